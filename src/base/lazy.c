@@ -1,0 +1,61 @@
+#include "base/lazy.h"
+
+#include "base/memory.h"
+
+struct lazy_set *lazy_set_create(void)
+{
+	struct lazy_set *set = memory_new(struct lazy_set, 1);
+
+	for (unsigned i = 0; set && i < LAZY_KIND_LIMIT; i++)
+		pthread_mutex_init(&set->slots[i].lock, NULL);
+	return set;
+}
+
+void lazy_set_destroy(struct lazy_set *set)
+{
+	for (unsigned i = 0; set && i < LAZY_KIND_LIMIT; i++) {
+		void *index = atomic_load(&set->slots[i].index);
+		if (index)
+			set->slots[i].kind->destroy(index);
+		pthread_mutex_destroy(&set->slots[i].lock);
+	}
+	free(set);
+}
+
+static unsigned number_kind(struct lazy_kind *kind)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static unsigned last;
+
+	pthread_mutex_lock(&lock);
+	if (!atomic_load(&kind->number)) {
+		if (++last == LAZY_KIND_LIMIT)
+			abort(); /* the program has more kinds than slots; no input can cause it */
+		atomic_store(&kind->number, last);
+	}
+	pthread_mutex_unlock(&lock);
+	return atomic_load(&kind->number);
+}
+
+void *lazy_build(struct lazy_set *set, struct lazy_kind *kind, const void *owner)
+{
+	struct lazy_slot *slot = &set->slots[number_kind(kind)];
+
+	pthread_mutex_lock(&slot->lock);
+	void *index = atomic_load(&slot->index);
+	if (!slot->kind) {
+		uint64_t failures = memory_failures();
+		slot->kind = kind;
+		index = kind->create(owner);
+		/* An index built while memory was short may be incomplete. */
+		if (index && memory_failures() != failures) {
+			kind->destroy(index);
+			index = NULL;
+		}
+		atomic_store_explicit(&slot->index, index, memory_order_release);
+	}
+	pthread_mutex_unlock(&slot->lock);
+	if (!index)
+		memory_note_failure();
+	return index;
+}

@@ -1,0 +1,41 @@
+/* Indexes that are built once, at first use, safely under threads. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+enum {
+	LAZY_KIND_LIMIT = 64
+};
+
+/* One static object for each kind of index. Leave `number` out. */
+struct lazy_kind {
+	/* NULL when memory runs out. It may use other kinds, but not its own. */
+	void *(*create)(const void *owner);
+	void (*destroy)(void *index);
+	_Atomic unsigned number;
+};
+
+struct lazy_set {
+	struct lazy_slot {
+		_Atomic(void *) index;
+		const struct lazy_kind *kind; /* set once building was tried */
+		pthread_mutex_t lock;
+	} slots[LAZY_KIND_LIMIT];
+};
+
+struct lazy_set *lazy_set_create(void);
+void lazy_set_destroy(struct lazy_set *set);
+
+void *lazy_build(struct lazy_set *set, struct lazy_kind *kind, const void *owner);
+
+/* NULL when memory ran out, which every such call counts (see base/memory.h). */
+static inline void *lazy_get(struct lazy_set *set, struct lazy_kind *kind, const void *owner)
+{
+	/* Slot 0 stays empty: it stands for a kind that has no number yet. */
+	unsigned number = atomic_load_explicit(&kind->number, memory_order_relaxed);
+	void *index = atomic_load_explicit(&set->slots[number].index, memory_order_acquire);
+
+	return index ? index : lazy_build(set, kind, owner);
+}

@@ -1,0 +1,19 @@
+/* The stated limits. docs/limits.md lists them: change both together. */
+#pragma once
+
+#include <stdint.h>
+
+/* One input file, and one file after decompression. */
+#define LIMIT_INPUT_SIZE ((uint64_t)4 << 30)
+/* Archives within archives. */
+#define LIMIT_ARCHIVE_DEPTH 3
+/* Bytes in one name of the metadata. */
+#define LIMIT_NAME_SIZE 4096
+/* Type arguments within type arguments, types within types, and arrays within attributes. */
+#define LIMIT_TYPE_DEPTH 64
+/* Bytes in the spelling of one type. */
+#define LIMIT_SPELLING_SIZE 16384
+/* Base classes above a type. */
+#define LIMIT_BASE_DEPTH 256
+/* Text held at once: one small file, or one chunk of a large one. */
+#define LIMIT_TEXT_SIZE ((size_t)256 << 20)

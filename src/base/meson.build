@@ -1,0 +1,15 @@
+decoder_sources += files(
+  'arena.c',
+  'buffer.c',
+  'error.c',
+  'escape.c',
+  'hash.c',
+  'lazy.c',
+  'memory.c',
+  'parallel.c',
+  'reader.c',
+  'sort.c',
+  'span.c',
+  'utf8.c',
+  'vector.c',
+)

@@ -1,0 +1,27 @@
+/* What only a WebAssembly module has. A function's index counts the imported ones too. */
+#pragma once
+
+#include "binary/binary.h"
+
+struct wasm_body {
+	uint64_t offset;   /* in the module, after the body's size field */
+	struct span bytes; /* local declarations, then instructions */
+};
+
+uint32_t wasm_function_count(const struct binary *binary);
+/* False for an import. */
+bool wasm_function_body(const struct binary *binary, uint32_t function, struct wasm_body *ret);
+bool wasm_function_at(const struct binary *binary, uint64_t offset, uint32_t *ret);
+/* The name that it is imported or exported under, or has in the name section; may be empty. */
+struct span wasm_function_name(const struct binary *binary, uint32_t function);
+
+/* Whether each signature numbers its function pointers separately (up to Unity 2021.1). */
+bool wasm_numbers_by_signature(const struct binary *binary);
+
+/*
+ * The function that a stored pointer leads to. `signature` is a letter for the result and one for
+ * each parameter (v none, i i32, j i64, f f32, d f64), and is read only if the module numbers by
+ * signature. False for NULL, for padding in the table, and for a signature that has no pointers.
+ */
+bool wasm_resolve_pointer(const struct binary *binary, uint64_t pointer, const char *signature,
+                          uint32_t *ret);

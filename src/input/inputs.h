@@ -1,0 +1,51 @@
+/* Finds a game's files among whatever the user named, and maps or unpacks them. */
+#pragma once
+
+#include "base/error.h"
+#include "base/span.h"
+
+struct input_options {
+	const char *const *paths;
+	size_t path_count;
+	/* The -o keys of the same names; NULL when not given. */
+	const char *binary;
+	const char *metadata;
+	const char *arch;
+	bool no_binary;
+};
+
+struct input_file {
+	const char *name; /* the path, then "!member" for each archive around the file */
+	struct span bytes;
+};
+
+struct input_list {
+	const struct input_file *files;
+	size_t count;
+};
+
+struct inputs;
+
+/* Nothing is opened by path afterwards, so the process may detach and change directory. */
+bool inputs_open(const struct input_options *options, struct inputs **ret, struct error *err);
+void inputs_close(struct inputs *inputs);
+
+/* The files live as long as `inputs`. Everything below is safe under threads. */
+const struct input_file *inputs_metadata(const struct inputs *inputs);
+/* NULL when there is none. For a fat Mach-O file, the chosen slice. */
+const struct input_file *inputs_binary(const struct inputs *inputs);
+/* The architectures that were passed over, one by one, and then NULL. */
+const char *inputs_other_arch(const struct inputs *inputs, size_t i);
+/* Such as "2021.3.4f1"; NULL when the build does not say. */
+const char *inputs_unity_release(const struct inputs *inputs);
+
+/* These are unpacked at first use. */
+struct input_list inputs_resource_packs(const struct inputs *inputs); /* *-resources.dat */
+struct input_list inputs_burst_manifests(const struct inputs *inputs);
+struct input_list inputs_burst_libraries(const struct inputs *inputs);
+
+/*
+ * True once a mapped file was written to or cut short. Reading it never faults, but what was
+ * rendered from it since cannot be trusted.
+ */
+bool inputs_changed(const struct inputs *inputs);
