@@ -1,0 +1,50 @@
+/* A game: its metadata joined with its binary. Nothing changes after opening but lazy indexes. */
+#pragma once
+
+#include "base/lazy.h"
+#include "binary/binary.h"
+#include "game/registration.h"
+#include "input/inputs.h"
+#include "metadata/members.h"
+
+struct game_options {
+	struct input_options input;
+	struct binary_options binary;
+	/* The -o keys of the same names; NULL or 0 when not given. */
+	const char *version;
+	uint64_t code_registration;
+	uint64_t metadata_registration;
+};
+
+struct game {
+	struct inputs *inputs; /* NULL after game_open_files */
+	const char *metadata_name;
+	const char *binary_name;
+	struct metadata *metadata;
+	struct binary *binary; /* NULL with the metadata alone; every array is then empty */
+	/* The sub-version that the binary shows; without one, metadata->version. */
+	unsigned version;
+	struct registration registration;
+	struct lazy_set *lazy;
+};
+
+bool game_open(const struct game_options *options, struct game **ret, struct error *err);
+/* For bytes already in memory, which it borrows. `binary` may be NULL. */
+bool game_open_files(const struct input_file *metadata, const struct input_file *binary,
+                     const struct game_options *options, struct game **ret, struct error *err);
+void game_close(struct game *game);
+
+/* The index of this kind, built at first use from the game. NULL when memory ran out. */
+static inline void *game_index(const struct game *game, struct lazy_kind *kind)
+{
+	return lazy_get(game->lazy, kind, game);
+}
+
+static inline const struct array *game_array(const struct game *game, enum array_name name)
+{
+	return &game->registration.arrays[name];
+}
+
+/* An array of an image's code-gen module; empty where there is none (before 24.2). */
+const struct array *game_module_array(const struct game *game, uint32_t image,
+                                      enum module_array_name name);

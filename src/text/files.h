@@ -1,0 +1,22 @@
+/*
+ * The small files of the tree. Each renderer appends one whole file, always the same bytes, and is
+ * safe under threads. A damaged row has a line that starts with "error: ". The text is to be
+ * trusted only if `out` has not failed and memory_failures() has not moved.
+ */
+#pragma once
+
+#include "text/document.h"
+
+typedef void file_renderer(struct buffer *out, const struct view *view, uint32_t row);
+
+file_renderer info_file_render;     /* takes no row */
+file_renderer assembly_file_render; /* the row of an image */
+file_renderer type_file_render;
+file_renderer field_file_render;
+file_renderer property_file_render;
+file_renderer event_file_render;
+file_renderer method_file_render;
+file_renderer literal_file_render;
+
+/* index/ */
+document_folder index_document;
