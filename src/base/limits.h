@@ -7,6 +7,10 @@
 #define LIMIT_INPUT_SIZE ((uint64_t)4 << 30)
 /* Archives within archives. */
 #define LIMIT_ARCHIVE_DEPTH 3
+/* Loaded segments or sections of one binary. */
+#define LIMIT_SEGMENT_COUNT 256
+/* Zeros that a WebAssembly module leaves out before and between its data segments. */
+#define LIMIT_WASM_GAP_SIZE ((uint64_t)64 << 20)
 /* Bytes in one name of the metadata. */
 #define LIMIT_NAME_SIZE 4096
 /* Type arguments within type arguments, types within types, and arrays within attributes. */

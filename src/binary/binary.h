@@ -111,7 +111,10 @@ bool binary_va_of(const struct binary *binary, uint64_t offset, uint64_t *ret);
 /* Whether a stored function pointer can be one: it leads to code, or into wasm's table. */
 bool binary_is_code_pointer(const struct binary *binary, uint64_t pointer);
 
-/* Visits defined symbols until `visit` returns false. Mach-O names come without their `_`. */
+/*
+ * Visits defined symbols, some perhaps twice, until `visit` returns false. Addresses come without
+ * the Thumb bit, and Mach-O names without their `_`.
+ */
 void binary_each_symbol(const struct binary *binary,
                         bool (*visit)(void *context, struct span name, uint64_t va), void *context);
 

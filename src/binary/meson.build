@@ -1,2 +1,17 @@
 decoder_sources += files(
+  'binary.c',
+  'eh_frame.c',
+  'elf.c',
+  'elf_dump.c',
+  'elf_dynamic.c',
+  'elf_headers.c',
+  'elf_relocations.c',
+  'functions.c',
+  'packing.c',
+  'pages.c',
+  'segments.c',
+  'wasm.c',
+  'wasm_functions.c',
+  'wasm_memory.c',
+  'wasm_table.c',
 )

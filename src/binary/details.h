@@ -1,0 +1,38 @@
+/* What the formats share behind binary.h. To add one, write a driver and list it in binary.c. */
+#pragma once
+
+#include "base/vector.h"
+#include "binary/binary.h"
+#include "binary/functions.h"
+#include "binary/pages.h"
+
+typedef bool symbol_visitor(void *context, struct span name, uint64_t va);
+
+struct binary_driver {
+	const char *name;
+	bool (*matches)(struct span file);
+	size_t state_size;
+	/* Fills in the binary, whose `details` has the file and a zeroed `state`. */
+	bool (*open)(struct binary *binary, const struct binary_options *options,
+	             struct error *err);
+	/* These may be NULL. */
+	void (*close)(void *state);
+	void (*each_symbol)(const struct binary *binary, symbol_visitor *visit, void *context);
+};
+
+extern const struct binary_driver elf_driver, pe_driver, macho_driver, nso_driver, wasm_driver;
+
+struct binary_details {
+	const struct binary_driver *driver;
+	struct span file;
+	void *state;
+	VECTOR(struct pages) pages; /* relocated, unpacked or assembled segments */
+	struct function_table functions;
+	const char *packing_sign; /* what the headers gave away */
+};
+
+/* Zeroed memory that lives as long as the binary; NULL when memory runs out. */
+uint8_t *binary_allocate(struct binary *binary, size_t size);
+
+#define binary_cut_short(err, part) \
+	error_set(err, ERROR_DAMAGED, "the file is cut short: it ends inside %s", part)

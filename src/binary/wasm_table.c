@@ -1,0 +1,199 @@
+/*
+ * The table that function pointers index. Modules that came through asm.js have one run in it for
+ * each signature, and a pointer counts from the start of its run. Each run begins with a stub
+ * that aborts, and is padded with the same stub.
+ */
+#include "base/buffer.h"
+#include "base/limits.h"
+#include "binary/wasm.h"
+#include "binary/wasm_module.h"
+
+enum {
+	ELEMENTS_INACTIVE = 1,
+	ELEMENTS_NAME_TABLE = 2,
+	ELEMENTS_ARE_EXPRESSIONS = 4,
+	OP_REF_FUNC = 0xd2,
+	FUNCTION_TYPE = 0x60,
+	TYPE_I32 = 0x7f,
+	TYPE_F64 = 0x7c,
+	/* How far a linker's options may move the table's first entry. */
+	TABLE_GAP_LIMIT = 1 << 20,
+};
+
+static uint32_t read_element(const struct wasm_module *module, struct reader *reader,
+                             uint64_t flags)
+{
+	bool is_expression = flags & ELEMENTS_ARE_EXPRESSIONS;
+	bool is_function = !is_expression || reader_u8(reader) == OP_REF_FUNC;
+	uint64_t function = reader_uleb(reader);
+
+	if (is_expression && reader_u8(reader) != WASM_OP_END)
+		reader->failed = true;
+	return is_function && function < module->imports.count + module->body_count
+	               ? function
+	               : WASM_NO_FUNCTION;
+}
+
+static bool grow_table(struct wasm_module *module, uint64_t size, struct error *err)
+{
+	if (size > module->sections[WASM_ELEMENTS].size + TABLE_GAP_LIMIT)
+		return error_set(err, ERROR_LIMIT,
+		                 "the gaps in its function table pass the limit of %d entries",
+		                 TABLE_GAP_LIMIT);
+	if (!vector_reserve(&module->table, size))
+		return error_no_memory(err);
+	while (module->table.count < size)
+		module->table.items[module->table.count++] = WASM_NO_FUNCTION;
+	return true;
+}
+
+static bool read_segment(struct wasm_module *module, struct reader *reader, struct error *err)
+{
+	uint64_t flags = reader_uleb(reader);
+	bool fills_table = !(flags & ELEMENTS_INACTIVE);
+	bool is_global = false;
+	uint64_t start = 0;
+
+	if (fills_table) {
+		fills_table = !(flags & ELEMENTS_NAME_TABLE) || reader_uleb(reader) == 0;
+		start = wasm_read_place(reader, &is_global);
+	}
+	if (flags & (ELEMENTS_INACTIVE | ELEMENTS_NAME_TABLE))
+		reader_skip(reader, 1); /* the kind of element */
+	uint32_t count = wasm_read_count(reader);
+	if (fills_table && count && !grow_table(module, start + count, err))
+		return false;
+	for (uint32_t i = 0; i < count; i++) {
+		uint32_t function = read_element(module, reader, flags);
+		if (fills_table)
+			module->table.items[start + i] = function;
+	}
+	/* Only such modules take the table's start from an import, `tableBase`. */
+	module->numbers_by_signature |= is_global;
+	return true;
+}
+
+static char type_letter(uint8_t type)
+{
+	return type >= TYPE_F64 && type <= TYPE_I32 ? "ijfd"[TYPE_I32 - type] : '?';
+}
+
+static uint64_t read_signature_hash(struct reader *reader)
+{
+	BUFFER_LOCAL(letters, 64);
+
+	if (reader_u8(reader) != FUNCTION_TYPE)
+		reader->failed = true;
+	struct span parameters = span_first(wasm_read_bytes(reader), LIMIT_NAME_SIZE);
+	struct span results = wasm_read_bytes(reader);
+
+	buffer_char(&letters, results.size == 1 ? type_letter(results.data[0])
+	                      : results.size    ? '?'
+	                                        : 'v');
+	for (size_t i = 0; i < parameters.size; i++)
+		buffer_char(&letters, type_letter(parameters.data[i]));
+	return hash_bytes(buffer_since(&letters, 0));
+}
+
+/* The hash of each function's signature; 0 where it cannot be read. NULL when memory runs out. */
+static uint64_t *hash_signatures(const struct wasm_module *module)
+{
+	struct reader types = reader_at(module->sections[WASM_TYPES], 0);
+	struct reader functions = reader_at(module->sections[WASM_FUNCTIONS], 0);
+	size_t count = module->imports.count + module->body_count;
+	uint32_t type_count = wasm_read_count(&types);
+	uint64_t *by_type = memory_new(uint64_t, type_count);
+	uint64_t *by_function = by_type ? memory_new(uint64_t, count) : NULL;
+
+	for (uint32_t i = 0; by_function && i < type_count && !types.failed; i++)
+		by_type[i] = read_signature_hash(&types);
+	wasm_read_count(&functions);
+	for (size_t i = 0; by_function && i < count; i++) {
+		uint64_t type = i < module->imports.count ? module->imports.items[i].type
+		                                          : reader_uleb(&functions);
+		if (type < type_count && !functions.failed)
+			by_function[i] = by_type[type];
+	}
+	free(by_type);
+	return by_function;
+}
+
+static bool add_run(struct wasm_module *module, uint64_t signature, struct wasm_run run)
+{
+	uint32_t *slot = map_slot(&module->run_by_signature, signature);
+
+	if (!slot || !vector_push(&module->runs, run))
+		return false;
+	if (*slot == MAP_ABSENT || module->runs.items[*slot].count < run.count)
+		*slot = module->runs.count - 1;
+	module->longest_run = MAXIMUM(module->longest_run, run.count);
+	return true;
+}
+
+/* False when memory runs out. */
+static bool find_runs(struct wasm_module *module)
+{
+	const uint32_t *table = module->table.items;
+	uint64_t *signatures = hash_signatures(module);
+	bool has_memory = signatures != NULL;
+
+	for (uint32_t start = 0, end; has_memory && start < module->table.count; start = end) {
+		end = start + 1;
+		if (table[start] == WASM_NO_FUNCTION)
+			continue;
+		uint64_t signature = signatures[table[start]];
+		while (end < module->table.count && table[end] != WASM_NO_FUNCTION &&
+		       signatures[table[end]] == signature)
+			end++;
+		has_memory = add_run(module, signature, (struct wasm_run){ start, end - start });
+	}
+	free(signatures);
+	return has_memory;
+}
+
+bool wasm_table_read(struct wasm_module *module, struct error *err)
+{
+	struct reader reader = reader_at(module->sections[WASM_ELEMENTS], 0);
+
+	for (uint32_t left = reader.span.size ? wasm_read_count(&reader) : 0;
+	     left && !reader.failed; left--)
+		if (!read_segment(module, &reader, err))
+			return false;
+	if (reader.failed)
+		return wasm_damaged(err, "element");
+	return !module->numbers_by_signature || find_runs(module) || error_no_memory(err);
+}
+
+bool wasm_table_holds(const struct wasm_module *module, uint64_t pointer)
+{
+	if (module->numbers_by_signature)
+		return pointer && pointer < module->longest_run;
+	return pointer && pointer < module->table.count &&
+	       module->table.items[pointer] != WASM_NO_FUNCTION;
+}
+
+bool wasm_numbers_by_signature(const struct binary *binary)
+{
+	const struct wasm_module *module = binary->details->state;
+
+	return module->numbers_by_signature;
+}
+
+bool wasm_resolve_pointer(const struct binary *binary, uint64_t pointer, const char *signature,
+                          uint32_t *ret)
+{
+	const struct wasm_module *module = binary->details->state;
+
+	if (!wasm_table_holds(module, pointer))
+		return false;
+	if (!module->numbers_by_signature) {
+		*ret = module->table.items[pointer];
+		return true;
+	}
+	uint32_t number = map_get(&module->run_by_signature, hash_bytes(span_of(signature)));
+	if (number == MAP_ABSENT || pointer >= module->runs.items[number].count)
+		return false;
+	const uint32_t *run = &module->table.items[module->runs.items[number].start];
+	*ret = run[pointer];
+	return run[pointer] != run[0];
+}
