@@ -1,0 +1,18 @@
+import pytest
+
+pytest.register_assert_rewrite("harness", "truth")
+
+import fixture  # noqa: E402
+import harness  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def sample():
+    """The sample game as version 31.1 for x86-64 Linux."""
+    return fixture.build()
+
+
+@pytest.fixture(scope="session")
+def sample_mount(sample):
+    with harness.mount(sample) as mountpoint:
+        yield mountpoint
