@@ -24,7 +24,11 @@ add_project_arguments(
   ),
   language: 'c',
 )
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
 
 subdir('src')
 subdir('fs')
+subdir('packaging')
 subdir('test')

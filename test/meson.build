@@ -1,6 +1,16 @@
 # Each name is a cmocka program, unit/test_NAME.c.
 unit_tests = [
+  'base_bytes',
+  'base_containers',
+  'base_text',
+  'base_threads',
 ]
+
+# A failed allocation is a case to test, not a reason for a sanitizer to stop.
+unit_environment = {
+  'ASAN_OPTIONS': 'allocator_may_return_null=1',
+  'TSAN_OPTIONS': 'allocator_may_return_null=1',
+}
 
 cmocka = dependency('cmocka', required: false)
 if cmocka.found()
@@ -11,6 +21,10 @@ if cmocka.found()
       dependencies: [decoder, cmocka],
       build_by_default: false,
     )
-    test(name, program)
+    test(name, program, env: unit_environment)
   endforeach
+endif
+
+if get_option('fuzz')
+  subdir('fuzz')
 endif

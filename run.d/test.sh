@@ -1,0 +1,110 @@
+# shellcheck shell=bash disable=SC2154
+# The checks, in stages. A failed stage does not stop the later ones.
+
+stages=(lint plain address thread fuzz corpus)
+
+# Runs a Python package of test/ without changing what relative paths mean.
+test_module() {
+	PYTHONPATH=$root/test${PYTHONPATH:+:$PYTHONPATH} "$python" -m "$@"
+}
+
+test_unit() {
+	quietly meson test -C "$1" --print-errorlogs
+	grep -E '^Ok:' "$1/meson-logs/testlog.txt" | xargs echo "unit test programs:"
+}
+
+# usage: test_commands BUILD [PYTEST_OPTION...]
+test_commands() {
+	IL2CPPFS=$root/$1/il2cppfs "$python" -m pytest -q -rsfE -n "$jobs" --dist loadgroup "${@:2}"
+}
+
+# A detached daemon has no stderr and nobody sees its exit code, so reports go to files.
+test_sanitized() {
+	local reports=$scratch/reports-$1 status=0
+	local common="log_path=$reports/report:exitcode=99:allocator_may_return_null=1"
+	chmod o+x "$scratch" # some tests run the command as another user
+	mkdir --mode 1777 "$reports"
+	IL2CPPFS_SANITIZER=$1 ASAN_OPTIONS=$common TSAN_OPTIONS=$common \
+		UBSAN_OPTIONS=$common:print_stacktrace=1 \
+		test_commands "build-$1" test --ignore test/test_install.py "${@:2}" || status=1
+	if grep --recursive --files-with-matches --null -E 'SUMMARY:|ERROR:|runtime error:' "$reports" |
+		xargs --null --no-run-if-empty head --lines 80 | grep ^; then
+		status=1
+	fi
+	return "$status"
+}
+
+stage_lint() {
+	lint_files "$(lint_all_files)"
+}
+
+stage_plain() {
+	build_plain
+	test_unit build-plain
+	test_commands build-plain test
+}
+
+stage_address() {
+	build_address
+	test_unit build-address
+	test_sanitized address
+}
+
+stage_thread() {
+	build_thread
+	quietly meson test -C build-thread --print-errorlogs base_threads
+	test_sanitized thread -m threads
+}
+
+stage_fuzz() {
+	build_address
+	test_module fuzz --build build-address --seconds 4 --seed 1 --from-seeds
+}
+
+# Compares with what other decoders read from real games, which are kept outside the repository.
+stage_corpus() {
+	local corpus=$root/../shared/corpus games=${IL2CPPFS_GAMES-}
+	if [[ ! -d $corpus ]]; then
+		echo "skipped: there is no ../shared/corpus"
+		return
+	fi
+	build_plain
+	if [[ -z $games ]]; then
+		games=$scratch/games
+		quietly "$python" "$corpus/gather" "$games"
+	fi
+	"$python" "$corpus/check" build-plain/il2cppfs "$games"
+}
+
+run_test() {
+	local stage start status summary failed=0
+	for stage; do
+		[[ " ${stages[*]} " == *" $stage "* ]] || usage_error "no stage named $stage"
+	done
+	(($#)) || set -- "${stages[@]}"
+	[[ -z ${IL2CPPFS_GAMES-} ]] || IL2CPPFS_GAMES=$(realpath "$IL2CPPFS_GAMES")
+	cd "$root" || return
+	packages_install build fixture sanitizers lint test deb
+	printf -v summary '%-9s %4d s\n' packages "$SECONDS"
+	for stage; do
+		say "$stage"
+		start=$SECONDS
+		# Not `if` or `||`: bash would ignore failures inside the stage.
+		set +e
+		(
+			set -e
+			"stage_$stage"
+		)
+		status=$?
+		set -e
+		printf -v summary '%s%-9s %4d s' "$summary" "$stage" $((SECONDS - start))
+		if ((status)); then
+			summary+='  FAILED'
+			failed=1
+		fi
+		summary+=$'\n'
+	done
+	say times
+	printf '%s%-9s %4d s\n' "$summary" total "$SECONDS"
+	return "$failed"
+}

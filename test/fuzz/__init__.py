@@ -1,0 +1,1 @@
+"""Runs the fuzz targets: ./run fuzz [--coverage] [SECONDS] [TARGET...]"""

@@ -1,0 +1,13 @@
+# Each name is a libFuzzer program, fuzz_NAME.c, with its seeds in seeds.py.
+fuzz_targets = [
+  'text',
+]
+
+foreach name : fuzz_targets
+  executable(
+    'fuzz_' + name,
+    'fuzz_' + name + '.c',
+    dependencies: decoder,
+    link_args: '-fsanitize=fuzzer',
+  )
+endforeach

@@ -1,0 +1,107 @@
+/* Parallel loops and lazy indexes. This program also runs under ThreadSanitizer. */
+#include "base/lazy.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "unit.h"
+
+enum {
+	ITEM_COUNT = 10000
+};
+
+static _Atomic unsigned created;
+static _Atomic unsigned destroyed;
+
+static void *create_index(const void *owner)
+{
+	int *index = memory_new(int, 1);
+
+	created++;
+	if (index)
+		*index = *(const int *)owner;
+	return index;
+}
+
+static void *create_incomplete_index(const void *owner)
+{
+	memory_note_failure();
+	return create_index(owner);
+}
+
+static void destroy_index(void *index)
+{
+	destroyed++;
+	free(index);
+}
+
+static struct lazy_kind whole_kind = { .create = create_index, .destroy = destroy_index };
+static struct lazy_kind incomplete_kind = { .create = create_incomplete_index,
+	                                    .destroy = destroy_index };
+
+static void count_visit(void *visits, size_t i)
+{
+	((uint8_t *)visits)[i]++;
+}
+
+TEST(each_item_is_worked_on_once)
+{
+	static uint8_t visits[ITEM_COUNT + 1];
+
+	parallel_for(0, count_visit, NULL);
+	parallel_for(ITEM_COUNT, count_visit, visits);
+	for (size_t i = 0; i <= ITEM_COUNT; i++)
+		assert_int_equal(visits[i], i < ITEM_COUNT);
+	assert_in_range(parallel_core_count(), 1, 16);
+}
+
+struct readers {
+	struct lazy_set *set;
+	int owner;
+	_Atomic int sum;
+};
+
+static void read_index(void *context, __attribute__((unused)) size_t i)
+{
+	struct readers *readers = context;
+	const int *index = lazy_get(readers->set, &whole_kind, &readers->owner);
+
+	readers->sum += index ? *index : 0;
+}
+
+TEST(an_index_is_built_once_for_each_set)
+{
+	created = destroyed = 0;
+	for (int round = 1; round <= 50; round++) {
+		struct readers readers = { .set = lazy_set_create(), .owner = round };
+		parallel_for(ITEM_COUNT, read_index, &readers);
+		lazy_set_destroy(readers.set);
+		assert_int_equal(readers.sum, round * ITEM_COUNT);
+		assert_int_equal(created, round);
+		assert_int_equal(destroyed, round);
+	}
+}
+
+TEST(an_index_built_without_enough_memory_is_dropped)
+{
+	struct lazy_set *set = lazy_set_create();
+	int owner = 0;
+
+	created = destroyed = 0;
+	assert_null(lazy_get(set, &incomplete_kind, &owner));
+	uint64_t failures = memory_failures();
+	assert_null(lazy_get(set, &incomplete_kind, &owner));
+	assert_true(memory_failures() > failures);
+	lazy_set_destroy(set);
+	assert_true(created > 0);
+	assert_int_equal(destroyed, created);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(each_item_is_worked_on_once),
+		cmocka_unit_test(an_index_is_built_once_for_each_set),
+		cmocka_unit_test(an_index_built_without_enough_memory_is_dropped),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
