@@ -1,6 +1,7 @@
 """Fuzzes each target for a time, one on each core, and prints what it did."""
 
 import argparse
+import json
 import os
 import re
 import shutil
@@ -30,18 +31,20 @@ def write_seeds(name, corpus):
 
 
 def line_coverage(build, name, work):
-    """Replays the corpus, leaves llvm-cov's reports in `work`, and returns the total."""
+    """Replays the corpus, leaves the count of each line in `work`, and returns the total."""
     binary, raw, profile = program(build, name), work / "profile.raw", work / "profile"
-    sources = sorted(path for pattern in TARGETS[name].covers for path in ROOT.glob(pattern))
     subprocess.run([binary, "-runs=0", work / "corpus"], check=True, capture_output=True,
                    cwd=work, env={**os.environ, "LLVM_PROFILE_FILE": str(raw)})
     subprocess.run(["llvm-profdata", "merge", raw, "-o", profile], check=True)
-    for kind in "show", "report":
-        report = subprocess.check_output(
-            ["llvm-cov", kind, binary, f"-instr-profile={profile}", *sources], text=True)
-        (work / f"coverage-{kind}.txt").write_text(report)
-    total = re.search(r"^TOTAL .*", report, re.MULTILINE)[0].split()
-    return f"{total[9]} of {total[7]} lines"
+    measured = [binary, f"-instr-profile={profile}"]
+    with (work / "coverage.txt").open("wb") as listing:
+        subprocess.run(["llvm-cov", "show", *measured], check=True, stdout=listing)
+    export = subprocess.check_output(["llvm-cov", "export", "-summary-only", *measured])
+    sources = {path for pattern in TARGETS[name].covers for path in ROOT.glob(pattern)}
+    lines = [file["summary"]["lines"] for file in json.loads(export)["data"][0]["files"]
+             if Path(file["filename"]).resolve() in sources]
+    covered, count = (sum(file[key] for file in lines) for key in ("covered", "count"))
+    return f"{covered / max(count, 1):.1%} of {count} lines"
 
 
 def fuzz(name, args):
