@@ -109,7 +109,7 @@ def _wait_for_mount(mountpoint, daemon):
 
 @contextlib.contextmanager
 def mount(*inputs):
-    """Yields the mount point. The daemon stays in the foreground, so a sanitizer's report counts."""
+    """Yields the mount point. The daemon is not detached, so a sanitizer's report counts."""
     need_fuse()
     with tempfile.TemporaryDirectory(prefix="il2cppfs-") as folder:
         mountpoint = Path(folder, "mnt")
