@@ -4,8 +4,8 @@
 #include "binary/wasm_module.h"
 
 static const struct binary_driver *const drivers[] = {
-	[BINARY_ELF] = &elf_driver,
-	[BINARY_WASM] = &wasm_driver,
+	[BINARY_ELF] = &elf_driver, [BINARY_PE] = &pe_driver,     [BINARY_MACHO] = &macho_driver,
+	[BINARY_NSO] = &nso_driver, [BINARY_WASM] = &wasm_driver,
 };
 
 static struct binary *binary_create(struct span file, enum binary_format format)
@@ -34,7 +34,7 @@ bool binary_open(struct span file, const struct binary_options *options, struct 
 	static const struct binary_options defaults;
 
 	for (size_t format = 0; format < ARRAY_SIZE(drivers); format++) {
-		if (!drivers[format] || !drivers[format]->matches(file))
+		if (!drivers[format]->matches(file))
 			continue;
 		struct binary *binary = binary_create(file, format);
 		if (!binary)

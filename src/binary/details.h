@@ -34,5 +34,14 @@ struct binary_details {
 /* Zeroed memory that lives as long as the binary; NULL when memory runs out. */
 uint8_t *binary_allocate(struct binary *binary, size_t size);
 
+/* As much of the range as the file has. */
+static inline struct span binary_file_range(const struct binary *binary, uint64_t offset,
+                                            uint64_t size)
+{
+	return span_first(span_from(binary->details->file, offset), size);
+}
+
 #define binary_cut_short(err, part) \
 	error_set(err, ERROR_DAMAGED, "the file is cut short: it ends inside %s", part)
+#define binary_is_no_dump(err, what) \
+	error_set(err, ERROR_USAGE, "%s is not a memory dump; leave out -o base=", what)

@@ -4,6 +4,7 @@
 #include "binary/elf_dump.h"
 #include "binary/elf_headers.h"
 #include "binary/elf_relocations.h"
+#include "binary/load_address.h"
 #include "binary/segments.h"
 
 #include <elf.h>
@@ -19,11 +20,6 @@ struct elf {
 	struct elf_symbols symbols; /* .symtab */
 	uint64_t origin;            /* the linked address of the file's first byte */
 };
-
-static struct span file_range(const struct binary *binary, uint64_t offset, uint64_t size)
-{
-	return span_first(span_from(binary->details->file, offset), size);
-}
 
 static bool map_programs(struct binary *binary, const struct section_range *sections,
                          size_t section_count, struct error *err)
@@ -112,8 +108,9 @@ static bool load(struct binary *binary, struct error *err)
 static bool is_laid_out_as_loaded(const struct binary *binary, const struct elf *elf)
 {
 	struct elf_program program = elf_headers_find_program(&elf->headers, PT_DYNAMIC);
-	struct span as_stored = file_range(binary, program.offset, program.stored_size);
-	struct span as_loaded = file_range(binary, program.va - elf->origin, program.stored_size);
+	struct span as_stored = binary_file_range(binary, program.offset, program.stored_size);
+	struct span as_loaded =
+		binary_file_range(binary, program.va - elf->origin, program.stored_size);
 
 	return !elf_dynamic_is_plausible(as_stored, binary->pointer_size) &&
 	       elf_dynamic_is_plausible(as_loaded, binary->pointer_size);
@@ -137,9 +134,7 @@ static bool load_file_or_dump(struct binary *binary, struct error *err)
 		binary->base = bias;
 		return load(binary, err);
 	case ELF_LOADED_SOMEWHERE:
-		return error_set(
-			err, ERROR_USAGE,
-			"a memory dump that does not show its load address; give it with -o base=");
+		return load_address_unknown(err);
 	default:
 		return (binary->is_dump && elf->headers.type == ET_EXEC) ||
 		       elf_relocations_apply(binary, &elf->dynamic, err);
@@ -172,7 +167,7 @@ static struct span section_bytes(const struct binary *binary, const struct elf *
 {
 	struct elf_section section = elf_headers_section(&elf->headers, i);
 
-	return file_range(binary, section.offset, section.size);
+	return binary_file_range(binary, section.offset, section.size);
 }
 
 /* False when memory runs out. */

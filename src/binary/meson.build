@@ -7,11 +7,22 @@ decoder_sources += files(
   'elf_headers.c',
   'elf_relocations.c',
   'functions.c',
+  'load_address.c',
+  'macho.c',
+  'macho_fixups.c',
+  'macho_symbols.c',
+  'nso.c',
   'packing.c',
   'pages.c',
+  'pe.c',
+  'pe_tables.c',
   'segments.c',
   'wasm.c',
   'wasm_functions.c',
   'wasm_memory.c',
   'wasm_table.c',
 )
+
+lz4 = dependency('liblz4', required: get_option('lz4'))
+decoder_dependencies += lz4
+config.set('HAVE_LZ4', lz4.found())

@@ -1,5 +1,6 @@
 /* Signs that a binary's real content only appears at run time. */
 #include "binary/details.h"
+#include "binary/segments.h"
 
 enum {
 	HEADER_AREA = 4096,
@@ -32,12 +33,6 @@ static bool is_mostly_noise(struct span bytes)
 	return noisy > SAMPLE_COUNT / 2;
 }
 
-static bool is_zero(struct span bytes)
-{
-	return bytes.data[0] == 0 &&
-	       span_equal(span_first(bytes, bytes.size - 1), span_from(bytes, 1));
-}
-
 static const char *segment_sign(const struct binary *binary, const struct segment *segment)
 {
 	struct span stored = segment->bytes;
@@ -48,7 +43,7 @@ static const char *segment_sign(const struct binary *binary, const struct segmen
 	span_sub(binary->details->file, segment->file_offset, stored.size, &stored);
 	if (stored.size < SMALLEST_JUDGED || (!segment->executable && !segment->writable))
 		return NULL;
-	if (is_zero(stored))
+	if (segments_all_zero(stored))
 		return segment->executable ? "its code is all zeros" : "its data is all zeros";
 	if (is_mostly_noise(stored))
 		return segment->executable ? "its code looks like random bytes"

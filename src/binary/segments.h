@@ -26,6 +26,13 @@ bool segments_add_split(struct binary *binary, struct segment segment,
 bool segments_locate(const struct binary *binary, struct segment *segment, uint64_t stored_size,
                      uint64_t dump_origin, struct error *err);
 
+/* False for no bytes. */
+static inline bool segments_all_zero(struct span bytes)
+{
+	return bytes.size && bytes.data[0] == 0 &&
+	       span_equal(span_first(bytes, bytes.size - 1), span_from(bytes, 1));
+}
+
 /* Changes words in private copies of the segments, made at the first change. */
 struct patcher {
 	struct binary *binary;

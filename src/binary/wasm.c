@@ -114,8 +114,7 @@ static bool wasm_open(struct binary *binary, const struct binary_options *option
 	struct wasm_module *module = binary->details->state;
 
 	if (options->has_base)
-		return error_set(err, ERROR_USAGE,
-		                 "a WebAssembly module is not a memory dump; leave out -o base=");
+		return binary_is_no_dump(err, "a WebAssembly module");
 	binary->cpu = CPU_WASM;
 	binary->pointer_size = 4;
 	module->file = binary->details->file;

@@ -1,0 +1,20 @@
+/* The tables in a Mach-O file's __LINKEDIT segment. */
+#pragma once
+
+#include "base/lazy.h"
+#include "binary/details.h"
+
+struct macho {
+	uint64_t slide; /* in a memory dump, the loaded address minus the linked one */
+	struct span symbols;
+	struct span symbol_names;
+	struct span export_trie;
+	struct span function_starts;
+	struct span chained_fixups;
+	struct lazy_set *lazy;
+};
+
+/* Turns the chains into plain pointers. Pointers to imports become NULL. */
+bool macho_fixups_apply(struct binary *binary, struct span fixups, struct error *err);
+
+void macho_symbols_each(const struct binary *binary, symbol_visitor *visit, void *context);
