@@ -20,6 +20,7 @@ decoder_sources += files(
   'wasm.c',
   'wasm_functions.c',
   'wasm_memory.c',
+  'wasm_signatures.c',
   'wasm_table.c',
 )
 

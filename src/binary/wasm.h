@@ -15,6 +15,17 @@ bool wasm_function_at(const struct binary *binary, uint64_t offset, uint32_t *re
 /* The name that it is imported or exported under, or has in the name section; may be empty. */
 struct span wasm_function_name(const struct binary *binary, uint32_t function);
 
+/* Value types, a byte each. */
+struct wasm_signature {
+	struct span params;
+	struct span results;
+};
+
+bool wasm_type_signature(const struct binary *binary, uint32_t type, struct wasm_signature *ret);
+/* Of an import too. */
+bool wasm_function_signature(const struct binary *binary, uint32_t function,
+                             struct wasm_signature *ret);
+
 /* Whether each signature numbers its function pointers separately (up to Unity 2021.1). */
 bool wasm_numbers_by_signature(const struct binary *binary);
 

@@ -1,5 +1,4 @@
 /* The bodies and names of a WebAssembly module's functions. */
-#include "binary/wasm.h"
 #include "binary/wasm_module.h"
 
 enum {

@@ -2,7 +2,6 @@
  */
 #include "base/sort.h"
 #include "binary/segments.h"
-#include "binary/wasm.h"
 #include "binary/wasm_module.h"
 
 enum {

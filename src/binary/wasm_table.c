@@ -4,8 +4,6 @@
  * that aborts, and is padded with the same stub.
  */
 #include "base/buffer.h"
-#include "base/limits.h"
-#include "binary/wasm.h"
 #include "binary/wasm_module.h"
 
 enum {
@@ -13,7 +11,6 @@ enum {
 	ELEMENTS_NAME_TABLE = 2,
 	ELEMENTS_ARE_EXPRESSIONS = 4,
 	OP_REF_FUNC = 0xd2,
-	FUNCTION_TYPE = 0x60,
 	TYPE_I32 = 0x7f,
 	TYPE_F64 = 0x7c,
 	/* How far a linker's options may move the table's first entry. */
@@ -25,7 +22,7 @@ static uint32_t read_element(const struct wasm_module *module, struct reader *re
 {
 	bool is_expression = flags & ELEMENTS_ARE_EXPRESSIONS;
 	bool is_function = !is_expression || reader_u8(reader) == OP_REF_FUNC;
-	uint64_t function = reader_uleb(reader);
+	uint64_t function = wasm_read_uleb(reader);
 
 	if (is_expression && reader_u8(reader) != WASM_OP_END)
 		reader->failed = true;
@@ -78,44 +75,18 @@ static char type_letter(uint8_t type)
 	return type >= TYPE_F64 && type <= TYPE_I32 ? "ijfd"[TYPE_I32 - type] : '?';
 }
 
-static uint64_t read_signature_hash(struct reader *reader)
+/* The hash of its letters, as wasm_resolve_pointer() is given them. */
+static uint64_t hash_signature(struct wasm_signature signature)
 {
+	struct span results = signature.results;
 	BUFFER_LOCAL(letters, 64);
-
-	if (reader_u8(reader) != FUNCTION_TYPE)
-		reader->failed = true;
-	struct span parameters = span_first(wasm_read_bytes(reader), LIMIT_NAME_SIZE);
-	struct span results = wasm_read_bytes(reader);
 
 	buffer_char(&letters, results.size == 1 ? type_letter(results.data[0])
 	                      : results.size    ? '?'
 	                                        : 'v');
-	for (size_t i = 0; i < parameters.size; i++)
-		buffer_char(&letters, type_letter(parameters.data[i]));
+	for (size_t i = 0; i < signature.params.size; i++)
+		buffer_char(&letters, type_letter(signature.params.data[i]));
 	return hash_bytes(buffer_since(&letters, 0));
-}
-
-/* The hash of each function's signature; 0 where it cannot be read. NULL when memory runs out. */
-static uint64_t *hash_signatures(const struct wasm_module *module)
-{
-	struct reader types = reader_at(module->sections[WASM_TYPES], 0);
-	struct reader functions = reader_at(module->sections[WASM_FUNCTIONS], 0);
-	size_t count = module->imports.count + module->body_count;
-	uint32_t type_count = wasm_read_count(&types);
-	uint64_t *by_type = memory_new(uint64_t, type_count);
-	uint64_t *by_function = by_type ? memory_new(uint64_t, count) : NULL;
-
-	for (uint32_t i = 0; by_function && i < type_count && !types.failed; i++)
-		by_type[i] = read_signature_hash(&types);
-	wasm_read_count(&functions);
-	for (size_t i = 0; by_function && i < count; i++) {
-		uint64_t type = i < module->imports.count ? module->imports.items[i].type
-		                                          : reader_uleb(&functions);
-		if (type < type_count && !functions.failed)
-			by_function[i] = by_type[type];
-	}
-	free(by_type);
-	return by_function;
 }
 
 static bool add_run(struct wasm_module *module, uint64_t signature, struct wasm_run run)
@@ -130,24 +101,36 @@ static bool add_run(struct wasm_module *module, uint64_t signature, struct wasm_
 	return true;
 }
 
+/* 0 for an entry that is empty or has no known type. Two types may have one signature. */
+static uint64_t entry_signature(const struct wasm_signatures *signatures, const uint64_t *hashes,
+                                uint32_t function)
+{
+	uint32_t type =
+		function == WASM_NO_FUNCTION ? UINT32_MAX : signatures->type_of_function[function];
+
+	return type < signatures->types.count ? hashes[type] : 0;
+}
+
 /* False when memory runs out. */
 static bool find_runs(struct wasm_module *module)
 {
 	const uint32_t *table = module->table.items;
-	uint64_t *signatures = hash_signatures(module);
-	bool has_memory = signatures != NULL;
+	const struct wasm_signatures *signatures = wasm_signatures_get(module);
+	uint64_t *hashes = signatures ? memory_new(uint64_t, signatures->types.count) : NULL;
+	bool has_memory = hashes != NULL;
 
+	for (size_t i = 0; has_memory && i < signatures->types.count; i++)
+		hashes[i] = hash_signature(signatures->types.items[i]);
 	for (uint32_t start = 0, end; has_memory && start < module->table.count; start = end) {
+		uint64_t signature = entry_signature(signatures, hashes, table[start]);
 		end = start + 1;
-		if (table[start] == WASM_NO_FUNCTION)
-			continue;
-		uint64_t signature = signatures[table[start]];
-		while (end < module->table.count && table[end] != WASM_NO_FUNCTION &&
-		       signatures[table[end]] == signature)
+		while (end < module->table.count &&
+		       entry_signature(signatures, hashes, table[end]) == signature)
 			end++;
-		has_memory = add_run(module, signature, (struct wasm_run){ start, end - start });
+		has_memory = !signature ||
+		             add_run(module, signature, (struct wasm_run){ start, end - start });
 	}
-	free(signatures);
+	free(hashes);
 	return has_memory;
 }
 
