@@ -1,8 +1,31 @@
+# What the three shells offer.
+words = {
+  'ARCHITECTURES': 'arm64 x86_64 arm x86 wasm',
+  'DIRECTORIES': 'code data export images index layout literals resources source tables',
+  'FILES': ' '.join([
+    'info',
+    'index/burst.tsv index/callbacks.tsv index/fields.tsv index/generics.tsv index/icalls.tsv',
+    'index/literals.tsv index/methods.tsv index/pinvokes.tsv index/refs.tsv index/types.tsv',
+    'export/dump.cs export/il2cpp.h export/sbom.cdx.json export/script.json',
+    'export/stringliteral.json export/symbols.elf export/symbols.r2 export/symbols.txt',
+    'export/types.h',
+  ]),
+  'KEYS': ' '.join([
+    'arch= base= binary= coderegistration= metadata= metadataregistration= nobinary stable',
+    'version= allow_other allow_root auto_unmount',
+  ]),
+}
+
 datadir = get_option('datadir')
-install_data(
-  'il2cppfs.bash',
-  rename: 'il2cppfs',
-  install_dir: datadir / 'bash-completion' / 'completions',
-)
-install_data('il2cppfs.fish', install_dir: datadir / 'fish' / 'vendor_completions.d')
-install_data('il2cppfs.zsh', rename: '_il2cppfs', install_dir: get_option('zsh_completions'))
+foreach shell, place : {
+  'bash': ['il2cppfs', datadir / 'bash-completion' / 'completions'],
+  'fish': ['il2cppfs.fish', datadir / 'fish' / 'vendor_completions.d'],
+  'zsh': ['_il2cppfs', get_option('zsh_completions')],
+}
+  configure_file(
+    input: 'completion.' + shell,
+    output: place[0],
+    configuration: words,
+    install_dir: place[1],
+  )
+endforeach
