@@ -7,6 +7,20 @@
 #define LIMIT_INPUT_SIZE ((uint64_t)4 << 30)
 /* Archives within archives. */
 #define LIMIT_ARCHIVE_DEPTH 3
+/* Data that unpacks to more than the floor may grow at most this many times. Games grow 3 to 7. */
+#define LIMIT_EXPANSION 200
+#define LIMIT_EXPANSION_FLOOR ((uint64_t)128 << 20)
+/* Files, folders and archive members looked at, and archives opened, to find one game. */
+#define LIMIT_FILE_COUNT 200000
+#define LIMIT_ARCHIVE_COUNT 256
+/* Folders below an input. Deeper ones are not searched. */
+#define LIMIT_FOLDER_DEPTH 40
+/* Resource packs and Burst files of one game. */
+#define LIMIT_EXTRA_COUNT 256
+/* The directory of a web build's data pack. */
+#define LIMIT_PACK_DIRECTORY_SIZE (4 << 20)
+/* Files mapped at once: the archives, the extras and the game's own. */
+#define LIMIT_OPEN_FILES (LIMIT_ARCHIVE_COUNT + LIMIT_EXTRA_COUNT + 64)
 /* Loaded segments or sections of one binary. */
 #define LIMIT_SEGMENT_COUNT 256
 /* Zeros that a WebAssembly module leaves out before and between its data segments. */

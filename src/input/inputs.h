@@ -39,7 +39,7 @@ const char *inputs_other_arch(const struct inputs *inputs, size_t i);
 /* Such as "2021.3.4f1"; NULL when the build does not say. */
 const char *inputs_unity_release(const struct inputs *inputs);
 
-/* These are unpacked at first use. */
+/* These are unpacked at first use. One that cannot be read is listed with no bytes. */
 struct input_list inputs_resource_packs(const struct inputs *inputs); /* *-resources.dat */
 struct input_list inputs_burst_manifests(const struct inputs *inputs);
 struct input_list inputs_burst_libraries(const struct inputs *inputs);

@@ -1,0 +1,325 @@
+#include "input/entry.h"
+
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "input/path.h"
+
+#include <unistd.h>
+
+enum {
+	/* Enough Brotli for its code tables and then a head. */
+	WRAPPED_HEAD_SIZE = 64 << 10,
+	/* No launcher or Burst library is larger, so a larger file that was named is not read. */
+	DECOY_SIZE_LIMIT = 16 << 20,
+};
+
+/* Turns the failure in `err` into the entry's flaw, unless it ends the whole search. */
+static bool keep_as_flaw(struct catalog *catalog, struct entry *entry, struct error *err)
+{
+	if (err->kind == ERROR_LIMIT)
+		return error_prefix(err, "%s", entry->name);
+	struct error *flaw = arena_alloc(&catalog->arena, sizeof(*flaw));
+	if (!flaw)
+		return error_no_memory(err);
+	*flaw = *err;
+	entry->flaw = flaw;
+	return true;
+}
+
+bool entry_locate(struct catalog *catalog, struct entry *entry, struct error *err)
+{
+	struct source *source = &entry->source;
+	const struct entry *container = entry->container;
+
+	if (entry->located || entry->flaw)
+		return true;
+	entry->located = true;
+	if (container) {
+		source->mapping = container->unpacked.pages ? NULL : container->source.mapping;
+		return archive_locate(container->archive, entry->index, source, err) ||
+		       keep_as_flaw(catalog, entry, err);
+	}
+	if (!mapping_create(entry->name, &source->mapping, err))
+		return keep_as_flaw(catalog, entry, err);
+	source->packed = mapping_bytes(source->mapping);
+	source->size = source->packed.size;
+	catalog->mapped_size += source->size;
+	return true;
+}
+
+/* Most files on disk are only glanced at, which is cheaper than mapping them. */
+static bool read_head(const struct entry *entry, uint8_t *out, size_t size, struct span *ret,
+                      uint64_t *ret_file_size, struct error *err)
+{
+	struct stat status;
+	int fd;
+
+	if (entry->located) {
+		*ret = stream_peek(entry->source.method, entry->source.packed, out, size);
+		*ret_file_size = entry->source.size;
+		return ret->size == MINIMUM(size, entry->source.size) || ret->size >= SNIFF_SIZE ||
+		       error_set(err, ERROR_DAMAGED,
+		                 "damaged: it does not unpack to its stated size");
+	}
+	if (!mapping_open_file(entry->name, &fd, &status, err))
+		return false;
+	ssize_t got = pread(fd, out, size, 0);
+	close(fd);
+	*ret = (struct span){ out, got < 0 ? 0 : (size_t)got };
+	*ret_file_size = (uint64_t)status.st_size;
+	return got >= 0 || error_set(err, ERROR_UNREADABLE, "cannot be read");
+}
+
+struct span entry_head(const struct entry *entry, uint8_t *out, size_t size)
+{
+	struct span head;
+	struct error ignored;
+	uint64_t file_size;
+
+	if (!entry->identified || entry->flaw ||
+	    !read_head(entry, out, size, &head, &file_size, &ignored))
+		return SPAN_EMPTY;
+	return head;
+}
+
+static bool claims_brotli(const struct entry *entry, struct span head)
+{
+	return path_matches(entry->path, "*.br") ||
+	       span_find(span_first(head, 64), span_of("Compressed Content (brotli)")) != SIZE_MAX;
+}
+
+/* Brotli has no magic number: a file is Brotli if it unpacks to something known. */
+static bool identify_wrapped(struct entry *entry, struct span head, struct error *err)
+{
+	uint8_t packed[WRAPPED_HEAD_SIZE], unpacked[SNIFF_SIZE];
+	bool is_gzip = span_starts_with(head, "\x1f\x8b");
+	bool is_certain = is_gzip || claims_brotli(entry, head);
+	enum codec codec = is_gzip ? CODEC_GZIP : CODEC_BROTLI;
+
+	if (!codec_require(codec, err))
+		return !is_certain;
+	struct stream stream = stream_of(codec, head);
+	bool whole = stream_read(&stream, unpacked, sizeof(unpacked), err);
+
+	if (!whole && stream.consumed == SNIFF_SIZE) {
+		stream_deinit(&stream);
+		stream = stream_of(codec, entry_head(entry, packed, sizeof(packed)));
+		whole = stream_read(&stream, unpacked, sizeof(unpacked), err);
+	}
+	stream_deinit(&stream);
+	struct content content = sniff_content((struct span){ unpacked, stream.produced });
+
+	if (content.kind > CONTENT_STUB || (is_certain && whole)) {
+		entry->content = content;
+		entry->source.wrapper = codec;
+		return true;
+	}
+	return !is_certain;
+}
+
+bool entry_identify(struct catalog *catalog, struct entry *entry, struct error *err)
+{
+	uint8_t storage[SNIFF_SIZE];
+	struct span head;
+
+	if (entry->identified)
+		return true;
+	entry->identified = true;
+	if (entry->container && !entry_locate(catalog, entry, err))
+		return false;
+	if (entry->flaw)
+		return true;
+	if (!read_head(entry, storage, sizeof(storage), &head, &entry->source.size, err))
+		return keep_as_flaw(catalog, entry, err);
+	entry->content = sniff_content(head);
+	return entry->content.kind != CONTENT_UNKNOWN || identify_wrapped(entry, head, err) ||
+	       keep_as_flaw(catalog, entry, err);
+}
+
+unsigned entry_arches(const struct entry *entry)
+{
+	if (entry->content.arches)
+		return entry->content.arches;
+	return arch_bit(arch_parse(path_base(path_parent(entry->path))));
+}
+
+bool entry_spend(struct catalog *catalog, const struct entry *entry, uint64_t size,
+                 struct error *err)
+{
+	catalog->spent_size += MINIMUM(size, LIMIT_INPUT_SIZE + 1);
+	return codec_allow_size(catalog->mapped_size, catalog->spent_size, err) ||
+	       error_prefix(err, "%s", entry->name);
+}
+
+static bool has_text(struct span bytes, const char *text)
+{
+	return span_find(bytes, span_of(text)) != SIZE_MAX;
+}
+
+static void judge_bytes(struct entry *entry, struct span bytes)
+{
+	/* The runtime opens the first; the second is a module's name from Unity 2019 on. */
+	if (has_text(bytes, "global-metadata.dat") || has_text(bytes, "mscorlib.dll"))
+		entry->verdict = VERDICT_GAME;
+	else if (has_text(bytes, "burst.initialize"))
+		entry->verdict = VERDICT_UNRELATED, entry->role = ROLE_BURST_LIBRARY;
+	else if (has_text(bytes, "UnityPlayer.") || has_text(bytes, "UnityFramework.framework"))
+		entry->verdict = VERDICT_LAUNCHER;
+}
+
+static bool judge_by_reading(struct catalog *catalog, struct entry *entry, struct error *err)
+{
+	struct blob blob = { 0 };
+	bool was_located = entry->located;
+
+	if (!entry_locate(catalog, entry, err))
+		return false;
+	if (entry->flaw)
+		return true;
+	bool ok = source_load(&entry->source, &blob, err);
+
+	if (ok)
+		judge_bytes(entry, blob.bytes);
+	ok = ok ? entry_spend(catalog, entry, blob.capacity, err)
+	        : keep_as_flaw(catalog, entry, err);
+	blob_deinit(&blob);
+	if (!was_located) { /* a folder can hold more libraries than a process can keep open */
+		mapping_release(entry->source.mapping);
+		entry->source.mapping = NULL;
+		entry->located = false;
+	}
+	return ok;
+}
+
+bool entry_judge(struct catalog *catalog, struct entry *entry, struct error *err)
+{
+	bool was_named = entry->rank <= RANK_ARGUMENT;
+
+	if (entry->judged || !entry->identified)
+		return true;
+	entry->judged = true;
+	if (entry->role == ROLE_BINARY) {
+		entry->verdict = VERDICT_GAME;
+		return true;
+	}
+	if (entry->flaw || !content_is_executable(entry->content) || entry->role == ROLE_ENGINE ||
+	    entry->role == ROLE_MONO || entry->role == ROLE_BURST_LIBRARY)
+		return true;
+	if (entry->content.kind != CONTENT_NATIVE) { /* compressed: there is no text to find */
+		entry->verdict = entry->role == ROLE_MAYBE_BINARY ? VERDICT_GAME : VERDICT_POSSIBLE;
+		return true;
+	}
+	if (was_named)
+		entry->verdict =
+			entry->source.size > DECOY_SIZE_LIMIT ? VERDICT_GAME : VERDICT_POSSIBLE;
+	return entry->verdict == VERDICT_GAME || judge_by_reading(catalog, entry, err);
+}
+
+static bool is_litter(struct span path)
+{
+	for (; path.size; path = path_parent(path))
+		if (role_is_litter(path_base(path)))
+			return true;
+	return false;
+}
+
+static bool add_member(struct catalog *catalog, struct entry *container, size_t index,
+                       struct error *err)
+{
+	const char *stored = archive_name(container->archive, index);
+	char name[LIMIT_NAME_SIZE];
+	struct span member = { (const uint8_t *)name, 0 };
+
+	if (!stored || strlen(stored) > sizeof(name))
+		return true;
+	for (; *stored; stored++)
+		name[member.size++] = *stored == '\\' ? '/' : *stored;
+	if (!path_base(member).size || is_litter(member))
+		return true;
+	struct entry *entry =
+		catalog_add(catalog, catalog_join(catalog, span_of(container->name), "!", member),
+	                    catalog_join(catalog, container->path, "/", member),
+	                    MAXIMUM(container->rank, RANK_INSIDE), err);
+	if (!entry)
+		return false;
+	entry->container = container;
+	entry->index = index;
+	return true;
+}
+
+static bool list_members(struct catalog *catalog, struct entry *entry, struct error *err)
+{
+	struct span bytes =
+		source_is_in_place(&entry->source) ? entry->source.packed : entry->unpacked.bytes;
+
+	if (!archive_open(bytes, &entry->archive, err))
+		return keep_as_flaw(catalog, entry, err);
+	for (size_t i = 0; i < archive_count(entry->archive); i++)
+		if (!catalog_count(catalog, err) || !add_member(catalog, entry, i, err))
+			return error_prefix(err, "%s", entry->name);
+	return true;
+}
+
+static bool admit_archive(struct catalog *catalog, struct entry *entry, struct error *err)
+{
+	unsigned depth = 1;
+
+	entry->expanded = true;
+	for (const struct entry *outer = entry->container; outer; outer = outer->container)
+		depth++;
+	if (depth > LIMIT_ARCHIVE_DEPTH)
+		return error_set(err, ERROR_LIMIT,
+		                 "%s: past the limit of %d archives within each other", entry->name,
+		                 LIMIT_ARCHIVE_DEPTH);
+	if (++catalog->archive_count > LIMIT_ARCHIVE_COUNT)
+		return error_set(
+			err, ERROR_LIMIT,
+			"%s: past the limit of %d archives; name the one that holds the game",
+			entry->name, LIMIT_ARCHIVE_COUNT);
+	return entry_locate(catalog, entry, err) &&
+	       (entry->flaw || source_is_in_place(&entry->source) ||
+	        entry_spend(catalog, entry, entry->source.size, err));
+}
+
+struct unpacking {
+	struct entry *entry;
+	bool failed;
+	struct error err;
+};
+
+static void unpack_archive(void *context, size_t i)
+{
+	struct unpacking *job = (struct unpacking *)context + i;
+
+	job->failed = !source_load(&job->entry->source, &job->entry->unpacked, &job->err);
+}
+
+bool entry_expand(struct catalog *catalog, struct entry *const *entries, size_t count,
+                  struct error *err)
+{
+	struct unpacking *jobs = memory_new(struct unpacking, MINIMUM(count, LIMIT_ARCHIVE_COUNT));
+	size_t job_count = 0;
+	bool ok = jobs || error_no_memory(err);
+
+	for (size_t i = 0; ok && i < count; i++) {
+		ok = admit_archive(catalog, entries[i], err);
+		if (ok && !entries[i]->flaw && !source_is_in_place(&entries[i]->source))
+			jobs[job_count++].entry = entries[i];
+	}
+	if (ok)
+		parallel_for(job_count, unpack_archive, jobs);
+	for (size_t i = 0; ok && i < job_count; i++) {
+		struct entry *entry = jobs[i].entry;
+
+		if (jobs[i].failed) {
+			*err = jobs[i].err;
+			ok = keep_as_flaw(catalog, entry, err);
+		} else if (entry->source.wrapper != CODEC_NONE) {
+			ok = entry_spend(catalog, entry, entry->unpacked.bytes.size, err);
+		}
+	}
+	free(jobs);
+	for (size_t i = 0; ok && i < count; i++)
+		ok = entries[i]->flaw || list_members(catalog, entries[i], err);
+	return ok;
+}

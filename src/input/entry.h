@@ -1,0 +1,28 @@
+/*
+ * Looking into a catalogued file, a step at a time, each step once. A file that cannot be read
+ * gets a `flaw`, which matters only if that file is needed. So these fail only when a limit is
+ * passed or memory runs out.
+ */
+#pragma once
+
+#include "input/catalog.h"
+
+/* Sets `content` from the file's head, looking through gzip and Brotli. */
+bool entry_identify(struct catalog *catalog, struct entry *entry, struct error *err);
+/* Sets `source`, mapping a file on disk. */
+bool entry_locate(struct catalog *catalog, struct entry *entry, struct error *err);
+/* Sets `verdict`. An executable that its name does not vouch for is read whole. */
+bool entry_judge(struct catalog *catalog, struct entry *entry, struct error *err);
+/* Adds the members of these ZIP archives to the catalog, unpacking those that need it together. */
+bool entry_expand(struct catalog *catalog, struct entry *const *entries, size_t count,
+                  struct error *err);
+
+/* Counts bytes unpacked from it. Nested archives multiply their ratios, so the sum is limited too.
+ */
+bool entry_spend(struct catalog *catalog, const struct entry *entry, uint64_t size,
+                 struct error *err);
+
+/* Up to `size` of the file's first bytes; none if it has a flaw or was not identified. */
+struct span entry_head(const struct entry *entry, uint8_t *out, size_t size);
+/* The set that an executable holds; failing that, what its folder's name says. */
+unsigned entry_arches(const struct entry *entry);

@@ -1,0 +1,24 @@
+/* The files of a game besides its metadata and binary. A game works without any of them. */
+#pragma once
+
+#include "input/choice.h"
+#include "input/shelf.h"
+
+enum extra_kind {
+	EXTRA_RESOURCE_PACK,
+	EXTRA_BURST_MANIFEST,
+	EXTRA_BURST_LIBRARY,
+	EXTRA_KIND_COUNT,
+};
+
+struct extras {
+	struct shelf shelves[EXTRA_KIND_COUNT];
+	char release[SNIFF_RELEASE_SIZE]; /* empty when unknown */
+};
+
+void extras_init(struct extras *extras);
+void extras_deinit(struct extras *extras);
+
+/* Takes those that belong to the chosen game and architecture. */
+bool extras_collect(struct extras *extras, struct catalog *catalog, const struct choice *choice,
+                    struct error *err);

@@ -1,0 +1,213 @@
+#include "input/folder.h"
+
+#include "base/buffer.h"
+#include "base/limits.h"
+#include "input/path.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+
+struct walk {
+	struct catalog *catalog;
+	enum rank rank;
+	bool layout_only;
+	struct error *err;
+};
+
+/* A folder's two spellings: see struct entry. */
+struct place {
+	struct span name;
+	struct span path;
+	unsigned depth;
+};
+
+static bool walk_folder(const struct walk *walk, struct place place);
+
+static const char *text_of(struct span terminated)
+{
+	return (const char *)terminated.data;
+}
+
+/* Empty if there is no such path or memory runs out. */
+static struct span resolve(struct catalog *catalog, const char *path)
+{
+	char real[PATH_MAX];
+
+	return realpath(path, real) ? catalog_join(catalog, span_of(real), "", SPAN_EMPTY)
+	                            : SPAN_EMPTY;
+}
+
+static struct span join_path(struct catalog *catalog, struct span folder, struct span name)
+{
+	return catalog_join(catalog, folder, span_ends_with(folder, "/") ? "" : "/", name);
+}
+
+/* Following such a link would bring in the game's neighbours, or the whole disk. */
+static bool links_upward(struct catalog *catalog, struct place parent, struct place link)
+{
+	struct span target = resolve(catalog, text_of(link.name));
+	struct span here = resolve(catalog, text_of(parent.name));
+
+	return target.size <= 1 || (span_equal(span_first(here, target.size), target) &&
+	                            span_uint(here, target.size, 1) == '/');
+}
+
+static unsigned char type_behind(DIR *folder, const struct dirent *item)
+{
+	struct stat status;
+
+	if (item->d_type != DT_LNK && item->d_type != DT_UNKNOWN)
+		return item->d_type;
+	if (fstatat(dirfd(folder), item->d_name, &status, 0) == 0)
+		return IFTODT(status.st_mode);
+	/* A broken link in place of one of the game's files is reported when it is opened. */
+	return role_of_file(span_of(item->d_name)) == ROLE_NONE ? DT_UNKNOWN : DT_REG;
+}
+
+static bool walk_item(const struct walk *walk, struct place parent, DIR *folder,
+                      const struct dirent *item)
+{
+	struct span name = span_of(item->d_name);
+
+	if (span_is(name, ".") || span_is(name, "..") || role_is_litter(name))
+		return true;
+	if (!catalog_count(walk->catalog, walk->err))
+		return false;
+	unsigned char type = type_behind(folder, item);
+
+	if (type != DT_REG &&
+	    (type != DT_DIR || (walk->layout_only && !role_is_layout_folder(name))))
+		return true;
+	struct place place = { join_path(walk->catalog, parent.name, name),
+		               join_path(walk->catalog, parent.path, name), parent.depth + 1 };
+
+	if (type == DT_REG)
+		return catalog_add(walk->catalog, place.name, place.path, walk->rank, walk->err);
+	if (!place.name.data || !place.path.data)
+		return error_no_memory(walk->err);
+	if (place.depth > LIMIT_FOLDER_DEPTH ||
+	    (item->d_type != DT_DIR && links_upward(walk->catalog, parent, place)))
+		return true;
+	return walk_folder(walk, place);
+}
+
+/* It may have held the game, so it is kept as a possible reason for finding none. */
+static bool add_closed_folder(const struct walk *walk, struct place place, int cause)
+{
+	if (walk->rank == RANK_COMPANION)
+		return true;
+	struct entry *entry =
+		catalog_add(walk->catalog, place.name, place.path, walk->rank, walk->err);
+	struct error *flaw = arena_alloc(&walk->catalog->arena, sizeof(*flaw));
+
+	if (!entry || !flaw)
+		return error_no_memory(walk->err);
+	error_format(flaw, ERROR_UNREADABLE, "%s", strerror(cause));
+	entry->role = ROLE_FOLDER;
+	entry->flaw = flaw;
+	return true;
+}
+
+static bool walk_folder(const struct walk *walk, struct place place)
+{
+	DIR *folder = opendir(text_of(place.name));
+	struct stat status = { 0 };
+
+	if (!folder)
+		return add_closed_folder(walk, place, errno);
+	fstat(dirfd(folder), &status);
+	uint32_t *visit = map_slot(&walk->catalog->visited_folders,
+	                           hash_combine(hash_combine(0, status.st_dev), status.st_ino));
+	bool ok = visit || error_no_memory(walk->err);
+
+	if (ok && *visit == MAP_ABSENT) {
+		*visit = 1;
+		for (const struct dirent *item; ok && (item = readdir(folder));)
+			ok = walk_item(walk, place, folder, item);
+	}
+	closedir(folder);
+	return ok;
+}
+
+bool folder_add_input(struct catalog *catalog, const char *path, enum rank rank, struct entry **ret,
+                      struct error *err)
+{
+	struct stat status;
+
+	*ret = NULL;
+	if (stat(path, &status) != 0)
+		return error_set(err, ERROR_UNREADABLE, "%s: %s", path, strerror(errno));
+	if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
+		return error_set(err, ERROR_UNREADABLE,
+		                 "%s: neither a file nor a folder; save a pipe to a file first",
+		                 path);
+	struct place place = { catalog_join(catalog, span_of(path), "", SPAN_EMPTY),
+		               resolve(catalog, path), 0 };
+
+	if (!place.name.data)
+		return error_no_memory(err);
+	if (!place.path.data) /* such as a deleted file under /proc/self/fd */
+		place.path = place.name;
+	if (S_ISDIR(status.st_mode))
+		return walk_folder(&(struct walk){ catalog, RANK_INSIDE, false, err }, place) ||
+		       error_prefix(err, "%s", path);
+	*ret = catalog_add(catalog, place.name, place.path, rank, err);
+	if (*ret && role_of_file(path_base(place.name)) != ROLE_NONE) /* a link's name counts too */
+		(*ret)->role = role_of_file(path_base(place.name));
+	return *ret;
+}
+
+static bool walk_companions(struct catalog *catalog, struct span folder, bool layout_only,
+                            struct error *err)
+{
+	struct span path = catalog_join(catalog, folder, folder.size ? "" : "/", SPAN_EMPTY);
+
+	if (!path.data)
+		return error_no_memory(err);
+	return walk_folder(&(struct walk){ catalog, RANK_COMPANION, layout_only, err },
+	                   (struct place){ path, path, 0 }) ||
+	       error_prefix(err, "%s", text_of(path));
+}
+
+/* Each folder on the way up is walked, because a walk does not pass one that was visited. */
+static bool climb_layout(struct catalog *catalog, struct span folder, struct error *err)
+{
+	for (; folder.size; folder = path_parent(folder)) {
+		if (!walk_companions(catalog, folder, true, err))
+			return false;
+		if (!role_is_layout_folder(path_base(folder)))
+			break;
+	}
+	return true;
+}
+
+bool folder_add_companions(struct catalog *catalog, const char *path, struct error *err)
+{
+	struct span real = resolve(catalog, path);
+	struct stat status;
+	BUFFER_LOCAL(parent, 256);
+
+	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+		return climb_layout(catalog, real, err);
+	/* For a symbolic link, around both the link and its target. */
+	buffer_span(&parent,
+	            span_first(span_of(path), strlen(path) - path_base(span_of(path)).size));
+	buffer_char(&parent, '.');
+	return climb_layout(catalog, resolve(catalog, buffer_cstring(&parent)), err) &&
+	       climb_layout(catalog, path_parent(real), err);
+}
+
+bool folder_add_burst_folder(struct catalog *catalog, const char *path, struct error *err)
+{
+	struct span real = resolve(catalog, path);
+	size_t dot = span_find_last_byte(real, '.');
+
+	if (dot == SIZE_MAX || dot < path_parent(real).size)
+		return true;
+	return walk_companions(
+		catalog,
+		catalog_join(catalog, span_first(real, dot), BURST_FOLDER_SUFFIX, SPAN_EMPTY),
+		false, err);
+}

@@ -1,0 +1,15 @@
+/* Paths with '/' between their parts, compared without regard to ASCII case. */
+#pragma once
+
+#include "base/span.h"
+
+struct span path_base(struct span path);
+/* Without the last '/'; empty at the top. */
+struct span path_parent(struct span path);
+/* The last part up to its first dot. */
+struct span path_stem(struct span path);
+/* How many folders, from the top, hold both paths. */
+size_t path_shared_depth(struct span a, struct span b);
+
+/* `patterns` is lower case, separated by '|'; each may hold one '*', which stands for any text. */
+bool path_matches(struct span text, const char *patterns);

@@ -1,0 +1,34 @@
+/* What Unity and the stores call things. A name says where to look first; content decides. */
+#pragma once
+
+#include "base/span.h"
+
+enum role {
+	ROLE_NONE,
+	ROLE_METADATA,
+	ROLE_WEB_PACK,
+	ROLE_BINARY,
+	ROLE_MAYBE_BINARY, /* a name that other files have too */
+	ROLE_ASM_JS,
+	ROLE_ENGINE,
+	ROLE_MONO,
+	ROLE_PACKAGE,
+	ROLE_ZIP,
+	ROLE_RELEASE,
+	ROLE_RESOURCES,
+	ROLE_BURST_MANIFEST,
+	ROLE_BURST_LIBRARY,
+	ROLE_FOLDER, /* one that could not be listed */
+};
+
+enum role role_of_file(struct span name);
+
+/* A file or folder that archivers leave, or that cannot hold the game's code. */
+bool role_is_litter(struct span name);
+/* A folder that some platform has between a game's top and its files. */
+bool role_is_layout_folder(struct span name);
+/* One APK of several, and among those one that is likely to hold the game's two files. */
+bool role_is_split(struct span name);
+bool role_is_main_split(struct span name);
+
+#define BURST_FOLDER_SUFFIX "_BurstDebugInformation_DoNotShip"

@@ -1,0 +1,260 @@
+#include "input/search.h"
+
+#include "input/entry.h"
+#include "input/folder.h"
+#include "input/path.h"
+
+/* Each effort includes those before it. */
+enum effort {
+	EFFORT_NAMES,    /* files with the usual names, and packages that lie in place */
+	EFFORT_ARCHIVES, /* other ZIP files, and compressed packages that look promising */
+	EFFORT_UNPACK,   /* every named archive, one at a time */
+	EFFORT_CONTENT,  /* every file, whatever its name */
+};
+
+struct search {
+	struct catalog *catalog;
+	const struct input_options *options;
+	const struct entry *package; /* one that the user named */
+	struct error *err;
+};
+
+static bool holds_metadata(const struct entry *entry)
+{
+	return entry->content.kind == CONTENT_METADATA || entry->content.kind == CONTENT_WEB_PACK;
+}
+
+bool search_is_metadata(const struct entry *entry)
+{
+	return entry->role == ROLE_METADATA ||
+	       (holds_metadata(entry) && entry->role != ROLE_BINARY);
+}
+
+bool search_is_binary(const struct entry *entry)
+{
+	return entry->verdict >= VERDICT_POSSIBLE;
+}
+
+/* Whether both were found, among the files of rank `worst` or better. */
+static bool is_complete(const struct search *search, enum rank worst)
+{
+	bool metadata = false, binary = search->options->no_binary;
+	const struct entry *entry;
+
+	CATALOG_EACH (entry, search->catalog) {
+		metadata |= entry->rank <= worst && search_is_metadata(entry);
+		binary |= entry->rank <= worst && search_is_binary(entry);
+	}
+	return metadata && binary;
+}
+
+static bool is_beside_named_file(const struct catalog *catalog, const struct entry *entry)
+{
+	for (size_t i = 0; i < catalog->entries.count; i++) {
+		const struct entry *named = catalog->entries.items[i];
+
+		if (named->rank > RANK_ARGUMENT) /* those come first */
+			break;
+		if (span_equal(path_parent(named->path), path_parent(entry->path)))
+			return true;
+	}
+	return false;
+}
+
+/* Of the archives that happen to lie near an input, only the other parts of a split APK count. */
+static bool is_sister_package(const struct search *search, const struct entry *entry)
+{
+	return search->package && !entry->container && path_matches(entry->path, "*.apk") &&
+	       (role_is_split(path_base(entry->path)) ||
+	        role_is_split(path_base(search->package->path)));
+}
+
+static bool should_identify(const struct search *search, const struct entry *entry,
+                            enum effort effort)
+{
+	switch (entry->role) {
+	case ROLE_METADATA:
+	case ROLE_WEB_PACK:
+	case ROLE_BINARY:
+	case ROLE_MAYBE_BINARY:
+		return true;
+	case ROLE_PACKAGE:
+		return entry->rank != RANK_COMPANION || is_sister_package(search, entry);
+	case ROLE_ZIP:
+		return entry->rank != RANK_COMPANION && effort >= EFFORT_ARCHIVES;
+	case ROLE_NONE:
+		return effort == EFFORT_CONTENT &&
+		       (entry->rank != RANK_COMPANION ||
+		        is_beside_named_file(search->catalog, entry) ||
+		        path_matches(path_parent(entry->path), "*.app|*/metadata"));
+	default:
+		return false;
+	}
+}
+
+static bool is_closed_archive(const struct entry *entry)
+{
+	return entry->content.kind == CONTENT_ZIP && !entry->expanded && !entry->flaw &&
+	       (entry->rank != RANK_COMPANION || entry->role == ROLE_PACKAGE);
+}
+
+static bool is_cheap_to_expand(const struct entry *entry)
+{
+	return entry->rank <= RANK_ARGUMENT ||
+	       (entry->source.method == CODEC_NONE && entry->source.wrapper == CODEC_NONE);
+}
+
+static bool expand_archives(const struct search *search, enum effort effort, bool *ret_any)
+{
+	VECTOR(struct entry *) batch = { 0 };
+	struct entry *entry, *largest = NULL;
+	bool ok = true;
+
+	CATALOG_EACH (entry, search->catalog) {
+		if (!is_closed_archive(entry))
+			continue;
+		if (is_cheap_to_expand(entry) ||
+		    (effort >= EFFORT_ARCHIVES && role_is_main_split(path_base(entry->path))))
+			ok = ok && vector_push(&batch, entry);
+		else if (!largest || entry->source.size > largest->source.size)
+			largest = entry;
+	}
+	if (!batch.count && largest && effort >= EFFORT_UNPACK &&
+	    !is_complete(search, RANK_COMPANION))
+		ok = ok && vector_push(&batch, largest);
+	*ret_any = batch.count;
+	ok = ok ? entry_expand(search->catalog, batch.items, batch.count, search->err)
+	        : error_no_memory(search->err);
+	vector_deinit(&batch);
+	return ok;
+}
+
+static bool examine_files(const struct search *search, enum effort effort)
+{
+	struct entry *entry;
+
+	CATALOG_EACH (entry, search->catalog) {
+		if ((entry->rank <= RANK_ARGUMENT || should_identify(search, entry, effort)) &&
+		    !entry_identify(search->catalog, entry, search->err))
+			return false;
+		if (!search->options->no_binary &&
+		    !entry_judge(search->catalog, entry, search->err))
+			return false;
+	}
+	return true;
+}
+
+static bool look_with_effort(const struct search *search, enum effort effort)
+{
+	for (bool more = true; more;) {
+		/* What an archive brings in may be enough by name alone. */
+		if (!examine_files(search, MINIMUM(effort, EFFORT_UNPACK)))
+			return false;
+		if (effort == EFFORT_CONTENT && !is_complete(search, RANK_INSIDE) &&
+		    !examine_files(search, effort))
+			return false;
+		if (!expand_archives(search, effort, &more))
+			return false;
+	}
+	return true;
+}
+
+static bool look_until_complete(const struct search *search, enum rank worst)
+{
+	for (enum effort effort = EFFORT_NAMES; effort <= EFFORT_CONTENT; effort++) {
+		if (!look_with_effort(search, effort))
+			return false;
+		if (is_complete(search, worst))
+			break;
+	}
+	return true;
+}
+
+/* A file given through -o has that role, whatever its name and content. */
+static bool add_option(const struct search *search, const char *path, enum role role)
+{
+	struct entry *entry;
+
+	if (!path)
+		return true;
+	if (!folder_add_input(search->catalog, path, RANK_OPTION, &entry, search->err) ||
+	    (entry && !entry_identify(search->catalog, entry, search->err)))
+		return false;
+	if (entry && entry->content.kind != CONTENT_ZIP &&
+	    (role == ROLE_METADATA || !content_is_executable(entry->content)))
+		entry->role = role;
+	return true;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+	const struct entry *first = *(struct entry *const *)a, *second = *(struct entry *const *)b;
+
+	if (first->rank != second->rank)
+		return first->rank < second->rank ? -1 : 1;
+	return span_compare(first->path, second->path);
+}
+
+/* So that neither the order of the inputs nor that of a directory affects the result. */
+static void sort_entries(struct catalog *catalog)
+{
+	if (catalog->entries.count)
+		qsort(catalog->entries.items, catalog->entries.count, sizeof(struct entry *),
+		      compare_entries);
+}
+
+/* A file that is nothing to a game says nothing about the files around it. */
+static bool points_to_game(const struct entry *entry)
+{
+	return search_is_metadata(entry) || content_is_executable(entry->content) ||
+	       entry->role == ROLE_BINARY || entry->role == ROLE_ASM_JS ||
+	       entry->role == ROLE_RELEASE;
+}
+
+static bool add_companions(struct search *search)
+{
+	const struct input_options *options = search->options;
+	struct catalog *catalog = search->catalog;
+	bool complete = is_complete(search, RANK_INSIDE);
+	struct entry *entry;
+
+	/* Even around a complete pair, for the release, the resources and Burst. */
+	CATALOG_EACH (entry, catalog) {
+		if (entry->rank > RANK_ARGUMENT)
+			continue;
+		bool lacks_sister =
+			!complete && entry->archive && path_matches(entry->path, "*.apk");
+
+		if (lacks_sister)
+			search->package = entry;
+		if ((lacks_sister || points_to_game(entry)) &&
+		    !folder_add_companions(catalog, entry->name, search->err))
+			return false;
+	}
+	for (size_t i = 0; i < options->path_count; i++) {
+		struct stat status;
+
+		if (!complete && stat(options->paths[i], &status) == 0 && S_ISDIR(status.st_mode) &&
+		    !folder_add_companions(catalog, options->paths[i], search->err))
+			return false;
+		if (!folder_add_burst_folder(catalog, options->paths[i], search->err))
+			return false;
+	}
+	sort_entries(catalog);
+	return complete || look_until_complete(search, RANK_COMPANION);
+}
+
+bool search_inputs(struct catalog *catalog, const struct input_options *options, struct error *err)
+{
+	struct search search = { .catalog = catalog, .options = options, .err = err };
+	struct entry *entry;
+
+	if (!add_option(&search, options->metadata, ROLE_METADATA) ||
+	    !add_option(&search, options->no_binary ? NULL : options->binary, ROLE_BINARY))
+		return false;
+	for (size_t i = 0; i < options->path_count; i++)
+		if (!folder_add_input(catalog, options->paths[i], RANK_ARGUMENT, &entry, err))
+			return false;
+	sort_entries(catalog);
+	return look_until_complete(&search, RANK_INSIDE) && add_companions(&search);
+}

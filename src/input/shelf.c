@@ -1,0 +1,91 @@
+#include "input/shelf.h"
+
+#include "input/sniff.h"
+
+void shelf_init(struct shelf *shelf)
+{
+	*shelf = (struct shelf){ .arch = INPUT_ARCH_UNKNOWN, .lock = PTHREAD_MUTEX_INITIALIZER };
+}
+
+void shelf_deinit(struct shelf *shelf)
+{
+	for (size_t i = 0; i < shelf->files.count; i++) {
+		free((void *)shelf->files.items[i].name);
+		blob_deinit(&shelf->items.items[i].blob);
+		mapping_release(shelf->items.items[i].source.mapping);
+	}
+	vector_deinit(&shelf->files);
+	vector_deinit(&shelf->items);
+}
+
+static void load_item(struct shelf *shelf, size_t i)
+{
+	struct shelf_item *item = &shelf->items.items[i];
+	struct error ignored;
+	struct span bytes = SPAN_EMPTY;
+
+	if (item->loaded)
+		return;
+	item->loaded = true;
+	if (source_load(&item->source, &item->blob, &ignored)) {
+		unsigned arches = sniff_content(span_first(item->blob.bytes, SNIFF_SIZE)).arches;
+		enum input_arch arch =
+			shelf->arch == INPUT_ARCH_UNKNOWN ? arch_preferred(arches) : shelf->arch;
+
+		if (!sniff_slice(item->blob.bytes, arch, false, &bytes, &ignored))
+			bytes = SPAN_EMPTY;
+	}
+	blob_narrow(&item->blob, bytes);
+	shelf->files.items[i].bytes = item->blob.bytes;
+}
+
+bool shelf_add_bytes(struct shelf *shelf, const char *name, struct span bytes, struct error *err)
+{
+	size_t i = shelf->files.count;
+
+	if (!vector_reserve(&shelf->files, i + 1) || !vector_reserve(&shelf->items, i + 1))
+		return error_no_memory(err);
+	shelf->files.items[i] = (struct input_file){ strdup(name), bytes };
+	shelf->items.items[i] = (struct shelf_item){ .loaded = true };
+	if (!shelf->files.items[i].name)
+		return error_no_memory(err);
+	shelf->files.count = shelf->items.count = i + 1;
+	return true;
+}
+
+bool shelf_add(struct shelf *shelf, const char *name, const struct source *source,
+               struct error *err)
+{
+	size_t i = shelf->files.count;
+
+	if (!shelf_add_bytes(shelf, name, SPAN_EMPTY, err))
+		return false;
+	shelf->items.items[i] = (struct shelf_item){ .source = *source };
+	if (!mapping_retain(source->mapping))
+		load_item(shelf, i);
+	return true;
+}
+
+struct input_list shelf_list(struct shelf *shelf)
+{
+	pthread_mutex_lock(&shelf->lock);
+	if (!atomic_exchange(&shelf->used, true))
+		for (size_t i = 0; i < shelf->files.count; i++)
+			load_item(shelf, i);
+	pthread_mutex_unlock(&shelf->lock);
+	return (struct input_list){ shelf->files.items, shelf->files.count };
+}
+
+bool shelf_changed(const struct shelf *shelf)
+{
+	struct mapping *previous = NULL;
+
+	for (size_t i = 0; shelf->used && i < shelf->items.count; i++) {
+		struct mapping *mapping = shelf->items.items[i].source.mapping;
+
+		if (mapping && mapping != previous && mapping_changed(mapping))
+			return true;
+		previous = mapping;
+	}
+	return false;
+}

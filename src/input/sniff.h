@@ -1,0 +1,51 @@
+/* What a file is, judging by its first bytes. */
+#pragma once
+
+#include "base/error.h"
+#include "input/arch.h"
+
+enum {
+	SNIFF_SIZE = 4096,
+	SNIFF_RELEASE_SIZE = 32, /* with its NUL */
+};
+
+enum content_kind {
+	CONTENT_UNKNOWN,
+	CONTENT_EMPTY,
+	CONTENT_STUB, /* too short to be anything */
+	CONTENT_LFS_POINTER,
+	CONTENT_WEB_PAGE,
+	CONTENT_OTHER_ARCHIVE,
+	CONTENT_ZIP,
+	CONTENT_METADATA,
+	CONTENT_WEB_PACK,
+	CONTENT_BURST_MANIFEST,
+	CONTENT_MANAGED, /* a .NET assembly */
+	CONTENT_NATIVE,  /* ELF, PE or Mach-O */
+	CONTENT_NSO,
+	CONTENT_WASM,
+};
+
+struct content {
+	enum content_kind kind;
+	unsigned arches;    /* the set that an executable holds */
+	const char *format; /* the name of another archive format */
+};
+
+static inline bool content_is_executable(struct content content)
+{
+	return content.kind >= CONTENT_NATIVE;
+}
+
+/* `head` is the first SNIFF_SIZE bytes, or all of a shorter file. */
+struct content sniff_content(struct span head);
+
+/*
+ * A fat Mach-O file's slice for `arch`; any other file whole. Of arm64 and arm64e, the former
+ * unless `prefer_arm64e`.
+ */
+bool sniff_slice(struct span file, enum input_arch arch, bool prefer_arm64e, struct span *ret,
+                 struct error *err);
+
+/* The Unity release in the head of globalgamemanagers or data.unity3d; false if it has none. */
+bool sniff_release(struct span head, char ret[SNIFF_RELEASE_SIZE]);
