@@ -4,6 +4,10 @@ unit_tests = [
   'base_containers',
   'base_text',
   'base_threads',
+  'code_arm',
+  'code_arm64',
+  'code_wasm',
+  'code_x86',
 ]
 
 # A failed allocation is a case to test, not a reason for a sanitizer to stop.

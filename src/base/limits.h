@@ -33,5 +33,7 @@
 #define LIMIT_SPELLING_SIZE 16384
 /* Base classes above a type. */
 #define LIMIT_BASE_DEPTH 256
+/* Bytes of one function that are read for references. */
+#define LIMIT_BODY_SIZE ((size_t)8 << 20)
 /* Text held at once: one small file, or one chunk of a large one. */
 #define LIMIT_TEXT_SIZE ((size_t)256 << 20)

@@ -1,2 +1,22 @@
 decoder_sources += files(
+  'flow.c',
+  'flow_values.c',
+  'scan.c',
+  'scan_arm.c',
+  'scan_arm64.c',
+  'scan_stub.c',
+  'scan_thumb.c',
+  'scan_wasm.c',
+  'wasm_instruction.c',
 )
+
+# Zydis installs no pkg-config file, and version 3 has another interface.
+zydis = cc.find_library('Zydis', has_headers: 'Zydis/Zydis.h', required: get_option('zydis'))
+have_zydis = zydis.found() and cc.has_function('ZydisDecoderDecodeInstruction', dependencies: zydis)
+if have_zydis
+  decoder_sources += files('scan_x86.c')
+  decoder_dependencies += zydis
+elif get_option('zydis').enabled()
+  error('Zydis 4 or later is needed')
+endif
+config.set('HAVE_ZYDIS', have_zydis)

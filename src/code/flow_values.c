@@ -1,0 +1,124 @@
+/* What moves, sums and loads do to the registers of code/flow.h. */
+#include "code/flow.h"
+
+void flow_emit(struct flow *flow, struct scan_event event)
+{
+	event.site = flow->site;
+	(void)vector_push(&flow->scan->events, event);
+}
+
+void flow_set_constant(struct flow *flow, unsigned reg, uint64_t number)
+{
+	flow_set(flow, reg, number);
+	flow_emit(flow, (struct scan_event){ .kind = SCAN_CONSTANT, .value = flow->value[reg] });
+}
+
+void flow_set_address(struct flow *flow, unsigned reg, uint64_t address)
+{
+	size_t before = flow->scan->events.count;
+
+	flow_set_base(flow, reg, address);
+	flow_emit(flow, (struct scan_event){ .kind = SCAN_ADDRESS, .value = flow->value[reg] });
+	if (flow->scan->events.count > before)
+		flow->origin[reg] = (uint32_t)before + 1;
+}
+
+void flow_copy(struct flow *flow, unsigned reg, unsigned source)
+{
+	uint32_t bit = FLOW_BIT(reg) & ~FLOW_BIT(FLOW_NO_REGISTER);
+
+	flow->known = (flow->known & ~bit) | (flow->known & FLOW_BIT(source) ? bit : 0);
+	flow->pointers = (flow->pointers & ~bit) | (flow->pointers & FLOW_BIT(source) ? bit : 0);
+	flow->loaded = (flow->loaded & ~bit) | (flow->loaded & FLOW_BIT(source) ? bit : 0);
+	flow->value[reg] = flow->value[source];
+	flow->origin[reg] = flow->origin[source];
+}
+
+/*
+ * Compilers reach neighbouring globals from one register. Its own value then says nothing about
+ * the global that happens to come first.
+ */
+static uint64_t flow_offset(struct flow *flow, unsigned base, uint64_t offset)
+{
+	if (offset && flow->pointers & FLOW_BIT(base) && flow->origin[base])
+		flow->scan->events.items[flow->origin[base] - 1].kind = SCAN_CONSTANT;
+	return (flow->value[base] + offset) & flow->address_mask;
+}
+
+void flow_add(struct flow *flow, unsigned reg, unsigned source, uint64_t addend)
+{
+	if (!flow_knows(flow, source))
+		flow_forget(flow, FLOW_BIT(reg));
+	else if (flow->pointers & FLOW_BIT(source))
+		flow_set_address(flow, reg, flow_offset(flow, source, addend));
+	else
+		flow_set(flow, reg, flow->value[source] + addend);
+}
+
+void flow_add_register(struct flow *flow, unsigned reg, unsigned source, unsigned other)
+{
+	if (!flow_knows(flow, source) || !flow_knows(flow, other))
+		flow_forget(flow, FLOW_BIT(reg));
+	else if (flow->pointers & FLOW_BIT(source))
+		flow_add(flow, reg, source, flow->value[other]);
+	else
+		flow_add(flow, reg, other, flow->value[source]);
+}
+
+void flow_load(struct flow *flow, unsigned reg, uint64_t address, unsigned width)
+{
+	const struct binary *binary = flow->binary;
+
+	address &= flow->address_mask;
+	flow_emit(flow, (struct scan_event){
+				.kind = SCAN_LOAD, .value = address, .width = (uint8_t)width });
+	uint64_t stored = width == binary->pointer_size ? binary_word(binary, address) : 0;
+
+	if (stored && binary_is_mapped(binary, stored, 1)) {
+		flow_set_address(flow, reg, stored);
+		return;
+	}
+	flow_forget(flow, FLOW_BIT(reg));
+	flow->loaded |= FLOW_BIT(reg) & ~FLOW_BIT(FLOW_NO_REGISTER);
+	flow->value[reg] = address;
+}
+
+void flow_load_offset(struct flow *flow, unsigned reg, unsigned base, uint64_t offset,
+                      unsigned width)
+{
+	if (flow_knows(flow, base))
+		flow_load(flow, reg, flow_offset(flow, base, offset), width);
+	else
+		flow_forget(flow, FLOW_BIT(reg));
+}
+
+void flow_load_indexed(struct flow *flow, unsigned reg, unsigned base, unsigned index,
+                       unsigned width)
+{
+	if (!flow_knows(flow, base) || !flow_knows(flow, index))
+		flow_forget(flow, FLOW_BIT(reg));
+	else if (flow->pointers & FLOW_BIT(base))
+		flow_load_offset(flow, reg, base, flow->value[index], width);
+	else
+		flow_load_offset(flow, reg, index, flow->value[base], width);
+}
+
+void flow_load_literal(struct flow *flow, unsigned reg, uint64_t address, unsigned width)
+{
+	address &= flow->address_mask;
+	flow_data(flow, address, width);
+	if (reg != FLOW_NO_REGISTER && binary_is_mapped(flow->binary, address, width))
+		flow_set_constant(flow, reg, binary_uint(flow->binary, address, width));
+	else
+		flow_forget(flow, FLOW_BIT(reg));
+}
+
+void flow_insert(struct flow *flow, unsigned reg, uint64_t bits, unsigned shift)
+{
+	if (flow_knows(flow, reg))
+		flow_set_constant(flow, reg,
+		                  (flow->value[reg] & ~((uint64_t)0xffff << shift)) |
+		                          bits << shift);
+	else
+		flow_forget(flow, FLOW_BIT(reg));
+}

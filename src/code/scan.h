@@ -1,0 +1,79 @@
+/*
+ * What one function's machine code does with addresses, for every CPU. Nothing here knows of
+ * IL2CPP. Registers are followed along the branches, so each value is the one that the
+ * instruction has on some path through the function.
+ */
+#pragma once
+
+#include "base/vector.h"
+#include "binary/binary.h"
+
+enum scan_kind {
+	/* `value` bytes at `site` are a literal pool or a jump table. */
+	SCAN_DATA,
+	/* A number that may or may not be meant as an address; also a base for other addresses. */
+	SCAN_CONSTANT,
+	/* Reads `width` bytes at the address `value`. */
+	SCAN_LOAD,
+	/* Forms the address `value`: from the program counter, or by loading it, as from the GOT.
+	 */
+	SCAN_ADDRESS,
+	/*
+	 * Integer argument `position` of the call at this site is `value`, or with `loaded` what
+	 * was read there. A position past the callee's last parameter holds a leftover.
+	 */
+	SCAN_ARGUMENT,
+	/* `value` is a code pointer, with ARM's Thumb bit; in WebAssembly a function index. */
+	SCAN_CALL,
+	SCAN_TAIL_CALL,
+};
+
+struct scan_event {
+	uint64_t site; /* the instruction's address; its file offset in WebAssembly */
+	uint64_t value;
+	enum scan_kind kind;
+	uint8_t width;
+	uint8_t position;
+	bool loaded;
+};
+
+static inline bool scan_is_call(const struct scan_event *event)
+{
+	return event->kind >= SCAN_CALL;
+}
+
+struct scan_body {
+	uint64_t start; /* the site of its first byte */
+	struct span
+		bytes; /* may run on into padding; in WebAssembly, from the local declarations */
+	bool thumb;
+};
+
+/* Zeroed is ready. One serves many bodies without allocating again, on one thread. */
+struct scan {
+	VECTOR(struct scan_event) events; /* ordered by site, then kind, then position */
+	uint64_t pic_base;                /* 32-bit x86: the GOT's address, if the body finds it */
+	VECTOR(uint8_t) marks;            /* from here on, scratch space */
+	VECTOR(struct flow_label) labels;
+	VECTOR(struct flow_saved) saved;
+	VECTOR(struct wasm_operand) operands;
+	VECTOR(struct wasm_frame) frames;
+};
+
+void scan_deinit(struct scan *scan);
+
+/* NULL if this build can read the binary's code; otherwise why not, as part of a sentence. */
+const char *scan_obstacle(const struct binary *binary);
+
+/*
+ * Replaces the events with those of `body`. Bytes that are not valid code end the scan and keep
+ * what was found; so does a lack of memory, which base/memory.h counts.
+ */
+void scan_run(struct scan *scan, const struct binary *binary, struct scan_body body);
+
+/*
+ * Where the code at `pointer` leads if all it does is jump: a PLT entry, a linker's veneer, a
+ * wrapper. False for other code, and for an import. `pic_base` is the caller's.
+ */
+bool scan_follow_stub(const struct binary *binary, uint64_t pointer, uint64_t pic_base,
+                      uint64_t *ret);

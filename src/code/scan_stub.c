@@ -1,0 +1,139 @@
+/* Code that only jumps on: the few shapes that linkers write. */
+#include "base/reader.h"
+#include "code/scan_arm.h"
+
+static uint32_t stub_word(struct span code, unsigned index)
+{
+	return (uint32_t)span_uint(code, 4 * index, 4);
+}
+
+static uint64_t stub_arm64(const struct binary *binary, uint64_t at, struct span code)
+{
+	if (stub_word(code, 0) == 0xd503245f) { /* bti c */
+		at += 4;
+		code = span_from(code, 4);
+	}
+	uint32_t first = stub_word(code, 0);
+	uint32_t second = stub_word(code, 1);
+
+	if (first >> 26 == 0x05) /* b */
+		return at + (uint64_t)sign_extend(first, 26) * 4;
+	if (first == 0x58000050 && second == 0xd61f0200) /* ldr x16, . + 8; br x16 */
+		return span_uint(code, 8, 8);
+	if ((first & 0x9f00001e) != 0x90000010) /* adrp x16 or x17, which hold no argument */
+		return 0;
+	uint64_t pages =
+		(uint64_t)sign_extend(flow_bits(first, 5, 19) << 2 | flow_bits(first, 29, 2), 21);
+	uint64_t page = (at & ~(uint64_t)0xfff) + (pages << 12);
+	uint32_t offset = flow_bits(second, 10, 12);
+	uint32_t third = stub_word(code, 2);
+	bool jumps_third = (third & 0xffffffdf) == 0xd61f0200;
+	bool jumps_fourth = (stub_word(code, 3) & 0xfefff7c0) == 0xd61f0200; /* br, or braa */
+
+	if (second >> 22 == 0x3e5 && (jumps_third || jumps_fourth)) /* ldr */
+		return binary_word(binary, page + offset * 8);
+	if (second >> 22 != 0x244) /* add */
+		return 0;
+	if (third == 0xf9400230 && jumps_fourth) /* ldr x16, [x17] */
+		return binary_word(binary, page + offset);
+	return jumps_third ? page + offset : 0;
+}
+
+static uint64_t stub_arm(const struct binary *binary, uint32_t at, struct span code)
+{
+	uint32_t first = stub_word(code, 0);
+	uint32_t second = stub_word(code, 1);
+	uint32_t third = stub_word(code, 2);
+
+	if (first >> 24 == 0xea) /* b */
+		return (uint32_t)(at + 8 + (uint64_t)sign_extend(first, 24) * 4);
+	if (first == 0xe51ff004) /* ldr pc, [pc, #-4] */
+		return second;
+	if (first == 0xe59fc000 && (second == 0xe08ff00c || second == 0xe08cf00f)) /* add pc */
+		return at + 12 + third;
+	if (first == 0xe59fc004 && (second == 0xe08cc00f || second == 0xe08fc00c)) { /* add ip */
+		uint32_t sum = at + 12 + stub_word(code, 3);
+
+		return third == 0xe59cf000   ? binary_word(binary, sum)
+		       : third == 0xe12fff1c ? sum
+		                             : 0;
+	}
+	if (first >> 12 == 0xe28fc && second >> 12 == 0xe28cc && third >> 12 == 0xe5bcf) /* PLT */
+		return binary_word(binary, at + 8 + arm_rotated_immediate(first) +
+		                                   arm_rotated_immediate(second) + (third & 0xfff));
+	if ((first & 0xfff0f000) != 0xe300c000 || (second & 0xfff0f000) != 0xe340c000)
+		return 0;
+	uint32_t value = arm_wide_immediate(first) | arm_wide_immediate(second) << 16;
+
+	return third == 0xe12fff1c ? value : third == 0xe08cc00f ? at + 16 + value : 0;
+}
+
+static uint64_t stub_thumb(uint32_t at, struct span code)
+{
+	uint32_t first = stub_word(code, 0) << 16 | stub_word(code, 0) >> 16;
+	uint32_t second = stub_word(code, 1) << 16 | stub_word(code, 1) >> 16;
+	uint32_t last = stub_word(code, 2);
+
+	if (first >> 16 == 0x4778) /* bx pc: ARM code follows */
+		return at + 4;
+	if ((first & 0xf800d000) == 0xf0009000) /* b.w */
+		return thumb_branch_target(at, first);
+	if ((first & 0xfbf08f00) != 0xf2400c00 || (second & 0xfbf08f00) != 0xf2c00c00)
+		return 0;
+	uint32_t value = thumb_wide_immediate(first) | thumb_wide_immediate(second) << 16;
+
+	/* bx ip, alone or after add ip, pc */
+	return (last & 0xffff) == 0x4760 ? value : last == 0x476044fc ? at + 12 + value : 0;
+}
+
+static uint64_t stub_x86(const struct binary *binary, uint64_t at, struct span code,
+                         uint64_t pic_base)
+{
+	bool is_32 = binary->cpu == CPU_X86;
+	uint64_t mask = is_32 ? UINT32_MAX : UINT64_MAX;
+	bool has_endbr = (stub_word(code, 0) & 0xfeffffff) == 0xfa1e0ff3;
+	struct reader reader = reader_at(code, has_endbr ? 4 : 0);
+	unsigned opcode = reader_u8(&reader);
+
+	if (opcode == 0xf2) /* bnd */
+		opcode = reader_u8(&reader);
+	if (opcode == 0xff)
+		opcode = opcode << 8 | reader_u8(&reader);
+	uint64_t operand = (uint64_t)sign_extend(reader_u32(&reader), 32);
+	uint64_t next = at + reader.pos;
+
+	if (reader.failed)
+		return 0;
+	if (opcode == 0xe9)
+		return (next + operand) & mask;
+	if (opcode == 0xff25)
+		return binary_word(binary, (is_32 ? operand : next + operand) & mask);
+	if (opcode == 0xffa3 && pic_base) /* jmp [ebx + operand] */
+		return binary_word(binary, (pic_base + operand) & mask);
+	return 0;
+}
+
+bool scan_follow_stub(const struct binary *binary, uint64_t pointer, uint64_t pic_base,
+                      uint64_t *ret)
+{
+	bool thumb = binary->cpu == CPU_ARM && pointer & 1;
+	uint64_t at = pointer - thumb;
+	uint64_t target = 0;
+
+	if (binary->cpu == CPU_WASM)
+		return false;
+	struct span code = binary_bytes(binary, at);
+
+	if (thumb)
+		target = stub_thumb((uint32_t)at, code);
+	else if (binary->cpu == CPU_ARM)
+		target = stub_arm(binary, (uint32_t)at, code);
+	else if (binary->cpu == CPU_ARM64)
+		target = stub_arm64(binary, at, code);
+	else if (binary->cpu != CPU_OTHER)
+		target = stub_x86(binary, at, code, pic_base);
+	if (!target || !binary_is_code_pointer(binary, target))
+		return false;
+	*ret = target;
+	return true;
+}

@@ -1,0 +1,323 @@
+/*
+ * WebAssembly. The operand stack is simulated, so that a constant counts as an address only where
+ * a load takes it as one. Locals are followed until paths meet.
+ *
+ * Inside a C++ try block, Emscripten turns a direct call into a call to an import, invoke_SIG,
+ * whose first argument is the callee's pointer. That is reported as the call that it stands for.
+ */
+#include "code/scan_wasm.h"
+
+#include "binary/wasm.h"
+#include "code/wasm_instruction.h"
+
+enum {
+	WASM_FIRST_ADDRESS = 1024, /* Emscripten and wasm-ld put nothing below this */
+	WASM_LOCAL_COUNT = 64,
+	WASM_ARGUMENT_LIMIT = 16,
+	WASM_SIGNATURE_LIMIT = 64,
+};
+
+struct wasm_operand {
+	uint32_t value;
+	enum {
+		OPERAND_UNKNOWN,
+		OPERAND_NUMBER,
+		OPERAND_LOADED /* what was read at `value` */
+	} kind;
+};
+
+struct wasm_frame {
+	uint32_t height;
+	uint32_t results;
+};
+
+struct wasm_machine {
+	struct scan *scan;
+	const struct binary *binary;
+	uint64_t site;
+	size_t trusted;        /* operands below this height are unknown, whatever they say */
+	size_t floor;          /* the height at which the innermost block began */
+	uint64_t locals_known; /* a bit for each entry of `locals` */
+	struct wasm_operand locals[WASM_LOCAL_COUNT];
+	uint64_t cleared; /* 1 + the address that 0 was last stored at, since the last call */
+	bool failed;
+};
+
+#define UNKNOWN ((struct wasm_operand){ 0, OPERAND_UNKNOWN })
+
+static void wasm_emit(struct wasm_machine *machine, struct scan_event event)
+{
+	event.site = machine->site;
+	machine->failed |= !vector_push(&machine->scan->events, event);
+}
+
+static void wasm_push(struct wasm_machine *machine, struct wasm_operand operand)
+{
+	machine->failed |= !vector_push(&machine->scan->operands, operand);
+}
+
+static struct wasm_operand wasm_peek(const struct wasm_machine *machine, size_t depth)
+{
+	size_t height = machine->scan->operands.count;
+
+	if (depth >= height - MAXIMUM(machine->trusted, machine->floor))
+		return UNKNOWN;
+	return machine->scan->operands.items[height - 1 - depth];
+}
+
+static void wasm_drop(struct wasm_machine *machine, size_t count)
+{
+	size_t *height = &machine->scan->operands.count;
+
+	*height -= MINIMUM(count, *height - machine->floor);
+	machine->trusted = MINIMUM(machine->trusted, *height);
+}
+
+/* Leaving too much on the stack is safe once all of it is unknown. */
+static void wasm_replace(struct wasm_machine *machine, size_t pops, size_t pushes)
+{
+	if (pops == WASM_EFFECT_UNKNOWN || pushes > 1)
+		machine->trusted = machine->scan->operands.count;
+	else
+		wasm_drop(machine, pops);
+	if (pushes)
+		wasm_push(machine, UNKNOWN);
+}
+
+static void wasm_open_block(struct wasm_machine *machine, const struct wasm_instruction *in)
+{
+	bool has_signature = (int64_t)in->first >= 0;
+
+	wasm_drop(machine, in->pops);
+	if (has_signature)
+		wasm_replace(machine, WASM_EFFECT_UNKNOWN, 0);
+	machine->floor = machine->scan->operands.count;
+	machine->failed |= !vector_push(
+		&machine->scan->frames,
+		(struct wasm_frame){ (uint32_t)machine->floor, (int64_t)in->first != -0x40 });
+	if (in->opcode == WASM_LOOP)
+		machine->locals_known = 0;
+}
+
+static void wasm_close_block(struct wasm_machine *machine, bool is_last_arm)
+{
+	struct scan *scan = machine->scan;
+
+	machine->locals_known = 0;
+	wasm_drop(machine, SIZE_MAX);
+	if (!is_last_arm || !scan->frames.count)
+		return;
+	uint32_t results = scan->frames.items[--scan->frames.count].results;
+
+	machine->floor = scan->frames.count ? scan->frames.items[scan->frames.count - 1].height : 0;
+	wasm_replace(machine, 0, results);
+}
+
+static void wasm_local(struct wasm_machine *machine, const struct wasm_instruction *in)
+{
+	uint64_t bit = in->first < WASM_LOCAL_COUNT ? (uint64_t)1 << in->first : 0;
+
+	if (in->opcode == WASM_LOCAL_GET) {
+		wasm_push(machine,
+		          machine->locals_known & bit ? machine->locals[in->first] : UNKNOWN);
+		return;
+	}
+	if (bit)
+		machine->locals[in->first] = wasm_peek(machine, 0);
+	machine->locals_known |= bit;
+	wasm_drop(machine, in->opcode == WASM_LOCAL_SET);
+}
+
+static void wasm_load(struct wasm_machine *machine, const struct wasm_instruction *in)
+{
+	static const uint8_t widths[] = { 4, 8, 4, 8, 1, 1, 2, 2, 1, 1, 2, 2, 4, 4 };
+	struct wasm_operand base = wasm_peek(machine, 0);
+	uint32_t address = base.value + (uint32_t)in->first;
+
+	wasm_drop(machine, 1);
+	if (base.kind != OPERAND_NUMBER) {
+		wasm_push(machine, UNKNOWN);
+		return;
+	}
+	wasm_emit(machine, (struct scan_event){ .kind = SCAN_LOAD,
+	                                        .value = address,
+	                                        .width = widths[in->opcode - WASM_I32_LOAD] });
+	wasm_push(machine, (struct wasm_operand){ address, OPERAND_LOADED });
+}
+
+static void wasm_store(struct wasm_machine *machine, const struct wasm_instruction *in)
+{
+	struct wasm_operand value = wasm_peek(machine, 0);
+	struct wasm_operand base = wasm_peek(machine, 1);
+
+	if (base.kind == OPERAND_NUMBER && value.kind == OPERAND_NUMBER && !value.value)
+		machine->cleared = (uint64_t)(base.value + (uint32_t)in->first) + 1;
+	wasm_drop(machine, 2);
+}
+
+/*
+ * Where import names are minified, invoke_SIG is known by its protocol: the caller clears a word
+ * before it, and reads that word right after, to learn whether the callee threw.
+ */
+static bool wasm_reads_cleared_word(const struct wasm_machine *machine, struct reader after)
+{
+	struct wasm_instruction in;
+	uint32_t base = 0;
+
+	for (unsigned i = 0; i < 4 && wasm_instruction_read(&after, &in); i++) {
+		if (in.opcode == WASM_I32_LOAD)
+			return (uint64_t)(base + (uint32_t)in.first) + 1 == machine->cleared;
+		base = in.opcode == WASM_I32_CONST ? (uint32_t)in.first : 0;
+	}
+	return false;
+}
+
+static bool wasm_resolve_invoke(const struct wasm_machine *machine, uint32_t import,
+                                struct wasm_operand pointer, struct reader after, uint32_t *ret)
+{
+	struct wasm_body body;
+	char signature[WASM_SIGNATURE_LIMIT] = "";
+
+	if (pointer.kind != OPERAND_NUMBER || wasm_function_body(machine->binary, import, &body))
+		return false;
+	struct span name = wasm_function_name(machine->binary, import);
+
+	if (span_starts_with(name, "invoke_")) {
+		struct span letters = span_from(name, strlen("invoke_"));
+
+		if (!letters.size || letters.size >= sizeof(signature))
+			return false;
+		memcpy(signature, letters.data, letters.size);
+	} else if (wasm_numbers_by_signature(machine->binary) ||
+	           !wasm_reads_cleared_word(machine, after)) {
+		return false;
+	}
+	return wasm_resolve_pointer(machine->binary, pointer.value, signature, ret);
+}
+
+static void wasm_call(struct wasm_machine *machine, const struct wasm_instruction *in,
+                      const struct reader *after)
+{
+	uint32_t function = (uint32_t)in->first;
+	struct wasm_signature signature;
+
+	if (in->first > UINT32_MAX ||
+	    !wasm_function_signature(machine->binary, function, &signature)) {
+		machine->failed = true;
+		return;
+	}
+	size_t count = signature.params.size;
+
+	if (count && wasm_resolve_invoke(machine, function, wasm_peek(machine, count - 1), *after,
+	                                 &function))
+		count--;
+	for (unsigned i = 0; i < count && i < WASM_ARGUMENT_LIMIT; i++) {
+		struct wasm_operand argument = wasm_peek(machine, count - 1 - i);
+
+		if (argument.kind != OPERAND_UNKNOWN)
+			wasm_emit(machine,
+			          (struct scan_event){ .kind = SCAN_ARGUMENT,
+			                               .value = argument.value,
+			                               .position = (uint8_t)i,
+			                               .loaded = argument.kind == OPERAND_LOADED });
+	}
+	wasm_emit(machine,
+	          (struct scan_event){ .kind = in->opcode == WASM_CALL ? SCAN_CALL : SCAN_TAIL_CALL,
+	                               .value = function });
+	machine->cleared = 0;
+	wasm_drop(machine, signature.params.size);
+	wasm_replace(machine, 0, signature.results.size);
+}
+
+static void wasm_call_indirect(struct wasm_machine *machine, const struct wasm_instruction *in)
+{
+	struct wasm_signature signature;
+
+	if (in->first > UINT32_MAX ||
+	    !wasm_type_signature(machine->binary, (uint32_t)in->first, &signature)) {
+		machine->failed = true;
+		return;
+	}
+	wasm_drop(machine, signature.params.size + 1);
+	wasm_replace(machine, 0, signature.results.size);
+}
+
+static void wasm_constant(struct wasm_machine *machine, uint32_t value)
+{
+	if (value >= WASM_FIRST_ADDRESS)
+		wasm_emit(machine, (struct scan_event){ .kind = SCAN_CONSTANT, .value = value });
+	wasm_push(machine, (struct wasm_operand){ value, OPERAND_NUMBER });
+}
+
+static void wasm_add(struct wasm_machine *machine)
+{
+	struct wasm_operand left = wasm_peek(machine, 1);
+	struct wasm_operand right = wasm_peek(machine, 0);
+
+	wasm_drop(machine, 2);
+	if (left.kind == OPERAND_NUMBER && right.kind == OPERAND_NUMBER)
+		wasm_constant(machine, left.value + right.value);
+	else
+		wasm_push(machine, UNKNOWN);
+}
+
+static void wasm_step(struct wasm_machine *machine, const struct wasm_instruction *in,
+                      const struct reader *after)
+{
+	switch (in->opcode) {
+	case WASM_BLOCK:
+	case WASM_LOOP:
+	case WASM_IF:
+	case WASM_TRY:
+	case WASM_TRY_TABLE:
+		wasm_open_block(machine, in);
+		break;
+	case WASM_ELSE:
+	case WASM_CATCH:
+	case WASM_CATCH_ALL:
+	case WASM_END:
+	case WASM_DELEGATE:
+		wasm_close_block(machine, in->opcode == WASM_END || in->opcode == WASM_DELEGATE);
+		break;
+	case WASM_LOCAL_GET ... WASM_LOCAL_TEE:
+		wasm_local(machine, in);
+		break;
+	case WASM_I32_LOAD ... WASM_LAST_LOAD:
+		wasm_load(machine, in);
+		break;
+	case WASM_I32_STORE:
+		wasm_store(machine, in);
+		break;
+	case WASM_CALL:
+	case WASM_RETURN_CALL:
+		wasm_call(machine, in, after);
+		break;
+	case WASM_CALL_INDIRECT:
+		wasm_call_indirect(machine, in);
+		break;
+	case WASM_I32_CONST:
+		wasm_constant(machine, (uint32_t)in->first);
+		break;
+	case WASM_I32_ADD:
+		wasm_add(machine);
+		break;
+	default:
+		wasm_replace(machine, in->pops, in->pushes);
+	}
+}
+
+void scan_wasm(struct scan *scan, const struct binary *binary, struct scan_body body)
+{
+	struct wasm_machine machine = { .scan = scan, .binary = binary };
+	struct reader code = reader_at(body.bytes, 0);
+	struct wasm_instruction in;
+
+	scan->operands.count = scan->frames.count = 0;
+	machine.failed = !wasm_skip_locals(&code);
+	while (!machine.failed) {
+		machine.site = body.start + code.pos;
+		if (!wasm_instruction_read(&code, &in))
+			break;
+		wasm_step(&machine, &in, &code);
+	}
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "code/scan.h"
+
+/* The WebAssembly side of scan_run(). */
+void scan_wasm(struct scan *scan, const struct binary *binary, struct scan_body body);

@@ -1,0 +1,73 @@
+/*
+ * Any bytes, scanned as code, give ordered events that lie inside them. The first byte picks the
+ * CPU, unless the input is a WebAssembly module.
+ */
+#include "binary/wasm.h"
+#include "code/scan.h"
+#include "fuzz.h"
+
+static const struct {
+	enum binary_cpu cpu;
+	enum binary_format format;
+	unsigned pointer_size;
+	bool thumb;
+} machines[] = {
+	{ CPU_ARM64, BINARY_ELF, 8, false }, { CPU_ARM, BINARY_ELF, 4, false },
+	{ CPU_ARM, BINARY_ELF, 4, true },    { CPU_X86_64, BINARY_ELF, 8, false },
+	{ CPU_X86_64, BINARY_PE, 8, false }, { CPU_X86, BINARY_ELF, 4, false },
+};
+
+static void scan_and_check(const struct binary *binary, struct scan_body body)
+{
+	struct scan scan = { 0 };
+	uint64_t previous = body.start;
+	uint64_t target;
+
+	scan_run(&scan, binary, body);
+	for (size_t i = 0; i < scan.events.count; i++) {
+		const struct scan_event *event = &scan.events.items[i];
+		uint64_t size = event->kind == SCAN_DATA ? event->value : 1;
+
+		fuzz_require(event->site >= previous &&
+		             event->site + size <= body.start + body.bytes.size);
+		previous = event->site;
+		if (scan_is_call(event))
+			scan_follow_stub(binary, event->value, scan.pic_base, &target);
+	}
+	scan_follow_stub(binary, body.start + body.thumb, scan.pic_base, &target);
+	scan_deinit(&scan);
+}
+
+static void scan_module(struct span file)
+{
+	struct binary *binary;
+	struct error err;
+	struct wasm_body body;
+
+	if (!binary_open(file, &(struct binary_options){ 0 }, &binary, &err))
+		return;
+	for (uint32_t function = 0; function < wasm_function_count(binary); function++)
+		if (wasm_function_body(binary, function, &body))
+			scan_and_check(binary,
+			               (struct scan_body){ body.offset, body.bytes, false });
+	binary_close(binary);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct span input = { data, size };
+	struct span code = span_from(input, 1);
+	size_t choice = span_uint(input, 0, 1) % ARRAY_SIZE(machines);
+	struct segment segment = { 0x1000, code.size + 0x1000, code, 0, true, true };
+	struct binary binary = { .format = machines[choice].format,
+		                 .cpu = machines[choice].cpu,
+		                 .pointer_size = machines[choice].pointer_size,
+		                 .segments = &segment,
+		                 .segment_count = 1 };
+
+	if (span_equal(span_first(input, 4), (struct span){ (const uint8_t *)"\0asm", 4 }))
+		scan_module(input);
+	else
+		scan_and_check(&binary, (struct scan_body){ 0x1000, code, machines[choice].thumb });
+	return 0;
+}

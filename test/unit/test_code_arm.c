@@ -1,0 +1,148 @@
+/* The scanners for 32-bit ARM and Thumb. */
+#include "code.h"
+
+static void assert_thumb(struct span code, const char *expected)
+{
+	assert_events(stage_set(CPU_ARM, BINARY_ELF, code),
+	              (struct scan_body){ 0x1000, code, true }, expected);
+}
+
+TEST(literals_are_added_to_the_program_counter)
+{
+	static const char code[] = "\x0c\x00\x9f\xe5"  /*  0  ldr r0, 3f */
+				   "\x00\x00\x9f\xe7"  /*  4  1: ldr r0, [pc, r0] */
+				   "\x08\x10\x9f\xe5"  /*  8  ldr r1, 4f */
+				   "\x01\x10\x8f\xe0"  /*  c  2: add r1, pc, r1 */
+				   "\x34\xff\x2f\xe1"  /* 10  blx r4 */
+				   "\xf4\x2f\x00\x00"  /* 14  3: .word got - 1b - 8 */
+				   "\xfc\x3f\x00\x00"; /* 18  4: .word slot - 2b - 8 */
+
+	assert_scan(CPU_ARM, BYTES(code),
+	            "4 load 4000; 4 address 5010; c address 5010; 14 data 4; 18 data 4; ");
+}
+
+TEST(a_literal_is_not_an_instruction)
+{
+	static const char code[] = "\x00\x00\x9f\xe5"  /*  0  ldr r0, 1f */
+				   "\xfd\x01\x00\xeb"  /*  4  bl far */
+				   "\xfc\x01\x00\xeb"; /*  8  1: .word 0xeb0001fc */
+
+	assert_scan(CPU_ARM, BYTES(code), "4 arg0 eb0001fc; 4 call 1800; 8 data 4; ");
+}
+
+TEST(old_code_adds_literals_to_the_got)
+{
+	static const char code[] = "\x0c\x40\x9f\xe5"  /*  0  ldr r4, 2f */
+				   "\x04\x40\x8f\xe0"  /*  4  1: add r4, pc, r4 */
+				   "\x08\x30\x9f\xe5"  /*  8  ldr r3, 3f */
+				   "\x03\x30\x94\xe7"  /*  c  ldr r3, [r4, r3] */
+				   "\x1e\xff\x2f\xe1"  /* 10  bx lr */
+				   "\x04\x30\x00\x00"  /* 14  2: .word got + 16 - 1b - 8 */
+				   "\xf0\xff\xff\xff"; /* 18  3: .word -16 */
+
+	assert_scan(CPU_ARM, BYTES(code), "c load 4000; c address 5010; 14 data 4; 18 data 4; ");
+}
+
+TEST(a_conditional_return_goes_on)
+{
+	static const char code[] = "\x10\x40\x05\xe3"  /*  0  movw r4, :lower16:slot */
+				   "\x00\x40\x40\xe3"  /*  4  movt r4, :upper16:slot */
+				   "\x10\x80\xbd\x08"  /*  8  popeq {r4, pc} */
+				   "\x00\x00\x94\xe5"  /*  c  ldr r0, [r4] */
+				   "\xfa\x01\x00\x1a"  /* 10  bne far */
+				   "\x1e\xff\x2f\xe1"; /* 14  bx lr */
+
+	assert_scan(CPU_ARM, BYTES(code), "c load 5010; 10 arg0 *5010; 10 tail 1800; ");
+}
+
+TEST(a_jump_table_is_data)
+{
+	static const char code[] = "\x01\xf0\x80\xe0"  /*  0  add pc, r0, r1 */
+				   "\x08\x00\x00\x00"  /*  4  .word 8 */
+				   "\xf8\xff\xff\xff"  /*  8  .word -8 */
+				   "\xfb\x01\x00\xeb"  /*  c  bl far */
+				   "\x10\x40\x2d\xe9"  /* 10  push {r4, lr} */
+				   "\xf9\x01\x00\xeb"; /* 14  bl far */
+
+	assert_scan(CPU_ARM, BYTES(code), "4 data 4; 8 data 4; c call 1800; ");
+}
+
+TEST(thumb_forms_addresses_in_halves)
+{
+	static const char code[] = "\x42\xf6\xf4\x70"  /*  0  movw r0, :lower16:(got - 1f - 4) */
+				   "\xc0\xf2\x00\x00"  /*  4  movt r0, :upper16:(got - 1f - 4) */
+				   "\x78\x44"          /*  8  1: add r0, pc */
+				   "\x00\x68"          /*  a  ldr r0, [r0] */
+				   "\xd0\xf8\x00\x80"  /*  c  ldr.w r8, [r0] */
+				   "\x41\x46"          /* 10  mov r1, r8 */
+				   "\x4f\xf4\x7f\x32"  /* 12  mov.w r2, #0x3fc00 */
+				   "\x00\xf0\xf3\xbb"; /* 16  b.w far */
+
+	assert_thumb(BYTES(code), "8 address 4000; a load 4000; a address 5010; c load 5010; "
+	                          "16 arg0 5010; 16 arg1 *5010; 16 arg2 3fc00; 16 tail 1801; ");
+}
+
+TEST(thumb_skips_its_pool)
+{
+	static const char code[] = "\x00\x4c"          /*  0  ldr r4, 1f */
+				   "\x01\xe0"          /*  2  b 2f */
+				   "\x10\x50\x00\x00"  /*  4  .p2align 2; 1: .word slot */
+				   "\x08\xbf"          /*  8  2: it eq */
+				   "\x10\xbd"          /*  a  popeq {r4, pc} */
+				   "\x60\x68"          /*  c  ldr r0, [r4, #4] */
+				   "\x00\xf0\xf7\xfb"; /*  e  bl far */
+
+	assert_thumb(BYTES(code), "4 data 4; c load 5014; e arg0 *5014; e call 1801; ");
+}
+
+TEST(thumb_follows_a_switch)
+{
+	static const char code[] = "\x45\xf2\x10\x04" /*  0  movw r4, :lower16:slot */
+				   "\xdf\xe8\x00\xf0" /*  4  tbb [pc, r0] */
+				   "\x01\x03"         /*  8  .byte 1, 3 */
+				   "\x20\x68"         /*  a  ldr r0, [r4] */
+				   "\x70\x47"         /*  c  bx lr */
+				   "\x60\x68"         /*  e  ldr r0, [r4, #4] */
+				   "\x70\x47";        /* 10  bx lr */
+
+	assert_thumb(BYTES(code), "8 data 2; a load 5010; e load 5014; ");
+}
+
+TEST(stubs_are_followed)
+{
+	static const char plt[] = "\x00\xc0\x8f\xe2"          /*  0  add ip, pc, #0 */
+				  "\x03\xca\x8c\xe2"          /*  4  add ip, ip, #0x3000 */
+				  "\x00\xf0\xbc\xe5";         /*  8  ldr pc, [ip, #0]! */
+	static const char veneer[] = "\xf1\xc7\x00\xe3"       /*  0  movw ip, #0x7f1 */
+				     "\x00\xc0\x40\xe3"       /*  4  movt ip, #0 */
+				     "\x0f\xc0\x8c\xe0"       /*  8  add ip, ip, pc */
+				     "\x1c\xff\x2f\xe1";      /*  c  bx ip */
+	static const char thumb_veneer[] = "\x40\xf2\xf4\x7c" /*  0  movw ip, #0x7f4 */
+					   "\xc0\xf2\x00\x0c" /*  4  movt ip, #0 */
+					   "\xfc\x44"         /*  8  add ip, pc */
+					   "\x60\x47";        /*  a  bx ip */
+	static const char thunk[] = "\x08\x30"                /*  0  adds r0, #8 */
+				    "\x00\xf0\xfd\xbb";       /*  2  b.w far */
+
+	assert_int_equal(stub_target(CPU_ARM, BYTES(plt), false), 0x1800);
+	assert_int_equal(stub_target(CPU_ARM, BYTES(veneer), false), 0x1801);
+	assert_int_equal(stub_target(CPU_ARM, BYTES(thumb_veneer), true), 0x1800);
+	assert_int_equal(stub_target(CPU_ARM, BYTES(thunk), true), 0);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(literals_are_added_to_the_program_counter),
+		cmocka_unit_test(a_literal_is_not_an_instruction),
+		cmocka_unit_test(old_code_adds_literals_to_the_got),
+		cmocka_unit_test(a_conditional_return_goes_on),
+		cmocka_unit_test(a_jump_table_is_data),
+		cmocka_unit_test(thumb_forms_addresses_in_halves),
+		cmocka_unit_test(thumb_skips_its_pool),
+		cmocka_unit_test(thumb_follows_a_switch),
+		cmocka_unit_test(stubs_are_followed),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,150 @@
+/* The arm64 scanner. */
+#include "code.h"
+
+TEST(the_got_leads_to_the_slot)
+{
+	static const char code[] = "\x00\x00\x00\xf0"  /*  0  adrp x0, got */
+				   "\x00\x00\x40\xf9"  /*  4  ldr x0, [x0] */
+				   "\xfe\x01\x00\x94"  /*  8  bl far */
+				   "\x28\x00\x00\x90"  /*  c  adrp x8, slot */
+				   "\x01\x09\x40\xf9"  /* 10  ldr x1, [x8, :lo12:slot] */
+				   "\xe2\x0b\x1e\x32"  /* 14  orr w2, wzr, #0x1c */
+				   "\xfa\x01\x00\x14"; /* 18  b far */
+
+	assert_scan(CPU_ARM64, BYTES(code),
+	            "4 load 4000; 4 address 5010; 8 arg0 5010; 8 call 1800; "
+	            "10 load 5010; 18 arg1 *5010; 18 arg2 1c; 18 tail 1800; ");
+}
+
+TEST(a_page_outlives_an_early_return)
+{
+	static const char code[] = "\x33\x00\x00\x90"  /*  0  adrp x19, slot */
+				   "\xff\x01\x00\x94"  /*  4  bl far */
+				   "\x60\x00\x00\xb4"  /*  8  cbz x0, 1f */
+				   "\xf4\x4f\xc1\xa8"  /*  c  ldp x20, x19, [sp], #16 */
+				   "\xc0\x03\x5f\xd6"  /* 10  ret */
+				   "\x60\x0a\x40\xf9"  /* 14  1: ldr x0, [x19, #16] */
+				   "\xc0\x03\x5f\xd6"; /* 18  ret */
+
+	assert_scan(CPU_ARM64, BYTES(code), "4 call 1800; 14 load 5010; ");
+}
+
+TEST(an_overwritten_page_is_forgotten)
+{
+	static const char code[] = "\x28\x00\x00\x90"  /*  0  adrp x8, slot */
+				   "\x33\x00\x00\x90"  /*  4  adrp x19, slot */
+				   "\x34\x00\x00\x90"  /*  8  adrp x20, slot */
+				   "\x20\x01\x3f\xd6"  /*  c  blr x9 */
+				   "\x13\x00\x78\x9e"  /* 10  fcvtzs x19, d0 */
+				   "\x14\x00\x81\x9a"  /* 14  csel x20, x0, x1, eq */
+				   "\x00\x09\x40\xf9"  /* 18  ldr x0, [x8, #16] */
+				   "\x60\x0a\x40\xf9"  /* 1c  ldr x0, [x19, #16] */
+				   "\x80\x0a\x40\xf9"  /* 20  ldr x0, [x20, #16] */
+				   "\xc0\x03\x5f\xd6"; /* 24  ret */
+
+	assert_scan(CPU_ARM64, BYTES(code), "");
+}
+
+TEST(a_call_that_never_returns_passes_nothing_on)
+{
+	static const char code[] = "\x33\x00\x00\x90"  /*  0  adrp x19, slot */
+				   "\x60\x00\x00\xb5"  /*  4  cbnz x0, 1f */
+				   "\x13\x00\x00\xf0"  /*  8  adrp x19, got */
+				   "\xfd\x01\x00\x94"  /*  c  bl far */
+				   "\x60\x0a\x40\xf9"  /* 10  1: ldr x0, [x19, #16] */
+				   "\xc0\x03\x5f\xd6"; /* 14  ret */
+
+	assert_scan(CPU_ARM64, BYTES(code), "c call 1800; 10 load 5010; ");
+}
+
+TEST(a_loop_may_be_entered_at_its_end)
+{
+	static const char code[] = "\x33\x00\x00\x90"  /*  0  adrp x19, slot */
+				   "\x02\x00\x00\x14"  /*  4  b 2f */
+				   "\x60\x0a\x40\xf9"  /*  8  1: ldr x0, [x19, #16] */
+				   "\xe0\xff\xff\xb5"  /*  c  2: cbnz x0, 1b */
+				   "\xfc\x01\x00\x14"; /* 10  b far */
+
+	assert_scan(CPU_ARM64, BYTES(code), "8 load 5010; 10 tail 1800; ");
+}
+
+TEST(a_base_for_merged_globals_is_no_address)
+{
+	static const char code[] = "\x33\x00\x00\x90"  /*  0  adrp x19, slot */
+				   "\x73\x42\x00\x91"  /*  4  add x19, x19, :lo12:slot */
+				   "\x61\x8a\x40\xa9"  /*  8  ldp x1, x2, [x19, #8] */
+				   "\x60\x62\x00\x91"  /*  c  add x0, x19, #24 */
+				   "\xc0\x03\x5f\xd6"; /* 10  ret */
+
+	assert_scan(CPU_ARM64, BYTES(code), "8 load 5018; 8 load 5020; c address 5028; ");
+}
+
+TEST(switch_cases_keep_the_registers)
+{
+	static const char code[] = "\x33\x00\x00\x90"  /*  0  adrp x19, slot */
+				   "\x00\x01\x1f\xd6"  /*  4  br x8 */
+				   "\x60\x0a\x40\xf9"  /*  8  ldr x0, [x19, #16] */
+				   "\xc0\x03\x5f\xd6"; /*  c  ret */
+
+	assert_scan(CPU_ARM64, BYTES(code), "8 load 5010; ");
+}
+
+TEST(a_handler_is_read_and_the_next_function_is_not)
+{
+	static const char code[] = "\x00\x01\x3f\xd6"  /*  0  blr x8 */
+				   "\xc0\x03\x5f\xd6"  /*  4  ret */
+				   "\xfe\x01\x00\x94"  /*  8  bl far */
+				   "\xfd\x7b\xbf\xa9"  /*  c  stp x29, x30, [sp, #-16]! */
+				   "\xfc\x01\x00\x94"; /* 10  bl far */
+
+	assert_scan(CPU_ARM64, BYTES(code), "8 call 1800; ");
+}
+
+TEST(bad_bytes_end_the_scan)
+{
+	static const char code[] = "\x00\x02\x00\x94"  /*  0  bl far */
+				   "\x00\x00\x00\x00"  /*  4  .word 0 */
+				   "\xfe\x01\x00\x94"; /*  8  bl far */
+
+	assert_scan(CPU_ARM64, BYTES(code), "0 call 1800; ");
+}
+
+TEST(stubs_are_followed)
+{
+	static const char plt[] = "\x10\x00\x00\xf0"          /*  0  adrp x16, got */
+				  "\x11\x06\x40\xf9"          /*  4  ldr x17, [x16, #8] */
+				  "\x10\x22\x00\x91"          /*  8  add x16, x16, #8 */
+				  "\x20\x02\x1f\xd6";         /*  c  br x17 */
+	static const char veneer[] = "\x10\x00\x00\x90"       /*  0  adrp x16, far */
+				     "\x10\x02\x20\x91"       /*  4  add x16, x16, :lo12:far */
+				     "\x00\x02\x1f\xd6";      /*  8  br x16 */
+	static const char signed_stub[] = "\x11\x00\x00\xf0"  /*  0  adrp x17, got */
+					  "\x31\x22\x00\x91"  /*  4  add x17, x17, #8 */
+					  "\x30\x02\x40\xf9"  /*  8  ldr x16, [x17] */
+					  "\x11\x0a\x1f\xd7"; /*  c  braa x16, x17 */
+	static const char thunk[] = "\x00\x40\x00\x91"        /*  0  add x0, x0, #16 */
+				    "\xff\x01\x00\x14";       /*  4  b far */
+
+	assert_int_equal(stub_target(CPU_ARM64, BYTES(plt), false), 0x1800);
+	assert_int_equal(stub_target(CPU_ARM64, BYTES(veneer), false), 0x1800);
+	assert_int_equal(stub_target(CPU_ARM64, BYTES(signed_stub), false), 0x1800);
+	assert_int_equal(stub_target(CPU_ARM64, BYTES(thunk), false), 0);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_got_leads_to_the_slot),
+		cmocka_unit_test(a_page_outlives_an_early_return),
+		cmocka_unit_test(an_overwritten_page_is_forgotten),
+		cmocka_unit_test(a_call_that_never_returns_passes_nothing_on),
+		cmocka_unit_test(a_loop_may_be_entered_at_its_end),
+		cmocka_unit_test(a_base_for_merged_globals_is_no_address),
+		cmocka_unit_test(switch_cases_keep_the_registers),
+		cmocka_unit_test(a_handler_is_read_and_the_next_function_is_not),
+		cmocka_unit_test(bad_bytes_end_the_scan),
+		cmocka_unit_test(stubs_are_followed),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
