@@ -1,9 +1,13 @@
+import gc
+
 import pytest
 
 pytest.register_assert_rewrite("harness", "truth")
 
 import fixture  # noqa: E402
 import harness  # noqa: E402
+
+gc.set_threshold(200_000)  # collecting less often nearly halves the time to build a large game
 
 
 @pytest.fixture(scope="session")
