@@ -21,11 +21,12 @@ _arguments -s -S \
 	$modes'--extract[copy the tree into a folder]:folder:_files -/' \
 	$modes'--check[render everything and report each damaged row]' \
 	'--only[with --extract, copy only this path]:path:(@DIRECTORIES@)' \
+	'--force[with --extract, replace files]' \
 	'*-o+[set options]:option:_il2cppfs_keys' \
 	'-f[stay in the foreground]' \
 	'-d[stay in the foreground and print FUSE requests]' \
 	'-s[serve on one thread]' \
-	'-q[silence warnings and progress]' \
+	{-q,--quiet}'[silence warnings and progress]' \
 	'(- *)'{-h,--help}'[print help]' \
 	'(- *)'{-V,--version}'[print the version]' \
 	'*:game or mount point:_files'

@@ -11,8 +11,8 @@ words = {
     'export/types.h',
   ]),
   'KEYS': ' '.join([
-    'arch= base= binary= coderegistration= metadata= metadataregistration= nobinary stable',
-    'version= allow_other allow_root auto_unmount',
+    'allow_other allow_root arch= auto_unmount base= binary= coderegistration= debug gid=',
+    'max_threads= metadata= metadataregistration= nobinary quiet stable uid= umask= version=',
   ]),
 }
 

@@ -38,7 +38,9 @@ build_plain() {
 
 # Meson's default, to refuse undefined symbols, does not go with clang's sanitizers.
 build_configure_clang() {
-	CC=clang build_configure "$@" -Dwerror=true -Db_lundef=false
+	local -x CC=clang
+	! type -P ccache >/dev/null || CC='ccache clang'
+	build_configure "$@" -Dwerror=true -Db_lundef=false
 }
 
 # The command, the unit tests and the fuzz targets under AddressSanitizer and UBSan.
@@ -59,6 +61,7 @@ build_thread() {
 }
 
 build_coverage() {
+	local -x LLVM_PROFILE_FILE=/dev/null # Meson runs a test program
 	build_configure_clang build-coverage -Doptimization=0 -Dfuzz=true \
 		-Dc_args='-fprofile-instr-generate -fcoverage-mapping' \
 		-Dc_link_args='-fprofile-instr-generate -fsanitize=fuzzer-no-link'

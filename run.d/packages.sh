@@ -3,13 +3,13 @@
 
 declare -A packages=(
 	[build]='gcc libc6-dev meson ninja-build pkg-config fuse3 libfuse3-dev
-		libbrotli-dev libcapstone-dev libdeflate-dev libisal-dev? liblz4-dev libzip-dev
-		libzydis-dev?'
-	[fixture]='clang lld lld-19? llvm python3 python3-brotli python3-lz4'
+		libbrotli-dev libcapstone-dev libisal-dev? liblz4-dev libzip-dev libzydis-dev?
+		zlib1g-dev'
+	[fixture]='brotli clang lld lld-19? python3 python3-lz4'
 	[sanitizers]='clang libclang-rt-dev? llvm'
 	[lint]='clang clang-format clang-tidy flake8 libcmocka-dev mypy shellcheck'
-	[test]='binutils fish gdb git libcmocka-dev python3-pytest python3-pytest-xdist ripgrep wabt
-		xz-utils zsh'
+	[test]='binutils fish gdb git libcmocka-dev python3-pytest python3-pytest-xdist
+		ripgrep zsh'
 	[deb]='binutils dpkg-dev'
 	[bench]='ripgrep'
 )
