@@ -3,7 +3,7 @@
 #include "binary/details.h"
 
 enum {
-	CANDIDATE_LIMIT = 65536,
+	CANDIDATE_LIMIT = 32768,
 	FEWEST_HITS = 4,
 };
 

@@ -1,10 +1,12 @@
 /* Splits a WebAssembly module into its sections. */
+#include "base/parallel.h"
 #include "binary/wasm_module.h"
 
 enum {
 	WASM_PAGE = 65536,
 	LIMITS_HAVE_MAXIMUM = 1,
 	LIMITS_ARE_64_BIT = 4,
+	WORTH_A_THREAD = 1 << 20, /* bytes of code */
 };
 
 uint32_t wasm_read_place(struct reader *reader, bool *ret_is_global)
@@ -108,6 +110,43 @@ static bool read_imports(struct wasm_module *module, struct error *err)
 	return true;
 }
 
+struct half {
+	struct binary *binary;
+	bool succeeded;
+	struct error err;
+};
+
+static void decode_half(void *context, size_t i)
+{
+	struct half *half = (struct half *)context + i;
+	struct wasm_module *module = half->binary->details->state;
+
+	half->succeeded = i == 0 ? wasm_functions_index(module, &half->err)
+	                         : wasm_table_read(module, &half->err) &&
+	                                   wasm_memory_assemble(half->binary, &half->err);
+}
+
+static bool decode_sections(struct binary *binary, struct error *err)
+{
+	struct wasm_module *module = binary->details->state;
+	struct reader code = reader_at(module->sections[WASM_CODE], 0);
+	struct half halves[2] = { { .binary = binary }, { .binary = binary } };
+
+	module->body_count = wasm_read_count(&code);
+	/* The memory needs the bodies only if a start function places its data. */
+	if (code.span.size < WORTH_A_THREAD || module->sections[WASM_START].size)
+		return wasm_functions_index(module, err) && wasm_table_read(module, err) &&
+		       wasm_memory_assemble(binary, err);
+	parallel_for(ARRAY_SIZE(halves), decode_half, halves);
+	for (size_t i = 0; i < ARRAY_SIZE(halves); i++) {
+		if (!halves[i].succeeded) {
+			*err = halves[i].err;
+			return false;
+		}
+	}
+	return true;
+}
+
 static bool wasm_open(struct binary *binary, const struct binary_options *options,
                       struct error *err)
 {
@@ -124,8 +163,7 @@ static bool wasm_open(struct binary *binary, const struct binary_options *option
 	if (!module->lazy)
 		return error_no_memory(err);
 	return split_sections(binary, err) && read_imports(module, err) &&
-	       wasm_functions_index(module, err) && wasm_table_read(module, err) &&
-	       wasm_memory_assemble(binary, err);
+	       decode_sections(binary, err);
 }
 
 static void wasm_close(void *state)

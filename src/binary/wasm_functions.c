@@ -2,28 +2,35 @@
 #include "binary/wasm_module.h"
 
 enum {
-	FUNCTION_NAMES = 1 /* a part of the name section */
+	FUNCTION_NAMES = 1, /* a part of the name section */
+	CACHE_LINE = 64,
+	FETCH_AHEAD = 2048,
 };
 
 bool wasm_functions_index(struct wasm_module *module, struct error *err)
 {
 	struct span code = module->sections[WASM_CODE];
 	struct reader reader = reader_at(code, 0);
+	size_t fetched = 0;
 
 	if (!code.size)
 		return true;
-	uint32_t count = wasm_read_count(&reader);
 	uint32_t section_offset = code.data - module->file.data;
-	uint32_t *bodies = memory_resize(NULL, (size_t)count + 1, sizeof(*bodies));
+	uint32_t *bodies = memory_resize(NULL, module->body_count, sizeof(*bodies));
 	if (!bodies)
 		return error_no_memory(err);
-	for (uint32_t i = 0; i < count; i++) {
+	module->bodies = bodies;
+	wasm_read_count(&reader);
+	for (uint32_t i = 0; i < module->body_count; i++) {
+		/* Each size says where the next is, so without this every body costs a cache miss.
+		 */
+		size_t horizon = MINIMUM(reader.pos + FETCH_AHEAD, code.size);
+		for (fetched = MAXIMUM(fetched, reader.pos); fetched < horizon;
+		     fetched += CACHE_LINE)
+			__builtin_prefetch(code.data + fetched);
 		bodies[i] = section_offset + reader.pos;
 		wasm_read_bytes(&reader);
 	}
-	bodies[count] = section_offset + reader.pos;
-	module->bodies = bodies;
-	module->body_count = count;
 	return !reader.failed || wasm_damaged(err, "code");
 }
 

@@ -66,8 +66,7 @@ struct wasm_module {
 	struct lazy_set *lazy;
 
 	VECTOR(struct wasm_import) imports; /* of functions */
-	uint32_t
-		*bodies; /* the module offset of each body's size field, then the end of the last */
+	uint32_t *bodies;                   /* the module offset of each body's size field */
 	uint32_t body_count;
 
 	uint64_t memory_size;
@@ -128,6 +127,7 @@ bool wasm_memory_va_of(const struct wasm_module *module, uint64_t offset, uint64
 bool wasm_table_read(struct wasm_module *module, struct error *err);
 bool wasm_table_holds(const struct wasm_module *module, uint64_t pointer);
 
+/* Fills `bodies`, given `body_count`. */
 bool wasm_functions_index(struct wasm_module *module, struct error *err);
 
 /* NULL when memory runs out. */
