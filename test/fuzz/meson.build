@@ -1,7 +1,12 @@
 # Each name is a libFuzzer program, fuzz_NAME.c, with its seeds in seeds.py.
 fuzz_targets = [
   'code',
+  'elf',
+  'macho',
+  'nso',
+  'pe',
   'text',
+  'wasm',
 ]
 
 foreach name : fuzz_targets

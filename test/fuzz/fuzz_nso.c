@@ -1,0 +1,7 @@
+/* Switch executables. */
+#include "executable.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	return executable_fuzz(data, size, BINARY_NSO);
+}
