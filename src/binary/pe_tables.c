@@ -48,7 +48,8 @@ void pe_tables_each_export(const struct binary *binary, symbol_visitor *visit, v
 
 		if (!rva || is_forwarded ||
 		    !span_cstring(bytes_at(binary, span_uint(names, 4 * i, 4)), LIMIT_NAME_SIZE,
-		                  &name))
+		                  &name) ||
+		    !name.size)
 			continue;
 		if (binary->cpu == CPU_ARM && binary_is_code_pointer(binary, binary->base + rva))
 			rva &= ~(uint64_t)1;
