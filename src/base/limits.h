@@ -37,3 +37,5 @@
 #define LIMIT_BODY_SIZE ((size_t)8 << 20)
 /* Text held at once: one small file, or one chunk of a large one. */
 #define LIMIT_TEXT_SIZE ((size_t)256 << 20)
+/* One file of the tree that is rendered in chunks. */
+#define LIMIT_FILE_SIZE ((uint64_t)16 << 30)

@@ -1,0 +1,179 @@
+#include "command/check.h"
+
+#include "command/output.h"
+#include "tree/branch.h"
+#include "tree/stream.h"
+#include "tree/walk.h"
+
+#include <inttypes.h>
+
+struct check {
+	const struct view *view;
+	struct walk walk;
+	struct progress progress;
+	/* One for each part, then one for the rest, so the order does not depend on threads. */
+	struct buffer *reports;
+	_Atomic uint64_t files;
+	_Atomic uint64_t faults;
+};
+
+struct inspection {
+	struct check *check;
+	struct node file;
+	struct buffer *report;
+};
+
+/* Source and assembly text have the line in a comment. */
+static bool starts_line(struct span text, size_t at)
+{
+	while (at && text.data[at - 1] && strchr(" \t/;", text.data[at - 1]))
+		at--;
+	return at == 0 || text.data[at - 1] == '\n';
+}
+
+static void report_errors(const struct inspection *inspection, struct span text)
+{
+	for (size_t at; (at = span_find(text, span_of("error: "))) != SIZE_MAX;) {
+		struct span rest = span_from(text, at);
+		struct span line = span_first(rest, span_find_byte(rest, '\n'));
+
+		if (starts_line(text, at)) {
+			node_write_path(inspection->report, inspection->check->view,
+			                inspection->file);
+			buffer_text(inspection->report, ": ");
+			buffer_span(inspection->report, line);
+			buffer_char(inspection->report, '\n');
+			inspection->check->faults++;
+		}
+		text = span_from(rest, line.size);
+	}
+}
+
+static bool check_part(void *context, size_t number, struct error *err)
+{
+	BUFFER_LOCAL(text, 8192);
+	struct check *check = context;
+	struct walk_part part = check->walk.parts.items[number];
+	struct inspection inspection = { check, part.directory, &check->reports[number] };
+	struct mark mark = verdict_mark();
+	uint64_t files = 0;
+
+	while (!text.failed && walk_next_file(check->view, &part, &inspection.file)) {
+		struct content content = content_of(check->view, inspection.file);
+		/* Making the name is part of serving the file. */
+		node_write_name(&text, check->view, inspection.file);
+		for (uint32_t chunk = 0; chunk < content.chunk_count; chunk++) {
+			text.size = 0;
+			content_render(&text, &content, chunk);
+		}
+		if (node_ops(inspection.file)->format == NODE_TEXT)
+			report_errors(&inspection, buffer_since(&text, 0));
+		files++;
+	}
+	check->files += files;
+	check->progress.done++;
+	return verdict_check(check->view, inspection.file, mark, &text, err);
+}
+
+static int inspect_chunk(void *context, uint32_t chunk, struct span bytes)
+{
+	const struct inspection *inspection = context;
+
+	report_errors(inspection, bytes);
+	inspection->check->progress.done++;
+	return 0;
+}
+
+static bool check_document(struct check *check, struct node file, struct buffer *report,
+                           struct error *err)
+{
+	struct inspection inspection = { check, file, report };
+	struct content content = content_of(check->view, file);
+	int code = stream_content(&content, (struct stream_sink){ inspect_chunk, &inspection });
+
+	check->files++;
+	return !code || verdict_error(check->view, file, code, err);
+}
+
+/* Such rows have no file that could hold an `error:` line. */
+static void report_unowned(struct check *check, enum member_kind kind, struct buffer *report)
+{
+	const struct metadata *metadata = check->view->metadata;
+	uint32_t count = metadata_count(metadata, member_section(kind));
+
+	for (uint32_t row = 0; row < count; row++) {
+		uint32_t first = row;
+		while (row < count && member_owner(metadata, kind, row) == NONE)
+			row++;
+		if (row == first)
+			continue;
+		buffer_printf(report, "%s %" PRIu32, member_kind_name(kind), first);
+		if (row - first > 1)
+			buffer_printf(report, " to %" PRIu32, row - 1);
+		buffer_printf(report, ": error: belongs to no %s\n",
+		              kind == MEMBER_TYPE ? "image" : "type");
+		check->faults += row - first;
+	}
+}
+
+static bool plan_walk(struct check *check, struct output *output, struct error *err)
+{
+	BUFFER_LOCAL(notes, 256);
+
+	for (uint32_t i = 0; i < branch_count(); i++) {
+		const struct branch *branch = branch_at(i);
+		if (!branch_is_present(branch, check->view) || (i > 0 && branch->walked))
+			continue;
+		const char *obstacle = branch_obstacle(branch, check->view);
+		if (obstacle)
+			buffer_printf(&notes, "%s: skipped: %s\n", branch->name, obstacle);
+		else if (!walk_add(&check->walk, check->view, branch_top(branch), err))
+			return false;
+	}
+	output_write(output, buffer_since(&notes, 0));
+	check->reports = memory_new(struct buffer, check->walk.parts.count + 1);
+	return check->reports || error_no_memory(err);
+}
+
+static bool check_all(struct check *check, struct error *err)
+{
+	struct buffer *report = &check->reports[check->walk.parts.count];
+
+	check->progress.total = walk_step_count(&check->walk, check->view);
+	if (!walk_run(&check->walk, check_part, check, err))
+		return false;
+	for (size_t i = 0; i < check->walk.documents.count; i++)
+		if (!check_document(check, check->walk.documents.items[i], report, err))
+			return false;
+	for (enum member_kind kind = 0; kind < MEMBER_KIND_COUNT; kind++)
+		report_unowned(check, kind, report);
+	if (!check->faults)
+		buffer_printf(report, "%" PRIu64 " files, no damage\n", (uint64_t)check->files);
+	return true;
+}
+
+bool check_tree(const struct view *view, int fd, bool quiet, struct error *err)
+{
+	struct check check = { .view = view };
+	struct output output = { .fd = fd };
+	struct mark mark = verdict_mark();
+	bool finished = plan_walk(&check, &output, err);
+
+	progress_start(&check.progress, "checking", !quiet);
+	finished = finished && check_all(&check, err);
+	progress_stop(&check.progress);
+	for (size_t i = 0; check.reports && i <= check.walk.parts.count; i++) {
+		if (!check.reports[i].failed)
+			output_write(&output, buffer_since(&check.reports[i], 0));
+		buffer_deinit(&check.reports[i]);
+	}
+	free(check.reports);
+	walk_deinit(&check.walk);
+	if (!finished || !verdict_check(view, node_root(), mark, NULL, err) ||
+	    !output_finish(&output, err))
+		return false;
+	return !check.faults ||
+	       error_set(err, ERROR_DAMAGED, "%s: damaged: %" PRIu64 " %s; the rest can be read",
+	                 view->game->metadata_name, (uint64_t)check.faults,
+	                 check.faults == 1 ? "fault" : "faults");
+}

@@ -1,0 +1,170 @@
+#include "command/extract.h"
+
+#include "command/output.h"
+#include "tree/path.h"
+#include "tree/walk.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct extraction {
+	const struct view *view;
+	const struct extract_options *options;
+	int folder;
+	struct walk walk;
+	struct progress progress;
+};
+
+static bool fail_at(const struct extraction *job, struct node node, int code, struct error *err)
+{
+	BUFFER_LOCAL(path, 4 * NODE_NAME_SIZE);
+	const char *cause = strerror(code);
+
+	if (code == EEXIST)
+		cause = "already exists; use an empty folder, or --force to replace files";
+	else if (code == ENOTDIR || code == ELOOP)
+		cause = "a file or a symlink is in the way of this directory; use an empty folder";
+	node_write_path(&path, job->view, node);
+	return error_set(err, ERROR_OUTPUT, "%s/%s: %s", job->options->folder,
+	                 buffer_cstring(&path), cause);
+}
+
+/* The naming rules allow no other name; this is the last line of defence. NULL after an error. */
+static const char *safe_name(struct buffer *out, const struct extraction *job, struct node node,
+                             struct error *err)
+{
+	struct mark mark = verdict_mark();
+
+	node_write_name(out, job->view, node);
+	const char *name = buffer_cstring(out);
+	if (name[0] && name[0] != '.' && !strchr(name, '/'))
+		return name;
+	if (verdict_check(job->view, node, mark, out, err))
+		fail_at(job, node, EINVAL, err);
+	return NULL;
+}
+
+/* Makes the directory and those above it, a name at a time. -1 after an error. */
+static int open_directory(const struct extraction *job, struct node directory, struct error *err)
+{
+	BUFFER_LOCAL(text, NODE_NAME_SIZE);
+	const int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+	bool is_root = node_is_root(directory);
+	const char *name = is_root ? "." : safe_name(&text, job, directory, err);
+
+	if (!name)
+		return -1;
+	int parent =
+		is_root ? job->folder : open_directory(job, node_parent(job->view, directory), err);
+	if (parent < 0)
+		return -1;
+	int fd = openat(parent, name, flags);
+	if (fd < 0 && errno == ENOENT && (mkdirat(parent, name, 0777) == 0 || errno == EEXIST))
+		fd = openat(parent, name, flags);
+	if (fd < 0)
+		fail_at(job, directory, errno, err);
+	if (!is_root)
+		close(parent);
+	return fd;
+}
+
+/* O_EXCL follows no symlink, and --force unlinks first, so no other name's bytes are touched. */
+static int create_file(const struct extraction *job, int directory, const char *name)
+{
+	const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+	int fd = openat(directory, name, flags, 0666);
+
+	if (fd < 0 && errno == EEXIST && job->options->force && unlinkat(directory, name, 0) == 0)
+		fd = openat(directory, name, flags, 0666);
+	return fd;
+}
+
+/* Leaves the whole file or none of it. */
+static bool write_file(const struct extraction *job, int directory, struct node file,
+                       struct progress *progress, struct error *err)
+{
+	BUFFER_LOCAL(text, NODE_NAME_SIZE);
+	const char *name = safe_name(&text, job, file, err);
+
+	if (!name)
+		return false;
+	struct output output = { .fd = create_file(job, directory, name), .progress = progress };
+	if (output.fd < 0)
+		return fail_at(job, file, errno, err);
+	struct content content = content_of(job->view, file);
+	bool rendered = output_content(&output, &content, err);
+	if (close(output.fd) != 0 && !output.code)
+		output.code = errno;
+	if (rendered && !output.code)
+		return true;
+	unlinkat(directory, name, 0);
+	return rendered && fail_at(job, file, output.code, err);
+}
+
+static bool write_part(void *context, size_t number, struct error *err)
+{
+	struct extraction *job = context;
+	struct walk_part part = job->walk.parts.items[number];
+	struct mark mark = verdict_mark();
+	int directory = open_directory(job, part.directory, err);
+	bool written = true;
+	struct node file;
+
+	if (directory < 0)
+		return false;
+	while (written && walk_next_file(job->view, &part, &file))
+		written = write_file(job, directory, file, NULL, err);
+	close(directory);
+	job->progress.done++;
+	return written && verdict_check(job->view, part.directory, mark, NULL, err);
+}
+
+static bool write_document(struct extraction *job, struct node file, struct error *err)
+{
+	int directory = open_directory(job, node_parent(job->view, file), err);
+
+	if (directory < 0)
+		return false;
+	bool written = write_file(job, directory, file, &job->progress, err);
+	close(directory);
+	return written;
+}
+
+static bool write_all(struct extraction *job, struct node start, struct error *err)
+{
+	if (node_ops(start)->format != NODE_DIRECTORY) {
+		job->progress.total = content_of(job->view, start).chunk_count;
+		return write_document(job, start, err);
+	}
+	if (!walk_add(&job->walk, job->view, start, err))
+		return false;
+	job->progress.total = walk_step_count(&job->walk, job->view);
+	if (!walk_run(&job->walk, write_part, job, err))
+		return false;
+	for (size_t i = 0; i < job->walk.documents.count; i++)
+		if (!write_document(job, job->walk.documents.items[i], err))
+			return false;
+	return true;
+}
+
+bool extract_tree(const struct view *view, const struct extract_options *options, struct error *err)
+{
+	struct extraction job = { .view = view, .options = options, .folder = -1 };
+	struct node start;
+
+	if (!path_resolve(view, options->only ? options->only : "", &start, err))
+		return false;
+	if (mkdir(options->folder, 0777) == 0 || errno == EEXIST)
+		job.folder = open(options->folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (job.folder < 0)
+		return error_set(err, ERROR_OUTPUT, "%s: %s", options->folder, strerror(errno));
+
+	progress_start(&job.progress, "extracting", !options->quiet);
+	bool written = write_all(&job, start, err);
+	progress_stop(&job.progress);
+	walk_deinit(&job.walk);
+	close(job.folder);
+	return written;
+}

@@ -1,0 +1,168 @@
+#include "command/options.h"
+
+#include "command/keys.h"
+
+#include <getopt.h>
+#include <unistd.h>
+
+const char options_help[] =
+	"usage: il2cppfs [OPTIONS] INPUT... MOUNTPOINT\n"
+	"       il2cppfs [OPTIONS] --cat PATH INPUT...\n"
+	"       il2cppfs [OPTIONS] --ls PATH INPUT...\n"
+	"       il2cppfs [OPTIONS] --extract DIR [--only PATH] [--force] INPUT...\n"
+	"       il2cppfs [OPTIONS] --check INPUT...\n"
+	"\n"
+	"Shows a Unity IL2CPP game as a read-only tree of text files. An INPUT is a game\n"
+	"folder, a package, a binary or a metadata file. Unmount with fusermount3 -u.\n"
+	"\n"
+	"    --cat PATH             print one file of the tree\n"
+	"    --ls PATH              list one directory\n"
+	"    --extract DIR          copy the tree, without its views, into DIR\n"
+	"    --only PATH            copy only PATH, which may be a view\n"
+	"    --force                replace files that are in DIR already\n"
+	"    --check                render everything and report each damaged row\n"
+	"    -f                     stay in the foreground\n"
+	"    -d   -o debug          print each FUSE request (implies -f)\n"
+	"    -s                     answer requests on one thread\n"
+	"    -q   -o quiet          no warnings and no progress\n"
+	"    -h   --help            print this help\n"
+	"    -V   --version         print the version\n"
+	"    -o binary=FILE         name the binary outright\n"
+	"    -o metadata=FILE       name the metadata outright\n"
+	"    -o arch=NAME           choose among binaries (default: arm64, then x86_64)\n"
+	"    -o nobinary            use the metadata alone\n"
+	"    -o base=HEX            load address of a memory dump\n"
+	"    -o version=N.N         metadata version, in place of the detected one\n"
+	"    -o coderegistration=HEX\n"
+	"    -o metadataregistration=HEX\n"
+	"                           addresses, in place of the detected ones\n"
+	"    -o stable              leave out all that shifts between builds, for diff -r\n"
+	"    -o uid=N,gid=N,umask=OCTAL\n"
+	"                           owner and permissions of the mounted files\n"
+	"    -o max_threads=N       most threads that answer requests\n";
+
+/* Past every letter. A long option that picks an action is this plus the action. */
+enum {
+	OPTION_ONLY = 256,
+	OPTION_FORCE,
+	OPTION_ACTION,
+};
+
+static const struct option long_options[] = {
+	{ "cat", required_argument, NULL, OPTION_ACTION + ACTION_CAT },
+	{ "ls", required_argument, NULL, OPTION_ACTION + ACTION_LS },
+	{ "extract", required_argument, NULL, OPTION_ACTION + ACTION_EXTRACT },
+	{ "check", no_argument, NULL, OPTION_ACTION + ACTION_CHECK },
+	{ "only", required_argument, NULL, OPTION_ONLY },
+	{ "force", no_argument, NULL, OPTION_FORCE },
+	{ "quiet", no_argument, NULL, 'q' },
+	{ "help", no_argument, NULL, 'h' },
+	{ "version", no_argument, NULL, 'V' },
+	{ 0 },
+};
+
+/* `argument` is the one that getopt has just left, which is the culprit only if it is long. */
+static bool refuse_option(int option, const char *argument, struct error *err)
+{
+	const char *cause = option == ':' ? "needs an argument" : "unknown option";
+
+	if (optopt > 0 && optopt < OPTION_ONLY && strncmp(argument, "--", 2) != 0)
+		return error_set(err, ERROR_USAGE, "-%c: %s", optopt, cause);
+	return error_set(err, ERROR_USAGE, "%s: %s", argument, cause);
+}
+
+static bool take_option(struct options *options, int option, struct error *err)
+{
+	switch (option) {
+	case 'o':
+		return keys_parse(options, optarg, err);
+	case 'f':
+		options->mount.foreground = true;
+		return true;
+	case 'd':
+		options->mount.debug = true;
+		return true;
+	case 's':
+		options->mount.max_threads = 1;
+		return true;
+	case 'q':
+		options->quiet = true;
+		return true;
+	case OPTION_ONLY:
+		if (options->only)
+			return error_set(err, ERROR_USAGE, "--only: give it once");
+		options->only = optarg;
+		return true;
+	case OPTION_FORCE:
+		options->force = true;
+		return true;
+	default:
+		if (options->action != ACTION_MOUNT)
+			return error_set(err, ERROR_USAGE,
+			                 "give only one of --cat, --ls, --extract and --check");
+		options->action = option - OPTION_ACTION;
+		options->path = optarg;
+		return true;
+	}
+}
+
+static bool take_operands(struct options *options, char **operands, size_t count, struct error *err)
+{
+	struct input_options *input = &options->game.input;
+	struct span others = buffer_since(&options->mount.others, 0);
+	bool is_named = input->binary || input->metadata;
+
+	if ((options->only || options->force) && options->action != ACTION_EXTRACT)
+		return error_set(err, ERROR_USAGE, "%s: needs --extract",
+		                 options->only ? "--only" : "--force");
+	if (options->action == ACTION_MOUNT) {
+		if (count < (is_named ? 1 : 2))
+			return error_set(err, ERROR_USAGE, "give a game and a mount point");
+		options->mount.point = operands[--count];
+	} else if (others.size) {
+		return error_set(err, ERROR_USAGE, "-o %.*s: unknown, or only for mounting",
+		                 (int)others.size - 1, (const char *)others.data);
+	} else if (count == 0 && !is_named) {
+		return error_set(err, ERROR_USAGE, "give a game to read");
+	}
+	input->paths = (const char *const *)operands;
+	input->path_count = count;
+	return true;
+}
+
+static bool parse_arguments(int argc, char **argv, struct options *options, struct error *err)
+{
+	size_t operand_count = 0;
+
+	/* "-" gives operands in place: mount helpers put -o last, whatever POSIXLY_CORRECT says. */
+	for (int option;
+	     (option = getopt_long(argc, argv, "-:o:fdsqhV", long_options, NULL)) >= 0;) {
+		if (option == 'h' || option == 'V') {
+			options->action = option == 'h' ? ACTION_HELP : ACTION_VERSION;
+			return true;
+		}
+		if (option == '?' || option == ':')
+			return refuse_option(option, argv[optind - 1], err);
+		if (option == 1)
+			argv[1 + operand_count++] = optarg;
+		else if (!take_option(options, option, err))
+			return false;
+	}
+	while (optind < argc)
+		argv[1 + operand_count++] = argv[optind++];
+	return take_operands(options, argv + 1, operand_count, err);
+}
+
+bool options_parse(int argc, char **argv, struct options *ret, struct error *err)
+{
+	*ret = (struct options){ .mount = { .uid = getuid(), .gid = getgid() } };
+	if (parse_arguments(argc, argv, ret, err))
+		return true;
+	return err->kind == ERROR_USAGE && error_suggest(err, "see il2cppfs --help");
+}
+
+void options_deinit(struct options *options)
+{
+	buffer_deinit(&options->mount.others);
+	arena_deinit(&options->strings);
+}

@@ -1,0 +1,46 @@
+/* The command line. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "game/game.h"
+
+enum action {
+	ACTION_MOUNT,
+	ACTION_CAT,
+	ACTION_LS,
+	ACTION_EXTRACT,
+	ACTION_CHECK,
+	ACTION_HELP,
+	ACTION_VERSION,
+};
+
+struct mount_options {
+	const char *point;
+	bool foreground;
+	bool debug;
+	uint64_t uid;
+	uint64_t gid;
+	uint64_t umask;
+	uint64_t max_threads; /* 0 when not given */
+	/* The -o keys that are not ours, for libfuse: as written, each followed by a comma. */
+	struct buffer others;
+};
+
+struct options {
+	enum action action;
+	const char *path; /* of --cat, --ls or --extract */
+	const char *only;
+	bool force;
+	bool quiet;
+	bool stable;
+	struct game_options game;
+	struct mount_options mount;
+	struct arena strings;
+};
+
+/* Borrows `argv`, and reorders it. Call options_deinit even after a failure. */
+bool options_parse(int argc, char **argv, struct options *ret, struct error *err);
+void options_deinit(struct options *options);
+
+extern const char options_help[];

@@ -1,0 +1,44 @@
+#include "command/output.h"
+
+#include "tree/stream.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <unistd.h>
+
+void output_write(struct output *output, struct span bytes)
+{
+	while (bytes.size && !output->code) {
+		ssize_t written = write(output->fd, bytes.data, bytes.size);
+		if (written >= 0)
+			bytes = span_from(bytes, (size_t)written);
+		else if (errno == EAGAIN) /* the caller's pipe may not block */
+			poll(&(struct pollfd){ .fd = output->fd, .events = POLLOUT }, 1, -1);
+		else if (errno != EINTR)
+			output->code = errno;
+	}
+}
+
+static int take_chunk(void *context, uint32_t chunk, struct span bytes)
+{
+	struct output *output = context;
+
+	output_write(output, bytes);
+	if (output->progress)
+		output->progress->done++;
+	return output->code;
+}
+
+bool output_content(struct output *output, const struct content *content, struct error *err)
+{
+	int code = stream_content(content, (struct stream_sink){ take_chunk, output });
+
+	return !code || output->code || verdict_error(content->view, content->node, code, err);
+}
+
+bool output_finish(const struct output *output, struct error *err)
+{
+	if (!output->code || output->code == EPIPE)
+		return true;
+	return error_set(err, ERROR_OUTPUT, "standard output: %s", strerror(output->code));
+}

@@ -1,0 +1,50 @@
+#include "command/print.h"
+
+#include "command/output.h"
+#include "tree/path.h"
+
+#include <unistd.h>
+
+bool print_file(const struct view *view, const char *path, int fd, bool quiet, struct error *err)
+{
+	struct progress progress;
+	struct output output = { .fd = fd, .progress = &progress };
+	struct node file;
+
+	if (!path_resolve(view, path, &file, err))
+		return false;
+	if (node_ops(file)->format == NODE_DIRECTORY)
+		return error_set(err, ERROR_OUTPUT, "%s: is a directory; try --ls", path);
+
+	/* On a terminal the text shows its own progress. */
+	progress_start(&progress, "rendering", !quiet && !isatty(fd));
+	struct content content = content_of(view, file);
+	progress.total = content.chunk_count;
+	bool rendered = output_content(&output, &content, err);
+	progress_stop(&progress);
+	return rendered && output_finish(&output, err);
+}
+
+bool print_directory(const struct view *view, const char *path, int fd, struct error *err)
+{
+	BUFFER_LOCAL(names, 4096);
+	struct output output = { .fd = fd };
+	struct mark mark = verdict_mark();
+	struct node directory;
+	struct node child;
+
+	if (!path_resolve(view, path, &directory, err))
+		return false;
+	if (node_ops(directory)->format != NODE_DIRECTORY)
+		return error_set(err, ERROR_OUTPUT, "%s: is a file; try --cat", path);
+
+	uint32_t end = node_count(view, directory);
+	for (uint32_t position = 0; node_next(view, directory, &position, end, &child);) {
+		node_write_name(&names, view, child);
+		buffer_char(&names, '\n');
+	}
+	if (!verdict_check(view, directory, mark, &names, err))
+		return false;
+	output_write(&output, buffer_since(&names, 0));
+	return output_finish(&output, err);
+}

@@ -1,0 +1,77 @@
+/*
+ * The tree is computed, never stored: a node is a branch of the root, a level of that branch's
+ * shape, and a row. Everything here is safe under threads.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "text/document.h"
+
+enum {
+	NODE_LEVEL_LIMIT = 16,
+	NODE_NAME_SIZE = 256, /* with its NUL */
+};
+
+struct node {
+	const struct branch *branch;
+	unsigned level; /* 0 is the branch's top directory */
+	uint64_t key;
+};
+
+enum node_format {
+	NODE_DIRECTORY,
+	NODE_LINK,
+	NODE_TEXT,     /* rendered whole */
+	NODE_BYTES,    /* borrowed from the input */
+	NODE_DOCUMENT, /* rendered in chunks */
+};
+
+/* One level of a shape. Level 0 needs no name and no parent. */
+struct node_ops {
+	enum node_format format;
+	bool has_subdirectories;
+	void (*name)(struct buffer *out, const struct view *view, struct node node);
+	/* NULL when the parent is the branch's top directory. */
+	struct node (*parent)(const struct view *view, struct node node);
+
+	/* A directory. With no `count` it lists nothing. `child` is false for a gap. */
+	uint32_t (*count)(const struct view *view, struct node directory);
+	bool (*child)(const struct view *view, struct node directory, uint32_t position,
+	              struct node *ret);
+	/* NULL compares the name of each child in turn, which suits a short listing. */
+	bool (*find)(const struct view *view, struct node directory, struct span name,
+	             struct node *ret);
+
+	/* A file has the one that its format needs. A link renders its target. */
+	void (*render)(struct buffer *out, const struct view *view, struct node node);
+	struct span (*bytes)(const struct view *view, struct node node);
+	void (*document)(const struct view *view, struct node node, struct document *ret);
+};
+
+/* Another node of the same branch. */
+static inline struct node node_at(struct node node, unsigned level, uint64_t key)
+{
+	return (struct node){ node.branch, level, key };
+}
+
+struct node node_root(void);
+bool node_is_root(struct node node);
+const struct node_ops *node_ops(struct node node);
+/* The root is its own parent. */
+struct node node_parent(const struct view *view, struct node node);
+
+/* A view's directory is named as its link is, without the dot. */
+void node_write_name(struct buffer *out, const struct view *view, struct node node);
+/* From the root, which is "". */
+void node_write_path(struct buffer *out, const struct view *view, struct node node);
+
+/* The positions of a directory's listing, gaps included. */
+uint32_t node_count(const struct view *view, struct node directory);
+/* The first child at or after `*position`, which then moves past it. False when `end` is met. */
+bool node_next(const struct view *view, struct node directory, uint32_t *position, uint32_t end,
+               struct node *ret);
+bool node_find(const struct view *view, struct node directory, struct span name, struct node *ret);
+/* Compares the name of each child in turn. */
+bool node_search(const struct view *view, struct node directory, struct span name,
+                 struct node *ret);
+uint32_t node_subdirectory_count(const struct view *view, struct node directory);

@@ -1,0 +1,29 @@
+#include "tree/owners.h"
+
+#include "text/names.h"
+
+uint32_t owners_image_count(const struct view *view, struct node top)
+{
+	return metadata_count(view->metadata, SECTION_IMAGES);
+}
+
+void owners_image_name(struct buffer *out, const struct view *view, struct node image)
+{
+	buffer_span(out, names_image(view, image.key));
+}
+
+void owners_type_name(struct buffer *out, const struct view *view, struct node type)
+{
+	buffer_span(out, names_member(view, MEMBER_TYPE, type.key));
+}
+
+struct node owners_directory(const struct view *view, struct node node, enum member_kind kind)
+{
+	return node_at(node, kind == MEMBER_TYPE ? OWNERS_IMAGE : OWNERS_TYPE,
+	               member_owner(view->metadata, kind, node.key));
+}
+
+struct node owners_type_parent(const struct view *view, struct node type)
+{
+	return owners_directory(view, type, MEMBER_TYPE);
+}

@@ -1,0 +1,18 @@
+/* What the shapes that begin with <image>/<type> have in common: their first levels. */
+#pragma once
+
+#include "tree/node.h"
+
+enum {
+	OWNERS_TOP,
+	OWNERS_IMAGE, /* the key is the row of an image */
+	OWNERS_TYPE,  /* the key is the row of a type */
+	OWNERS_LEVEL_COUNT
+};
+
+uint32_t owners_image_count(const struct view *view, struct node top);
+void owners_image_name(struct buffer *out, const struct view *view, struct node image);
+void owners_type_name(struct buffer *out, const struct view *view, struct node type);
+struct node owners_type_parent(const struct view *view, struct node type);
+/* The directory of the image or type that owns the member whose row is the node's key. */
+struct node owners_directory(const struct view *view, struct node node, enum member_kind kind);

@@ -1,0 +1,48 @@
+#include "tree/path.h"
+
+#include "tree/branch.h"
+#include "tree/verdict.h"
+
+static bool step_into(const struct view *view, struct node *node, struct span name)
+{
+	BUFFER_LOCAL(target, NODE_NAME_SIZE);
+	struct node directory = *node;
+
+	if (name.size == 0)
+		return true;
+	if (node_ops(directory)->format != NODE_DIRECTORY || name.size >= NODE_NAME_SIZE)
+		return false;
+	if (span_is(name, ".."))
+		*node = node_parent(view, directory);
+	else if (!span_is(name, ".") && !node_find(view, directory, name, node))
+		return false;
+	if (node_ops(*node)->format != NODE_LINK)
+		return true;
+	node_ops(*node)->render(&target, view, *node);
+	return node_find(view, directory, buffer_since(&target, 0), node);
+}
+
+bool path_resolve(const struct view *view, const char *path, struct node *ret, struct error *err)
+{
+	struct mark mark = verdict_mark();
+	struct node node = node_root();
+
+	for (struct span rest = span_of(path); rest.size;) {
+		struct span name = span_first(rest, span_find_byte(rest, '/'));
+		int parent_size = (int)(rest.data - (const uint8_t *)path);
+		bool found = step_into(view, &node, name);
+
+		if (!verdict_check(view, node_root(), mark, NULL, err))
+			return false;
+		if (!found)
+			return error_set(err, ERROR_OUTPUT, "%s: not in the tree; try --ls '%.*s'",
+			                 path, MAXIMUM(parent_size - 1, 1),
+			                 parent_size ? path : "/");
+		const char *obstacle = branch_obstacle(node.branch, view);
+		if (obstacle)
+			return error_set(err, ERROR_OUTPUT, "%s: %s", path, obstacle);
+		rest = span_from(rest, name.size + 1);
+	}
+	*ret = node;
+	return true;
+}

@@ -1,0 +1,111 @@
+/*
+ * Threads claim chunks in order and render each into its slot of a ring. Whoever finishes the
+ * oldest one hands over all that are ready, so a slow chunk or sink delays the others only once the
+ * ring is full.
+ */
+#include "tree/stream.h"
+
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "tree/verdict.h"
+
+#include <errno.h>
+
+enum {
+	SLOTS_PER_THREAD = 4,
+	SLOT_LIMIT = 64,
+};
+
+struct slot {
+	struct buffer text;
+	bool ready;
+};
+
+struct stream {
+	const struct content *content;
+	struct stream_sink sink;
+	uint32_t slot_count;
+	uint64_t size; /* belongs to the thread that is delivering */
+
+	pthread_mutex_t lock;
+	pthread_cond_t moved;
+	struct slot slots[SLOT_LIMIT];
+	uint32_t claimed;
+	uint32_t delivered;
+	bool delivering;
+	int code;
+};
+
+static int deliver(struct stream *stream, uint32_t chunk, const struct buffer *text)
+{
+	int code = verdict_errno(stream->content->view, stream->content->mark, text);
+
+	if (code)
+		return code;
+	stream->size += text->size;
+	if (stream->size > LIMIT_FILE_SIZE)
+		return EFBIG;
+	return stream->sink.take(stream->sink.context, chunk, buffer_since(text, 0));
+}
+
+/* Called with the lock held. */
+static void deliver_ready(struct stream *stream)
+{
+	while (!stream->delivering && !stream->code) {
+		uint32_t chunk = stream->delivered;
+		struct slot *slot = &stream->slots[chunk % stream->slot_count];
+		if (!slot->ready)
+			return;
+		stream->delivering = true;
+		pthread_mutex_unlock(&stream->lock);
+		int code = deliver(stream, chunk, &slot->text);
+		pthread_mutex_lock(&stream->lock);
+		stream->code = code;
+		stream->delivering = slot->ready = false;
+		stream->delivered++;
+		pthread_cond_broadcast(&stream->moved);
+	}
+}
+
+static void render_chunks(void *context, size_t thread)
+{
+	struct stream *stream = context;
+
+	pthread_mutex_lock(&stream->lock);
+	while (!stream->code && stream->claimed < stream->content->chunk_count) {
+		if (stream->claimed - stream->delivered == stream->slot_count) {
+			pthread_cond_wait(&stream->moved, &stream->lock);
+			continue;
+		}
+		uint32_t chunk = stream->claimed++;
+		struct slot *slot = &stream->slots[chunk % stream->slot_count];
+		/* A copy on this thread's stack, as neighbouring slots share a cache line. */
+		struct buffer text = slot->text;
+		pthread_mutex_unlock(&stream->lock);
+		text.size = 0;
+		content_render(&text, stream->content, chunk);
+		pthread_mutex_lock(&stream->lock);
+		*slot = (struct slot){ text, true };
+		deliver_ready(stream);
+	}
+	pthread_mutex_unlock(&stream->lock);
+}
+
+int stream_content(const struct content *content, struct stream_sink sink)
+{
+	unsigned threads = content->chunk_count > 1 ? parallel_core_count() : 1;
+	struct stream stream = {
+		.content = content,
+		.sink = sink,
+		.slot_count = threads > 1 ? MINIMUM(threads * SLOTS_PER_THREAD, SLOT_LIMIT) : 1,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.moved = PTHREAD_COND_INITIALIZER,
+	};
+
+	parallel_for(MINIMUM(threads, content->chunk_count), render_chunks, &stream);
+	for (uint32_t i = 0; i < stream.slot_count; i++)
+		buffer_deinit(&stream.slots[i].text);
+	pthread_cond_destroy(&stream.moved);
+	pthread_mutex_destroy(&stream.lock);
+	return stream.code ? stream.code : verdict_errno(content->view, content->mark, NULL);
+}

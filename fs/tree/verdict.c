@@ -1,0 +1,39 @@
+#include "tree/verdict.h"
+
+#include "base/limits.h"
+
+#include <errno.h>
+
+int verdict_errno(const struct view *view, struct mark mark, const struct buffer *text)
+{
+	if (view->game->inputs && inputs_changed(view->game->inputs))
+		return EIO;
+	if (memory_failures() != mark.memory_failures)
+		return ENOMEM;
+	return text && text->failed ? EFBIG : 0;
+}
+
+bool verdict_error(const struct view *view, struct node node, int code, struct error *err)
+{
+	BUFFER_LOCAL(path, 4 * NODE_NAME_SIZE);
+
+	if (code == ENOMEM)
+		return error_no_memory(err);
+	if (code == EIO)
+		return error_set(err, ERROR_UNREADABLE,
+		                 "%s: the game changed while it was being read; try again",
+		                 view->game->metadata_name);
+	node_write_path(&path, view, node);
+	return error_set(err, ERROR_LIMIT,
+	                 "%s: past the limit for one rendered file (%u GiB, %u MiB at a time)",
+	                 buffer_cstring(&path), (unsigned)(LIMIT_FILE_SIZE >> 30),
+	                 (unsigned)(LIMIT_TEXT_SIZE >> 20));
+}
+
+bool verdict_check(const struct view *view, struct node node, struct mark mark,
+                   const struct buffer *text, struct error *err)
+{
+	int code = verdict_errno(view, mark, text);
+
+	return !code || verdict_error(view, node, code, err);
+}

@@ -1,0 +1,92 @@
+#include "tree/walk.h"
+
+#include "base/parallel.h"
+#include "tree/content.h"
+
+enum {
+	POSITIONS_PER_PART = 256
+};
+
+struct run {
+	bool (*work)(void *context, size_t part, struct error *err);
+	void *context;
+	struct error *err;
+	atomic_bool failed;
+};
+
+static bool add_directory(struct walk *walk, const struct view *view, struct node directory)
+{
+	uint32_t count = node_count(view, directory);
+	uint32_t first = 0;
+	struct node child;
+
+	do {
+		uint32_t end = first + MINIMUM(count - first, POSITIONS_PER_PART);
+		if (!vector_push(&walk->parts, (struct walk_part){ directory, first, end }))
+			return false;
+		first = end;
+	} while (first < count);
+
+	/* Documents lie only at the top of a branch. */
+	if (!node_ops(directory)->has_subdirectories && directory.level != 0)
+		return true;
+	for (uint32_t position = 0; node_next(view, directory, &position, count, &child);) {
+		enum node_format format = node_ops(child)->format;
+		if (format == NODE_DIRECTORY && !add_directory(walk, view, child))
+			return false;
+		if (format == NODE_DOCUMENT && !vector_push(&walk->documents, child))
+			return false;
+	}
+	return true;
+}
+
+bool walk_add(struct walk *walk, const struct view *view, struct node directory, struct error *err)
+{
+	struct mark mark = verdict_mark();
+
+	if (!add_directory(walk, view, directory))
+		return error_no_memory(err);
+	return verdict_check(view, directory, mark, NULL, err);
+}
+
+void walk_deinit(struct walk *walk)
+{
+	vector_deinit(&walk->parts);
+	vector_deinit(&walk->documents);
+}
+
+bool walk_next_file(const struct view *view, struct walk_part *part, struct node *ret)
+{
+	while (node_next(view, part->directory, &part->first, part->end, ret))
+		if (node_ops(*ret)->format == NODE_TEXT || node_ops(*ret)->format == NODE_BYTES)
+			return true;
+	return false;
+}
+
+static void run_part(void *context, size_t part)
+{
+	struct run *run = context;
+	struct error err;
+
+	if (!run->failed && !run->work(run->context, part, &err) &&
+	    !atomic_exchange(&run->failed, true))
+		*run->err = err;
+}
+
+bool walk_run(const struct walk *walk, bool (*work)(void *context, size_t part, struct error *err),
+              void *context, struct error *err)
+{
+	struct run run = { .work = work, .context = context, .err = err };
+
+	parallel_for(walk->parts.count, run_part, &run);
+	return !run.failed;
+}
+
+uint64_t walk_step_count(const struct walk *walk, const struct view *view)
+{
+	uint64_t count = walk->parts.count;
+
+	for (size_t i = 0; i < walk->documents.count; i++)
+		count += content_of(view, walk->documents.items[i]).chunk_count;
+	return count;
+}
