@@ -13,6 +13,8 @@
 /* Files, folders and archive members looked at, and archives opened, to find one game. */
 #define LIMIT_FILE_COUNT 200000
 #define LIMIT_ARCHIVE_COUNT 256
+/* The paths of all those files. */
+#define LIMIT_PATHS_SIZE (128 << 20)
 /* Folders below an input. Deeper ones are not searched. */
 #define LIMIT_FOLDER_DEPTH 40
 /* Resource packs and Burst files of one game. */

@@ -9,7 +9,8 @@ struct archive {
 	zip_t *zip;
 	struct span bytes;
 	uint64_t position;
-	uint64_t last_read; /* where the library's latest read began */
+	uint64_t last_read;    /* where the library's latest read began */
+	uint64_t located_size; /* of the members asked for so far */
 	zip_error_t error;
 };
 
@@ -169,6 +170,10 @@ bool archive_locate(struct archive *archive, size_t index, struct source *ret, s
 			member.comp_method);
 	if (!find_packed_bytes(archive, &member, &ret->packed))
 		return error_set(err, ERROR_DAMAGED, "damaged: its data lies outside the archive");
+	archive->located_size += member.comp_size;
+	if (archive->located_size > archive->bytes.size)
+		return error_set(err, ERROR_LIMIT,
+		                 "the archive's members overlap, as in a ZIP bomb");
 	ret->method = member.comp_method == ZIP_CM_STORE ? CODEC_NONE : CODEC_DEFLATE;
 	ret->size = ret->method == CODEC_NONE ? member.comp_size : member.size;
 	ret->crc = member.crc;

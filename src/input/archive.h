@@ -12,5 +12,5 @@ void archive_close(struct archive *archive);
 size_t archive_count(const struct archive *archive);
 /* As stored. NULL for a symbolic link. */
 const char *archive_name(struct archive *archive, size_t index);
-/* Sets `packed`, `method`, `size` and `crc`. Not for two threads at once. */
+/* Sets `packed`, `method`, `size` and `crc`. Once for each member, on one thread. */
 bool archive_locate(struct archive *archive, size_t index, struct source *ret, struct error *err);

@@ -43,6 +43,12 @@ struct span catalog_join(struct catalog *catalog, struct span first, const char 
 struct entry *catalog_add(struct catalog *catalog, struct span name, struct span path,
                           enum rank rank, struct error *err)
 {
+	catalog->text_size += name.size + path.size;
+	if (catalog->text_size > LIMIT_PATHS_SIZE) {
+		error_format(err, ERROR_LIMIT, "its paths pass the limit of %d MiB in all",
+		             LIMIT_PATHS_SIZE >> 20);
+		return NULL;
+	}
 	struct entry *entry = arena_alloc(&catalog->arena, sizeof(*entry));
 
 	if (!name.data || !path.data || !entry || !vector_push(&catalog->entries, entry)) {

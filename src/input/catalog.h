@@ -47,10 +47,12 @@ struct catalog {
 	struct arena arena;
 	VECTOR(struct entry *) entries;
 	struct map visited_folders;
-	size_t seen_count;    /* files and folders */
-	size_t archive_count; /* expanded */
-	uint64_t mapped_size; /* of the files on disk that were opened */
-	uint64_t spent_size;  /* unpacked so far, just to look inside */
+	size_t seen_count;        /* files and folders */
+	size_t archive_count;     /* expanded */
+	size_t text_size;         /* of all names and paths */
+	unsigned brotli_tries[2]; /* by whether the file claims to be Brotli */
+	uint64_t mapped_size;     /* of the files on disk that were opened */
+	uint64_t spent_size;      /* unpacked so far, just to look inside */
 };
 
 void catalog_deinit(struct catalog *catalog);

@@ -5,61 +5,8 @@
 #include "input/path.h"
 #include "input/refusal.h"
 #include "input/search.h"
+#include "input/shortlist.h"
 #include "input/webpack.h"
-
-enum {
-	LISTED_NAME_LIMIT = 4
-};
-
-/* Candidates that are still in the running, in the order of the catalog. */
-struct field {
-	VECTOR(struct entry *) list;
-};
-
-typedef int64_t (*score_function)(const struct entry *entry, const void *context);
-
-static bool field_gather(struct field *field, const struct catalog *catalog,
-                         bool (*qualifies)(const struct entry *), struct error *err)
-{
-	struct entry *entry;
-
-	CATALOG_EACH (entry, catalog)
-		if (qualifies(entry) && !vector_push(&field->list, entry))
-			return error_no_memory(err);
-	return true;
-}
-
-/* Keeps those with the highest score. A negative score never stays. */
-static void field_narrow(struct field *field, score_function score, const void *context)
-{
-	size_t kept = 0;
-	int64_t best = 0;
-
-	for (size_t i = 0; i < field->list.count; i++) {
-		int64_t value = score(field->list.items[i], context);
-
-		if (value > best) {
-			best = value;
-			kept = 0;
-		}
-		if (value == best)
-			field->list.items[kept++] = field->list.items[i];
-	}
-	field->list.count = kept;
-}
-
-static bool field_refuse(const struct field *field, const char *what, const char *advice,
-                         struct error *err)
-{
-	BUFFER_LOCAL(names, 512);
-
-	for (size_t i = 0; i < MINIMUM(field->list.count, LISTED_NAME_LIMIT); i++)
-		buffer_printf(&names, "%s%s", i ? ", " : "", field->list.items[i]->name);
-	if (field->list.count > LISTED_NAME_LIMIT)
-		buffer_printf(&names, " and %zu more", field->list.count - LISTED_NAME_LIMIT);
-	return error_set(err, ERROR_USAGE, "several %s, so %s: %s", what, advice,
-	                 buffer_cstring(&names));
-}
 
 static int64_t score_rank(const struct entry *entry, const void *unused)
 {
@@ -134,14 +81,14 @@ static void copy_deinit(struct metadata_copy *copy)
  * One game can show its metadata twice: in a package for each architecture, zipped and unzipped,
  * or compressed and not. Two folders side by side are two games.
  */
-static bool is_one_game(struct catalog *catalog, const struct field *field)
+static bool is_one_game(struct catalog *catalog, const struct shortlist *shortlist)
 {
-	struct entry *first = field->list.items[0];
+	struct entry *first = shortlist->items[0];
 	struct metadata_copy model = { 0 };
-	bool same = field->list.count <= 16;
+	bool same = shortlist->count <= 16;
 
-	for (size_t i = 1; same && i < field->list.count; i++) {
-		struct entry *other = field->list.items[i];
+	for (size_t i = 1; same && i < shortlist->count; i++) {
+		struct entry *other = shortlist->items[i];
 		struct metadata_copy copy = { 0 };
 
 		same = (first->container != other->container ||
@@ -154,27 +101,28 @@ static bool is_one_game(struct catalog *catalog, const struct field *field)
 	return same;
 }
 
-/* Leaves the copies of the game's metadata in `field`. */
+/* Leaves the copies of the game's metadata in `shortlist`. */
 static bool choose_metadata(struct catalog *catalog, const struct input_options *options,
-                            struct field *field, struct error *err)
+                            struct shortlist *shortlist, struct error *err)
 {
-	if (!field_gather(field, catalog, search_is_metadata, err))
+	if (!shortlist_gather(shortlist, catalog, search_is_metadata, err))
 		return false;
-	if (!field->list.count)
+	if (!shortlist->count)
 		return refuse_catalog(catalog,
 		                      options->path_count ? options->paths[0]
 		                                          : options->metadata ?: options->binary ?: "", err);
-	field_narrow(field, score_rank, NULL);
-	if (field->list.items[0]->rank == RANK_COMPANION) {
+	shortlist_narrow(shortlist, score_rank, NULL);
+	if (shortlist->items[0]->rank == RANK_COMPANION) {
 		const struct entry *named = catalog->entries.items[0];
 
-		field_narrow(field, score_depth, named);
-		field_narrow(field, score_same_stem, named);
+		shortlist_narrow(shortlist, score_depth, named);
+		shortlist_narrow(shortlist, score_same_stem, named);
 	}
-	if (field->list.count == 2 && span_equal(path_parent(field->list.items[0]->path),
-	                                         path_parent(field->list.items[1]->path)))
-		field_narrow(field, score_usable_metadata, NULL);
-	return is_one_game(catalog, field) || field_refuse(field, "games", "name one", err);
+	if (shortlist->count == 2 && span_equal(path_parent(shortlist->items[0]->path),
+	                                        path_parent(shortlist->items[1]->path)))
+		shortlist_narrow(shortlist, score_usable_metadata, NULL);
+	return is_one_game(catalog, shortlist) ||
+	       shortlist_refuse(shortlist, "games", "name one", err);
 }
 
 /* Only WebAssembly goes with a data pack, unless the user says otherwise. */
@@ -189,12 +137,12 @@ static int64_t score_binary(const struct entry *entry, const void *metadata)
 
 static int64_t score_nearness(const struct entry *entry, const void *copies)
 {
-	const struct field *field = copies;
+	const struct shortlist *shortlist = copies;
 	int64_t best = 0;
 
 	/* An archive is as near as the folder that it is in: splits hold one game between them. */
-	for (size_t i = 0; i < field->list.count; i++) {
-		const struct entry *metadata = field->list.items[i];
+	for (size_t i = 0; i < shortlist->count; i++) {
+		const struct entry *metadata = shortlist->items[i];
 		bool is_apk =
 			metadata->container && path_matches(metadata->container->path, "*.apk");
 
@@ -210,7 +158,7 @@ static int64_t score_has_arch(const struct entry *entry, const void *arch)
 	return entry_arches(entry) & arch_bit(*(const enum input_arch *)arch) ? 0 : -1;
 }
 
-static bool refuse_arch(const struct field *field, unsigned arches, const char *wanted,
+static bool refuse_arch(const struct shortlist *shortlist, unsigned arches, const char *wanted,
                         struct error *err)
 {
 	BUFFER_LOCAL(names, 64);
@@ -218,85 +166,102 @@ static bool refuse_arch(const struct field *field, unsigned arches, const char *
 	for (; arches; arches &= arches - 1)
 		buffer_printf(&names, " %s", arch_label(arch_preferred(arches)));
 	return error_set(err, ERROR_USAGE, "%s: no binary for -o arch=%s; the game has:%s",
-	                 field->list.items[0]->name, wanted, buffer_cstring(&names));
+	                 shortlist->items[0]->name, wanted, buffer_cstring(&names));
 }
 
-static bool choose_arch(struct field *field, const char *wanted, struct choice *ret,
+static bool choose_arch(struct shortlist *shortlist, const char *wanted, struct choice *ret,
                         struct error *err)
 {
 	unsigned arches = 0;
 
-	for (size_t i = 0; i < field->list.count; i++)
-		arches |= entry_arches(field->list.items[i]);
+	for (size_t i = 0; i < shortlist->count; i++)
+		arches |= entry_arches(shortlist->items[i]);
 	ret->arch = wanted ? arch_parse(span_of(wanted)) : arch_preferred(arches);
 	if (!(arches & arch_bit(ret->arch))) {
 		/* The reason that a binary cannot be read says more than its missing architecture.
 		 */
-		if (!content_is_executable(field->list.items[0]->content))
-			return refuse_binary(field->list.items[0], err);
-		return refuse_arch(field, arches, wanted, err);
+		if (!content_is_executable(shortlist->items[0]->content))
+			return refuse_binary(shortlist->items[0], err);
+		return refuse_arch(shortlist, arches, wanted, err);
 	}
 	ret->other_arches = arches & ~arch_bit(ret->arch) & ~arch_bit(INPUT_ARCH_UNKNOWN);
-	field_narrow(field, score_has_arch, &ret->arch);
+	shortlist_narrow(shortlist, score_has_arch, &ret->arch);
 	return true;
 }
 
-static bool choose_among_equals(struct field *field, struct choice *ret, struct error *err)
+static bool choose_among_equals(struct shortlist *shortlist, struct choice *ret, struct error *err)
 {
-	field_narrow(field, score_same_stem, ret->metadata);
-	field_narrow(field, score_depth, ret->metadata);
-	field_narrow(field, score_ease, NULL);
+	shortlist_narrow(shortlist, score_same_stem, ret->metadata);
+	shortlist_narrow(shortlist, score_depth, ret->metadata);
+	shortlist_narrow(shortlist, score_ease, NULL);
 
 	/* Plug-ins of web and Switch builds look like the game, but are smaller. */
-	const struct entry *first = field->list.items[0];
-	for (size_t i = 1; first->content.kind == CONTENT_NATIVE && i < field->list.count; i++)
-		if (field->list.items[i]->source.size != first->source.size)
-			return field_refuse(field, "binaries", "name one with -o binary=", err);
-	field_narrow(field, score_size, NULL);
-	ret->binary = field->list.items[0];
+	const struct entry *first = shortlist->items[0];
+	for (size_t i = 1; first->content.kind == CONTENT_NATIVE && i < shortlist->count; i++)
+		if (shortlist->items[i]->source.size != first->source.size)
+			return shortlist_refuse(shortlist, "binaries",
+			                        "name one with -o binary=", err);
+	shortlist_narrow(shortlist, score_size, NULL);
+	ret->binary = shortlist->items[0];
 	return true;
 }
 
-static bool choose_binary(struct catalog *catalog, const char *arch, const struct field *copies,
-                          struct field *field, struct choice *ret, struct error *err)
+static bool choose_binary(struct catalog *catalog, const char *arch, const struct shortlist *copies,
+                          struct shortlist *shortlist, struct choice *ret, struct error *err)
 {
-	if (!field_gather(field, catalog, search_is_binary, err))
+	if (!shortlist_gather(shortlist, catalog, search_is_binary, err))
 		return false;
-	field_narrow(field, score_binary, ret->metadata);
+	shortlist_narrow(shortlist, score_binary, ret->metadata);
 
-	enum rank rank = field->list.count ? field->list.items[0]->rank : RANK_COMPANION;
+	enum rank rank = shortlist->count ? shortlist->items[0]->rank : RANK_COMPANION;
 	const struct entry *decoy =
-		refusal_find_false_binary(catalog, ret->metadata, field->list.count);
+		refusal_find_false_binary(catalog, ret->metadata, shortlist->count);
 
 	if (decoy &&
 	    (rank == RANK_COMPANION || (decoy->rank == RANK_OPTION && rank != RANK_OPTION)))
 		return refuse_binary(decoy, err);
-	if (!field->list.count)
+	if (!shortlist->count)
 		return true;
 	if (rank > RANK_ARGUMENT)
-		field_narrow(field, score_nearness, copies);
-	if (!choose_arch(field, arch, ret, err) || !choose_among_equals(field, ret, err) ||
+		shortlist_narrow(shortlist, score_nearness, copies);
+	if (!choose_arch(shortlist, arch, ret, err) || !choose_among_equals(shortlist, ret, err) ||
 	    !entry_locate(catalog, ret->binary, err))
 		return false;
 	return (!ret->binary->flaw && content_is_executable(ret->binary->content)) ||
 	       refuse_binary(ret->binary, err);
 }
 
-static bool settle_metadata(struct catalog *catalog, const struct field *copies, struct choice *ret,
-                            struct error *err)
+static bool settle_metadata(struct catalog *catalog, const struct shortlist *copies,
+                            struct choice *ret, struct error *err)
 {
-	ret->metadata = copies->list.items[0];
-	for (size_t i = 1; i < copies->list.count; i++)
-		if (score_ease(copies->list.items[i], NULL) > score_ease(ret->metadata, NULL))
-			ret->metadata = copies->list.items[i];
+	ret->metadata = copies->items[0];
+	for (size_t i = 1; i < copies->count; i++)
+		if (score_ease(copies->items[i], NULL) > score_ease(ret->metadata, NULL))
+			ret->metadata = copies->items[i];
 	return entry_locate(catalog, ret->metadata, err) &&
 	       (is_usable_metadata(ret->metadata) || refuse_metadata(ret->metadata, err));
+}
+
+/* Metadata that was named, such as a decrypted copy, stands in for that of the binary's game. */
+static struct span find_home(const struct catalog *catalog, const struct choice *choice)
+{
+	const struct entry *entry, *shipped = NULL;
+
+	if (choice->metadata->rank > RANK_ARGUMENT || !choice->binary ||
+	    choice->binary->rank != RANK_INSIDE)
+		return choice->metadata->path;
+	CATALOG_EACH (entry, catalog)
+		if (entry->rank == RANK_INSIDE && entry->role == ROLE_METADATA &&
+		    (!shipped ||
+		     score_depth(entry, choice->binary) > score_depth(shipped, choice->binary)))
+			shipped = entry;
+	return shipped ? shipped->path : choice->metadata->path;
 }
 
 bool choice_make(struct catalog *catalog, const struct input_options *options, struct choice *ret,
                  struct error *err)
 {
-	struct field copies = { 0 }, binaries = { 0 };
+	struct shortlist copies = { 0 }, binaries = { 0 };
 
 	*ret = (struct choice){ .arch = INPUT_ARCH_UNKNOWN };
 	bool ok = choose_metadata(catalog, options, &copies, err) &&
@@ -304,7 +269,9 @@ bool choice_make(struct catalog *catalog, const struct input_options *options, s
 	          (options->no_binary ||
 	           choose_binary(catalog, options->arch, &copies, &binaries, ret, err));
 
-	vector_deinit(&copies.list);
-	vector_deinit(&binaries.list);
+	if (ok)
+		ret->home = find_home(catalog, ret);
+	vector_deinit(&copies);
+	vector_deinit(&binaries);
 	return ok;
 }

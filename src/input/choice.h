@@ -7,6 +7,7 @@
 struct choice {
 	struct entry *metadata; /* the file itself, or a web pack */
 	struct entry *binary;   /* NULL when there is none */
+	struct span home;       /* the path that the metadata has in the shipped game */
 	enum input_arch arch;
 	unsigned other_arches;
 };

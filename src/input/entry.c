@@ -1,7 +1,6 @@
 #include "input/entry.h"
 
 #include "base/limits.h"
-#include "base/parallel.h"
 #include "input/path.h"
 
 #include <unistd.h>
@@ -9,12 +8,13 @@
 enum {
 	/* Enough Brotli for its code tables and then a head. */
 	WRAPPED_HEAD_SIZE = 64 << 10,
+	/* The head of a few bytes of Brotli can cost a window of 16 MiB. */
+	BROTLI_TRY_LIMIT = 128,
 	/* No launcher or Burst library is larger, so a larger file that was named is not read. */
 	DECOY_SIZE_LIMIT = 16 << 20,
 };
 
-/* Turns the failure in `err` into the entry's flaw, unless it ends the whole search. */
-static bool keep_as_flaw(struct catalog *catalog, struct entry *entry, struct error *err)
+bool entry_keep_flaw(struct catalog *catalog, struct entry *entry, struct error *err)
 {
 	if (err->kind == ERROR_LIMIT)
 		return error_prefix(err, "%s", entry->name);
@@ -37,10 +37,10 @@ bool entry_locate(struct catalog *catalog, struct entry *entry, struct error *er
 	if (container) {
 		source->mapping = container->unpacked.pages ? NULL : container->source.mapping;
 		return archive_locate(container->archive, entry->index, source, err) ||
-		       keep_as_flaw(catalog, entry, err);
+		       entry_keep_flaw(catalog, entry, err);
 	}
 	if (!mapping_create(entry->name, &source->mapping, err))
-		return keep_as_flaw(catalog, entry, err);
+		return entry_keep_flaw(catalog, entry, err);
 	source->packed = mapping_bytes(source->mapping);
 	source->size = source->packed.size;
 	catalog->mapped_size += source->size;
@@ -89,7 +89,8 @@ static bool claims_brotli(const struct entry *entry, struct span head)
 }
 
 /* Brotli has no magic number: a file is Brotli if it unpacks to something known. */
-static bool identify_wrapped(struct entry *entry, struct span head, struct error *err)
+static bool identify_wrapped(struct catalog *catalog, struct entry *entry, struct span head,
+                             struct error *err)
 {
 	uint8_t packed[WRAPPED_HEAD_SIZE], unpacked[SNIFF_SIZE];
 	bool is_gzip = span_starts_with(head, "\x1f\x8b");
@@ -98,6 +99,9 @@ static bool identify_wrapped(struct entry *entry, struct span head, struct error
 
 	if (!codec_require(codec, err))
 		return !is_certain;
+	if (!is_gzip && entry->rank > RANK_ARGUMENT &&
+	    ++catalog->brotli_tries[is_certain] > BROTLI_TRY_LIMIT)
+		return true;
 	struct stream stream = stream_of(codec, head);
 	bool whole = stream_read(&stream, unpacked, sizeof(unpacked), err);
 
@@ -130,10 +134,14 @@ bool entry_identify(struct catalog *catalog, struct entry *entry, struct error *
 	if (entry->flaw)
 		return true;
 	if (!read_head(entry, storage, sizeof(storage), &head, &entry->source.size, err))
-		return keep_as_flaw(catalog, entry, err);
+		return entry_keep_flaw(catalog, entry, err);
 	entry->content = sniff_content(head);
-	return entry->content.kind != CONTENT_UNKNOWN || identify_wrapped(entry, head, err) ||
-	       keep_as_flaw(catalog, entry, err);
+	if (entry->content.kind == CONTENT_UNKNOWN && !identify_wrapped(catalog, entry, head, err))
+		return entry_keep_flaw(catalog, entry, err);
+	if ((entry->role == ROLE_METADATA && content_is_executable(entry->content)) ||
+	    (entry->role == ROLE_BINARY && entry->content.kind == CONTENT_METADATA))
+		entry->role = ROLE_NONE; /* content outranks the name */
+	return true;
 }
 
 unsigned entry_arches(const struct entry *entry)
@@ -181,7 +189,7 @@ static bool judge_by_reading(struct catalog *catalog, struct entry *entry, struc
 	if (ok)
 		judge_bytes(entry, blob.bytes);
 	ok = ok ? entry_spend(catalog, entry, blob.capacity, err)
-	        : keep_as_flaw(catalog, entry, err);
+	        : entry_keep_flaw(catalog, entry, err);
 	blob_deinit(&blob);
 	if (!was_located) { /* a folder can hold more libraries than a process can keep open */
 		mapping_release(entry->source.mapping);
@@ -213,113 +221,4 @@ bool entry_judge(struct catalog *catalog, struct entry *entry, struct error *err
 		entry->verdict =
 			entry->source.size > DECOY_SIZE_LIMIT ? VERDICT_GAME : VERDICT_POSSIBLE;
 	return entry->verdict == VERDICT_GAME || judge_by_reading(catalog, entry, err);
-}
-
-static bool is_litter(struct span path)
-{
-	for (; path.size; path = path_parent(path))
-		if (role_is_litter(path_base(path)))
-			return true;
-	return false;
-}
-
-static bool add_member(struct catalog *catalog, struct entry *container, size_t index,
-                       struct error *err)
-{
-	const char *stored = archive_name(container->archive, index);
-	char name[LIMIT_NAME_SIZE];
-	struct span member = { (const uint8_t *)name, 0 };
-
-	if (!stored || strlen(stored) > sizeof(name))
-		return true;
-	for (; *stored; stored++)
-		name[member.size++] = *stored == '\\' ? '/' : *stored;
-	if (!path_base(member).size || is_litter(member))
-		return true;
-	struct entry *entry =
-		catalog_add(catalog, catalog_join(catalog, span_of(container->name), "!", member),
-	                    catalog_join(catalog, container->path, "/", member),
-	                    MAXIMUM(container->rank, RANK_INSIDE), err);
-	if (!entry)
-		return false;
-	entry->container = container;
-	entry->index = index;
-	return true;
-}
-
-static bool list_members(struct catalog *catalog, struct entry *entry, struct error *err)
-{
-	struct span bytes =
-		source_is_in_place(&entry->source) ? entry->source.packed : entry->unpacked.bytes;
-
-	if (!archive_open(bytes, &entry->archive, err))
-		return keep_as_flaw(catalog, entry, err);
-	for (size_t i = 0; i < archive_count(entry->archive); i++)
-		if (!catalog_count(catalog, err) || !add_member(catalog, entry, i, err))
-			return error_prefix(err, "%s", entry->name);
-	return true;
-}
-
-static bool admit_archive(struct catalog *catalog, struct entry *entry, struct error *err)
-{
-	unsigned depth = 1;
-
-	entry->expanded = true;
-	for (const struct entry *outer = entry->container; outer; outer = outer->container)
-		depth++;
-	if (depth > LIMIT_ARCHIVE_DEPTH)
-		return error_set(err, ERROR_LIMIT,
-		                 "%s: past the limit of %d archives within each other", entry->name,
-		                 LIMIT_ARCHIVE_DEPTH);
-	if (++catalog->archive_count > LIMIT_ARCHIVE_COUNT)
-		return error_set(
-			err, ERROR_LIMIT,
-			"%s: past the limit of %d archives; name the one that holds the game",
-			entry->name, LIMIT_ARCHIVE_COUNT);
-	return entry_locate(catalog, entry, err) &&
-	       (entry->flaw || source_is_in_place(&entry->source) ||
-	        entry_spend(catalog, entry, entry->source.size, err));
-}
-
-struct unpacking {
-	struct entry *entry;
-	bool failed;
-	struct error err;
-};
-
-static void unpack_archive(void *context, size_t i)
-{
-	struct unpacking *job = (struct unpacking *)context + i;
-
-	job->failed = !source_load(&job->entry->source, &job->entry->unpacked, &job->err);
-}
-
-bool entry_expand(struct catalog *catalog, struct entry *const *entries, size_t count,
-                  struct error *err)
-{
-	struct unpacking *jobs = memory_new(struct unpacking, MINIMUM(count, LIMIT_ARCHIVE_COUNT));
-	size_t job_count = 0;
-	bool ok = jobs || error_no_memory(err);
-
-	for (size_t i = 0; ok && i < count; i++) {
-		ok = admit_archive(catalog, entries[i], err);
-		if (ok && !entries[i]->flaw && !source_is_in_place(&entries[i]->source))
-			jobs[job_count++].entry = entries[i];
-	}
-	if (ok)
-		parallel_for(job_count, unpack_archive, jobs);
-	for (size_t i = 0; ok && i < job_count; i++) {
-		struct entry *entry = jobs[i].entry;
-
-		if (jobs[i].failed) {
-			*err = jobs[i].err;
-			ok = keep_as_flaw(catalog, entry, err);
-		} else if (entry->source.wrapper != CODEC_NONE) {
-			ok = entry_spend(catalog, entry, entry->unpacked.bytes.size, err);
-		}
-	}
-	free(jobs);
-	for (size_t i = 0; ok && i < count; i++)
-		ok = entries[i]->flaw || list_members(catalog, entries[i], err);
-	return ok;
 }

@@ -13,9 +13,9 @@ bool entry_identify(struct catalog *catalog, struct entry *entry, struct error *
 bool entry_locate(struct catalog *catalog, struct entry *entry, struct error *err);
 /* Sets `verdict`. An executable that its name does not vouch for is read whole. */
 bool entry_judge(struct catalog *catalog, struct entry *entry, struct error *err);
-/* Adds the members of these ZIP archives to the catalog, unpacking those that need it together. */
-bool entry_expand(struct catalog *catalog, struct entry *const *entries, size_t count,
-                  struct error *err);
+
+/* Turns the failure in `err` into the entry's flaw, unless it ends the whole search. */
+bool entry_keep_flaw(struct catalog *catalog, struct entry *entry, struct error *err);
 
 /* Counts bytes unpacked from it. Nested archives multiply their ratios, so the sum is limited too.
  */

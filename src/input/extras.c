@@ -38,7 +38,8 @@ static bool is_own_data_file(const struct entry *entry, struct span metadata)
 {
 	struct span folder = ancestor(entry->path, 1), data = ancestor(metadata, 3);
 
-	return span_equal(folder, ancestor(metadata, 1)) || span_equal(folder, data) ||
+	return span_equal(folder, ancestor(metadata, 1)) ||
+	       (span_equal(folder, data) && path_matches(ancestor(metadata, 1), "*/metadata")) ||
 	       (path_matches(folder, "*/assets/bin/data") &&
 	        path_matches(data, "*/assets/bin/data") &&
 	        span_equal(ancestor(folder, 4), ancestor(data, 4)));
@@ -61,7 +62,7 @@ static enum extra_kind kind_of(const struct entry *entry, const struct choice *c
 	bool was_named = entry->rank <= RANK_ARGUMENT;
 
 	if (entry->role == ROLE_RESOURCES &&
-	    (was_named || is_own_resource_pack(entry, choice->metadata->path)))
+	    (was_named || is_own_resource_pack(entry, choice->home)))
 		return EXTRA_RESOURCE_PACK;
 	if (entry->role == ROLE_BURST_MANIFEST ||
 	    (was_named && entry->content.kind == CONTENT_BURST_MANIFEST))
@@ -129,8 +130,7 @@ bool extras_collect(struct extras *extras, struct catalog *catalog, const struct
 		if (kind != EXTRA_KIND_COUNT)
 			ok = shelve(&extras->shelves[kind], catalog, entry, &seen, err);
 		else if (entry->role == ROLE_RELEASE && !extras->release[0] &&
-		         (entry->rank <= RANK_ARGUMENT ||
-		          is_own_data_file(entry, choice->metadata->path)))
+		         (entry->rank <= RANK_ARGUMENT || is_own_data_file(entry, choice->home)))
 			ok = read_release(extras, catalog, entry, err);
 		if (!ok)
 			break;

@@ -30,26 +30,26 @@ size_t path_shared_depth(struct span a, struct span b)
 	return depth;
 }
 
-static bool matches_one(struct span text, struct span pattern)
+/* This runs on every name in a package, and most names differ in the first byte compared. */
+static bool matches_one(struct span text, const char *pattern)
 {
-	size_t star = span_find_byte(pattern, '*');
+	size_t start = 0;
 
-	if (star == SIZE_MAX)
-		return span_equal_ignoring_case(text, pattern);
-	struct span suffix = span_from(pattern, star + 1);
-	return text.size >= star + suffix.size &&
-	       span_equal_ignoring_case(span_first(text, star), span_first(pattern, star)) &&
+	for (; pattern[start] && pattern[start] != '*'; start++)
+		if (start == text.size ||
+		    ascii_lower(text.data[start]) != ascii_lower(pattern[start]))
+			return false;
+	if (!pattern[start])
+		return start == text.size;
+	struct span suffix = span_of(pattern + start + 1);
+	return text.size >= start + suffix.size &&
 	       span_equal_ignoring_case(span_from(text, text.size - suffix.size), suffix);
 }
 
-bool path_matches(struct span text, const char *patterns)
+bool path_matches_any(struct span text, const char *const *patterns)
 {
-	for (struct span rest = span_of(patterns); rest.size;) {
-		struct span pattern = span_first(rest, span_find_byte(rest, '|'));
-
-		if (matches_one(text, pattern))
+	for (; *patterns; patterns++)
+		if (matches_one(text, *patterns))
 			return true;
-		rest = span_from(rest, pattern.size + 1);
-	}
 	return false;
 }

@@ -11,5 +11,6 @@ struct span path_stem(struct span path);
 /* How many folders, from the top, hold both paths. */
 size_t path_shared_depth(struct span a, struct span b);
 
-/* `patterns` is lower case, separated by '|'; each may hold one '*', which stands for any text. */
-bool path_matches(struct span text, const char *patterns);
+/* `patterns` ends with NULL. Each may hold one '*', which stands for any text. */
+bool path_matches_any(struct span text, const char *const *patterns);
+#define path_matches(text, ...) path_matches_any(text, (const char *const[]){ __VA_ARGS__, NULL })

@@ -112,7 +112,7 @@ static bool is_stray(const struct entry *entry)
 {
 	return entry->rank <= RANK_ARGUMENT && !search_is_metadata(entry) &&
 	       !search_is_binary(entry) && !entry->archive &&
-	       entry->content.kind != CONTENT_BURST_MANIFEST && entry->role < ROLE_RELEASE;
+	       entry->content.kind != CONTENT_BURST_MANIFEST && !role_is_extra(entry->role);
 }
 
 static bool is_broken_package(const struct entry *entry)
@@ -143,7 +143,7 @@ const struct entry *refusal_find_false_binary(const struct catalog *catalog,
 enum clue {
 	CLUE_NONE,
 	CLUE_STRAY,
-	CLUE_CLOSED_FOLDER,
+	CLUE_UNOPENED, /* a folder, or an archive of another format */
 	CLUE_ASM_JS,
 	CLUE_BINARY_ALONE,
 	CLUE_MONO,
@@ -157,10 +157,12 @@ static enum clue clue_of(const struct entry *entry)
 	bool was_named = entry->rank <= RANK_ARGUMENT;
 
 	if (was_named && entry->content.kind == CONTENT_UNKNOWN &&
-	    path_matches(path_stem(entry->path), "*metadata|global-metadata*"))
+	    path_matches(path_stem(entry->path), "*metadata", "global-metadata*"))
 		return CLUE_FALSE_METADATA;
 	if (entry->role == ROLE_FOLDER)
-		return CLUE_CLOSED_FOLDER;
+		return CLUE_UNOPENED;
+	if (!was_named && entry->content.kind == CONTENT_OTHER_ARCHIVE)
+		return CLUE_UNOPENED;
 	if (is_broken_package(entry) ||
 	    ((was_named || entry->role == ROLE_WEB_PACK) && is_unusable(entry)))
 		return CLUE_UNUSABLE;
@@ -180,7 +182,7 @@ static void explain_clue(enum clue clue, const struct entry *entry, struct error
 	switch (clue) {
 	case CLUE_FALSE_METADATA:
 	case CLUE_UNUSABLE:
-	case CLUE_CLOSED_FOLDER:
+	case CLUE_UNOPENED:
 		if (check_entry(entry, err))
 			refuse_metadata_bytes(entry->content, err);
 		break;

@@ -6,60 +6,68 @@
 /* The first match counts. */
 static const struct {
 	enum role role;
-	const char *patterns;
+	const char *patterns[8];
 } file_roles[] = {
-	{ ROLE_METADATA, "global-metadata.dat" },
-	{ ROLE_BINARY, "gameassembly.dll|gameassembly.so|gameassembly.dylib|libil2cpp.so" },
-	{ ROLE_BINARY, "unityframework|*.wasm|*.wasm.code" },
-	{ ROLE_MAYBE_BINARY, "main" },
-	{ ROLE_WEB_PACK, "*.data" },
-	{ ROLE_ASM_JS, "*.asm.code|*.asm.js|*.jsgz" },
-	{ ROLE_ENGINE, "unityplayer.*|libunity.so|libmain.so|baselib.dll|unitycrashhandler*.exe" },
-	{ ROLE_ENGINE, "rtld|sdk|subsdk*" },
-	{ ROLE_MONO, "assembly-csharp.dll|libmono*.so|libmono*.dylib|mono.dll|mono-2.0-*.dll" },
-	{ ROLE_PACKAGE, "*.apk|*.xapk|*.apks|*.apkm|*.aab|*.ipa|*.appx|*.msix" },
-	{ ROLE_ZIP, "*.zip" },
-	{ ROLE_RELEASE, "globalgamemanagers|globalgamemanagers.split0|data.unity3d|maindata" },
-	{ ROLE_RESOURCES, "*-resources.dat" },
-	{ ROLE_BURST_MANIFEST, "lib_burst_generated*.txt" },
-	{ ROLE_BURST_LIBRARY, "lib_burst_generated*.dll|lib_burst_generated*.so" },
-	{ ROLE_BURST_LIBRARY, "lib_burst_generated*.bundle|lib_burst_generated*.dylib" },
-	{ ROLE_ENGINE, "lib_burst_generated*" },
+	{ ROLE_METADATA, { "global-metadata.dat" } },
+	{ ROLE_BINARY,
+	  { "gameassembly.dll", "gameassembly.so", "gameassembly.dylib", "libil2cpp.so" } },
+	{ ROLE_BINARY, { "unityframework", "*.wasm", "*.wasm.code" } },
+	{ ROLE_MAYBE_BINARY, { "main" } },
+	{ ROLE_WEB_PACK, { "*.data" } },
+	{ ROLE_ASM_JS, { "*.asm.code", "*.asm.js", "*.jsgz" } },
+	{ ROLE_ENGINE,
+	  { "unityplayer.*", "libunity.so", "libmain.so", "baselib.dll",
+	    "unitycrashhandler*.exe" } },
+	{ ROLE_ENGINE, { "rtld", "sdk", "subsdk*" } },
+	{ ROLE_MONO,
+	  { "assembly-csharp.dll", "libmono*.so", "libmono*.dylib", "mono.dll",
+	    "mono-2.0-*.dll" } },
+	{ ROLE_PACKAGE,
+	  { "*.apk", "*.xapk", "*.apks", "*.apkm", "*.aab", "*.ipa", "*.appx", "*.msix" } },
+	{ ROLE_ZIP, { "*.zip" } },
+	{ ROLE_RELEASE,
+	  { "globalgamemanagers", "globalgamemanagers.split0", "data.unity3d", "maindata" } },
+	{ ROLE_RESOURCES, { "*-resources.dat" } },
+	{ ROLE_BURST_MANIFEST, { "lib_burst_generated*.txt" } },
+	{ ROLE_BURST_LIBRARY, { "lib_burst_generated*.dll", "lib_burst_generated*.so" } },
+	{ ROLE_BURST_LIBRARY, { "lib_burst_generated*.bundle", "lib_burst_generated*.dylib" } },
+	{ ROLE_ENGINE, { "lib_burst_generated*" } },
 };
 
 enum role role_of_file(struct span name)
 {
-	if (path_matches(name, "*.gz|*.br|*.unityweb"))
+	if (path_matches(name, "*.gz", "*.br", "*.unityweb"))
 		name = span_first(name, span_find_last_byte(name, '.'));
 	for (size_t i = 0; i < ARRAY_SIZE(file_roles); i++)
-		if (path_matches(name, file_roles[i].patterns))
+		if (path_matches_any(name, file_roles[i].patterns))
 			return file_roles[i].role;
 	return ROLE_NONE;
 }
 
 bool role_is_litter(struct span name)
 {
-	return path_matches(name, "._*|__macosx|.git|.trash*|$recycle.bin|*.dsym|streamingassets|"
-	                          "*_backupthisfolder_butdontshipitwithyourgame");
+	return path_matches(name, "._*", "__macosx", ".git", ".trash*", "$recycle.bin", "*.dsym",
+	                    "streamingassets", "*_backupthisfolder_butdontshipitwithyourgame");
 }
 
 bool role_is_layout_folder(struct span name)
 {
 	return arch_parse(name) != INPUT_ARCH_UNKNOWN ||
-	       path_matches(name, "*_data|data|il2cpp_data|managed|metadata|resources|plugins|"
-	                          "lib|assets|bin|base|unitydataassetpack|config.*|split_*|"
-	                          "contents|macos|frameworks|unityframework.framework|"
-	                          "exefs|romfs|tempburstlibs|*" BURST_FOLDER_SUFFIX);
+	       path_matches(name, "*_data", "data", "il2cpp_data", "managed", "metadata",
+	                    "resources", "plugins", "lib", "assets", "bin", "base",
+	                    "unitydataassetpack", "config.*", "split_*", "contents", "macos",
+	                    "frameworks", "unityframework.framework", "exefs", "romfs",
+	                    "tempburstlibs", "*" BURST_FOLDER_SUFFIX);
 }
 
 bool role_is_split(struct span name)
 {
-	return path_matches(name,
-	                    "base.apk|base-*.apk|config.*.apk|split_*.apk|unitydataassetpack*.apk");
+	return path_matches(name, "base.apk", "base-*.apk", "config.*.apk", "split_*.apk",
+	                    "unitydataassetpack*.apk");
 }
 
 bool role_is_main_split(struct span name)
 {
-	return path_matches(name, "base.apk|base-master.apk|*arm64_v8a.apk|*armeabi_v7a.apk|"
-	                          "*x86.apk|*x86_64.apk");
+	return path_matches(name, "base.apk", "base-master.apk", "*arm64_v8a.apk",
+	                    "*armeabi_v7a.apk", "*x86.apk", "*x86_64.apk");
 }

@@ -23,6 +23,12 @@ enum role {
 
 enum role role_of_file(struct span name);
 
+/* A file that adds to a game, which also works without it. */
+static inline bool role_is_extra(enum role role)
+{
+	return role >= ROLE_RELEASE && role <= ROLE_BURST_LIBRARY;
+}
+
 /* A file or folder that archivers leave, or that cannot hold the game's code. */
 bool role_is_litter(struct span name);
 /* A folder that some platform has between a game's top and its files. */

@@ -2,6 +2,7 @@
 
 #include "input/entry.h"
 #include "input/folder.h"
+#include "input/package.h"
 #include "input/path.h"
 
 /* Each effort includes those before it. */
@@ -86,7 +87,7 @@ static bool should_identify(const struct search *search, const struct entry *ent
 		return effort == EFFORT_CONTENT &&
 		       (entry->rank != RANK_COMPANION ||
 		        is_beside_named_file(search->catalog, entry) ||
-		        path_matches(path_parent(entry->path), "*.app|*/metadata"));
+		        path_matches(path_parent(entry->path), "*.app", "*/metadata"));
 	default:
 		return false;
 	}
@@ -123,7 +124,7 @@ static bool expand_archives(const struct search *search, enum effort effort, boo
 	    !is_complete(search, RANK_COMPANION))
 		ok = ok && vector_push(&batch, largest);
 	*ret_any = batch.count;
-	ok = ok ? entry_expand(search->catalog, batch.items, batch.count, search->err)
+	ok = ok ? package_expand(search->catalog, batch.items, batch.count, search->err)
 	        : error_no_memory(search->err);
 	vector_deinit(&batch);
 	return ok;
