@@ -1,14 +1,19 @@
 #include "command/check.h"
 #include "command/extract.h"
 #include "command/options.h"
+#include "command/output.h"
 #include "command/print.h"
 #include "config.h"
+#include "mount/mount.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
-static bool run_action(struct options *options, const struct view *view, struct error *err)
+static bool run_action(const struct options *options, struct mount *mount, const struct view *view,
+                       struct error *err)
 {
 	struct extract_options extract = { options->path, options->only, options->force,
 		                           options->quiet };
@@ -23,7 +28,7 @@ static bool run_action(struct options *options, const struct view *view, struct 
 	case ACTION_CHECK:
 		return check_tree(view, STDOUT_FILENO, options->quiet, err);
 	default:
-		return error_set(err, ERROR_MOUNT, "cannot mount; try --extract");
+		return mount_serve(mount, view, err);
 	}
 }
 
@@ -38,7 +43,7 @@ static void warn_of_no_binary(const struct game *game)
 	fprintf(stderr, "il2cppfs: warning: %s\n", warning.text);
 }
 
-static bool run_on_game(struct options *options, struct error *err)
+static bool run_on_game(const struct options *options, struct mount *mount, struct error *err)
 {
 	struct game *game;
 	struct view view;
@@ -49,25 +54,47 @@ static bool run_on_game(struct options *options, struct error *err)
 		warn_of_no_binary(game);
 	bool done = view_init(&view, game, options->stable) || error_no_memory(err);
 	if (done) {
-		done = run_action(options, &view, err);
+		done = run_action(options, mount, &view, err);
 		view_deinit(&view);
 	}
 	game_close(game);
 	return done;
 }
 
-static bool run(struct options *options, struct error *err)
+static bool finish_printing(struct error *err)
 {
-	switch (options->action) {
-	case ACTION_HELP:
+	return output_finish(&(struct output){ .code = fflush(stdout) == 0 ? 0 : errno }, err);
+}
+
+static bool run(const struct options *options, struct error *err)
+{
+	struct mount mount = { 0 };
+
+	if (options->action == ACTION_HELP) {
 		fputs(options_help, stdout);
-		return true;
-	case ACTION_VERSION:
-		puts("il2cppfs " IL2CPPFS_VERSION);
-		return true;
-	default:
-		return run_on_game(options, err);
+		adapter_print_help();
+		return finish_printing(err);
 	}
+	if (options->action == ACTION_VERSION) {
+		puts("il2cppfs " IL2CPPFS_VERSION);
+		adapter_print_version();
+		return finish_printing(err);
+	}
+	bool done = (options->action != ACTION_MOUNT || mount_prepare(&mount, options, err)) &&
+	            run_on_game(options, &mount, err);
+	mount_deinit(&mount);
+	return done;
+}
+
+/* Else the first files that are opened would pass for the standard streams. */
+static void occupy_closed_streams(void)
+{
+	int fd;
+
+	while ((fd = open("/dev/null", O_RDONLY)) >= 0 && fd <= STDERR_FILENO)
+		continue;
+	if (fd >= 0)
+		close(fd);
 }
 
 int main(int argc, char **argv)
@@ -75,6 +102,7 @@ int main(int argc, char **argv)
 	struct options options;
 	struct error err;
 
+	occupy_closed_streams();
 	/* A closed pipe and a limit on file size become errors of write(). */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);

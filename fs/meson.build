@@ -33,3 +33,23 @@ tree = declare_dependency(
   dependencies: decoder,
   include_directories: tree_includes,
 )
+
+# The rest of the program, which is linked at the top of the build folder.
+program_sources = files(
+  'main.c',
+  'mount/adapter.c',
+  'mount/chunks.c',
+  'mount/complaint.c',
+  'mount/detach.c',
+  'mount/documents.c',
+  'mount/inodes.c',
+  'mount/jobs.c',
+  'mount/listing.c',
+  'mount/mount.c',
+  'mount/pool.c',
+  'mount/push.c',
+  'mount/readers.c',
+  'mount/relist.c',
+  'mount/server.c',
+)
+program_dependencies = [tree, dependency('fuse3', version: '>= 3.10')]

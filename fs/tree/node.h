@@ -54,6 +54,11 @@ static inline struct node node_at(struct node node, unsigned level, uint64_t key
 	return (struct node){ node.branch, level, key };
 }
 
+static inline bool node_equal(struct node a, struct node b)
+{
+	return a.branch == b.branch && a.level == b.level && a.key == b.key;
+}
+
 struct node node_root(void);
 bool node_is_root(struct node node);
 const struct node_ops *node_ops(struct node node);

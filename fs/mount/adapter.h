@@ -1,0 +1,23 @@
+/* All that touches libfuse. */
+#pragma once
+
+#include "mount/server.h"
+
+struct adapter;
+
+/*
+ * Checks the options that were left for libfuse. `source` is what the mount table shows. The server
+ * is not used before the first request.
+ */
+bool adapter_create(const struct mount_options *options, const char *source, struct server *server,
+                    struct adapter **ret, struct error *err);
+/* Unmounts first, if need be. */
+void adapter_destroy(struct adapter *adapter);
+
+/* Mounts, and answers the kernel's greeting. */
+bool adapter_mount(struct adapter *adapter, const char *point, struct kernel *ret,
+                   struct error *err);
+
+/* Both write to stdout. */
+void adapter_print_help(void);
+void adapter_print_version(void);

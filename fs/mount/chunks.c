@@ -1,0 +1,172 @@
+#include "mount/chunks.h"
+
+#include "base/parallel.h"
+
+#include <errno.h>
+
+enum chunk_state {
+	CHUNK_WANTED,
+	CHUNK_RENDERING,
+	CHUNK_READY,
+};
+
+struct chunk {
+	struct job job;
+	struct chunks *owner;
+	struct content content;
+	uint32_t number;
+	unsigned users; /* its slot counts as one */
+	enum chunk_state state;
+	int code;
+	struct buffer text;
+};
+
+void chunks_init(struct chunks *chunks)
+{
+	*chunks = (struct chunks){ .lock = PTHREAD_MUTEX_INITIALIZER,
+		                   .rendered = PTHREAD_COND_INITIALIZER };
+	jobs_init(&chunks->renderers, parallel_core_count());
+}
+
+/* The static functions are called with the lock held, but for the job. */
+static void release(struct chunk *chunk)
+{
+	if (--chunk->users)
+		return;
+	buffer_deinit(&chunk->text);
+	free(chunk);
+}
+
+static void keep_only(struct chunks *chunks, unsigned count)
+{
+	while (chunks->count > count)
+		release(chunks->slots[--chunks->count]);
+}
+
+static void keep_budget(struct chunks *chunks)
+{
+	size_t size = 0;
+	unsigned count = 0;
+
+	/* The chunk that crosses the line stays, or one above the budget could never be held. */
+	while (count < chunks->count && size < CHUNKS_BYTE_BUDGET)
+		size += chunks->slots[count++]->text.size;
+	keep_only(chunks, count);
+}
+
+void chunks_deinit(struct chunks *chunks)
+{
+	jobs_deinit(&chunks->renderers);
+	keep_only(chunks, 0);
+}
+
+/* `count` if it is not there. A chunk that failed is not found again. */
+static unsigned find_slot(const struct chunks *chunks, const struct content *content,
+                          uint32_t number)
+{
+	unsigned slot = 0;
+
+	for (; slot < chunks->count; slot++) {
+		const struct chunk *chunk = chunks->slots[slot];
+		if (chunk->number == number && !chunk->code &&
+		    node_equal(chunk->content.node, content->node))
+			break;
+	}
+	return slot;
+}
+
+/* Finds or adds the chunk, as the most recently used and with one more user. */
+static struct chunk *acquire(struct chunks *chunks, const struct content *content, uint32_t number)
+{
+	unsigned slot = find_slot(chunks, content, number);
+	struct chunk *chunk = slot < chunks->count ? chunks->slots[slot] : NULL;
+
+	if (!chunk) {
+		chunk = memory_new(struct chunk, 1);
+		if (!chunk)
+			return NULL;
+		*chunk = (struct chunk){
+			.owner = chunks, .content = *content, .number = number, .users = 1
+		};
+		keep_only(chunks, CHUNKS_SLOT_COUNT - 1);
+		slot = chunks->count++;
+	}
+	memmove(&chunks->slots[1], &chunks->slots[0], slot * sizeof(chunks->slots[0]));
+	chunks->slots[0] = chunk;
+	chunk->users++;
+	return chunk;
+}
+
+static void render_if_wanted(struct chunks *chunks, struct chunk *chunk)
+{
+	struct mark mark = verdict_mark();
+	struct buffer text = { 0 };
+
+	if (chunk->state != CHUNK_WANTED)
+		return;
+	chunk->state = CHUNK_RENDERING;
+	pthread_mutex_unlock(&chunks->lock);
+	content_render(&text, &chunk->content, chunk->number);
+	int code = verdict_errno(chunk->content.view, mark, &text);
+	if (code)
+		buffer_deinit(&text);
+	pthread_mutex_lock(&chunks->lock);
+	chunk->text = text;
+	chunk->code = code;
+	chunk->state = CHUNK_READY;
+	keep_budget(chunks);
+	pthread_cond_broadcast(&chunks->rendered);
+}
+
+int chunks_read(struct chunks *chunks, const struct content *content, uint32_t number,
+                uint64_t offset, size_t size, struct buffer *out)
+{
+	int code = ENOMEM;
+
+	pthread_mutex_lock(&chunks->lock);
+	struct chunk *chunk = acquire(chunks, content, number);
+	if (chunk) {
+		render_if_wanted(chunks, chunk);
+		while (chunk->state != CHUNK_READY)
+			pthread_cond_wait(&chunks->rendered, &chunks->lock);
+		buffer_span(out, span_first(buffer_since(&chunk->text, offset), size));
+		code = out->failed ? ENOMEM : chunk->code;
+		release(chunk);
+	}
+	pthread_mutex_unlock(&chunks->lock);
+	return code;
+}
+
+bool chunks_hold(struct chunks *chunks, const struct content *content, uint32_t number)
+{
+	pthread_mutex_lock(&chunks->lock);
+	bool held = find_slot(chunks, content, number) < chunks->count;
+	pthread_mutex_unlock(&chunks->lock);
+	return held;
+}
+
+static void run_render_job(struct job *job)
+{
+	struct chunk *chunk = (struct chunk *)job;
+	struct chunks *chunks = chunk->owner;
+
+	pthread_mutex_lock(&chunks->lock);
+	if (chunk->users > 1) /* else it has lost its slot already */
+		render_if_wanted(chunks, chunk);
+	release(chunk);
+	pthread_mutex_unlock(&chunks->lock);
+}
+
+void chunks_prepare(struct chunks *chunks, const struct content *content, uint32_t number)
+{
+	pthread_mutex_lock(&chunks->lock);
+	struct chunk *chunk = acquire(chunks, content, number);
+	bool is_new = chunk && chunk->state == CHUNK_WANTED && !chunk->job.run;
+	if (is_new)
+		chunk->job.run = run_render_job;
+	else if (chunk)
+		release(chunk);
+	pthread_mutex_unlock(&chunks->lock);
+	if (is_new)
+		jobs_add(&chunks->renderers, &chunk->job);
+}

@@ -1,0 +1,123 @@
+#include "mount/documents.h"
+
+#include "base/sort.h"
+#include "tree/stream.h"
+
+#include <errno.h>
+
+enum {
+	AHEAD_CHUNKS = CHUNKS_SLOT_COUNT / 4,
+	AHEAD_BYTES = CHUNKS_BYTE_BUDGET / 3,
+};
+
+struct extents {
+	struct extents *next;
+	const struct documents *owner;
+	struct content content;
+	int code;
+	uint64_t starts[]; /* of each chunk, and then the size */
+};
+
+void documents_deinit(struct documents *documents)
+{
+	for (struct extents *extents; (extents = documents->counted);) {
+		documents->counted = extents->next;
+		free(extents);
+	}
+}
+
+static const struct extents *find_extents(const struct documents *documents, struct node file)
+{
+	const struct extents *extents = documents->counted;
+
+	while (extents && !node_equal(extents->content.node, file))
+		extents = extents->next;
+	return extents;
+}
+
+int documents_size(const struct documents *documents, struct node file, uint64_t *ret)
+{
+	const struct extents *extents = find_extents(documents, file);
+
+	if (!extents)
+		return EINPROGRESS;
+	*ret = extents->starts[extents->content.chunk_count];
+	return extents->code;
+}
+
+static int note_chunk(void *context, uint32_t chunk, struct span bytes)
+{
+	struct extents *extents = context;
+
+	extents->starts[chunk + 1] = extents->starts[chunk] + bytes.size;
+	return extents->owner->cancelled ? ENOTCONN : 0;
+}
+
+int documents_count(struct documents *documents, const struct view *view, struct node file)
+{
+	const struct extents *known = find_extents(documents, file);
+
+	if (known)
+		return known->code;
+	struct content content = content_of(view, file);
+	struct extents *extents = memory_zeroed(
+		1, sizeof(*extents) + ((size_t)content.chunk_count + 1) * sizeof(uint64_t));
+	if (!extents)
+		return ENOMEM;
+	*extents = (struct extents){ .owner = documents, .content = content };
+
+	int code = stream_content(&content, (struct stream_sink){ note_chunk, extents });
+	/* A file past the limit stays so, and is costly to find out. Other failures may pass. */
+	if (code && code != EFBIG) {
+		free(extents);
+		return code;
+	}
+	extents->code = code;
+	while (!atomic_compare_exchange_weak(&documents->counted, &extents->next, extents))
+		continue;
+	return code;
+}
+
+/* For an offset within the file. Never an empty chunk. */
+static uint32_t chunk_at(const struct extents *extents, uint64_t offset)
+{
+	return sort_lower_bound(extents->starts, extents->content.chunk_count, offset + 1) - 1;
+}
+
+static void prepare_from(const struct extents *extents, struct chunks *chunks, uint64_t offset)
+{
+	uint64_t end = MINIMUM(offset + AHEAD_BYTES, extents->starts[extents->content.chunk_count]);
+
+	for (unsigned i = 0; i < AHEAD_CHUNKS && offset < end; i++) {
+		uint32_t chunk = chunk_at(extents, offset);
+		chunks_prepare(chunks, &extents->content, chunk);
+		offset = extents->starts[chunk + 1];
+	}
+}
+
+int documents_read(const struct documents *documents, struct chunks *chunks, struct node file,
+                   uint64_t offset, size_t size, struct buffer *out)
+{
+	const struct extents *extents = find_extents(documents, file);
+
+	if (!extents || extents->code)
+		return EIO; /* the kernel reads only what it has looked up */
+	uint64_t file_size = extents->starts[extents->content.chunk_count];
+	if (offset >= file_size)
+		return 0;
+	uint64_t end = offset + MINIMUM(size, file_size - offset);
+	if (offset && chunks_hold(chunks, &extents->content, chunk_at(extents, offset - 1)))
+		prepare_from(extents, chunks, end);
+
+	while (offset < end) {
+		uint32_t chunk = chunk_at(extents, offset);
+		size_t part = MINIMUM(end, extents->starts[chunk + 1]) - offset;
+		size_t expected = out->size + part;
+		int code = chunks_read(chunks, &extents->content, chunk,
+		                       offset - extents->starts[chunk], part, out);
+		if (code || out->size != expected)
+			return code ? code : EIO;
+		offset += part;
+	}
+	return 0;
+}

@@ -1,0 +1,23 @@
+/*
+ * Documents at any offset. One counting pass gives a document's size and where each chunk starts;
+ * those are kept, the text is not. Safe under threads.
+ */
+#pragma once
+
+#include "mount/chunks.h"
+
+/* Zeroed is empty. */
+struct documents {
+	_Atomic(struct extents *) counted;
+	atomic_bool cancelled; /* set it to end a counting pass early */
+};
+
+void documents_deinit(struct documents *documents);
+
+/* These give 0 or an errno. The size is EINPROGRESS until the document was counted. */
+int documents_size(const struct documents *documents, struct node file, uint64_t *ret);
+/* Takes as long as rendering the whole file on every core. */
+int documents_count(struct documents *documents, const struct view *view, struct node file);
+/* Appends the bytes, and has the chunks after them rendered if the reader is going in order. */
+int documents_read(const struct documents *documents, struct chunks *chunks, struct node file,
+                   uint64_t offset, size_t size, struct buffer *out);

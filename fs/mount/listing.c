@@ -1,0 +1,89 @@
+#include "mount/listing.h"
+
+#include "tree/branch.h"
+
+#include <errno.h>
+
+/* Offsets 0 and 1 are "." and ".."; a child's is its position plus this. */
+enum {
+	FIRST_CHILD = 2
+};
+
+static bool add_dots(struct server *server, const struct listing *listing)
+{
+	for (uint64_t offset = listing->offset; offset < FIRST_CHILD; offset++) {
+		struct node node =
+			offset ? node_parent(server->view, listing->directory) : listing->directory;
+		struct listing_entry entry = { .name = offset ? ".." : ".",
+			                       .stat = server_outline(server, node),
+			                       .next = offset + 1 };
+		if (!listing->add(listing->reply, &entry))
+			return false;
+	}
+	return true;
+}
+
+static bool is_worth_measuring(struct node child, enum appetite appetite)
+{
+	/* A walk enters every directory, and a document that is counted costs nothing more. */
+	if (node_ops(child)->format != NODE_TEXT)
+		return true;
+	return appetite != APPETITE_NAMES || child.branch->flat;
+}
+
+/* Returns how many text files it added. */
+static uint32_t add_children(struct server *server, const struct listing *listing,
+                             struct reader_visit *visit)
+{
+	BUFFER_LOCAL(name, NODE_NAME_SIZE);
+	BUFFER_LOCAL(text, 8192);
+	uint32_t end = node_count(server->view, listing->directory);
+	uint32_t position = MINIMUM(MAXIMUM(listing->offset, FIRST_CHILD) - FIRST_CHILD, end);
+	uint32_t files = 0;
+	struct node child;
+
+	while (node_next(server->view, listing->directory, &position, end, &child)) {
+		name.size = 0;
+		node_write_name(&name, server->view, child);
+		struct listing_entry entry = { .name = buffer_cstring(&name),
+			                       .stat = server_outline(server, child),
+			                       .next = (uint64_t)position + FIRST_CHILD };
+		if (listing->takes_attributes && is_worth_measuring(child, visit->appetite))
+			entry.measured =
+				!server_measure(server, child, &text, &entry.stat) && !text.failed;
+		if (!listing->add(listing->reply, &entry))
+			break;
+		if (node_ops(child)->format != NODE_TEXT)
+			continue;
+		files++;
+		if (entry.measured && visit->appetite == APPETITE_CONTENTS)
+			push_batch_add(&visit->batch, entry.stat.st_ino, buffer_since(&text, 0));
+	}
+	return files;
+}
+
+int listing_fill(struct server *server, const struct listing *listing)
+{
+	uint64_t inode = inodes_number(&server->inodes, listing->directory);
+	uint32_t files = 0;
+
+	if (branch_obstacle(listing->directory.branch, server->view))
+		return ENOTSUP;
+
+	/* The thread is back, so the kernel has made the inodes of its last reply. */
+	struct reader_visit visit = readers_begin_listing(&server->readers, listing->thread, inode);
+	push_submit(&server->push, &visit.batch);
+	push_run(&server->push, 0);
+	visit.batch.size = 0;
+
+	struct mark mark = verdict_mark();
+	if (add_dots(server, listing))
+		files = add_children(server, listing, &visit);
+	int code = verdict_errno(server->view, mark, NULL);
+	if (code)
+		visit.batch.size = 0;
+	readers_end_listing(&server->readers, listing->thread, &visit, files);
+	if (files && listing->offset == 0 && !visit.has_read && server->pushes)
+		relist_note(&server->relist, inode);
+	return code;
+}

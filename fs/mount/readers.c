@@ -1,0 +1,95 @@
+#include "mount/readers.h"
+
+/* In files. */
+enum {
+	CREDIT_EARNED = 256,
+	CREDIT_LIMIT = 16384,
+};
+
+void readers_init(struct readers *readers)
+{
+	*readers = (struct readers){ .lock = PTHREAD_MUTEX_INITIALIZER };
+}
+
+void readers_deinit(struct readers *readers)
+{
+	for (size_t i = 0; i < READERS_SLOT_COUNT; i++)
+		buffer_deinit(&readers->slots[i].batch);
+}
+
+/* Takes the lock. A thread that meets another in its slot starts afresh. */
+static struct reader_state *lock_reader(struct readers *readers, uint32_t thread)
+{
+	struct reader_state *reader = &readers->slots[thread % READERS_SLOT_COUNT];
+
+	pthread_mutex_lock(&readers->lock);
+	if (reader->thread != thread) {
+		buffer_deinit(&reader->batch);
+		*reader = (struct reader_state){ .thread = thread };
+	}
+	return reader;
+}
+
+static void add_credit(int32_t *credit, int64_t files)
+{
+	*credit = MAXIMUM(MINIMUM(*credit + files, CREDIT_LIMIT), 0);
+}
+
+void readers_note_lookup(struct readers *readers, uint32_t thread)
+{
+	add_credit(&lock_reader(readers, thread)->attribute_credit, CREDIT_EARNED);
+	pthread_mutex_unlock(&readers->lock);
+}
+
+uint64_t readers_note_read(struct readers *readers, uint32_t thread)
+{
+	struct reader_state *reader = lock_reader(readers, thread);
+	uint64_t reads = ++reader->reads;
+
+	add_credit(&reader->content_credit, CREDIT_EARNED);
+	pthread_mutex_unlock(&readers->lock);
+	return reads;
+}
+
+bool readers_enter_block(struct readers *readers, uint32_t thread, uint64_t block)
+{
+	struct reader_state *reader = lock_reader(readers, thread);
+	bool is_new = reader->block != block;
+
+	reader->block = block;
+	pthread_mutex_unlock(&readers->lock);
+	return is_new;
+}
+
+struct reader_visit readers_begin_listing(struct readers *readers, uint32_t thread,
+                                          uint64_t directory)
+{
+	struct reader_state *reader = lock_reader(readers, thread);
+
+	if (reader->directory != directory) {
+		reader->directory = directory;
+		reader->appetite = reader->content_credit     ? APPETITE_CONTENTS
+		                   : reader->attribute_credit ? APPETITE_ATTRIBUTES
+		                                              : APPETITE_NAMES;
+	}
+	struct reader_visit visit = { reader->appetite, reader->reads > 0, reader->batch };
+	reader->batch = (struct buffer){ 0 };
+	pthread_mutex_unlock(&readers->lock);
+	return visit;
+}
+
+void readers_end_listing(struct readers *readers, uint32_t thread, struct reader_visit *visit,
+                         uint32_t file_count)
+{
+	struct reader_state *reader = lock_reader(readers, thread);
+
+	add_credit(visit->appetite == APPETITE_CONTENTS ? &reader->content_credit
+	                                                : &reader->attribute_credit,
+	           -(int64_t)file_count);
+	buffer_deinit(&reader->batch);
+	if (visit->batch.size)
+		reader->batch = visit->batch;
+	else
+		buffer_deinit(&visit->batch);
+	pthread_mutex_unlock(&readers->lock);
+}

@@ -1,0 +1,205 @@
+#include "mount/server.h"
+
+#include "tree/branch.h"
+
+#include <errno.h>
+#include <time.h>
+
+enum {
+	BLOCK_SIZE = 4096,
+	DOCUMENT_BLOCK_SIZE = 128 << 10,
+	/* Reads by one thread that show it to be walking. */
+	READS_OF_A_RUN = 4,
+	READS_OF_A_WALK = 64,
+	FILES_PER_BLOCK = 64,
+};
+
+void server_init(struct server *server, const struct view *view, const struct kernel *kernel,
+                 const struct mount_options *options)
+{
+	struct timespec now = { .tv_sec = time(NULL) };
+
+	*server = (struct server){
+		.view = view,
+		.common = { .st_mode = 0555 & ~options->umask,
+		            .st_nlink = 1,
+		            .st_uid = options->uid,
+		            .st_gid = options->gid,
+		            .st_blksize = BLOCK_SIZE,
+		            .st_atim = now,
+		            .st_mtim = now,
+		            .st_ctim = now },
+		.pushes = options->max_threads != 1,
+	};
+	chunks_init(&server->chunks);
+	jobs_init(&server->counter, 1);
+	readers_init(&server->readers);
+	push_init(&server->push, kernel);
+	relist_init(&server->relist, kernel);
+}
+
+void server_deinit(struct server *server)
+{
+	server->documents.cancelled = true;
+	jobs_deinit(&server->counter);
+	chunks_deinit(&server->chunks);
+	documents_deinit(&server->documents);
+	readers_deinit(&server->readers);
+	push_deinit(&server->push);
+	relist_deinit(&server->relist);
+}
+
+int server_lookup(struct server *server, struct node directory, const char *name, uint32_t thread,
+                  struct node *ret)
+{
+	struct mark mark = verdict_mark();
+
+	if (strlen(name) >= NODE_NAME_SIZE)
+		return ENAMETOOLONG;
+	if (branch_obstacle(directory.branch, server->view))
+		return ENOTSUP;
+	bool found = node_find(server->view, directory, span_of(name), ret);
+	int code = verdict_errno(server->view, mark, NULL);
+	if (code || !found)
+		return code ? code : ENOENT;
+	if (node_ops(*ret)->format == NODE_TEXT)
+		readers_note_lookup(&server->readers, thread);
+	return 0;
+}
+
+struct stat server_outline(struct server *server, struct node node)
+{
+	enum node_format format = node_ops(node)->format;
+	struct stat stat = server->common;
+
+	stat.st_ino = inodes_number(&server->inodes, node);
+	if (format == NODE_DIRECTORY)
+		stat.st_mode |= S_IFDIR;
+	else
+		stat.st_mode =
+			format == NODE_LINK ? S_IFLNK | 0777 : S_IFREG | (stat.st_mode & 0444);
+	if (format == NODE_DOCUMENT)
+		stat.st_blksize = DOCUMENT_BLOCK_SIZE;
+	return stat;
+}
+
+int server_measure(struct server *server, struct node node, struct buffer *text, struct stat *stat)
+{
+	const struct node_ops *ops = node_ops(node);
+	uint64_t size = 0;
+	int code = 0;
+
+	text->size = 0;
+	switch (ops->format) {
+	case NODE_DIRECTORY:
+		stat->st_nlink = 2;
+		if (!branch_obstacle(node.branch, server->view))
+			stat->st_nlink += node_subdirectory_count(server->view, node);
+		break;
+	case NODE_BYTES:
+		size = ops->bytes(server->view, node).size;
+		break;
+	case NODE_DOCUMENT:
+		code = documents_size(&server->documents, node, &size);
+		break;
+	case NODE_LINK:
+	case NODE_TEXT:
+		ops->render(text, server->view, node);
+		size = text->size;
+		break;
+	}
+	stat->st_size = (off_t)size;
+	stat->st_blocks = (blkcnt_t)((size + 511) / 512);
+	return stat->st_ino ? code : EOVERFLOW;
+}
+
+int server_stat(struct server *server, struct node node, struct stat *ret)
+{
+	BUFFER_LOCAL(text, 8192);
+	struct mark mark = verdict_mark();
+
+	*ret = server_outline(server, node);
+	int code = server_measure(server, node, &text, ret);
+	/* The root owes nothing to the inputs, and unmounting needs it. */
+	if (code || node_is_root(node))
+		return code;
+	return verdict_errno(server->view, mark, &text);
+}
+
+/* A long directory is listed whole before its first file is read: too early to see a walk. */
+static void push_block(struct server *server, struct node file, uint32_t thread)
+{
+	BUFFER_LOCAL(batch, 16384);
+	BUFFER_LOCAL(text, 1024);
+	struct node directory = branch_top(file.branch);
+	struct mark mark = verdict_mark();
+	uint32_t position = file.key - file.key % FILES_PER_BLOCK;
+	uint32_t end =
+		MINIMUM((uint64_t)position + FILES_PER_BLOCK, node_count(server->view, directory));
+	struct node sibling;
+
+	if (!readers_enter_block(&server->readers, thread, (uint64_t)position + 1))
+		return;
+	while (node_next(server->view, directory, &position, end, &sibling)) {
+		text.size = 0;
+		node_ops(sibling)->render(&text, server->view, sibling);
+		push_batch_add(&batch, inodes_number(&server->inodes, sibling),
+		               buffer_since(&text, 0));
+	}
+	if (verdict_errno(server->view, mark, &text) == 0)
+		push_submit(&server->push, &batch);
+	push_run(&server->push, inodes_number(&server->inodes, file));
+}
+
+static void anticipate(struct server *server, struct node file, uint32_t thread)
+{
+	uint64_t reads = readers_note_read(&server->readers, thread);
+
+	if (reads == READS_OF_A_WALK)
+		relist_start(&server->relist, &server->chunks.renderers);
+	if (reads >= READS_OF_A_RUN && file.branch->flat)
+		push_block(server, file, thread);
+}
+
+int server_read(struct server *server, struct node file, uint64_t offset, size_t size,
+                uint32_t thread, struct buffer *out)
+{
+	const struct node_ops *ops = node_ops(file);
+
+	if (ops->format == NODE_DIRECTORY)
+		return EISDIR;
+	if (ops->format == NODE_DOCUMENT)
+		return documents_read(&server->documents, &server->chunks, file, offset, size, out);
+	if (ops->format == NODE_TEXT && offset == 0 && server->pushes)
+		anticipate(server, file, thread);
+
+	struct content content = content_of(server->view, file);
+	if (ops->format == NODE_BYTES)
+		buffer_span(out, span_first(span_from(content.bytes, offset), size));
+	else if (offset == 0)
+		content_render(out, &content, 0);
+	else /* too long for one read, so more are coming */
+		return chunks_read(&server->chunks, &content, 0, offset, size, out);
+	out->size = MINIMUM(out->size, size);
+	return verdict_errno(server->view, content.mark, out);
+}
+
+/* The true size is known only by rendering everything, so the metadata's stands for it. */
+struct statvfs server_statfs(const struct server *server)
+{
+	const struct metadata *metadata = server->view->metadata;
+	/* An image and a type each have a directory and a file. */
+	uint64_t files = metadata_literal_count(metadata) +
+	                 2 * (uint64_t)metadata_count(metadata, SECTION_IMAGES) +
+	                 metadata_count(metadata, SECTION_TYPES);
+
+	for (enum member_kind kind = 0; kind < MEMBER_KIND_COUNT; kind++)
+		files += metadata_count(metadata, member_section(kind));
+	return (struct statvfs){
+		.f_bsize = BLOCK_SIZE,
+		.f_frsize = BLOCK_SIZE,
+		.f_blocks = (metadata->file.size + BLOCK_SIZE - 1) / BLOCK_SIZE,
+		.f_files = 1 + node_count(server->view, node_root()) + files,
+		.f_namemax = NODE_NAME_SIZE - 1,
+	};
+}

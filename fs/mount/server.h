@@ -1,0 +1,49 @@
+/* The answers to the kernel's requests, without libfuse. Functions give 0 or an errno. */
+#pragma once
+
+#include "command/options.h"
+#include "mount/documents.h"
+#include "mount/inodes.h"
+#include "mount/push.h"
+#include "mount/readers.h"
+#include "mount/relist.h"
+
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+struct server {
+	const struct view *view;
+	struct stat common; /* the owner, the times and the permissions of a directory */
+	bool pushes;
+	struct inodes inodes;
+	struct documents documents;
+	struct chunks chunks;
+	struct jobs counter; /* one thread, so that no request thread waits for a counting pass */
+	struct readers readers;
+	struct push push;
+	struct relist relist;
+};
+
+void server_init(struct server *server, const struct view *view, const struct kernel *kernel,
+                 const struct mount_options *options);
+/* Ends the background work, which may still answer requests. */
+void server_deinit(struct server *server);
+
+/* `thread` is the caller's, as the kernel gives it. */
+int server_lookup(struct server *server, struct node directory, const char *name, uint32_t thread,
+                  struct node *ret);
+
+/* The inode, the type and all else that costs nothing. */
+struct stat server_outline(struct server *server, struct node node);
+/*
+ * Completes an outline, subject to a verdict. A text file is left in `text`. EINPROGRESS for a
+ * document that has yet to be counted.
+ */
+int server_measure(struct server *server, struct node node, struct buffer *text, struct stat *stat);
+/* Both, and the verdict. */
+int server_stat(struct server *server, struct node node, struct stat *ret);
+
+/* Fills an empty buffer with at most `size` bytes. Also reads a link. */
+int server_read(struct server *server, struct node file, uint64_t offset, size_t size,
+                uint32_t thread, struct buffer *out);
+struct statvfs server_statfs(const struct server *server);
