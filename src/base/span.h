@@ -26,7 +26,7 @@ static inline bool span_sub(struct span span, uint64_t offset, uint64_t size, st
 {
 	if (offset > span.size || size > span.size - offset) /* offset + size could wrap */
 		return false;
-	*ret = (struct span){ span.data ? span.data + offset : NULL, size };
+	*ret = (struct span){ offset ? span.data + offset : span.data, size };
 	return true;
 }
 
