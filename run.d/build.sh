@@ -15,7 +15,7 @@ build_configure() {
 	# Configuring again finds the libraries that were installed since the last run.
 	[[ ! -e $scratch/configured-$1 ]] || return 0
 	[[ ! -e $folder/build.ninja ]] || again=(--reconfigure)
-	quietly meson setup "${again[@]}" "${@:2}" "$folder" "$root"
+	quietly meson setup "${again[@]}" "${@:2}" "$folder" "$root" || return
 	touch "$scratch/configured-$1"
 }
 

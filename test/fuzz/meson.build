@@ -13,7 +13,7 @@ foreach name : fuzz_targets
   executable(
     'fuzz_' + name,
     'fuzz_' + name + '.c',
-    dependencies: decoder,
+    dependencies: tree,
     link_args: '-fsanitize=fuzzer',
   )
 endforeach
