@@ -11,6 +11,7 @@ struct span path_stem(struct span path);
 /* How many folders, from the top, hold both paths. */
 size_t path_shared_depth(struct span a, struct span b);
 
-/* `patterns` ends with NULL. Each may hold one '*', which stands for any text. */
+/* Each pattern may hold one '*', which stands for any text. */
+#define PATTERNS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 bool path_matches_any(struct span text, const char *const *patterns);
-#define path_matches(text, ...) path_matches_any(text, (const char *const[]){ __VA_ARGS__, NULL })
+#define path_matches(text, ...) path_matches_any(text, PATTERNS(__VA_ARGS__))

@@ -6,32 +6,31 @@
 /* The first match counts. */
 static const struct {
 	enum role role;
-	const char *patterns[8];
+	const char *const *patterns;
 } file_roles[] = {
-	{ ROLE_METADATA, { "global-metadata.dat" } },
+	{ ROLE_METADATA, PATTERNS("global-metadata.dat") },
 	{ ROLE_BINARY,
-	  { "gameassembly.dll", "gameassembly.so", "gameassembly.dylib", "libil2cpp.so" } },
-	{ ROLE_BINARY, { "unityframework", "*.wasm", "*.wasm.code" } },
-	{ ROLE_MAYBE_BINARY, { "main" } },
-	{ ROLE_WEB_PACK, { "*.data" } },
-	{ ROLE_ASM_JS, { "*.asm.code", "*.asm.js", "*.jsgz" } },
-	{ ROLE_ENGINE,
-	  { "unityplayer.*", "libunity.so", "libmain.so", "baselib.dll",
-	    "unitycrashhandler*.exe" } },
-	{ ROLE_ENGINE, { "rtld", "sdk", "subsdk*" } },
-	{ ROLE_MONO,
-	  { "assembly-csharp.dll", "libmono*.so", "libmono*.dylib", "mono.dll",
-	    "mono-2.0-*.dll" } },
+	  PATTERNS("gameassembly.dll", "gameassembly.so", "gameassembly.dylib", "libil2cpp.so") },
+	{ ROLE_BINARY, PATTERNS("unityframework", "*.wasm", "*.wasm.code") },
+	{ ROLE_MAYBE_BINARY, PATTERNS("main") },
+	{ ROLE_WEB_PACK, PATTERNS("*.data") },
+	{ ROLE_ASM_JS, PATTERNS("*.asm.code", "*.asm.js", "*.jsgz") },
+	{ ROLE_ENGINE, PATTERNS("unityplayer.*", "libunity.so", "libmain.so", "baselib.dll",
+	                        "unitycrashhandler*.exe") },
+	{ ROLE_ENGINE, PATTERNS("rtld", "sdk", "subsdk*") },
+	{ ROLE_MONO, PATTERNS("assembly-csharp.dll", "libmono*.so", "libmono*.dylib", "mono.dll",
+	                      "mono-2.0-*.dll") },
 	{ ROLE_PACKAGE,
-	  { "*.apk", "*.xapk", "*.apks", "*.apkm", "*.aab", "*.ipa", "*.appx", "*.msix" } },
-	{ ROLE_ZIP, { "*.zip" } },
+	  PATTERNS("*.apk", "*.xapk", "*.apks", "*.apkm", "*.aab", "*.ipa", "*.appx", "*.msix") },
+	{ ROLE_ZIP, PATTERNS("*.zip") },
 	{ ROLE_RELEASE,
-	  { "globalgamemanagers", "globalgamemanagers.split0", "data.unity3d", "maindata" } },
-	{ ROLE_RESOURCES, { "*-resources.dat" } },
-	{ ROLE_BURST_MANIFEST, { "lib_burst_generated*.txt" } },
-	{ ROLE_BURST_LIBRARY, { "lib_burst_generated*.dll", "lib_burst_generated*.so" } },
-	{ ROLE_BURST_LIBRARY, { "lib_burst_generated*.bundle", "lib_burst_generated*.dylib" } },
-	{ ROLE_ENGINE, { "lib_burst_generated*" } },
+	  PATTERNS("globalgamemanagers", "globalgamemanagers.split0", "data.unity3d", "maindata") },
+	{ ROLE_RESOURCES, PATTERNS("*-resources.dat") },
+	{ ROLE_BURST_MANIFEST, PATTERNS("lib_burst_generated*.txt") },
+	{ ROLE_BURST_LIBRARY, PATTERNS("lib_burst_generated*.dll", "lib_burst_generated*.so") },
+	{ ROLE_BURST_LIBRARY,
+	  PATTERNS("lib_burst_generated*.bundle", "lib_burst_generated*.dylib") },
+	{ ROLE_ENGINE, PATTERNS("lib_burst_generated*") },
 };
 
 enum role role_of_file(struct span name)
