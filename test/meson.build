@@ -14,6 +14,8 @@ unit_tests = [
   'code_arm64',
   'code_wasm',
   'code_x86',
+  'input_bytes',
+  'input_names',
 ]
 
 # A failed allocation is a case to test, not a reason for a sanitizer to stop.

@@ -9,6 +9,8 @@
 #include <fcntl.h>
 #include <limits.h>
 
+#define BURST_FOLDER_SUFFIX "_BurstDebugInformation_DoNotShip"
+
 struct walk {
 	struct catalog *catalog;
 	enum rank rank;

@@ -56,7 +56,7 @@ bool role_is_layout_folder(struct span name)
 	                    "resources", "plugins", "lib", "assets", "bin", "base",
 	                    "unitydataassetpack", "config.*", "split_*", "contents", "macos",
 	                    "frameworks", "unityframework.framework", "exefs", "romfs",
-	                    "tempburstlibs", "*" BURST_FOLDER_SUFFIX);
+	                    "tempburstlibs", "*_burstdebuginformation_*");
 }
 
 bool role_is_split(struct span name)

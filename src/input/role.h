@@ -36,5 +36,3 @@ bool role_is_layout_folder(struct span name);
 /* One APK of several, and among those one that is likely to hold the game's two files. */
 bool role_is_split(struct span name);
 bool role_is_main_split(struct span name);
-
-#define BURST_FOLDER_SUFFIX "_BurstDebugInformation_DoNotShip"

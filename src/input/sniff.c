@@ -16,22 +16,22 @@ enum {
 
 static const struct signature {
 	struct span magic;
+	unsigned offset;
 	enum content_kind kind;
 	const char *format;
-	unsigned offset;
 } signatures[] = {
-	{ MAGIC("\xaf\x1b\xb1\xfa"), CONTENT_METADATA, NULL, 0 },
-	{ MAGIC("UnityWebData1.0\0"), CONTENT_WEB_PACK, NULL, 0 },
-	{ MAGIC("PK\3\4"), CONTENT_ZIP, NULL, 0 },
-	{ MAGIC("PK\5\6"), CONTENT_ZIP, NULL, 0 },
-	{ MAGIC("version https://git-lfs"), CONTENT_LFS_POINTER, NULL, 0 },
-	{ MAGIC("7z\xbc\xaf\x27\x1c"), CONTENT_OTHER_ARCHIVE, "7z", 0 },
-	{ MAGIC("Rar!\x1a\x07"), CONTENT_OTHER_ARCHIVE, "RAR", 0 },
-	{ MAGIC("\3757zXZ\0"), CONTENT_OTHER_ARCHIVE, "xz", 0 },
-	{ MAGIC("\x28\xb5\x2f\xfd"), CONTENT_OTHER_ARCHIVE, "Zstandard", 0 },
-	{ MAGIC("1AY&SY"), CONTENT_OTHER_ARCHIVE, "bzip2", 4 },
-	{ MAGIC("PFS0"), CONTENT_OTHER_ARCHIVE, "NSP", 0 },
-	{ MAGIC("ustar"), CONTENT_OTHER_ARCHIVE, "tar", 257 },
+	{ MAGIC("\xaf\x1b\xb1\xfa"), 0, CONTENT_METADATA, NULL },
+	{ MAGIC("UnityWebData1.0\0"), 0, CONTENT_WEB_PACK, NULL },
+	{ MAGIC("PK\3\4"), 0, CONTENT_ZIP, NULL },
+	{ MAGIC("PK\5\6"), 0, CONTENT_ZIP, NULL },
+	{ MAGIC("version https://git-lfs"), 0, CONTENT_LFS_POINTER, NULL },
+	{ MAGIC("7z\xbc\xaf\x27\x1c"), 0, CONTENT_OTHER_ARCHIVE, "7z" },
+	{ MAGIC("Rar!\x1a\x07"), 0, CONTENT_OTHER_ARCHIVE, "RAR" },
+	{ MAGIC("\3757zXZ\0"), 0, CONTENT_OTHER_ARCHIVE, "xz" },
+	{ MAGIC("\x28\xb5\x2f\xfd"), 0, CONTENT_OTHER_ARCHIVE, "Zstandard" },
+	{ MAGIC("1AY&SY"), 4, CONTENT_OTHER_ARCHIVE, "bzip2" },
+	{ MAGIC("PFS0"), 0, CONTENT_OTHER_ARCHIVE, "NSP" },
+	{ MAGIC("ustar"), 257, CONTENT_OTHER_ARCHIVE, "tar" },
 };
 
 /* Each format's number for each architecture. */

@@ -4,9 +4,12 @@ fuzz_targets = [
   'elf',
   'macho',
   'nso',
+  'package',
   'pe',
+  'sniff',
   'text',
   'wasm',
+  'webpack',
 ]
 
 foreach name : fuzz_targets

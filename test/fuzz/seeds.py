@@ -1,8 +1,11 @@
 """The first inputs of each fuzz target, made from our own fixtures."""
 
+import gzip
 from collections import namedtuple
 
 from fixture import build
+from fixture.folders import globalgamemanagers
+from packages import PLATFORM_TARGETS, STORED, files_for, metadata_name, zipped
 
 Target = namedtuple("Target", "seeds covers")
 TARGETS = {}
@@ -24,6 +27,37 @@ def target(*covers):
 def text(folder):
     yield 'get_Größe "\\ \n \x1b[0m \u202e \U0001f600'.encode()
     yield b"a name in plain ASCII, then \xed\xa0\x80 \xc0\x80 \xf4\x90\x80\x80 \xe2\x82"
+
+
+@target("src/input/sniff.c", "src/input/role.c", "src/input/path.c")
+def sniff(folder):
+    for name in ("elf-arm", "pe-x86", "macho-fat", "macho-arm64", "nso", "wasm"):
+        yield build(target=name).binary[:1024]
+    yield globalgamemanagers("2021.3.4f1c1")
+    yield b"Build/Game.wasm.code.unityweb"
+
+
+@target("src/input/webpack.c", "src/input/stream.c", "src/input/decoder_*.c")
+def webpack(folder):
+    tiny = build(target="wasm").with_files(metadata=build().metadata[:64])
+    for codec, compression in ((0, ""), (2, ".gz"), (3, ".br")):
+        files = tiny.files("webgl", compression)
+        yield bytes([codec]) + files[metadata_name(files)]
+
+
+@target("src/input/*.c")
+def package(folder):
+    def heads(platform):
+        return {name: data[:400] for name, data in files_for(platform).items()}
+
+    yield from (zipped(heads(platform), STORED) for platform in PLATFORM_TARGETS)
+    apk = zipped({**heads("android"), "lib/x86/lib_burst_generated.so": b"\x7fELF" + bytes(60),
+                  "lib_burst_generated.txt": b"--platform=Android\n--target=ARMV8A\n"})
+    yield from (apk, gzip.compress(apk), zipped({"base.apk": apk, "copy.apk": apk}, STORED))
+    yield zipped({"base.apk": apk, "other": b"\x7fELF" + bytes(60) + b"UnityPlayer.so"})
+    yield zipped({"Managed/Assembly-CSharp.dll": b"MZ", "game.asm.js": b"", "x.apk": b"PK"})
+    tiny = build(target="wasm").with_files(build().metadata[:64], b"\0asm\1\0\0\0")
+    yield from (zipped(tiny.files("webgl", suffix), STORED) for suffix in ("", ".gz", ".br"))
 
 
 def executable(*patterns):
