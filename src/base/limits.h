@@ -33,6 +33,8 @@
 #define LIMIT_TYPE_DEPTH 64
 /* Bytes in the spelling of one type. */
 #define LIMIT_SPELLING_SIZE 16384
+/* Parameters of one method; generic parameters or arguments of one type or method. */
+#define LIMIT_PARAMETERS 1024
 /* Base classes above a type. */
 #define LIMIT_BASE_DEPTH 256
 /* Bytes of one function that are read for references. */

@@ -1,2 +1,18 @@
 decoder_sources += files(
+  'array.c',
+  'byval.c',
+  'definition.c',
+  'field.c',
+  'function.c',
+  'function_index.c',
+  'game.c',
+  'generics.c',
+  'modules.c',
+  'registration.c',
+  'search_code.c',
+  'search_metadata.c',
+  'slots.c',
+  'structure.c',
+  'type.c',
+  'wasm_signature.c',
 )

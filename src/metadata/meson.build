@@ -1,2 +1,11 @@
 decoder_sources += files(
+  'blob.c',
+  'columns.c',
+  'header.c',
+  'layout.c',
+  'members.c',
+  'metadata.c',
+  'parameters.c',
+  'plausibility.c',
+  'version.c',
 )

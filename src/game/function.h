@@ -1,0 +1,51 @@
+/* Where a method's code is: stored pointers, and the functions that they lead to. */
+#pragma once
+
+#include "game/generics.h"
+
+/* As stored, with any Thumb bit; 0 where there is none. */
+uint64_t method_pointer(const struct game *game, uint32_t method);
+uint64_t method_thunk_pointer(const struct game *game, uint32_t method);
+/* Into ARRAY_INVOKERS, or NONE. */
+uint32_t method_invoker_index(const struct game *game, uint32_t method);
+/* Whether the method's row asks for a pointer that its table lacks or that is not code. */
+bool method_pointer_is_damaged(const struct game *game, uint32_t method);
+/* Up to 24.4 and in 27.0, the pointer of a struct's instance method is its adjustor thunk. */
+bool method_pointer_is_thunk(const struct game *game, uint32_t method);
+
+struct function {
+	/* The first instruction; in WebAssembly the pointer as stored. 0 for no function. */
+	uint64_t va;
+	/* What identifies a body: its RVA, or its WebAssembly function index. NONE if unknown. */
+	uint32_t key;
+	bool thumb;
+};
+
+/* `signature` (see binary/wasm.h) is needed only by old WebAssembly builds, and may be NULL. */
+struct function function_of_pointer(const struct game *game, uint64_t pointer,
+                                    const char *signature);
+struct function function_of_method(const struct game *game, uint32_t method);
+struct function function_of_method_thunk(const struct game *game, uint32_t method);
+struct function function_of_instance(const struct game *game, uint32_t instance);
+struct function function_of_instance_thunk(const struct game *game, uint32_t instance);
+struct function function_of_invoker(const struct game *game, uint32_t index);
+
+/* The key of native code at this address, or NONE. */
+static inline uint32_t function_key_at(const struct game *game, uint64_t va)
+{
+	return va - game->binary->base < NONE ? (uint32_t)(va - game->binary->base) : NONE;
+}
+
+static inline bool game_is_wasm(const struct game *game)
+{
+	return game->binary && game->binary->format == BINARY_WASM;
+}
+
+struct body {
+	/* Up to the next known function. In WebAssembly they start with the local declarations. */
+	struct span bytes;
+	uint64_t offset; /* in the file, or BINARY_NO_OFFSET */
+	bool has_size;   /* false if no function is known after it */
+};
+
+bool function_body(const struct game *game, uint32_t key, struct body *ret);

@@ -1,0 +1,211 @@
+#include "game/generics.h"
+
+#include "base/memory.h"
+#include "game/definition.h"
+
+/* From version 108 the specs are in the metadata, in three tables that share one index space. */
+static const struct {
+	enum section section;
+	enum column method;
+	enum column class_inst; /* COLUMN_COUNT if the table has none */
+	enum column method_inst;
+} spec_tables[] = {
+	{ SECTION_TYPE_SPECS, COL_TYPE_SPEC_METHOD, COL_TYPE_SPEC_CLASS_INST, COLUMN_COUNT },
+	{ SECTION_METHOD_SPECS, COL_METHOD_SPEC_METHOD, COLUMN_COUNT, COL_METHOD_SPEC_METHOD_INST },
+	{ SECTION_FULL_SPECS, COL_FULL_SPEC_METHOD, COL_FULL_SPEC_CLASS_INST,
+	  COL_FULL_SPEC_METHOD_INST },
+};
+
+struct spec_row {
+	uint32_t method;
+	uint32_t class_inst;
+	uint32_t method_inst;
+};
+
+static bool is_in_metadata(const struct game *game)
+{
+	return game->metadata->tables[SECTION_INSTANCES].present;
+}
+
+uint32_t spec_count(const struct game *game)
+{
+	uint32_t count = game_array(game, ARRAY_SPECS)->count;
+
+	for (size_t i = 0; i < ARRAY_SIZE(spec_tables); i++)
+		count += metadata_count(game->metadata, spec_tables[i].section);
+	return count;
+}
+
+static uint32_t optional_cell(const struct game *game, enum column column, uint32_t row)
+{
+	return column == COLUMN_COUNT ? NONE : metadata_cell(game->metadata, column, row);
+}
+
+static uint32_t word_of_row(const struct array *array, uint32_t row, unsigned word)
+{
+	return (uint32_t)array_uint(array, row, 4 * word, 4);
+}
+
+static struct spec_row read_spec(const struct game *game, uint32_t index)
+{
+	const struct array *specs = game_array(game, ARRAY_SPECS);
+
+	if (index < specs->count)
+		return (struct spec_row){ word_of_row(specs, index, 0),
+			                  word_of_row(specs, index, 1),
+			                  word_of_row(specs, index, 2) };
+	for (size_t i = 0; i < ARRAY_SIZE(spec_tables); i++) {
+		if (index < metadata_count(game->metadata, spec_tables[i].section))
+			return (struct spec_row){
+				metadata_cell(game->metadata, spec_tables[i].method, index),
+				optional_cell(game, spec_tables[i].class_inst, index),
+				optional_cell(game, spec_tables[i].method_inst, index),
+			};
+		index -= metadata_count(game->metadata, spec_tables[i].section);
+	}
+	return (struct spec_row){ NONE, NONE, NONE };
+}
+
+static uint32_t checked_method(const struct game *game, uint32_t method)
+{
+	return method < metadata_count(game->metadata, SECTION_METHODS) ? method : NONE;
+}
+
+uint32_t spec_method(const struct game *game, uint32_t index)
+{
+	return checked_method(game, read_spec(game, index).method);
+}
+
+static struct arguments arguments_at_index(const struct game *game, uint32_t inst)
+{
+	if (inst == NONE || !game->binary)
+		return (struct arguments){ 0 };
+	return arguments_at_va(game, array_at(game_array(game, ARRAY_GENERIC_INSTS), inst));
+}
+
+struct spec spec_at(const struct game *game, uint32_t index)
+{
+	struct spec_row row = read_spec(game, index);
+
+	return (struct spec){
+		.method = checked_method(game, row.method),
+		.context.class_arguments = arguments_at_index(game, row.class_inst),
+		.context.method_arguments = arguments_at_index(game, row.method_inst),
+	};
+}
+
+uint32_t instance_count(const struct game *game)
+{
+	return game_array(game, ARRAY_INSTANCES)->count +
+	       metadata_count(game->metadata, SECTION_INSTANCES) +
+	       metadata_count(game->metadata, SECTION_ADJUSTED_INSTANCES);
+}
+
+uint32_t instance_thunk_index(const struct game *game, uint32_t row)
+{
+	const struct array *table = game_array(game, ARRAY_INSTANCES);
+
+	if (is_in_metadata(game))
+		return metadata_cell(game->metadata, COL_ADJUSTED_THUNK,
+		                     row - metadata_count(game->metadata, SECTION_INSTANCES));
+	return row < table->count && table->stride > 12 ? word_of_row(table, row, 3) : NONE;
+}
+
+struct instance instance_at(const struct game *game, uint32_t row)
+{
+	const struct metadata *metadata = game->metadata;
+	const struct array *table = game_array(game, ARRAY_INSTANCES);
+	uint32_t plain = metadata_count(metadata, SECTION_INSTANCES);
+
+	if (row < table->count)
+		return (struct instance){ word_of_row(table, row, 0), word_of_row(table, row, 1),
+			                  word_of_row(table, row, 2),
+			                  instance_thunk_index(game, row) };
+	if (row < plain)
+		return (struct instance){ metadata_cell(metadata, COL_INSTANCE_SPEC, row),
+			                  metadata_cell(metadata, COL_INSTANCE_POINTER, row),
+			                  metadata_cell(metadata, COL_INSTANCE_INVOKER, row),
+			                  NONE };
+	return (struct instance){ metadata_cell(metadata, COL_ADJUSTED_SPEC, row - plain),
+		                  metadata_cell(metadata, COL_ADJUSTED_POINTER, row - plain),
+		                  metadata_cell(metadata, COL_ADJUSTED_INVOKER, row - plain),
+		                  instance_thunk_index(game, row) };
+}
+
+uint64_t instance_pointer(const struct game *game, uint32_t row)
+{
+	return array_at(game_array(game, ARRAY_GENERIC_POINTERS), instance_at(game, row).pointer);
+}
+
+static uint32_t method_with_code(const struct game *game, uint32_t row)
+{
+	struct instance instance = instance_at(game, row);
+
+	if (!array_at(game_array(game, ARRAY_GENERIC_POINTERS), instance.pointer))
+		return NONE;
+	return spec_method(game, instance.spec);
+}
+
+/* One array: where each method's rows start, one more for the end, and then the rows. */
+static void *group_by_method(const void *owner)
+{
+	const struct game *game = owner;
+	size_t methods = metadata_count(game->metadata, SECTION_METHODS);
+	uint32_t count = instance_count(game);
+	uint32_t *starts = memory_new(uint32_t, methods + 1 + count);
+	uint32_t *owners = memory_resize(NULL, count, sizeof(uint32_t));
+
+	if (starts && owners) {
+		for (uint32_t row = 0; row < count; row++)
+			if ((owners[row] = method_with_code(game, row)) != NONE)
+				starts[owners[row]]++;
+		for (size_t method = 1; method <= methods; method++)
+			starts[method] += starts[method - 1];
+		for (uint32_t row = count; row--;)
+			if (owners[row] != NONE)
+				starts[methods + 1 + --starts[owners[row]]] = row;
+	}
+	free(owners);
+	return starts;
+}
+
+static struct lazy_kind by_method_kind = { .create = group_by_method, .destroy = free };
+
+struct row_list instances_of_method(const struct game *game, uint32_t method)
+{
+	const struct metadata *metadata = game->metadata;
+	bool is_generic =
+		metadata_cell(metadata, COL_METHOD_CONTAINER, method) != NONE ||
+		definition_is_generic(game, member_owner(metadata, MEMBER_METHOD, method));
+	const uint32_t *starts =
+		is_generic && game->binary ? game_index(game, &by_method_kind) : NULL;
+
+	if (!starts)
+		return (struct row_list){ 0 };
+	const uint32_t *rows = starts + metadata_count(metadata, SECTION_METHODS) + 1;
+	return (struct row_list){ rows + starts[method], starts[method + 1] - starts[method] };
+}
+
+/* By spec: the instance's row plus one. */
+static void *index_by_spec(const void *owner)
+{
+	const struct game *game = owner;
+	uint32_t specs = spec_count(game);
+	uint32_t *rows = memory_new(uint32_t, specs);
+
+	for (uint32_t row = instance_count(game); rows && row--;) {
+		uint32_t spec = instance_at(game, row).spec;
+		if (spec < specs && instance_pointer(game, row))
+			rows[spec] = row + 1;
+	}
+	return rows;
+}
+
+static struct lazy_kind by_spec_kind = { .create = index_by_spec, .destroy = free };
+
+uint32_t instance_of_spec(const struct game *game, uint32_t spec)
+{
+	const uint32_t *rows = spec < spec_count(game) ? game_index(game, &by_spec_kind) : NULL;
+
+	return rows ? rows[spec] - 1 : NONE;
+}

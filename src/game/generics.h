@@ -1,0 +1,41 @@
+/*
+ * Generic methods. A spec names a method with its arguments; an instance is a row of the generic
+ * method table, which gives some specs their code.
+ */
+#pragma once
+
+#include "game/type.h"
+
+struct spec {
+	uint32_t method;             /* NONE if the spec is damaged */
+	struct type_context context; /* no arguments without the binary */
+};
+
+uint32_t spec_count(const struct game *game);
+struct spec spec_at(const struct game *game, uint32_t index);
+/* The same method, without reading the arguments. */
+uint32_t spec_method(const struct game *game, uint32_t index);
+
+struct instance {
+	uint32_t spec;
+	/* Into ARRAY_GENERIC_POINTERS, ARRAY_INVOKERS and ARRAY_GENERIC_THUNKS; or NONE. */
+	uint32_t pointer;
+	uint32_t invoker;
+	uint32_t thunk;
+};
+
+uint32_t instance_count(const struct game *game);
+struct instance instance_at(const struct game *game, uint32_t row);
+uint32_t instance_thunk_index(const struct game *game, uint32_t row);
+/* As stored; 0 for a row without code. */
+uint64_t instance_pointer(const struct game *game, uint32_t row);
+
+struct row_list {
+	const uint32_t *rows;
+	uint32_t count;
+};
+
+/* The instances of a method that have code, in table order. */
+struct row_list instances_of_method(const struct game *game, uint32_t method);
+/* The instance that gives a spec its code, or NONE. */
+uint32_t instance_of_spec(const struct game *game, uint32_t spec);

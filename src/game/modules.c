@@ -1,0 +1,124 @@
+/* Matches code-gen modules with images by name, since their orders differ. */
+#include "game/search.h"
+
+#include "base/hash.h"
+#include "base/limits.h"
+#include "base/memory.h"
+#include "game/structure.h"
+
+struct module_search {
+	const struct binary *binary;
+	struct map images; /* by the hash of the name */
+	uint32_t *method_counts;
+	size_t longest_name;
+};
+
+struct module_search *modules_search_create(const struct game *game)
+{
+	const struct metadata *metadata = game->metadata;
+	uint32_t count = metadata_count(metadata, SECTION_IMAGES);
+	struct module_search *search = memory_new(struct module_search, 1);
+
+	if (!search || !(search->method_counts = memory_new(uint32_t, count)) ||
+	    !map_reserve(&search->images, (size_t)count + 1)) {
+		modules_search_destroy(search);
+		return NULL;
+	}
+	search->binary = game->binary;
+	for (uint32_t image = 0; image < count; image++) {
+		struct span name = metadata_text(metadata, COL_IMAGE_NAME, image);
+		*map_slot(&search->images, hash_bytes(name)) = image;
+		search->longest_name = MAXIMUM(search->longest_name, name.size);
+		for (uint32_t i = 0; i < member_count(metadata, MEMBER_TYPE, image); i++)
+			search->method_counts[image] +=
+				member_count(metadata, MEMBER_METHOD,
+			                     member_at(metadata, MEMBER_TYPE, image, i));
+	}
+	return search;
+}
+
+void modules_search_destroy(struct module_search *search)
+{
+	if (!search)
+		return;
+	map_deinit(&search->images);
+	free(search->method_counts);
+	free(search);
+}
+
+static uint32_t image_of_module(const struct module_search *search, uint64_t module_va)
+{
+	uint64_t name_va = module_va ? binary_word(search->binary, module_va) : 0;
+	struct span name;
+
+	if (!name_va || !binary_cstring(search->binary, name_va, search->longest_name + 1, &name) ||
+	    !name.size)
+		return NONE;
+	return map_get(&search->images, hash_bytes(name));
+}
+
+bool modules_is_pointer(const struct module_search *search, uint64_t va)
+{
+	return image_of_module(search, binary_word(search->binary, va)) != NONE;
+}
+
+static uint32_t count_eager_types(const struct game *game, uint32_t image, uint64_t va)
+{
+	uint32_t limit = member_count(game->metadata, MEMBER_TYPE, image);
+	uint32_t count = 0;
+
+	while (va && count < limit && binary_uint(game->binary, va + 4 * (uint64_t)count, 4))
+		count++;
+	return count;
+}
+
+static bool read_module(const struct game *game, uint32_t image, struct module *module)
+{
+	struct array *arrays = module->arrays;
+
+	if (!structure_read(&module_layout, game->version, game->binary, module->va, arrays))
+		return false;
+	structure_recount(game->binary, &arrays[MODULE_INVOKER_INDICES],
+	                  arrays[MODULE_METHOD_POINTERS].count);
+	structure_recount(game->binary, &arrays[MODULE_ATTRIBUTE_GENERATORS],
+	                  metadata_cell(game->metadata, COL_IMAGE_ATTRIBUTE_COUNT, image));
+	structure_recount(game->binary, &arrays[MODULE_EAGER_TYPES],
+	                  count_eager_types(game, image, arrays[MODULE_EAGER_TYPES].va));
+	/* Read with another version's layout, this pointer is a count or the thunks. */
+	return game->version >= V(108) || !arrays[MODULE_METHOD_POINTERS].count ||
+	       arrays[MODULE_INVOKER_INDICES].count;
+}
+
+bool modules_read(struct module_search *search, struct game *game, uint64_t pointers_va)
+{
+	struct module *modules = game->registration.modules;
+	uint32_t count = metadata_count(game->metadata, SECTION_IMAGES);
+	uint64_t all_pointers = 0;
+	bool counts_agree = true;
+	unsigned unmatched = 0;
+
+	memset(modules, 0, count * sizeof(*modules));
+	for (uint32_t i = 0; i < count; i++) {
+		uint64_t va = binary_word(game->binary,
+		                          pointers_va + (uint64_t)i * game->binary->pointer_size);
+		uint32_t image = image_of_module(search, va);
+		if (image == NONE || modules[image].va) {
+			/* One image with a damaged name loses its addresses; the others keep
+			 * theirs. */
+			if (unmatched++ || count < 3)
+				return false;
+			all_pointers +=
+				binary_uint(game->binary, va + game->binary->pointer_size, 4);
+			counts_agree = false;
+			continue;
+		}
+		modules[image].va = va;
+		if (!read_module(game, image, &modules[image]))
+			return false;
+		uint32_t pointers = modules[image].arrays[MODULE_METHOD_POINTERS].count;
+		all_pointers += pointers;
+		counts_agree &= !pointers || pointers == search->method_counts[image];
+	}
+	/* The total still holds when a type's row is damaged. */
+	return counts_agree || all_pointers == metadata_count(game->metadata, SECTION_METHODS);
+}

@@ -1,0 +1,19 @@
+/* Usage slots: the global words through which code reaches literals, types, fields and methods. */
+#pragma once
+
+#include "game/game.h"
+#include "metadata/reference.h"
+
+struct slot {
+	uint64_t va;
+	struct reference reference; /* its index is within its table */
+};
+
+/* In the order of their addresses. */
+size_t slots_count(const struct game *game);
+struct slot slots_at(const struct game *game, size_t position);
+
+/* The slot at exactly this address. */
+bool slots_find(const struct game *game, uint64_t va, struct reference *ret);
+/* The address of a literal's slot, or 0. */
+uint64_t slots_of_literal(const struct game *game, uint32_t literal);

@@ -1,0 +1,191 @@
+#include "metadata/header.h"
+
+#include "base/reader.h"
+
+#define METADATA_MAGIC 0xfab11bafU
+
+enum {
+	FIRST_DESCRIPTOR = 8,
+	/* Far above any release: such a number is not a version at all. */
+	ABSURD_VERSION = 1000,
+};
+
+static bool section_exists(enum section section, unsigned version)
+{
+	return version_within(version, section_layouts[section].first_version,
+	                      section_layouts[section].last_version);
+}
+
+static unsigned descriptor_size(unsigned version)
+{
+	return version >= V(38) ? 12 : 8;
+}
+
+static uint32_t header_size(unsigned version)
+{
+	uint32_t size = FIRST_DESCRIPTOR;
+
+	for (enum section section = 0; section < SECTION_COUNT; section++)
+		size += section_exists(section, version) ? descriptor_size(version) : 0;
+	return size;
+}
+
+/* A cut file still lists its sections in order; an encrypted header does not. */
+static bool refuse_sections(const struct metadata *metadata, uint64_t end, bool in_order,
+                            struct error *err)
+{
+	if (in_order)
+		return error_set(err, ERROR_DAMAGED,
+		                 "cut short: %zu bytes, but its tables end at %llu; copy it again",
+		                 metadata->file.size, (unsigned long long)end);
+	return error_set(err, ERROR_PROTECTED,
+	                 "the section table is encrypted or was changed by the studio");
+}
+
+static bool read_sections(struct metadata *metadata, struct error *err)
+{
+	struct reader header = reader_at(metadata->file, FIRST_DESCRIPTOR);
+	uint64_t end = header_size(metadata->version);
+	uint64_t lowest = end;
+	bool in_order = true;
+	bool inside = true;
+
+	for (enum section section = 0; section < SECTION_COUNT; section++) {
+		struct table *table = &metadata->tables[section];
+		*table = (struct table){ .present = section_exists(section, metadata->version) };
+		if (!table->present)
+			continue;
+		uint64_t offset = reader_u32(&header);
+		uint64_t size = reader_u32(&header);
+		table->count = metadata->version >= V(38) ? reader_u32(&header) : 0;
+		if (!size)
+			continue;
+		inside &= offset >= lowest && span_sub(metadata->file, offset, size, &table->bytes);
+		in_order &= offset >= end && offset - end < 4096;
+		end = offset + size;
+	}
+	if (header.failed)
+		return error_set(err, ERROR_DAMAGED, "cut short inside the header; copy it again");
+	return inside || refuse_sections(metadata, end, in_order, err);
+}
+
+static bool lay_out(struct metadata *metadata, unsigned version, struct error *err)
+{
+	metadata->version = version;
+	return read_sections(metadata, err) && columns_resolve(metadata, err);
+}
+
+static uint64_t sum_of_column(const struct metadata *metadata, enum column column,
+                              enum section section)
+{
+	uint64_t sum = 0;
+
+	for (uint32_t row = 0; row < metadata_count(metadata, section); row++)
+		sum += metadata_cell(metadata, column, row);
+	return sum;
+}
+
+/* Kinds 3 and 6 in a vtable became 2 and 5 in 106.1. */
+static bool has_renumbered_references(const struct metadata *metadata)
+{
+	int64_t balance = 0;
+
+	for (uint32_t row = 0; row < MINIMUM(metadata_count(metadata, SECTION_VTABLES), 4096);
+	     row++) {
+		uint32_t kind = metadata_cell(metadata, COL_VTABLE_REFERENCE, row) >> 29;
+		balance += (kind == 2 || kind == 5) - (kind == 3 || kind == 6);
+	}
+	return balance > 0;
+}
+
+/* How well a file that could be laid out as this sub-version agrees with it; higher is better. */
+static unsigned agreement(const struct metadata *metadata)
+{
+	uint32_t images = metadata_count(metadata, SECTION_IMAGES);
+	unsigned score = 1;
+
+	score += 4 *
+	         (span_uint(metadata->file, FIRST_DESCRIPTOR, 4) == header_size(metadata->version));
+	score += images == metadata_count(metadata, SECTION_ASSEMBLIES);
+	score += sum_of_column(metadata, COL_IMAGE_TYPE_COUNT, SECTION_IMAGES) ==
+	         metadata_count(metadata, SECTION_TYPES);
+	if (metadata->version < V(18))
+		score += sum_of_column(metadata, COL_TYPE_METHOD_COUNT, SECTION_TYPES) ==
+		         metadata_count(metadata, SECTION_METHODS);
+	if (metadata->version >= V(106))
+		score += has_renumbered_references(metadata) == (metadata->version >= V(106.1));
+	return score;
+}
+
+/* Keeps the run of sub-versions that agree best with the file. */
+static bool choose_version(struct metadata *metadata, struct version_range candidates,
+                           struct error *err)
+{
+	unsigned best = 0;
+	bool has_error = false;
+
+	for (unsigned version = candidates.first; version <= candidates.last;
+	     version = version_next(version)) {
+		struct error attempt;
+		if (!lay_out(metadata, version, &attempt)) {
+			/* The layout with the right header knows the true cause. */
+			if (!has_error ||
+			    span_uint(metadata->file, FIRST_DESCRIPTOR, 4) == header_size(version))
+				*err = attempt;
+			has_error = true;
+			continue;
+		}
+		unsigned score = agreement(metadata);
+		if (score > best)
+			metadata->versions.first = version;
+		if (score >= best)
+			metadata->versions.last = version;
+		best = MAXIMUM(best, score);
+	}
+	return best && lay_out(metadata, metadata->versions.first, err);
+}
+
+static bool refuse_version(uint32_t number, struct error *err)
+{
+	if (number == 0 || number >= ABSURD_VERSION)
+		return error_set(
+			err, ERROR_PROTECTED,
+			"the version is %u: the header is encrypted or was changed by the studio",
+			number);
+	if (number < 16)
+		return error_set(
+			err, ERROR_VERSION,
+			"metadata version %u is not supported: the oldest is 16 (Unity 5.2)",
+			number);
+	uint32_t nearest = number;
+	struct version_range known;
+	while (!version_range_of(nearest, &known))
+		nearest--;
+	return error_set(
+		err, ERROR_VERSION,
+		"metadata version %u is not supported; try -o version=%u if its layout is the same",
+		number, nearest);
+}
+
+bool header_read(struct metadata *metadata, const char *version, struct error *err)
+{
+	struct reader header = reader_at(metadata->file, 0);
+	uint32_t magic = reader_u32(&header);
+	struct version_range candidates;
+
+	metadata->stored_version = reader_u32(&header);
+	if (header.failed)
+		return error_set(err, ERROR_DAMAGED, "cut short: only %zu bytes; copy it again",
+		                 metadata->file.size);
+	if (magic != METADATA_MAGIC)
+		return error_set(
+			err, ERROR_PROTECTED,
+			"the metadata is encrypted or was changed by the studio (magic 0x%08x)",
+			magic);
+	if (version && !version_parse(version, &candidates))
+		return error_set(err, ERROR_VERSION, "-o version=%s is not a supported version",
+		                 version);
+	if (!version && !version_range_of(metadata->stored_version, &candidates))
+		return refuse_version(metadata->stored_version, err);
+	return choose_version(metadata, candidates, err);
+}

@@ -1,0 +1,13 @@
+/* Private to the layer: the steps of metadata_open. */
+#pragma once
+
+#include "metadata/metadata.h"
+
+/* Reads the version and the section table, and settles the sub-version as far as the file can. */
+bool header_read(struct metadata *metadata, const char *version, struct error *err);
+
+/* Works out each column's place from `version` and the section sizes. */
+bool columns_resolve(struct metadata *metadata, struct error *err);
+
+/* Refuses a file whose header is in order but whose rows are not those of its version. */
+bool plausibility_check(const struct metadata *metadata, struct error *err);

@@ -1,0 +1,71 @@
+#include "metadata/header.h"
+
+#include "base/utf8.h"
+
+enum {
+	SAMPLE_ROWS = 64
+};
+
+/* A name that is read from the wrong column rarely lands on the start of a string. */
+static bool names_a_string(const struct metadata *metadata, enum column column, uint32_t row)
+{
+	struct span heap = metadata->tables[SECTION_STRINGS].bytes;
+	uint32_t offset = metadata_cell(metadata, column, row);
+
+	return offset < heap.size && (offset == 0 || span_uint(heap, offset - 1, 1) == 0) &&
+	       (row == 0 || offset != 0);
+}
+
+static bool names_readable_text(const struct metadata *metadata, enum column column, uint32_t row)
+{
+	struct span name;
+
+	if (!metadata_string(metadata, column, row, &name))
+		return false;
+	while (name.size) {
+		uint32_t character = utf8_take(&name);
+		if (character == UTF8_INVALID || utf8_is_control(character))
+			return false;
+	}
+	return true;
+}
+
+/* A few damaged rows must not refuse the game, so the majority decides. */
+static bool mostly(const struct metadata *metadata, enum section section, enum column column,
+                   bool (*holds)(const struct metadata *, enum column, uint32_t))
+{
+	uint32_t count = metadata_count(metadata, section);
+	uint32_t samples = MINIMUM(count, SAMPLE_ROWS);
+	uint32_t good = 0;
+
+	for (uint32_t i = 0; i < samples; i++)
+		good += holds(metadata, column, (uint32_t)((uint64_t)i * count / samples));
+	return good * 2 >= samples;
+}
+
+bool plausibility_check(const struct metadata *metadata, struct error *err)
+{
+	static const struct {
+		enum section section;
+		enum column name;
+	} named[] = {
+		{ SECTION_TYPES, COL_TYPE_NAME },
+		{ SECTION_METHODS, COL_METHOD_NAME },
+		{ SECTION_FIELDS, COL_FIELD_NAME },
+	};
+
+	if (!metadata_count(metadata, SECTION_IMAGES) || !metadata_count(metadata, SECTION_TYPES))
+		return error_set(err, ERROR_PROTECTED,
+		                 "it declares no types: a decoy, or the studio changed the header");
+	if (!mostly(metadata, SECTION_IMAGES, COL_IMAGE_NAME, names_readable_text))
+		return error_set(err, ERROR_PROTECTED,
+		                 "the names are encrypted, or the studio changed the format");
+	for (size_t i = 0; i < ARRAY_SIZE(named); i++)
+		if (metadata_count(metadata, named[i].section) >= 8 &&
+		    !mostly(metadata, named[i].section, named[i].name, names_a_string))
+			return error_set(
+				err, ERROR_PROTECTED,
+				"%s: the rows are encrypted, or the studio changed their layout",
+				section_layouts[named[i].section].name);
+	return true;
+}
