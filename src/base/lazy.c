@@ -59,3 +59,33 @@ void *lazy_build(struct lazy_set *set, struct lazy_kind *kind, const void *owner
 		memory_note_failure();
 	return index;
 }
+
+struct lazy_array *lazy_array_create(size_t count)
+{
+	struct lazy_array *array =
+		memory_zeroed(1, sizeof(*array) + count * sizeof(array->items[0]));
+
+	if (array)
+		array->count = count;
+	return array;
+}
+
+void lazy_array_destroy(void *array)
+{
+	struct lazy_array *items = array;
+
+	for (size_t row = 0; row < items->count; row++)
+		free(lazy_array_peek(items, row));
+	free(items);
+}
+
+void *lazy_array_store(struct lazy_array *array, size_t row, void *item)
+{
+	void *stored = NULL;
+
+	if (array && row < array->count &&
+	    atomic_compare_exchange_strong(&array->items[row], &stored, item))
+		return item;
+	free(item);
+	return stored;
+}

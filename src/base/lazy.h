@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 enum {
 	LAZY_KIND_LIMIT = 64
@@ -39,3 +40,23 @@ static inline void *lazy_get(struct lazy_set *set, struct lazy_kind *kind, const
 
 	return index ? index : lazy_build(set, kind, owner);
 }
+
+/* The same for many small indexes, one for each row. Each is a single allocation. */
+struct lazy_array {
+	size_t count;
+	_Atomic(void *) items[];
+};
+
+struct lazy_array *lazy_array_create(size_t count);
+void lazy_array_destroy(void *array);
+
+/* NULL for a NULL array, past its end, and before the item is stored. */
+static inline void *lazy_array_peek(struct lazy_array *array, size_t row)
+{
+	if (!array || row >= array->count)
+		return NULL;
+	return atomic_load_explicit(&array->items[row], memory_order_acquire);
+}
+
+/* Takes `item`, and returns the one to use: another thread may have stored its own first. */
+void *lazy_array_store(struct lazy_array *array, size_t row, void *item);

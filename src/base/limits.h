@@ -35,6 +35,8 @@
 #define LIMIT_SPELLING_SIZE 16384
 /* Parameters of one method; generic parameters or arguments of one type or method. */
 #define LIMIT_PARAMETERS 1024
+/* Interfaces of one type, inherited ones included. */
+#define LIMIT_INTERFACES 1024
 /* Base classes above a type. */
 #define LIMIT_BASE_DEPTH 256
 /* Bytes of one function that are read for references. */

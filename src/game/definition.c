@@ -1,6 +1,5 @@
 #include "game/definition.h"
 
-#include "base/limits.h"
 #include "base/memory.h"
 
 enum definition_kind definition_kind(const struct game *game, uint32_t definition)
@@ -67,6 +66,42 @@ bool definition_parent(const struct game *game, uint32_t definition, struct type
 uint32_t definition_outer(const struct game *game, uint32_t definition)
 {
 	return type_definition(game, type_in_cell(game, COL_TYPE_DECLARING, definition));
+}
+
+bool definition_nesting(const struct game *game, uint32_t definition, struct nesting *ret)
+{
+	unsigned first = LIMIT_TYPE_DEPTH;
+
+	for (uint32_t row = definition; first && row != NONE; row = definition_outer(game, row)) {
+		ret->chain[--first] = row;
+		if (metadata_cell(game->metadata, COL_TYPE_DECLARING, row) == NONE) {
+			ret->depth = LIMIT_TYPE_DEPTH - first;
+			memmove(ret->chain, ret->chain + first, ret->depth * sizeof(ret->chain[0]));
+			return true;
+		}
+	}
+	ret->chain[0] = definition;
+	ret->depth = 1;
+	return false;
+}
+
+bool definition_interfaces(const struct game *game, uint32_t definition, struct range *ret)
+{
+	*ret = (struct range){ 0 };
+	return metadata_cell(game->metadata, COL_TYPE_INTERFACE_COUNT, definition) <=
+	               LIMIT_INTERFACES &&
+	       metadata_range(game->metadata, COL_TYPE_INTERFACE_START, COL_TYPE_INTERFACE_COUNT,
+	                      definition, SECTION_INTERFACES, ret);
+}
+
+uint32_t definition_find_method(const struct game *game, uint32_t definition, const char *name)
+{
+	for (uint32_t i = 0; i < member_count(game->metadata, MEMBER_METHOD, definition); i++) {
+		uint32_t method = member_at(game->metadata, MEMBER_METHOD, definition, i);
+		if (span_is(member_name(game->metadata, MEMBER_METHOD, method), name))
+			return method;
+	}
+	return NONE;
 }
 
 struct type definition_underlying(const struct game *game, uint32_t definition)

@@ -1,6 +1,7 @@
 /* What a row of typeDefinitions says, joined with the binary. */
 #pragma once
 
+#include "base/limits.h"
 #include "game/type.h"
 
 enum definition_kind {
@@ -31,6 +32,20 @@ static inline bool definition_is_generic(const struct game *game, uint32_t defin
 bool definition_parent(const struct game *game, uint32_t definition, struct type *ret);
 /* The type that it is nested in, or NONE. */
 uint32_t definition_outer(const struct game *game, uint32_t definition);
+
+/* A type and those it is nested in, from the outermost. */
+struct nesting {
+	uint32_t chain[LIMIT_TYPE_DEPTH];
+	unsigned depth;
+};
+
+/* False, with the type alone, if an owner is damaged or the chain loops or is too deep. */
+bool definition_nesting(const struct game *game, uint32_t definition, struct nesting *ret);
+
+/* The rows of `interfaces` that it declares. False, and empty, if they are damaged. */
+bool definition_interfaces(const struct game *game, uint32_t definition, struct range *ret);
+/* Its first method of this name, or NONE. */
+uint32_t definition_find_method(const struct game *game, uint32_t definition, const char *name);
 /* An enum's integer type; unknown for any other. */
 struct type definition_underlying(const struct game *game, uint32_t definition);
 

@@ -8,6 +8,7 @@ decoder_sources += files(
   'game.c',
   'generics.c',
   'modules.c',
+  'property.c',
   'registration.c',
   'search_code.c',
   'search_metadata.c',

@@ -54,8 +54,7 @@ struct type type_at_va(const struct game *game, uint64_t va)
 		                 type.code == TYPE_CLASS;
 		return type.data == NONE && needs_row ? damaged_type : type;
 	}
-	bool is_composed = type.code == TYPE_POINTER || type.code == TYPE_ARRAY ||
-	                   type.code == TYPE_MULTI_ARRAY || type.code == TYPE_GENERIC;
+	bool is_composed = type_has_element(type) || type.code == TYPE_GENERIC;
 	return (is_composed && type.data) || type.code == TYPE_FUNCTION_POINTER ? type
 	                                                                        : damaged_type;
 }
@@ -67,6 +66,11 @@ struct type type_at_index(const struct game *game, uint32_t index)
 	if (!game->binary)
 		return byval_type(game, index);
 	return type_at_va(game, array_at(game_array(game, ARRAY_TYPES), index));
+}
+
+struct type type_required(const struct game *game, uint32_t index)
+{
+	return index == NONE ? damaged_type : type_at_index(game, index);
 }
 
 struct type type_in_cell(const struct game *game, enum column column, uint32_t row)
@@ -96,8 +100,7 @@ struct type type_element(const struct game *game, struct type type)
 {
 	if (type.code == TYPE_MULTI_ARRAY)
 		return type_at_va(game, binary_word(game->binary, type.data));
-	return type.code == TYPE_POINTER || type.code == TYPE_ARRAY ? type_at_va(game, type.data)
-	                                                            : damaged_type;
+	return type_has_element(type) ? type_at_va(game, type.data) : damaged_type;
 }
 
 unsigned type_rank(const struct game *game, struct type type)

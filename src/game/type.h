@@ -18,6 +18,8 @@ struct type {
 
 /* NONE gives an unknown type that is not damaged. */
 struct type type_at_index(const struct game *game, uint32_t index);
+/* Where a type must be: NONE is damaged. */
+struct type type_required(const struct game *game, uint32_t index);
 struct type type_at_va(const struct game *game, uint64_t va);
 /* The type that a cell of the metadata indexes. */
 struct type type_in_cell(const struct game *game, enum column column, uint32_t row);
@@ -58,6 +60,12 @@ struct type type_substitute(const struct game *game, struct type type,
 static inline bool type_is_parameter(struct type type)
 {
 	return type.code == TYPE_CLASS_PARAMETER || type.code == TYPE_METHOD_PARAMETER;
+}
+
+static inline bool type_has_element(struct type type)
+{
+	return type.code == TYPE_POINTER || type.code == TYPE_ARRAY ||
+	       type.code == TYPE_MULTI_ARRAY;
 }
 
 /* Whether a variable of this type holds the value itself. False for a generic parameter. */

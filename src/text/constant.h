@@ -1,0 +1,11 @@
+/* The value of a constant, a default or an attribute argument as text. */
+#pragma once
+
+#include "metadata/blob.h"
+#include "text/spell.h"
+
+/* As C# writes a value of `type`: 1.5f, 'a', null, default. */
+spell_notes constant_write(struct buffer *out, const struct view *view, struct type type,
+                           const struct value *value);
+/* A char is its number; NaN and the infinities are strings. */
+void constant_write_json(struct buffer *out, const struct value *value);

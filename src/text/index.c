@@ -1,0 +1,162 @@
+#include "text/index.h"
+
+#include "base/parallel.h"
+#include "base/vector.h"
+#include "text/files.h"
+#include "text/lines.h"
+
+#include <stdio.h>
+
+enum {
+	SORTED_ROWS_PER_CHUNK = 2048
+};
+
+static const struct index_table *const tables[] = {
+	&types_table, &methods_table, &fields_table, &literals_table, &generics_table,
+};
+
+uint32_t index_method_count(const struct view *view)
+{
+	return metadata_count(view->metadata, SECTION_METHODS);
+}
+
+static uint32_t count_chunks(const struct view *view, uint32_t table)
+{
+	return document_chunks(tables[table]->item_count(view), tables[table]->items_per_chunk);
+}
+
+static void write_header(struct buffer *out, uint32_t table, uint32_t chunk)
+{
+	if (chunk)
+		return;
+	buffer_text(out, tables[table]->header);
+	buffer_char(out, '\n');
+}
+
+static void write_rows(struct buffer *out, const struct view *view, uint32_t table, uint32_t chunk)
+{
+	struct range items = document_rows(tables[table]->item_count(view),
+	                                   tables[table]->items_per_chunk, chunk);
+
+	for (uint32_t i = 0; i < items.count && !out->failed; i++)
+		tables[table]->write_item(out, view, items.first + i);
+}
+
+static void render_chunk(struct buffer *out, const struct view *view, uint32_t table,
+                         uint32_t chunk)
+{
+	write_header(out, table, chunk);
+	write_rows(out, view, table, chunk);
+}
+
+/* A stable view sorts the rows, and so it alone holds a table whole. */
+struct sorted_table {
+	const struct view *view;
+	uint32_t table;
+	struct buffer *chunks;
+	uint32_t chunk_count;
+	VECTOR(struct span) rows;
+	bool failed;
+	pthread_mutex_t lock;
+};
+
+static void render_unsorted(void *context, size_t chunk)
+{
+	struct sorted_table *sorted = context;
+
+	write_rows(&sorted->chunks[chunk], sorted->view, sorted->table, (uint32_t)chunk);
+}
+
+static void sort_table(struct sorted_table *sorted)
+{
+	uint64_t failures = memory_failures();
+	uint32_t count = count_chunks(sorted->view, sorted->table);
+
+	sorted->chunks = memory_new(struct buffer, count);
+	sorted->chunk_count = sorted->chunks ? count : 0;
+	parallel_for(sorted->chunk_count, render_unsorted, sorted);
+	for (uint32_t chunk = 0; chunk < sorted->chunk_count; chunk++) {
+		sorted->failed |= sorted->chunks[chunk].failed;
+		for (struct span rest = buffer_since(&sorted->chunks[chunk], 0);
+		     rest.size && !sorted->failed;)
+			sorted->failed = !vector_push(&sorted->rows, lines_take(&rest));
+	}
+	sorted->failed |= memory_failures() != failures;
+	if (sorted->rows.count)
+		qsort(sorted->rows.items, sorted->rows.count, sizeof(struct span), lines_compare);
+}
+
+static void *create_sorted(const void *view)
+{
+	struct sorted_table *all = memory_new(struct sorted_table, ARRAY_SIZE(tables));
+
+	for (uint32_t table = 0; all && table < ARRAY_SIZE(tables); table++) {
+		all[table] = (struct sorted_table){ .view = view, .table = table };
+		pthread_mutex_init(&all[table].lock, NULL);
+	}
+	return all;
+}
+
+static void destroy_sorted(void *all)
+{
+	for (uint32_t table = 0; table < ARRAY_SIZE(tables); table++) {
+		struct sorted_table *sorted = (struct sorted_table *)all + table;
+		for (uint32_t chunk = 0; chunk < sorted->chunk_count; chunk++)
+			buffer_deinit(&sorted->chunks[chunk]);
+		free(sorted->chunks);
+		vector_deinit(&sorted->rows);
+		pthread_mutex_destroy(&sorted->lock);
+	}
+	free(all);
+}
+
+static struct lazy_kind sorted_kind = { .create = create_sorted, .destroy = destroy_sorted };
+
+static const struct sorted_table *sorted_table_of(const struct view *view, uint32_t table)
+{
+	struct sorted_table *all = view_index(view, &sorted_kind);
+
+	if (!all)
+		return NULL;
+	pthread_mutex_lock(&all[table].lock);
+	if (!all[table].chunks && !all[table].failed)
+		sort_table(&all[table]);
+	pthread_mutex_unlock(&all[table].lock);
+	return all[table].failed ? NULL : &all[table];
+}
+
+static uint32_t count_sorted_chunks(const struct view *view, uint32_t table)
+{
+	const struct sorted_table *sorted = sorted_table_of(view, table);
+
+	return document_chunks(sorted ? (uint32_t)sorted->rows.count : 0, SORTED_ROWS_PER_CHUNK);
+}
+
+static void render_sorted_chunk(struct buffer *out, const struct view *view, uint32_t table,
+                                uint32_t chunk)
+{
+	const struct sorted_table *sorted = sorted_table_of(view, table);
+
+	if (!sorted) {
+		out->failed = true;
+		return;
+	}
+	struct range rows =
+		document_rows((uint32_t)sorted->rows.count, SORTED_ROWS_PER_CHUNK, chunk);
+	write_header(out, table, chunk);
+	for (uint32_t i = 0; i < rows.count; i++)
+		buffer_span(out, sorted->rows.items[rows.first + i]);
+}
+
+bool index_document(const struct view *view, uint32_t position, struct document *ret)
+{
+	if (position >= ARRAY_SIZE(tables))
+		return false;
+	*ret = (struct document){
+		.argument = position,
+		.chunk_count = view->stable ? count_sorted_chunks : count_chunks,
+		.render = view->stable ? render_sorted_chunk : render_chunk,
+	};
+	snprintf(ret->name, sizeof(ret->name), "%s", tables[position]->name);
+	return true;
+}

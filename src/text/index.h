@@ -1,0 +1,22 @@
+/* A table of index/. To add one, define it and list it in index.c. */
+#pragma once
+
+#include "text/cells.h"
+
+struct index_table {
+	const char *name;
+	const char *header; /* with tabs, without the newline */
+	/* How many items the rows are made from; an item may give no row or many. */
+	uint32_t (*item_count)(const struct view *view);
+	void (*write_item)(struct buffer *out, const struct view *view, uint32_t item);
+	uint32_t items_per_chunk;
+};
+
+extern const struct index_table types_table;
+extern const struct index_table methods_table;
+extern const struct index_table fields_table;
+extern const struct index_table literals_table;
+extern const struct index_table generics_table;
+
+/* The item count of a table that is made from methods. */
+uint32_t index_method_count(const struct view *view);

@@ -1,0 +1,113 @@
+#include "text/lines.h"
+
+#include "base/escape.h"
+#include "base/vector.h"
+
+void line_text(struct buffer *out, const char *key, const char *text)
+{
+	if (!text)
+		return;
+	line_begin(out, key);
+	escape_name(out, span_of(text));
+	line_end(out);
+}
+
+void line_address(struct buffer *out, const struct view *view, const char *key, uint64_t va)
+{
+	if (va && !view->stable)
+		line_hex(out, key, va);
+}
+
+void line_token(struct buffer *out, const struct view *view, const char *key, uint32_t token)
+{
+	if (!token || view->stable)
+		return;
+	line_begin(out, key);
+	buffer_text(out, "0x");
+	buffer_hex_lower(out, token, 8);
+	line_end(out);
+}
+
+spell_notes line_member(struct buffer *out, const struct view *view, const char *key,
+                        enum member_kind kind, uint32_t row, const struct type_context *context)
+{
+	line_begin(out, key);
+	spell_notes notes = spell_member(out, view, kind, row, context);
+	line_end(out);
+	return notes & NOTE_INFERRED;
+}
+
+void lines_notes(struct buffer *out, spell_notes notes)
+{
+	static const struct {
+		spell_notes note;
+		const char *line;
+	} lines[] = {
+		{ NOTE_INFERRED, "inferred: type\n" },
+		{ NOTE_BAD_TYPE,
+		  "error: a type is damaged, refers to itself or is past the limits\n" },
+		{ NOTE_BAD_NAME, "error: a name lies outside the string table or is too long\n" },
+		{ NOTE_BAD_RANGE,
+		  "error: it refers to rows that are outside their table or not its own\n" },
+		{ NOTE_BAD_VALUE, "error: a value cannot be decoded\n" },
+		{ NOTE_BAD_POINTER,
+		  "error: its pointer is outside its table or does not lead to code\n" },
+	};
+
+	for (size_t i = 0; notes && i < ARRAY_SIZE(lines); i++)
+		if (notes & lines[i].note)
+			buffer_text(out, lines[i].line);
+}
+
+int lines_compare(const void *a, const void *b)
+{
+	return span_compare(*(const struct span *)a, *(const struct span *)b);
+}
+
+struct span lines_take(struct span *text)
+{
+	size_t newline = span_find_byte(*text, '\n');
+	struct span line = newline == SIZE_MAX ? *text : span_first(*text, newline + 1);
+
+	*text = span_from(*text, line.size);
+	return line;
+}
+
+static bool have_same_key(struct span a, struct span b)
+{
+	return span_equal(span_first(a, span_find_byte(a, ':')),
+	                  span_first(b, span_find_byte(b, ':')));
+}
+
+static void rewrite_sorted(struct buffer *out, size_t start, size_t limit, bool by_key)
+{
+	BUFFER_LOCAL(copy, 1024);
+	VECTOR(struct span) lines = { 0 };
+
+	buffer_span(&copy, buffer_since(out, start));
+	for (struct span rest = buffer_since(&copy, 0); rest.size && !copy.failed;)
+		copy.failed = !vector_push(&lines, lines_take(&rest));
+	for (size_t first = 0, end = 0; first < lines.count; first = end) {
+		while (end < lines.count &&
+		       (!by_key || have_same_key(lines.items[first], lines.items[end])))
+			end++;
+		qsort(lines.items + first, end - first, sizeof(struct span), lines_compare);
+	}
+	out->size = start;
+	for (size_t i = 0; i < MINIMUM(lines.count, limit); i++)
+		buffer_span(out, lines.items[i]);
+	out->failed |= copy.failed;
+	vector_deinit(&lines);
+}
+
+void lines_sort(struct buffer *out, size_t start, size_t limit)
+{
+	rewrite_sorted(out, start, limit, false);
+}
+
+void lines_finish(struct buffer *out, const struct view *view, size_t start, spell_notes notes)
+{
+	lines_notes(out, notes);
+	if (view->stable)
+		rewrite_sorted(out, start, SIZE_MAX, true);
+}

@@ -1,0 +1,21 @@
+#include "text/member_lines.h"
+
+#include "text/declaration.h"
+
+spell_notes member_lines_write(struct buffer *out, const struct view *view, enum member_kind kind,
+                               uint32_t row)
+{
+	line_begin(out, "signature");
+	spell_notes notes = declaration_write(out, view, kind, row);
+	line_end(out);
+	/* A field, property or event is named by its signature and its directory. */
+	if (kind == MEMBER_TYPE) {
+		line_begin(out, "name");
+		notes |= spell_definition(out, view, row, NULL, SPELL_FULL);
+		line_end(out);
+	} else if (kind == MEMBER_METHOD) {
+		notes |= line_member(out, view, "name", kind, row, NULL);
+	}
+	line_token(out, view, "token", member_token(view->metadata, kind, row));
+	return notes;
+}

@@ -1,0 +1,86 @@
+#include "game/function_index.h"
+#include "text/member_lines.h"
+
+enum {
+	LISTED_INSTANCES = 32
+};
+
+static void write_place(struct buffer *out, const struct view *view, struct function function)
+{
+	const struct game *game = view->game;
+	struct body body;
+
+	if (!function.va || view->stable)
+		return;
+	line_hex(out, "va", function.va);
+	if (!game_is_wasm(game))
+		line_hex(out, "rva", function.va - game->binary->base);
+	else if (function.key != NONE)
+		line_uint(out, "function", function.key);
+	if (function_body(game, function.key, &body)) {
+		if (body.offset != BINARY_NO_OFFSET)
+			line_hex(out, "offset", body.offset);
+		if (body.has_size)
+			line_uint(out, "size", body.bytes.size);
+	}
+	if (function.thumb)
+		line_text(out, "thumb", "true");
+	size_t sharing = function_index_find(game, function.key, ROLE_INSTANCE).count;
+	if (sharing > 1)
+		line_uint(out, "shared", sharing);
+}
+
+static void write_adapters(struct buffer *out, const struct view *view, uint32_t method)
+{
+	const struct game *game = view->game;
+
+	line_address(out, view, "invoker",
+	             function_of_invoker(game, method_invoker_index(game, method)).va);
+	line_address(out, view, "thunk", function_of_method_thunk(game, method).va);
+}
+
+static spell_notes write_instances(struct buffer *out, const struct view *view, uint32_t method)
+{
+	const struct game *game = view->game;
+	struct row_list instances = instances_of_method(game, method);
+	spell_notes notes = 0;
+
+	if (!instances.count)
+		return 0;
+	line_uint(out, "instances", instances.count);
+	/* The order of the table shifts between builds, so a stable view shows the first by name.
+	 */
+	size_t start = out->size;
+	for (uint32_t i = 0; i < instances.count && (view->stable || i < LISTED_INSTANCES); i++) {
+		struct spec spec = spec_at(game, instance_at(game, instances.rows[i]).spec);
+		uint64_t va = function_of_instance(game, instances.rows[i]).va;
+		line_begin(out, "instance");
+		if (!va) {
+			notes |= NOTE_BAD_POINTER;
+		} else if (!view->stable) {
+			buffer_hex(out, va);
+			buffer_char(out, ' ');
+		}
+		notes |= spell_member(out, view, MEMBER_METHOD, method, &spec.context) &
+		         NOTE_BAD_TYPE;
+		line_end(out);
+		if (view->stable && (i + 1 == instances.count || i % (8 * LISTED_INSTANCES) == 0))
+			lines_sort(out, start, LISTED_INSTANCES);
+	}
+	return notes;
+}
+
+void method_file_render(struct buffer *out, const struct view *view, uint32_t row)
+{
+	size_t start = out->size;
+	spell_notes notes = member_lines_write(out, view, MEMBER_METHOD, row);
+	uint32_t slot = metadata_cell(view->metadata, COL_METHOD_SLOT, row);
+
+	write_place(out, view, function_of_method(view->game, row));
+	notes |= method_pointer_is_damaged(view->game, row) ? NOTE_BAD_POINTER : 0;
+	if (slot != NONE)
+		line_uint(out, "slot", slot);
+	write_adapters(out, view, row);
+	notes |= write_instances(out, view, row);
+	lines_finish(out, view, start, notes);
+}

@@ -1,0 +1,263 @@
+#include "text/spell.h"
+
+#include "game/definition.h"
+#include "text/identifier.h"
+#include "text/type_names.h"
+
+/* One type being written. Types can refer to themselves, or double in length at each level. */
+struct speller {
+	struct buffer *out;
+	const struct view *view;
+	enum spell_style style;
+	size_t start;
+	unsigned depth;
+	bool past_limit;
+	spell_notes notes;
+};
+
+const char *spell_keyword(enum type_code code)
+{
+	static const char *const keywords[] = {
+		[TYPE_VOID] = "void",     [TYPE_BOOL] = "bool",     [TYPE_CHAR] = "char",
+		[TYPE_SBYTE] = "sbyte",   [TYPE_BYTE] = "byte",     [TYPE_SHORT] = "short",
+		[TYPE_USHORT] = "ushort", [TYPE_INT] = "int",       [TYPE_UINT] = "uint",
+		[TYPE_LONG] = "long",     [TYPE_ULONG] = "ulong",   [TYPE_FLOAT] = "float",
+		[TYPE_DOUBLE] = "double", [TYPE_STRING] = "string", [TYPE_OBJECT] = "object",
+	};
+
+	return code < ARRAY_SIZE(keywords) ? keywords[code] : NULL;
+}
+
+static void write_type(struct speller *speller, struct type type,
+                       const struct type_context *context);
+
+static void write_arguments(struct speller *speller, struct arguments arguments,
+                            const struct type_context *context)
+{
+	buffer_char(speller->out, '<');
+	if (arguments.damaged)
+		write_type(speller, (struct type){ .damaged = true }, NULL);
+	for (uint32_t i = 0; i < arguments.count && !speller->past_limit; i++) {
+		if (i)
+			buffer_text(speller->out, ", ");
+		write_type(speller, arguments_type(speller->view->game, arguments, i), context);
+	}
+	buffer_char(speller->out, '>');
+}
+
+/* C# writes the ranks from the outside in: an array of `int[,]` is `int[][,]`. */
+static void write_array(struct speller *speller, struct type array,
+                        const struct type_context *context)
+{
+	const struct game *game = speller->view->game;
+	unsigned char ranks[LIMIT_TYPE_DEPTH];
+	unsigned count = 0;
+
+	while (type_rank(game, array) && count < LIMIT_TYPE_DEPTH) {
+		ranks[count++] = (unsigned char)type_rank(game, array);
+		array = type_substitute(game, type_element(game, array), &context);
+	}
+	speller->past_limit |= !count || count == LIMIT_TYPE_DEPTH;
+	write_type(speller, array, context);
+	for (unsigned i = 0; i < count; i++) {
+		buffer_char(speller->out, '[');
+		for (unsigned comma = 1; comma < ranks[i]; comma++)
+			buffer_char(speller->out, ',');
+		buffer_char(speller->out, ']');
+	}
+}
+
+static void write_composed(struct speller *speller, struct type type,
+                           const struct type_context *context)
+{
+	const struct game *game = speller->view->game;
+
+	switch (type.code) {
+	case TYPE_UNKNOWN:
+		buffer_char(speller->out, '?');
+		speller->notes |= type.damaged ? NOTE_BAD_TYPE : 0;
+		break;
+	case TYPE_CLASS_PARAMETER:
+	case TYPE_METHOD_PARAMETER:
+		speller->notes |= spell_name(speller->out, speller->view,
+		                             COL_GENERIC_PARAMETER_NAME, (uint32_t)type.data);
+		break;
+	case TYPE_POINTER:
+		write_type(speller, type_element(game, type), context);
+		buffer_char(speller->out, '*');
+		break;
+	case TYPE_ARRAY:
+	case TYPE_MULTI_ARRAY:
+		write_array(speller, type, context);
+		break;
+	case TYPE_GENERIC:
+		speller->notes |= type_names_write(speller->out, speller->view,
+		                                   type_definition(game, type), speller->style);
+		write_arguments(speller, type_arguments(game, type), context);
+		break;
+	case TYPE_FUNCTION_POINTER: /* its signature is not stored */
+		buffer_text(speller->out, "delegate*");
+		break;
+	default:
+		speller->notes |= spell_definition(speller->out, speller->view, (uint32_t)type.data,
+		                                   NULL, speller->style);
+	}
+}
+
+static void write_type(struct speller *speller, struct type type,
+                       const struct type_context *context)
+{
+	speller->past_limit |= speller->depth == LIMIT_TYPE_DEPTH || speller->out->failed ||
+	                       speller->out->size - speller->start > LIMIT_SPELLING_SIZE;
+	if (speller->past_limit)
+		return;
+	type = type_substitute(speller->view->game, type, &context);
+	speller->notes |= type.inferred ? NOTE_INFERRED : 0;
+	if (spell_keyword(type.code)) {
+		buffer_text(speller->out, spell_keyword(type.code));
+		return;
+	}
+	speller->depth++;
+	write_composed(speller, type, context);
+	speller->depth--;
+}
+
+static spell_notes finish(struct speller *speller)
+{
+	if (!speller->past_limit)
+		return speller->notes;
+	speller->out->size = speller->start;
+	buffer_char(speller->out, '?');
+	return NOTE_BAD_TYPE;
+}
+
+static const char *reference_keyword(struct type type)
+{
+	switch (type.flags & (PARAMETER_IN | PARAMETER_OUT)) {
+	case PARAMETER_IN:
+		return "in ";
+	case PARAMETER_OUT:
+		return "out ";
+	default:
+		return "ref ";
+	}
+}
+
+spell_notes spell_type(struct buffer *out, const struct view *view, struct type type,
+                       const struct type_context *context, enum spell_style style)
+{
+	if (type.byref)
+		buffer_text(out, reference_keyword(type));
+	struct speller speller = { .out = out, .view = view, .style = style, .start = out->size };
+	write_type(&speller, type, context);
+	return finish(&speller);
+}
+
+/* The arguments that the context has for a type or a method, or else its own parameters. */
+static spell_notes write_generics(struct buffer *out, const struct view *view,
+                                  enum member_kind kind, uint32_t row,
+                                  const struct type_context *context, enum spell_style style)
+{
+	struct speller speller = { .out = out, .view = view, .style = style, .start = out->size };
+	struct range parameters;
+
+	if (!generic_parameters_of(view->game, kind, row, &parameters))
+		return NOTE_BAD_RANGE;
+	if (!parameters.count)
+		return 0;
+	struct arguments arguments = { 0 };
+	if (context)
+		arguments =
+			kind == MEMBER_TYPE ? context->class_arguments : context->method_arguments;
+	if (arguments.count || arguments.damaged) {
+		write_arguments(&speller, arguments, context->outer);
+		return finish(&speller);
+	}
+	for (uint32_t i = 0; i < parameters.count && !speller.past_limit; i++) {
+		buffer_text(out, i ? ", " : "<");
+		write_type(
+			&speller,
+			(struct type){ .code = TYPE_CLASS_PARAMETER, .data = parameters.first + i },
+			NULL);
+	}
+	buffer_char(out, '>');
+	return finish(&speller);
+}
+
+spell_notes spell_definition_name(struct buffer *out, const struct view *view, uint32_t definition,
+                                  enum spell_style style)
+{
+	return type_names_write(out, view, definition, style);
+}
+
+spell_notes spell_definition(struct buffer *out, const struct view *view, uint32_t definition,
+                             const struct type_context *context, enum spell_style style)
+{
+	spell_notes notes = type_names_write(out, view, definition, style);
+
+	if (!definition_is_generic(view->game, definition))
+		return notes;
+	return notes | write_generics(out, view, MEMBER_TYPE, definition, context, style);
+}
+
+spell_notes spell_name(struct buffer *out, const struct view *view, enum column column,
+                       uint32_t row)
+{
+	struct span name;
+
+	if (!metadata_string(view->metadata, column, row, &name)) {
+		buffer_char(out, '?');
+		return NOTE_BAD_NAME;
+	}
+	identifier_write(out, view, name);
+	return 0;
+}
+
+spell_notes spell_method_name(struct buffer *out, const struct view *view, uint32_t method,
+                              const struct type_context *context, enum spell_style style)
+{
+	spell_notes notes = spell_name(out, view, COL_METHOD_NAME, method);
+
+	if (metadata_cell(view->metadata, COL_METHOD_CONTAINER, method) == NONE)
+		return notes;
+	return notes | write_generics(out, view, MEMBER_METHOD, method, context, style);
+}
+
+spell_notes spell_parameter_types(struct buffer *out, const struct view *view,
+                                  const struct parameters *parameters,
+                                  const struct type_context *context, enum spell_style style)
+{
+	spell_notes notes = parameters->damaged ? NOTE_BAD_RANGE : 0;
+	size_t start = out->size;
+
+	if (parameters->damaged)
+		buffer_char(out, '?');
+	for (uint32_t i = 0; i < parameters->count; i++) {
+		if (i)
+			buffer_text(out, ", ");
+		struct type type = { .damaged = true };
+		if (out->size - start <= LIMIT_SPELLING_SIZE)
+			type = type_required(view->game,
+			                     parameters_type(view->metadata, parameters, i));
+		notes |= spell_type(out, view, type, context, style);
+	}
+	return notes;
+}
+
+spell_notes spell_member(struct buffer *out, const struct view *view, enum member_kind kind,
+                         uint32_t row, const struct type_context *context)
+{
+	if (kind == MEMBER_TYPE)
+		return spell_definition(out, view, row, context, SPELL_FULL);
+	spell_notes notes = spell_definition(out, view, member_owner(view->metadata, kind, row),
+	                                     context, SPELL_FULL);
+	buffer_text(out, "::");
+	if (kind != MEMBER_METHOD)
+		return notes | spell_name(out, view, member_name_column(kind), row);
+	struct parameters parameters = parameters_of(view->metadata, row);
+	notes |= spell_method_name(out, view, row, context, SPELL_FULL);
+	buffer_char(out, '(');
+	notes |= spell_parameter_types(out, view, &parameters, context, SPELL_SHORT);
+	buffer_char(out, ')');
+	return notes;
+}

@@ -1,0 +1,27 @@
+#include "game/definition.h"
+#include "text/member_lines.h"
+
+static void write_sizes(struct buffer *out, const struct view *view, uint32_t row)
+{
+	struct type_sizes sizes;
+
+	if (!definition_sizes(view->game, row, &sizes))
+		return;
+	if (sizes.instance)
+		line_uint(out, "size", sizes.instance);
+	if (sizes.statics)
+		line_uint(out, "static-size", sizes.statics);
+	if (sizes.thread_statics)
+		line_uint(out, "thread-static-size", sizes.thread_statics);
+}
+
+void type_file_render(struct buffer *out, const struct view *view, uint32_t row)
+{
+	size_t start = out->size;
+	spell_notes notes = member_lines_write(out, view, MEMBER_TYPE, row);
+
+	write_sizes(out, view, row);
+	for (enum member_kind kind = 0; kind < MEMBER_TYPE; kind++)
+		notes |= members_are_cut(view->metadata, kind, row) ? NOTE_BAD_RANGE : 0;
+	lines_finish(out, view, start, notes);
+}
