@@ -30,5 +30,12 @@ endif
 
 subdir('src')
 subdir('fs')
+executable(
+  'il2cppfs',
+  program_sources,
+  c_args: tree_arguments,
+  dependencies: program_dependencies,
+  install: true,
+)
 subdir('packaging')
 subdir('test')

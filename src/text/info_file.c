@@ -74,7 +74,7 @@ void info_file_render(struct buffer *out, const struct view *view, uint32_t row)
 		line_text(out, "binary", game->binary_name);
 	}
 	write_version(out, game);
-	line_text(out, "unity", game->inputs ? inputs_unity_release(game->inputs) : NULL);
+	line_text(out, "unity-version", game->inputs ? inputs_unity_release(game->inputs) : NULL);
 	if (game->binary)
 		write_binary(out, view);
 	if (!view->stable)
