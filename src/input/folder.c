@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <unistd.h>
 
 #define BURST_FOLDER_SUFFIX "_BurstDebugInformation_DoNotShip"
 
@@ -112,6 +113,14 @@ static bool add_closed_folder(const struct walk *walk, struct place place, int c
 	return true;
 }
 
+/* A mount or an extracted copy in the game's folder can hold more files than the limit. */
+static bool is_own_tree(DIR *folder)
+{
+	return faccessat(dirfd(folder), "literals/", F_OK, 0) == 0 &&
+	       faccessat(dirfd(folder), "images/", F_OK, 0) == 0 &&
+	       faccessat(dirfd(folder), "info", F_OK, 0) == 0;
+}
+
 static bool walk_folder(const struct walk *walk, struct place place)
 {
 	DIR *folder = opendir(text_of(place.name));
@@ -124,7 +133,7 @@ static bool walk_folder(const struct walk *walk, struct place place)
 	                           hash_combine(hash_combine(0, status.st_dev), status.st_ino));
 	bool ok = visit || error_no_memory(walk->err);
 
-	if (ok && *visit == MAP_ABSENT) {
+	if (ok && *visit == MAP_ABSENT && !(place.depth && is_own_tree(folder))) {
 		*visit = 1;
 		for (const struct dirent *item; ok && (item = readdir(folder));)
 			ok = walk_item(walk, place, folder, item);

@@ -160,7 +160,8 @@ static enum clue clue_of(const struct entry *entry)
 	    path_matches(path_stem(entry->path), "*metadata", "global-metadata*"))
 		return CLUE_FALSE_METADATA;
 	if (entry->role == ROLE_FOLDER)
-		return CLUE_UNOPENED;
+		return role_is_layout_folder(path_base(entry->path)) ? CLUE_UNUSABLE
+		                                                     : CLUE_UNOPENED;
 	if (!was_named && entry->content.kind == CONTENT_OTHER_ARCHIVE)
 		return CLUE_UNOPENED;
 	if (is_broken_package(entry) ||
