@@ -95,3 +95,14 @@ def nso(folder):
 @target("src/binary/wasm*.c")
 def wasm(folder):
     yield from binaries("wasm", "wasm-old", "wasm-passive")
+
+
+@target("src/code/flow*.c", "src/code/scan*.c", "src/code/wasm_instruction.c")
+def code(folder):
+    machines = ["elf-arm64", "elf-arm", "elf-thumb", "elf-x86_64", "pe-x86_64", "elf-x86"]
+    for number, machine in enumerate(machines):
+        game = build(target=machine)
+        for symbol in game.linked.symbols.values():
+            if symbol.offset and 48 <= symbol.size <= 400:
+                yield bytes([number]) + game.binary[symbol.offset:symbol.offset + symbol.size]
+    yield build(target="wasm").binary
