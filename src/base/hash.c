@@ -117,6 +117,15 @@ uint32_t *map_slot(struct map *map, uint64_t key)
 	return &entry->value;
 }
 
+void map_clear(struct map *map)
+{
+	if (map->capacity > 8 * map->count + 64)
+		map_deinit(map);
+	else if (map->count)
+		memset(map->entries, 0, map->capacity * sizeof(*map->entries));
+	map->count = 0;
+}
+
 void map_deinit(struct map *map)
 {
 	free(map->entries);

@@ -27,4 +27,6 @@ uint32_t map_get(const struct map *map, uint64_t key);
  */
 uint32_t *map_slot(struct map *map, uint64_t key);
 bool map_reserve(struct map *map, size_t count);
+/* Empties it, in time bounded by what it held, and keeps its memory where that allows. */
+void map_clear(struct map *map);
 void map_deinit(struct map *map);

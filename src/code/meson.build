@@ -1,6 +1,11 @@
 decoder_sources += files(
+  'body.c',
+  'callers.c',
   'flow.c',
   'flow_values.c',
+  'initializers.c',
+  'owners.c',
+  'references.c',
   'scan.c',
   'scan_arm.c',
   'scan_arm64.c',
@@ -8,6 +13,7 @@ decoder_sources += files(
   'scan_thumb.c',
   'scan_wasm.c',
   'wasm_instruction.c',
+  'wasm_stack.c',
 )
 
 # Zydis installs no pkg-config file, and version 3 has another interface.

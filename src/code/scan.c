@@ -13,6 +13,7 @@ void scan_deinit(struct scan *scan)
 	vector_deinit(&scan->saved);
 	vector_deinit(&scan->operands);
 	vector_deinit(&scan->frames);
+	vector_deinit(&scan->choices);
 }
 
 const char *scan_obstacle(const struct binary *binary)
@@ -68,7 +69,7 @@ void scan_run(struct scan *scan, const struct binary *binary, struct scan_body b
 		break;
 	case CPU_WASM:
 		scan_wasm(scan, binary, body);
-		break;
+		return; /* it reads in order */
 	case CPU_OTHER:
 		break;
 	}

@@ -20,7 +20,8 @@ enum scan_kind {
 	SCAN_ADDRESS,
 	/*
 	 * Integer argument `position` of the call at this site is `value`, or with `loaded` what
-	 * was read there. A position past the callee's last parameter holds a leftover.
+	 * was read there. A position past the callee's last parameter holds a leftover. In
+	 * WebAssembly an argument that depends on the path has an event for each value.
 	 */
 	SCAN_ARGUMENT,
 	/* `value` is a code pointer, with ARM's Thumb bit; in WebAssembly a function index. */
@@ -58,6 +59,7 @@ struct scan {
 	VECTOR(struct flow_saved) saved;
 	VECTOR(struct wasm_operand) operands;
 	VECTOR(struct wasm_frame) frames;
+	VECTOR(struct wasm_choice) choices;
 };
 
 void scan_deinit(struct scan *scan);

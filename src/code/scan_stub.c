@@ -1,6 +1,11 @@
 /* Code that only jumps on: the few shapes that linkers write. */
-#include "base/reader.h"
+#include "binary/wasm.h"
 #include "code/scan_arm.h"
+#include "code/wasm_instruction.h"
+
+enum {
+	WASM_STUB_SIZE_LIMIT = 48
+};
 
 static uint32_t stub_word(struct span code, unsigned index)
 {
@@ -113,6 +118,37 @@ static uint64_t stub_x86(const struct binary *binary, uint64_t at, struct span c
 	return 0;
 }
 
+/* A function that hands its parameters to one call, and does nothing else. */
+static bool stub_wasm(const struct binary *binary, uint32_t function, uint64_t *ret)
+{
+	struct wasm_body body;
+	struct wasm_signature signature;
+	struct wasm_instruction in;
+	uint64_t passed = 0;
+	uint64_t callee = UINT64_MAX;
+
+	if (!wasm_function_body(binary, function, &body) || body.bytes.size > WASM_STUB_SIZE_LIMIT)
+		return false;
+	struct reader code = reader_at(body.bytes, 0);
+
+	for (wasm_skip_locals(&code); wasm_instruction_read(&code, &in);) {
+		bool has_called = callee != UINT64_MAX;
+
+		if (in.opcode == WASM_LOCAL_GET && in.first == passed && !has_called)
+			passed++;
+		else if (in.opcode == WASM_CALL && !has_called)
+			callee = (uint32_t)in.first;
+		else if (in.opcode != WASM_BLOCK && in.opcode != WASM_END && in.opcode != WASM_DROP)
+			return false;
+	}
+	if (code.failed || callee == UINT64_MAX ||
+	    !wasm_function_signature(binary, function, &signature) ||
+	    signature.params.size != passed)
+		return false;
+	*ret = callee;
+	return true;
+}
+
 bool scan_follow_stub(const struct binary *binary, uint64_t pointer, uint64_t pic_base,
                       uint64_t *ret)
 {
@@ -121,7 +157,7 @@ bool scan_follow_stub(const struct binary *binary, uint64_t pointer, uint64_t pi
 	uint64_t target = 0;
 
 	if (binary->cpu == CPU_WASM)
-		return false;
+		return stub_wasm(binary, (uint32_t)pointer, ret);
 	struct span code = binary_bytes(binary, at);
 
 	if (thumb)

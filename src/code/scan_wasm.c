@@ -8,109 +8,28 @@
 #include "code/scan_wasm.h"
 
 #include "binary/wasm.h"
-#include "code/wasm_instruction.h"
+#include "code/wasm_stack.h"
 
 enum {
-	WASM_FIRST_ADDRESS = 1024, /* Emscripten and wasm-ld put nothing below this */
 	WASM_LOCAL_COUNT = 64,
 	WASM_ARGUMENT_LIMIT = 16,
 	WASM_SIGNATURE_LIMIT = 64,
-};
-
-struct wasm_operand {
-	uint32_t value;
-	enum {
-		OPERAND_UNKNOWN,
-		OPERAND_NUMBER,
-		OPERAND_LOADED /* what was read at `value` */
-	} kind;
-};
-
-struct wasm_frame {
-	uint32_t height;
-	uint32_t results;
 };
 
 struct wasm_machine {
 	struct scan *scan;
 	const struct binary *binary;
 	uint64_t site;
-	size_t trusted;        /* operands below this height are unknown, whatever they say */
-	size_t floor;          /* the height at which the innermost block began */
+	struct wasm_stack stack;
 	uint64_t locals_known; /* a bit for each entry of `locals` */
 	struct wasm_operand locals[WASM_LOCAL_COUNT];
 	uint64_t cleared; /* 1 + the address that 0 was last stored at, since the last call */
-	bool failed;
 };
-
-#define UNKNOWN ((struct wasm_operand){ 0, OPERAND_UNKNOWN })
 
 static void wasm_emit(struct wasm_machine *machine, struct scan_event event)
 {
 	event.site = machine->site;
-	machine->failed |= !vector_push(&machine->scan->events, event);
-}
-
-static void wasm_push(struct wasm_machine *machine, struct wasm_operand operand)
-{
-	machine->failed |= !vector_push(&machine->scan->operands, operand);
-}
-
-static struct wasm_operand wasm_peek(const struct wasm_machine *machine, size_t depth)
-{
-	size_t height = machine->scan->operands.count;
-
-	if (depth >= height - MAXIMUM(machine->trusted, machine->floor))
-		return UNKNOWN;
-	return machine->scan->operands.items[height - 1 - depth];
-}
-
-static void wasm_drop(struct wasm_machine *machine, size_t count)
-{
-	size_t *height = &machine->scan->operands.count;
-
-	*height -= MINIMUM(count, *height - machine->floor);
-	machine->trusted = MINIMUM(machine->trusted, *height);
-}
-
-/* Leaving too much on the stack is safe once all of it is unknown. */
-static void wasm_replace(struct wasm_machine *machine, size_t pops, size_t pushes)
-{
-	if (pops == WASM_EFFECT_UNKNOWN || pushes > 1)
-		machine->trusted = machine->scan->operands.count;
-	else
-		wasm_drop(machine, pops);
-	if (pushes)
-		wasm_push(machine, UNKNOWN);
-}
-
-static void wasm_open_block(struct wasm_machine *machine, const struct wasm_instruction *in)
-{
-	bool has_signature = (int64_t)in->first >= 0;
-
-	wasm_drop(machine, in->pops);
-	if (has_signature)
-		wasm_replace(machine, WASM_EFFECT_UNKNOWN, 0);
-	machine->floor = machine->scan->operands.count;
-	machine->failed |= !vector_push(
-		&machine->scan->frames,
-		(struct wasm_frame){ (uint32_t)machine->floor, (int64_t)in->first != -0x40 });
-	if (in->opcode == WASM_LOOP)
-		machine->locals_known = 0;
-}
-
-static void wasm_close_block(struct wasm_machine *machine, bool is_last_arm)
-{
-	struct scan *scan = machine->scan;
-
-	machine->locals_known = 0;
-	wasm_drop(machine, SIZE_MAX);
-	if (!is_last_arm || !scan->frames.count)
-		return;
-	uint32_t results = scan->frames.items[--scan->frames.count].results;
-
-	machine->floor = scan->frames.count ? scan->frames.items[scan->frames.count - 1].height : 0;
-	wasm_replace(machine, 0, results);
+	machine->stack.failed |= !vector_push(&machine->scan->events, event);
 }
 
 static void wasm_local(struct wasm_machine *machine, const struct wasm_instruction *in)
@@ -118,41 +37,42 @@ static void wasm_local(struct wasm_machine *machine, const struct wasm_instructi
 	uint64_t bit = in->first < WASM_LOCAL_COUNT ? (uint64_t)1 << in->first : 0;
 
 	if (in->opcode == WASM_LOCAL_GET) {
-		wasm_push(machine,
-		          machine->locals_known & bit ? machine->locals[in->first] : UNKNOWN);
+		wasm_push(&machine->stack,
+		          machine->locals_known & bit ? machine->locals[in->first] : WASM_UNKNOWN);
 		return;
 	}
 	if (bit)
-		machine->locals[in->first] = wasm_peek(machine, 0);
+		machine->locals[in->first] = wasm_peek(&machine->stack, 0);
 	machine->locals_known |= bit;
-	wasm_drop(machine, in->opcode == WASM_LOCAL_SET);
+	wasm_drop(&machine->stack, in->opcode == WASM_LOCAL_SET);
 }
 
 static void wasm_load(struct wasm_machine *machine, const struct wasm_instruction *in)
 {
 	static const uint8_t widths[] = { 4, 8, 4, 8, 1, 1, 2, 2, 1, 1, 2, 2, 4, 4 };
-	struct wasm_operand base = wasm_peek(machine, 0);
-	uint32_t address = base.value + (uint32_t)in->first;
+	struct wasm_operand base = wasm_peek(&machine->stack, 0);
+	uint32_t bases[WASM_CHOICE_LIMIT];
 
-	wasm_drop(machine, 1);
-	if (base.kind != OPERAND_NUMBER) {
-		wasm_push(machine, UNKNOWN);
-		return;
-	}
-	wasm_emit(machine, (struct scan_event){ .kind = SCAN_LOAD,
-	                                        .value = address,
-	                                        .width = widths[in->opcode - WASM_I32_LOAD] });
-	wasm_push(machine, (struct wasm_operand){ address, OPERAND_LOADED });
+	for (unsigned i = wasm_numbers_of(&machine->stack, base, bases); i--;)
+		wasm_emit(machine,
+		          (struct scan_event){ .kind = SCAN_LOAD,
+		                               .value = bases[i] + (uint32_t)in->first,
+		                               .width = widths[in->opcode - WASM_I32_LOAD] });
+	wasm_drop(&machine->stack, 1);
+	wasm_push(&machine->stack,
+	          (struct wasm_operand){ base.value + (uint32_t)in->first,
+	                                 base.kind == OPERAND_NUMBER ? OPERAND_LOADED
+	                                                             : OPERAND_UNKNOWN });
 }
 
 static void wasm_store(struct wasm_machine *machine, const struct wasm_instruction *in)
 {
-	struct wasm_operand value = wasm_peek(machine, 0);
-	struct wasm_operand base = wasm_peek(machine, 1);
+	struct wasm_operand value = wasm_peek(&machine->stack, 0);
+	struct wasm_operand base = wasm_peek(&machine->stack, 1);
 
 	if (base.kind == OPERAND_NUMBER && value.kind == OPERAND_NUMBER && !value.value)
 		machine->cleared = (uint64_t)(base.value + (uint32_t)in->first) + 1;
-	wasm_drop(machine, 2);
+	wasm_drop(&machine->stack, 2);
 }
 
 /*
@@ -195,6 +115,20 @@ static bool wasm_resolve_invoke(const struct wasm_machine *machine, uint32_t imp
 	return wasm_resolve_pointer(machine->binary, pointer.value, signature, ret);
 }
 
+static void wasm_emit_argument(struct wasm_machine *machine, unsigned position,
+                               struct wasm_operand argument)
+{
+	bool loaded = argument.kind == OPERAND_LOADED;
+	uint32_t values[WASM_CHOICE_LIMIT];
+
+	values[0] = argument.value;
+	for (unsigned i = loaded ? 1 : wasm_numbers_of(&machine->stack, argument, values); i--;)
+		wasm_emit(machine, (struct scan_event){ .kind = SCAN_ARGUMENT,
+		                                        .value = values[i],
+		                                        .position = (uint8_t)position,
+		                                        .loaded = loaded });
+}
+
 static void wasm_call(struct wasm_machine *machine, const struct wasm_instruction *in,
                       const struct reader *after)
 {
@@ -203,30 +137,22 @@ static void wasm_call(struct wasm_machine *machine, const struct wasm_instructio
 
 	if (in->first > UINT32_MAX ||
 	    !wasm_function_signature(machine->binary, function, &signature)) {
-		machine->failed = true;
+		machine->stack.failed = true;
 		return;
 	}
 	size_t count = signature.params.size;
 
-	if (count && wasm_resolve_invoke(machine, function, wasm_peek(machine, count - 1), *after,
-	                                 &function))
+	if (count && wasm_resolve_invoke(machine, function, wasm_peek(&machine->stack, count - 1),
+	                                 *after, &function))
 		count--;
-	for (unsigned i = 0; i < count && i < WASM_ARGUMENT_LIMIT; i++) {
-		struct wasm_operand argument = wasm_peek(machine, count - 1 - i);
-
-		if (argument.kind != OPERAND_UNKNOWN)
-			wasm_emit(machine,
-			          (struct scan_event){ .kind = SCAN_ARGUMENT,
-			                               .value = argument.value,
-			                               .position = (uint8_t)i,
-			                               .loaded = argument.kind == OPERAND_LOADED });
-	}
+	for (unsigned i = 0; i < count && i < WASM_ARGUMENT_LIMIT; i++)
+		wasm_emit_argument(machine, i, wasm_peek(&machine->stack, count - 1 - i));
 	wasm_emit(machine,
 	          (struct scan_event){ .kind = in->opcode == WASM_CALL ? SCAN_CALL : SCAN_TAIL_CALL,
 	                               .value = function });
 	machine->cleared = 0;
-	wasm_drop(machine, signature.params.size);
-	wasm_replace(machine, 0, signature.results.size);
+	wasm_drop(&machine->stack, signature.params.size);
+	wasm_replace(&machine->stack, 0, signature.results.size);
 }
 
 static void wasm_call_indirect(struct wasm_machine *machine, const struct wasm_instruction *in)
@@ -235,30 +161,38 @@ static void wasm_call_indirect(struct wasm_machine *machine, const struct wasm_i
 
 	if (in->first > UINT32_MAX ||
 	    !wasm_type_signature(machine->binary, (uint32_t)in->first, &signature)) {
-		machine->failed = true;
+		machine->stack.failed = true;
 		return;
 	}
-	wasm_drop(machine, signature.params.size + 1);
-	wasm_replace(machine, 0, signature.results.size);
+	wasm_drop(&machine->stack, signature.params.size + 1);
+	wasm_replace(&machine->stack, 0, signature.results.size);
 }
 
 static void wasm_constant(struct wasm_machine *machine, uint32_t value)
 {
 	if (value >= WASM_FIRST_ADDRESS)
 		wasm_emit(machine, (struct scan_event){ .kind = SCAN_CONSTANT, .value = value });
-	wasm_push(machine, (struct wasm_operand){ value, OPERAND_NUMBER });
+	wasm_push(&machine->stack, (struct wasm_operand){ value, OPERAND_NUMBER });
 }
 
 static void wasm_add(struct wasm_machine *machine)
 {
-	struct wasm_operand left = wasm_peek(machine, 1);
-	struct wasm_operand right = wasm_peek(machine, 0);
+	struct wasm_operand left = wasm_peek(&machine->stack, 1);
+	struct wasm_operand right = wasm_peek(&machine->stack, 0);
 
-	wasm_drop(machine, 2);
+	wasm_drop(&machine->stack, 2);
 	if (left.kind == OPERAND_NUMBER && right.kind == OPERAND_NUMBER)
 		wasm_constant(machine, left.value + right.value);
 	else
-		wasm_push(machine, UNKNOWN);
+		wasm_push(&machine->stack, WASM_UNKNOWN);
+}
+
+static void wasm_select(struct wasm_stack *stack)
+{
+	struct wasm_operand result = wasm_choose(stack, wasm_peek(stack, 2), wasm_peek(stack, 1));
+
+	wasm_drop(stack, 3);
+	wasm_push(stack, result);
 }
 
 static void wasm_step(struct wasm_machine *machine, const struct wasm_instruction *in,
@@ -270,14 +204,27 @@ static void wasm_step(struct wasm_machine *machine, const struct wasm_instructio
 	case WASM_IF:
 	case WASM_TRY:
 	case WASM_TRY_TABLE:
-		wasm_open_block(machine, in);
+		wasm_open_block(&machine->stack, in);
+		if (in->opcode == WASM_LOOP)
+			machine->locals_known = 0;
 		break;
 	case WASM_ELSE:
 	case WASM_CATCH:
 	case WASM_CATCH_ALL:
 	case WASM_END:
 	case WASM_DELEGATE:
-		wasm_close_block(machine, in->opcode == WASM_END || in->opcode == WASM_DELEGATE);
+		wasm_close_block(&machine->stack,
+		                 in->opcode == WASM_END || in->opcode == WASM_DELEGATE);
+		machine->locals_known = 0;
+		break;
+	case WASM_BR:
+	case WASM_BR_IF:
+		wasm_drop(&machine->stack, in->pops);
+		wasm_leave_block(&machine->stack, in->first);
+		wasm_drop(&machine->stack, in->opcode == WASM_BR ? SIZE_MAX : 0);
+		break;
+	case WASM_SELECT:
+		wasm_select(&machine->stack);
 		break;
 	case WASM_LOCAL_GET ... WASM_LOCAL_TEE:
 		wasm_local(machine, in);
@@ -302,19 +249,19 @@ static void wasm_step(struct wasm_machine *machine, const struct wasm_instructio
 		wasm_add(machine);
 		break;
 	default:
-		wasm_replace(machine, in->pops, in->pushes);
+		wasm_replace(&machine->stack, in->pops, in->pushes);
 	}
 }
 
 void scan_wasm(struct scan *scan, const struct binary *binary, struct scan_body body)
 {
-	struct wasm_machine machine = { .scan = scan, .binary = binary };
+	struct wasm_machine machine = { .scan = scan, .binary = binary, .stack = { .scan = scan } };
 	struct reader code = reader_at(body.bytes, 0);
 	struct wasm_instruction in;
 
-	scan->operands.count = scan->frames.count = 0;
-	machine.failed = !wasm_skip_locals(&code);
-	while (!machine.failed) {
+	scan->operands.count = scan->frames.count = scan->choices.count = 0;
+	machine.stack.failed = !wasm_skip_locals(&code);
+	while (!machine.stack.failed) {
 		machine.site = body.start + code.pos;
 		if (!wasm_instruction_read(&code, &in))
 			break;

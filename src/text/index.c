@@ -12,7 +12,7 @@ enum {
 };
 
 static const struct index_table *const tables[] = {
-	&types_table, &methods_table, &fields_table, &literals_table, &generics_table,
+	&types_table, &methods_table, &fields_table, &literals_table, &generics_table, &refs_table,
 };
 
 uint32_t index_method_count(const struct view *view)

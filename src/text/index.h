@@ -17,6 +17,7 @@ extern const struct index_table methods_table;
 extern const struct index_table fields_table;
 extern const struct index_table literals_table;
 extern const struct index_table generics_table;
+extern const struct index_table refs_table;
 
 /* The item count of a table that is made from methods. */
 uint32_t index_method_count(const struct view *view);

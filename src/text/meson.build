@@ -15,6 +15,7 @@ decoder_sources += files(
   'modifiers.c',
   'name_list.c',
   'names.c',
+  'reference_text.c',
   'spell.c',
   'stem.c',
   'type_file.c',

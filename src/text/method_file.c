@@ -1,5 +1,6 @@
 #include "game/function_index.h"
 #include "text/member_lines.h"
+#include "text/reference_text.h"
 
 enum {
 	LISTED_INSTANCES = 32
@@ -77,10 +78,12 @@ void method_file_render(struct buffer *out, const struct view *view, uint32_t ro
 	uint32_t slot = metadata_cell(view->metadata, COL_METHOD_SLOT, row);
 
 	write_place(out, view, function_of_method(view->game, row));
+	reference_write_body_line(out, view, row);
 	notes |= method_pointer_is_damaged(view->game, row) ? NOTE_BAD_POINTER : 0;
 	if (slot != NONE)
 		line_uint(out, "slot", slot);
 	write_adapters(out, view, row);
 	notes |= write_instances(out, view, row);
+	reference_write_lines(out, view, row);
 	lines_finish(out, view, start, notes);
 }

@@ -1,0 +1,311 @@
+#include "code/references.h"
+
+#include "base/sort.h"
+
+enum {
+	/* How many of a body's generic method slots are tried on one call. */
+	HINT_LIMIT = 64,
+	/* Usage lists may overlap, so their length alone bounds nothing. */
+	PAIRS_PER_BODY_BYTE = 4,
+	/* Methods times bytes: each method that shares a body scans it again. */
+	SHARED_WORK_LIMIT = 1 << 28,
+};
+
+/* The state of one body's pass over its events. */
+struct resolver {
+	struct references *out;
+	const struct game *game;
+	struct initializers initializers;
+	size_t first;      /* of this body's references */
+	size_t pairs_left; /* that may still be read from usage lists */
+	bool has_shared_call;
+};
+
+void references_deinit(struct references *references)
+{
+	vector_deinit(&references->found);
+	scan_deinit(&references->scan);
+	map_deinit(&references->seen);
+	vector_deinit(&references->bodies);
+}
+
+/* Equal for two references that read the same, such as a class and its typeof. */
+static uint64_t reference_identity(const struct code_reference *reference)
+{
+	struct reference target = reference->target;
+
+	if (reference->is_call)
+		return (REFERENCE_KIND_COUNT + (uint64_t)reference->shared) << 32 |
+		       (target.index == NONE ? reference->callee : target.index);
+	if (target.kind == REFERENCE_TYPE)
+		target.kind = REFERENCE_CLASS;
+	if (target.kind == REFERENCE_FIELD_DATA)
+		target.kind = REFERENCE_FIELD;
+	return (uint64_t)target.kind << 32 | target.index;
+}
+
+/* False if the identity was seen before. */
+static bool references_note(struct references *references, const struct code_reference *reference)
+{
+	uint32_t *value = map_slot(&references->seen, reference_identity(reference));
+
+	if (value && *value != MAP_ABSENT)
+		return false;
+	if (value)
+		*value = 0;
+	return true;
+}
+
+static void resolver_add_slot(struct resolver *resolver, uint64_t site, uint64_t address,
+                              bool is_indirect)
+{
+	struct code_reference reference = { .site = site, .is_indirect = is_indirect };
+
+	if (slots_find(resolver->game, address, &reference.target))
+		(void)vector_push(&resolver->out->found, reference);
+}
+
+static void resolver_add_initializer(struct resolver *resolver, const struct scan_event *call,
+                                     const struct scan_event *argument, struct function callee)
+{
+	struct initializers known = resolver->initializers;
+
+	if (resolver->game->version >= V(27)) {
+		/* Both may be wrappers of one function. */
+		bool is_on_entry =
+			callee.key != known.in_place.key ||
+			body_of_call(resolver->game, call->value).key == known.on_entry.called;
+
+		if (!argument->loaded)
+			resolver_add_slot(resolver, call->site, argument->value, is_on_entry);
+		return;
+	}
+	struct range pairs = initializers_list(resolver->game, argument);
+
+	for (uint32_t i = 0; i < pairs.count && resolver->pairs_left; i++, resolver->pairs_left--)
+		resolver_add_slot(resolver, call->site,
+		                  initializers_slot_of_pair(resolver->game, pairs.first + i), true);
+}
+
+static void resolver_add_call(struct resolver *resolver, size_t position)
+{
+	const struct scan *scan = &resolver->out->scan;
+	const struct scan_event *call = &scan->events.items[position];
+	struct owners owners;
+	struct function callee =
+		owners_of_call(resolver->game, call->value, scan->pic_base, &owners);
+
+	if (owners.count) {
+		bool is_shared = owners.count > 1;
+
+		resolver->has_shared_call |= is_shared;
+		(void)vector_push(&resolver->out->found,
+		                  (struct code_reference){
+					  .site = call->site,
+					  .is_call = true,
+					  .target = { REFERENCE_METHOD,
+		                                      is_shared ? NONE : owners_at(owners, 0) },
+					  .callee = callee.key,
+					  .shared = is_shared ? owners.count : 0 });
+	} else if (callee.key != NONE && (callee.key == resolver->initializers.on_entry.key ||
+	                                  callee.key == resolver->initializers.in_place.key)) {
+		struct range arguments = initializers_arguments(scan, position);
+
+		for (uint32_t i = 0; i < arguments.count; i++)
+			resolver_add_initializer(resolver, call,
+			                         &scan->events.items[arguments.first + i], callee);
+	}
+}
+
+static void resolver_read_events(struct resolver *resolver)
+{
+	const struct scan *scan = &resolver->out->scan;
+
+	for (size_t i = 0; i < scan->events.count; i++) {
+		const struct scan_event *event = &scan->events.items[i];
+
+		if (event->kind == SCAN_LOAD &&
+		    event->width == resolver->game->binary->pointer_size)
+			resolver_add_slot(resolver, event->site, event->value, false);
+		else if (event->kind == SCAN_ADDRESS)
+			resolver_add_slot(resolver, event->site, event->value, true);
+		else if (scan_is_call(event))
+			resolver_add_call(resolver, i);
+	}
+}
+
+/* An indirect reference stays only if it is the first sign of a slot that is never loaded. */
+static void resolver_drop_needless(struct resolver *resolver)
+{
+	struct references *out = resolver->out;
+	struct code_reference *found = out->found.items;
+	size_t kept = resolver->first;
+
+	map_clear(&out->seen);
+	for (size_t i = resolver->first; i < out->found.count; i++)
+		if (!found[i].is_call && !found[i].is_indirect)
+			references_note(out, &found[i]);
+	for (size_t i = resolver->first; i < out->found.count; i++)
+		if (!found[i].is_indirect || references_note(out, &found[i]))
+			found[kept++] = found[i];
+	out->found.count = kept;
+}
+
+/* The generic method that a reference names, if it is one of `owners`; else NONE. */
+static uint32_t resolver_hint(const struct resolver *resolver,
+                              const struct code_reference *reference, struct owners owners)
+{
+	if (reference->target.kind != REFERENCE_SPEC)
+		return NONE;
+	uint32_t method = spec_method(resolver->game, reference->target.index);
+
+	return owners_include(owners, method) ? method : NONE;
+}
+
+/*
+ * A generic method's last argument comes from a slot that names it, loaded just before the call.
+ * The compiler drops that load where it sees that the callee ignores the argument.
+ */
+static uint32_t resolver_choose(const struct resolver *resolver, size_t position,
+                                struct owners owners)
+{
+	const struct code_reference *found = resolver->out->found.items;
+	size_t end = MINIMUM(resolver->out->found.count, resolver->first + HINT_LIMIT);
+	uint32_t choice = NONE;
+
+	for (size_t i = position; choice == NONE && i > resolver->first && !found[i - 1].is_call;
+	     i--)
+		if (!found[i - 1].is_indirect)
+			choice = resolver_hint(resolver, &found[i - 1], owners);
+	if (choice != NONE)
+		return choice;
+	for (size_t i = resolver->first; i < end; i++) {
+		uint32_t hint =
+			found[i].is_indirect ? resolver_hint(resolver, &found[i], owners) : NONE;
+
+		if (hint != NONE && choice != NONE && hint != choice)
+			return NONE;
+		if (hint != NONE)
+			choice = hint;
+	}
+	return choice;
+}
+
+/* Gives each call to a shared body the method that a slot names, or else a reference to each. */
+static void resolver_settle_shared(struct resolver *resolver)
+{
+	struct references *out = resolver->out;
+	size_t count = out->found.count;
+	size_t end = count;
+
+	for (size_t i = resolver->first; i < count; i++) {
+		struct code_reference *call = &out->found.items[i];
+
+		if (!call->shared)
+			continue;
+		call->target.index =
+			resolver_choose(resolver, i, owners_find(resolver->game, call->callee));
+		if (call->target.index != NONE)
+			call->shared = 0;
+		else if (call->shared <= REFERENCES_SHARED_LIMIT)
+			end += call->shared - 1;
+	}
+	if (!vector_reserve(&out->found, end))
+		return;
+	out->found.count = end;
+	for (size_t i = count; i < end; i--) {
+		struct code_reference reference = out->found.items[i - 1];
+
+		if (!reference.shared || reference.shared > REFERENCES_SHARED_LIMIT) {
+			out->found.items[--end] = reference;
+			continue;
+		}
+		struct owners owners = owners_find(resolver->game, reference.callee);
+
+		for (uint32_t n = reference.shared; n--;) {
+			reference.target.index = owners_at(owners, n);
+			out->found.items[--end] = reference;
+		}
+	}
+}
+
+static void references_add_body(struct references *references, const struct game *game,
+                                struct function function)
+{
+	references->body = body_locate(game, function, owners_next(game, function.key));
+	references->scan.events.count = 0;
+	size_t size = references->body.bytes.size;
+
+	if (!size || (uint64_t)owners_find(game, function.key).count * size > SHARED_WORK_LIMIT)
+		return;
+	struct resolver resolver = { .out = references,
+		                     .game = game,
+		                     .initializers = initializers_find(game),
+		                     .first = references->found.count,
+		                     .pairs_left = PAIRS_PER_BODY_BYTE * size };
+
+	scan_run(&references->scan, game->binary, references->body);
+	resolver_read_events(&resolver);
+	resolver_drop_needless(&resolver);
+	if (resolver.has_shared_call)
+		resolver_settle_shared(&resolver);
+}
+
+void references_of_body(struct references *references, const struct game *game,
+                        struct function function)
+{
+	references->found.count = 0;
+	references_add_body(references, game, function);
+}
+
+static void references_add_pointer(struct references *references, const struct game *game,
+                                   struct function function, bool is_thunk)
+{
+	struct function body =
+		is_thunk ? body_behind_thunk(&references->scan, game, function) : NO_FUNCTION;
+
+	if (function.key != NONE)
+		references_add_body(references, game, body.key == NONE ? function : body);
+}
+
+void references_of_method(struct references *references, const struct game *game, uint32_t method)
+{
+	references->found.count = references->bodies.count = 0;
+	if (!game->binary)
+		return;
+	bool is_thunk = method_pointer_is_thunk(game, method);
+	struct function own = function_of_method(game, method);
+	struct row_list instances = instances_of_method(game, method);
+
+	references_add_pointer(references, game, own, is_thunk);
+	if (!instances.count || !vector_reserve(&references->bodies, instances.count))
+		return;
+	uint64_t *bodies = references->bodies.items;
+
+	for (uint32_t i = 0; i < instances.count; i++) {
+		struct function function = function_of_instance(game, instances.rows[i]);
+
+		bodies[i] = (uint64_t)function.key << 1 | function.thumb;
+	}
+	sort_numbers(bodies, instances.count, 0);
+	for (size_t i = 0, count = sort_unique(bodies, instances.count); i < count; i++) {
+		uint32_t key = (uint32_t)(bodies[i] >> 1);
+
+		if (key != own.key)
+			references_add_pointer(
+				references, game,
+				(struct function){ game->binary->base + key, key, bodies[i] & 1 },
+				is_thunk);
+	}
+}
+
+void references_drop_repeats(struct references *references)
+{
+	size_t kept = 0;
+
+	map_clear(&references->seen);
+	for (size_t i = 0; i < references->found.count; i++)
+		if (references_note(references, &references->found.items[i]))
+			references->found.items[kept++] = references->found.items[i];
+	references->found.count = kept;
+}

@@ -1,0 +1,228 @@
+#include "text/reference_text.h"
+
+#include "base/escape.h"
+#include "game/field.h"
+#include "text/index.h"
+#include "text/lines.h"
+#include "text/names.h"
+
+const char *reference_kind_name(const struct code_reference *reference)
+{
+	static const char *const names[REFERENCE_KIND_COUNT] = {
+		[REFERENCE_CLASS] = "type",       [REFERENCE_TYPE] = "type",
+		[REFERENCE_METHOD] = "method",    [REFERENCE_FIELD] = "field",
+		[REFERENCE_LITERAL] = "string",   [REFERENCE_SPEC] = "method",
+		[REFERENCE_FIELD_DATA] = "field",
+	};
+
+	return reference->is_call ? "call" : names[reference->target.kind];
+}
+
+static void write_member(struct buffer *out, const struct view *view, enum member_kind kind,
+                         uint32_t row, const struct type_context *context)
+{
+	if (member_owner(view->metadata, kind, row) == NONE)
+		buffer_char(out, '?');
+	else
+		spell_member(out, view, kind, row, context);
+}
+
+void reference_write_target(struct buffer *out, const struct view *view, struct reference target)
+{
+	const struct game *game = view->game;
+	struct span literal;
+
+	if (target.kind == REFERENCE_METHOD) {
+		write_member(out, view, MEMBER_METHOD, target.index, NULL);
+	} else if (target.kind == REFERENCE_SPEC) {
+		struct spec spec = spec_at(game, target.index);
+
+		write_member(out, view, MEMBER_METHOD, spec.method, &spec.context);
+	} else if (target.kind == REFERENCE_CLASS || target.kind == REFERENCE_TYPE) {
+		spell_type(out, view, type_at_index(game, target.index), NULL, SPELL_FULL);
+	} else if (target.kind == REFERENCE_FIELD || target.kind == REFERENCE_FIELD_DATA) {
+		struct type owner = { 0 };
+		uint32_t field = field_of_reference(game, target.index, &owner);
+		struct type_context context = { .class_arguments = type_arguments(game, owner) };
+
+		write_member(out, view, MEMBER_FIELD, field, &context);
+	} else if (target.kind == REFERENCE_LITERAL &&
+	           metadata_literal(view->metadata, target.index, &literal)) {
+		escape_json(out, literal);
+	} else {
+		buffer_char(out, '?');
+	}
+}
+
+void reference_write_path(struct buffer *out, const struct view *view, struct reference target)
+{
+	const struct game *game = view->game;
+	enum member_kind kind = MEMBER_METHOD;
+	uint32_t row = target.kind == REFERENCE_METHOD ? target.index : NONE;
+	struct type owner;
+
+	if (target.kind == REFERENCE_LITERAL) {
+		buffer_text(out, "literals/");
+		names_write_literal(out, view, target.index);
+	} else if (target.kind == REFERENCE_SPEC) {
+		row = spec_method(game, target.index);
+	} else if (target.kind == REFERENCE_CLASS || target.kind == REFERENCE_TYPE) {
+		kind = MEMBER_TYPE;
+		row = type_definition(game, type_at_index(game, target.index));
+	} else if (target.kind == REFERENCE_FIELD || target.kind == REFERENCE_FIELD_DATA) {
+		kind = MEMBER_FIELD;
+		row = field_of_reference(game, target.index, &owner);
+	}
+	if (member_image(view->metadata, kind, row) != NONE)
+		names_write_path(out, view, kind, row);
+}
+
+void reference_write_body_line(struct buffer *out, const struct view *view, uint32_t method)
+{
+	const struct game *game = view->game;
+
+	if (view->stable || !game->binary || !method_pointer_is_thunk(game, method))
+		return;
+	struct scan scan = { 0 };
+	struct function body = body_behind_thunk(&scan, game, function_of_method(game, method));
+
+	scan_deinit(&scan);
+	if (body.key != NONE && game_is_wasm(game))
+		line_uint(out, "body", body.key);
+	else if (body.key != NONE)
+		line_hex(out, "body", body.va);
+}
+
+/* The file of address/ that lists every method of a body. */
+static void write_address_path(struct buffer *out, const struct view *view, uint32_t key)
+{
+	if (game_is_wasm(view->game)) {
+		buffer_text(out, "address/function/");
+		buffer_uint(out, key);
+	} else {
+		buffer_text(out, "address/rva/");
+		buffer_hex(out, key);
+	}
+}
+
+static void write_sharing(struct buffer *out, const struct view *view,
+                          const struct code_reference *call)
+{
+	buffer_text(out, " (shared");
+	if (!view->stable) {
+		buffer_text(out, " by ");
+		buffer_uint(out, call->shared);
+		buffer_text(out, " methods");
+	}
+	if (!view->stable && call->target.index == NONE) {
+		buffer_text(out, ": ");
+		write_address_path(out, view, call->callee);
+	}
+	buffer_char(out, ')');
+}
+
+enum reference_line {
+	LINE_CALLS,
+	LINE_STRING,
+	LINE_USES,
+};
+
+static enum reference_line line_of(const struct code_reference *reference)
+{
+	if (reference->is_call)
+		return LINE_CALLS;
+	return reference->target.kind == REFERENCE_LITERAL ? LINE_STRING : LINE_USES;
+}
+
+void reference_write_lines(struct buffer *out, const struct view *view, uint32_t method)
+{
+	static const char *const keys[] = { "calls", "string", "uses" };
+	const struct game *game = view->game;
+	const char *obstacle = game->binary ? scan_obstacle(game->binary) : NULL;
+	struct references references = { 0 };
+
+	if (obstacle) {
+		if (method_pointer(game, method) || instances_of_method(game, method).count)
+			line_text(out, "unread", obstacle);
+		return;
+	}
+	references_of_method(&references, game, method);
+	references_drop_repeats(&references);
+	for (enum reference_line line = LINE_CALLS; line <= LINE_USES; line++)
+		for (size_t i = 0; i < references.found.count && !out->failed; i++) {
+			const struct code_reference *reference = &references.found.items[i];
+
+			if (line_of(reference) != line)
+				continue;
+			line_begin(out, keys[line]);
+			reference_write_target(out, view, reference->target);
+			if (reference->shared)
+				write_sharing(out, view, reference);
+			line_end(out);
+		}
+	references_deinit(&references);
+}
+
+/* site, kind, target */
+static void write_target_cells(struct buffer *out, const struct view *view,
+                               const struct code_reference *reference)
+{
+	cell_address(out, view, reference->site);
+	cell_word(out, reference_kind_name(reference));
+	size_t start = out->size;
+
+	reference_write_target(out, view, reference->target);
+	cell_end(out, start);
+}
+
+/* targetpath, shared */
+static void write_last_cells(struct buffer *out, const struct view *view,
+                             const struct code_reference *reference)
+{
+	size_t start = out->size;
+
+	if (reference->is_call && reference->target.index == NONE && !view->stable)
+		write_address_path(out, view, reference->callee);
+	else
+		reference_write_path(out, view, reference->target);
+	cell_end(out, start);
+	if (reference->shared && view->stable)
+		cell_word(out, "yes");
+	else
+		cell_uint(out, reference->shared ? reference->shared : NONE);
+}
+
+static void write_rows(struct buffer *out, const struct view *view, uint32_t method)
+{
+	struct references references = { 0 };
+	BUFFER_LOCAL(from, 512);
+	BUFFER_LOCAL(path, 256);
+
+	if (member_image(view->metadata, MEMBER_METHOD, method) == NONE)
+		return;
+	references_of_method(&references, view->game, method);
+	if (view->stable) /* without sites, the rest would be copies */
+		references_drop_repeats(&references);
+	if (references.found.count) {
+		cells_identity(&from, view, MEMBER_METHOD, method);
+		cell_member(&from, view, MEMBER_METHOD, method, NULL);
+		cell_path(&path, view, MEMBER_METHOD, method);
+	}
+	for (size_t i = 0; i < references.found.count && !out->failed; i++) {
+		buffer_span(out, buffer_since(&from, 0));
+		write_target_cells(out, view, &references.found.items[i]);
+		buffer_span(out, buffer_since(&path, 0));
+		write_last_cells(out, view, &references.found.items[i]);
+		cells_end_row(out);
+	}
+	out->failed |= from.failed || path.failed;
+	references_deinit(&references);
+}
+
+const struct index_table refs_table = {
+	"refs.tsv",
+	"image\ttoken\tfrom\tsite\tkind\ttarget\tpath\ttargetpath\tshared",
+	index_method_count,
+	write_rows,
+	256,
+};

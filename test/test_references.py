@@ -1,0 +1,148 @@
+"""The calls, strings and uses that are read from machine code."""
+
+import json
+
+import pytest
+from fixture import TARGETS, build, call, declare, method, small_game, string
+from harness import cat, keys, lines, run, table
+
+GAME = "images/Assembly-CSharp.dll"
+LOG = "UnityEngine.Debug::Log(object)"
+CPUS = ["elf-arm64", "elf-arm", "elf-thumb", "elf-x86_64", "elf-x86"]
+
+
+def expected_references(built):
+    """(from, kind, target), with a call to a generic instance credited to its definition."""
+    rows = set()
+    for each in built.model.methods:
+        has_code = built.address(each) or any(
+            ref.method is each and code.body for ref, code in built.natives.instances.items())
+        if not has_code:
+            continue
+        rows |= {(each.ref.spell(), kind, target) for kind, target in built.references(each)
+                 if kind != "call"}
+        rows |= {(each.ref.spell(), "call", step.target.method.ref.spell())
+                 for step in each.body if step.kind == "call"}
+    return rows
+
+
+def assert_references(built):
+    rows = table("refs", built)
+    found = {(row["from"], row["kind"],
+              json.loads(row["target"]) if row["kind"] == "string" else row["target"])
+             for row in rows}
+    assert found == expected_references(built)
+    return rows
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_every_kind_of_binary(target):
+    assert_references(build(target=target))
+
+
+@pytest.mark.parametrize("target", [*CPUS, "elf-thumb-nopic", "pe-x86_64", "pe-x86", "wasm-old"])
+def test_usage_lists_and_thunks(target):
+    assert_references(build(version="24.3", target=target))
+
+
+@pytest.mark.parametrize("version", ["16", "21", "27.0", "39", "106.1", "110"])
+def test_other_versions(version):
+    assert_references(build(version=version))
+
+
+@pytest.mark.parametrize("target", CPUS)
+def test_calls_through_the_plt(target):
+    assert_references(build(version="24.3", target=target, relocations="plt"))
+
+
+@pytest.mark.parametrize("target", ["elf-arm64", "wasm"])
+def test_a_row_has_its_site_and_paths(target):
+    built = build(target=target)
+    body = built.address("Player::TakeDamage")
+    start = body.offset if target == "wasm" else body.va
+    rows = [row for row in table("refs", built)
+            if row["path"] == f"{GAME}/Game.Player/TakeDamage.method"]
+    assert [(row["kind"], row["targetpath"]) for row in rows] == [
+        ("string", f"literals/{built.literals.index('player died'):06}"),
+        ("call", "images/UnityEngine.CoreModule.dll/UnityEngine.Debug/Log@object.method"),
+        ("type", f"{GAME}/Game.GameOver")]
+    assert {(row["image"], int(row["token"], 16)) for row in rows} == {
+        ("Assembly-CSharp.dll", built.method("Player::TakeDamage").token)}
+    sites = [int(row["site"], 16) - start for row in rows]
+    assert 0 < sites[0] < sites[1] < sites[2] < body.size
+    opcode = built.binary[body.offset + sites[1]:][:4]
+    assert opcode[0] == 0x10 if target == "wasm" else opcode[3] >> 2 == 0x25
+
+
+def test_lines_of_a_method(sample):
+    found = keys(f"{GAME}/Game.Player/TakeDamage.method", sample)
+    assert found.pairs[-3:] == [("calls", LOG), ("string", '"player died"'),
+                                ("uses", "Game.GameOver")]
+
+
+def test_one_spelling_finds_a_generic_method_and_its_callers(sample):
+    name = keys("images/UnityEngine.CoreModule.dll/UnityEngine.Component/GetComponent-1.method",
+                sample)["name"]
+    found = keys(f"{GAME}/Game.Player/Respawn.method", sample)
+    assert name in found.all("calls")
+    assert found["uses"] == "UnityEngine.Component::GetComponent<Game.Health>()"
+
+
+def test_a_thunk_is_followed_to_its_body():
+    built = build(version="24.3", target="elf-thumb")
+    code = built.code("Point::Length")
+    path = f"{GAME}/Game.Point/Length.method"
+    found = keys(path, built)
+    assert int(found["va"], 16) == built.symbol(code.thunk).va
+    assert int(found["body"], 16) == built.symbol(code.body).va
+    assert (found["string"], found["calls"]) == ('"measuring"', LOG)
+    assert "body" not in keys(path, build(target="elf-thumb"))
+
+
+def folded_game():
+    few = [method(f"public static void Few{n}()", same_body_as="A::Few") for n in range(2)]
+    many = [method(f"public static void Many{n}()", same_body_as="A::Many") for n in range(8)]
+    return build(small_game(declare(
+        "public class G.A",
+        method("public static void Few()", string("b"), string("a"), string("b")), *few,
+        method("public static void Many()"), *many,
+        method("public static void Caller()", call("A::Many"), call("A::Few"), call("A::Few")))))
+
+
+def test_a_shared_body_is_said_to_be_shared():
+    built = folded_game()
+    folder = f"{GAME}/G.A"
+    assert keys(f"{folder}/Caller.method", built).all("calls") == [
+        f"? (shared by 9 methods: address/rva/{built.address('A::Many').rva:#x})",
+        *(f"G.A::{name}() (shared by 3 methods)" for name in ("Few", "Few0", "Few1"))]
+    assert keys(f"{folder}/Few1.method", built).all("string") == ['"b"', '"a"']
+    assert [row["shared"] for row in table("refs", built)
+            if row["from"] == "G.A::Caller()"] == ["9", *"333333"]
+
+    assert keys(f"{folder}/Caller.method", built, "-ostable").all("calls") == [
+        "? (shared)", *(f"G.A::{name}() (shared)" for name in ("Few", "Few0", "Few1"))]
+    assert keys(f"{folder}/Few1.method", built, "-ostable").all("string") == ['"a"', '"b"']
+    assert {row["site"] for row in table("refs", built, "-ostable")} == {"-"}
+
+
+@pytest.mark.parametrize("target, garbage", [("elf-arm64", bytes(4)), ("elf-x86_64", b"\x06"),
+                                             ("wasm", b"\xff")])
+def test_bad_code_spoils_only_the_rest_of_its_body(target, garbage):
+    built = build(target=target)
+    body = built.address("Player::Hit(int)")
+    before = table("refs", built)
+    second, = (row for row in before if row["from"] == "Game.Player::Hit(int)"
+               and row["target"].startswith("Game.GameOver"))
+    distance = int(second["site"], 16) - (body.offset if target == "wasm" else body.va)
+    damaged = built.patch_binary(built.code("Player::Hit(int)").body, distance, garbage)
+    assert table("refs", damaged) == [row for row in before if row != second]
+    run("--check", damaged)
+
+
+def test_without_a_binary_there_are_no_references(sample):
+    assert len(lines(cat("index/refs.tsv", sample, "-onobinary"))) == 1
+
+
+def test_grep_names_the_method_that_uses_a_string(sample_mount):
+    assert [path.name for path in (sample_mount / GAME).glob("*/*.method")
+            if 'string: "Horizontal"' in path.read_text()] == ["Update.method"]
