@@ -37,6 +37,9 @@
 #define LIMIT_PARAMETERS 1024
 /* Interfaces of one type, inherited ones included. */
 #define LIMIT_INTERFACES 1024
+/* Custom attributes of one declaration, and the bytes that hold them. */
+#define LIMIT_ATTRIBUTES 4096
+#define LIMIT_ATTRIBUTES_SIZE (512 << 10)
 /* Base classes above a type. */
 #define LIMIT_BASE_DEPTH 256
 /* Bytes of one function that are read for references. */

@@ -1,5 +1,7 @@
 decoder_sources += files(
   'array.c',
+  'attribute.c',
+  'attribute_values.c',
   'byval.c',
   'definition.c',
   'field.c',

@@ -1,0 +1,218 @@
+#include "game/attribute.h"
+
+#include "game/definition.h"
+#include "metadata/blob.h"
+#include "metadata/reference.h"
+
+static const struct attributes no_attributes = { .row = NONE };
+static const struct attributes damaged_attributes = { .row = NONE, .damaged = true };
+
+struct attributes attributes_in_blob(struct span blob)
+{
+	struct reader reader = reader_at(blob, 0);
+	struct attributes attributes = { .row = NONE, .count = blob_unsigned(&reader) };
+
+	attributes.constructors = reader_bytes(&reader, 4 * (uint64_t)attributes.count);
+	attributes.bodies = span_from(blob, reader.pos);
+	if (reader.failed || attributes.count > LIMIT_ATTRIBUTES ||
+	    blob.size > LIMIT_ATTRIBUTES_SIZE)
+		return damaged_attributes;
+	return attributes;
+}
+
+static struct attributes read_blob(const struct metadata *metadata, uint32_t row)
+{
+	uint32_t start = metadata_cell(metadata, COL_ATTRIBUTE_RANGE_DATA, row);
+	uint32_t end = metadata_cell(metadata, COL_ATTRIBUTE_RANGE_DATA, row + 1);
+	struct span blob;
+
+	if (end < start ||
+	    !span_sub(metadata->tables[SECTION_ATTRIBUTE_DATA].bytes, start, end - start, &blob))
+		return damaged_attributes;
+	return attributes_in_blob(blob);
+}
+
+static struct attributes read_list(const struct metadata *metadata, uint32_t row)
+{
+	struct range types;
+
+	if (row >= metadata_count(metadata, SECTION_ATTRIBUTE_LISTS) ||
+	    !metadata_range(metadata, COL_ATTRIBUTE_LIST_START, COL_ATTRIBUTE_LIST_COUNT, row,
+	                    SECTION_ATTRIBUTE_TYPES, &types) ||
+	    types.count > LIMIT_ATTRIBUTES)
+		return damaged_attributes;
+	return (struct attributes){ .count = types.count, .first_type = types.first };
+}
+
+static struct attributes at_row(const struct metadata *metadata, uint32_t image, uint32_t row)
+{
+	struct attributes attributes = { 0 };
+
+	if (row == NONE)
+		return no_attributes;
+	if (metadata->tables[SECTION_ATTRIBUTE_RANGES].present)
+		attributes = read_blob(metadata, row);
+	else if (metadata->tables[SECTION_ATTRIBUTE_LISTS].present)
+		attributes = read_list(metadata, row);
+	attributes.row = row;
+	attributes.image = image;
+	return attributes;
+}
+
+static bool are_found_by_token(const struct metadata *metadata)
+{
+	return metadata_has(metadata, COL_IMAGE_ATTRIBUTE_START);
+}
+
+static bool find_rows(const struct metadata *metadata, uint32_t image, struct range *ret)
+{
+	bool has_blobs = metadata->tables[SECTION_ATTRIBUTE_RANGES].present;
+
+	return metadata_range(metadata, COL_IMAGE_ATTRIBUTE_START, COL_IMAGE_ATTRIBUTE_COUNT, image,
+	                      has_blobs ? SECTION_ATTRIBUTE_RANGES : SECTION_ATTRIBUTE_LISTS, ret);
+}
+
+static struct attributes by_token(const struct metadata *metadata, uint32_t image, uint32_t token)
+{
+	enum column tokens = metadata->tables[SECTION_ATTRIBUTE_RANGES].present
+	                             ? COL_ATTRIBUTE_RANGE_TOKEN
+	                             : COL_ATTRIBUTE_LIST_TOKEN;
+	struct range rows;
+
+	if (!token || !find_rows(metadata, image, &rows))
+		return no_attributes;
+	return at_row(metadata, image, metadata_search(metadata, tokens, rows, token));
+}
+
+static struct attributes by_index(const struct metadata *metadata, enum column column, uint32_t row)
+{
+	uint32_t index = metadata_cell(metadata, column, row);
+
+	return index ? at_row(metadata, NONE, index) : no_attributes;
+}
+
+struct attributes attributes_of_member(const struct game *game, enum member_kind kind, uint32_t row)
+{
+	static const enum column columns[MEMBER_KIND_COUNT] = {
+		[MEMBER_FIELD] = COL_FIELD_ATTRIBUTE_INDEX,
+		[MEMBER_PROPERTY] = COL_PROPERTY_ATTRIBUTE_INDEX,
+		[MEMBER_EVENT] = COL_EVENT_ATTRIBUTE_INDEX,
+		[MEMBER_METHOD] = COL_METHOD_ATTRIBUTE_INDEX,
+		[MEMBER_TYPE] = COL_TYPE_ATTRIBUTE_INDEX,
+	};
+	const struct metadata *metadata = game->metadata;
+
+	if (!are_found_by_token(metadata))
+		return by_index(metadata, columns[kind], row);
+	return by_token(metadata, member_image(metadata, kind, row),
+	                member_token(metadata, kind, row));
+}
+
+struct attributes attributes_of_parameter(const struct game *game, uint32_t method,
+                                          const struct parameters *parameters, uint32_t position)
+{
+	const struct metadata *metadata = game->metadata;
+
+	if (!are_found_by_token(metadata))
+		return by_index(metadata, COL_PARAMETER_ATTRIBUTE_INDEX,
+		                parameters_row(parameters, position));
+	return by_token(metadata, member_image(metadata, MEMBER_METHOD, method),
+	                parameters_token(metadata, parameters, position));
+}
+
+struct attributes attributes_of_result(const struct game *game, uint32_t method)
+{
+	uint32_t token = parameters_return_token(game->metadata, method);
+
+	if (!token)
+		return no_attributes;
+	return by_token(game->metadata, member_image(game->metadata, MEMBER_METHOD, method), token);
+}
+
+struct attributes attributes_of_assembly(const struct game *game, uint32_t image)
+{
+	const struct metadata *metadata = game->metadata;
+	uint32_t assembly = metadata_cell(metadata, COL_IMAGE_ASSEMBLY, image);
+	struct range rows;
+
+	if (!are_found_by_token(metadata))
+		return by_index(metadata, COL_ASSEMBLY_ATTRIBUTE_INDEX, assembly);
+	/* A bad slice is the image's damage, so its members do not each report it. */
+	if (!find_rows(metadata, image, &rows))
+		return damaged_attributes;
+	return by_token(metadata, image, metadata_cell(metadata, COL_ASSEMBLY_TOKEN, assembly));
+}
+
+struct attributes attributes_of_module(const struct game *game, uint32_t image)
+{
+	uint32_t assembly = metadata_cell(game->metadata, COL_IMAGE_ASSEMBLY, image);
+
+	return by_token(game->metadata, image,
+	                metadata_cell(game->metadata, COL_ASSEMBLY_MODULE_TOKEN, assembly));
+}
+
+uint32_t attributes_constructor(const struct game *game, const struct attributes *attributes,
+                                uint32_t position)
+{
+	if (position >= attributes->constructors.size / 4)
+		return NONE;
+	uint32_t method = (uint32_t)span_uint(attributes->constructors, 4 * (uint64_t)position, 4);
+	if (game->metadata->version >= V(104)) {
+		struct reference reference = reference_decode(game->metadata, method);
+		if (reference.kind == REFERENCE_SPEC)
+			return spec_method(game, reference.index);
+		method = reference.kind == REFERENCE_METHOD ? reference.index : NONE;
+	}
+	return method < metadata_count(game->metadata, SECTION_METHODS) ? method : NONE;
+}
+
+/* Up to version 107 only the binary knows the constructor of a generic attribute. */
+static bool needs_binary(const struct game *game, const struct attributes *attributes,
+                         uint32_t position)
+{
+	uint32_t word = (uint32_t)span_uint(attributes->constructors, 4 * (uint64_t)position, 4);
+
+	return !game->binary && version_within(game->metadata->version, V(104), V(107)) &&
+	       reference_decode(game->metadata, word).kind == REFERENCE_SPEC;
+}
+
+struct type attributes_type(const struct game *game, const struct attributes *attributes,
+                            uint32_t position)
+{
+	if (!attributes->constructors.size)
+		return type_required(game, metadata_cell(game->metadata, COL_ATTRIBUTE_TYPE,
+		                                         attributes->first_type + position));
+	if (needs_binary(game, attributes, position))
+		return (struct type){ 0 };
+	uint32_t definition = member_owner(game->metadata, MEMBER_METHOD,
+	                                   attributes_constructor(game, attributes, position));
+	if (definition == NONE)
+		return (struct type){ .damaged = true };
+	return (struct type){ .code = TYPE_CLASS, .data = definition };
+}
+
+uint32_t attributes_find(const struct game *game, const struct attributes *attributes,
+                         const char *namespace, const char *name)
+{
+	for (uint32_t i = 0; i < attributes->count; i++)
+		if (definition_is(game, type_definition(game, attributes_type(game, attributes, i)),
+		                  namespace, name))
+			return i;
+	return NONE;
+}
+
+struct function attributes_generator(const struct game *game, const struct attributes *attributes)
+{
+	const struct array *generators = game_array(game, ARRAY_ATTRIBUTE_GENERATORS);
+	uint32_t index = attributes->row;
+
+	if (index == NONE || game->version >= V(29))
+		return (struct function){ .key = NONE };
+	if (game->version >= V(27)) {
+		generators =
+			game_module_array(game, attributes->image, MODULE_ATTRIBUTE_GENERATORS);
+		index -=
+			metadata_cell(game->metadata, COL_IMAGE_ATTRIBUTE_START, attributes->image);
+	}
+	return function_of_pointer(game, array_at(generators, index), "vi");
+}
