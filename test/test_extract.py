@@ -1,0 +1,96 @@
+"""--extract"""
+
+import os
+import resource
+
+import pytest
+
+from harness import cat_bytes, ls, run
+from serving import PLAYER, error_line, in_own_mount_table, read_tree
+
+
+@pytest.mark.threads
+def test_the_root_comes_without_its_links(sample, tmp_path):
+    done = run("--extract", tmp_path / "new", sample)
+    assert done.stdout == done.stderr == ""
+    assert sorted(os.listdir(tmp_path / "new")) == ["images", "info", "literals"]
+    for directory in ("literals", PLAYER):
+        assert sorted(os.listdir(tmp_path / "new" / directory)) == sorted(ls(directory, sample))
+    assert (tmp_path / "new" / PLAYER / "type").read_bytes() == cat_bytes(f"{PLAYER}/type", sample)
+
+
+@pytest.mark.parametrize("only", ["index", "/index/", ".index"])
+def test_a_view_is_written_under_the_name_of_its_link(only, sample, tmp_path):
+    run("--extract", tmp_path, "--only", only, sample)
+    assert set(read_tree(tmp_path)) == {"index", *(f"index/{name}" for name in ls("index", sample))}
+
+
+@pytest.mark.parametrize("path", ["info", "index/types.tsv", f"{PLAYER}/health.field"])
+def test_one_file_keeps_its_path(path, sample, tmp_path):
+    run("--extract", tmp_path, "--only", path, sample)
+    files = {name: data for name, data in read_tree(tmp_path).items() if data is not None}
+    assert files == {path: cat_bytes(path, sample)}
+
+
+def test_dots_in_the_path_stay_inside(sample, tmp_path):
+    run("--extract", tmp_path / "out", "--only", "../../info", sample)
+    assert set(read_tree(tmp_path)) == {"out", "out/info"}
+
+
+def test_nothing_is_made_for_a_bad_path_or_game(sample, tmp_path):
+    error_line("--extract", tmp_path / "out", "--only", "nothing", sample, status=1)
+    error_line("--extract", tmp_path / "out", tmp_path / "no-game", status=11)
+    assert not os.listdir(tmp_path)
+
+
+def test_a_folder_that_cannot_be_made(sample, tmp_path):
+    (tmp_path / "file").touch()
+    for folder in (tmp_path / "file", tmp_path / "missing" / "out"):
+        assert str(folder) in error_line("--extract", folder, sample, status=1)
+
+
+def test_a_file_is_replaced_only_when_asked(sample, tmp_path):
+    (tmp_path / "info").write_text("mine")
+    os.link(tmp_path / "info", tmp_path / "notes")
+    line = error_line("--extract", tmp_path, sample, status=1)
+    assert f"{tmp_path}/info: already exists" in line and "--force" in line
+    assert (tmp_path / "info").read_text() == "mine"
+    run("--extract", tmp_path, "--force", sample)
+    assert (tmp_path / "info").read_bytes() == cat_bytes("info", sample)
+    assert (tmp_path / "notes").read_text() == "mine"
+
+
+@pytest.mark.parametrize("force", [[], ["--force"]], ids=str)
+@pytest.mark.parametrize("link, target", [("images", "."), (PLAYER, "."), ("info", "kept"),
+                                          ("info", "missing")])
+def test_no_symlink_is_followed(link, target, force, sample, tmp_path):
+    outside, folder = tmp_path / "outside", tmp_path / "out"
+    outside.mkdir()
+    (outside / "kept").write_text("mine")
+    (folder / link).parent.mkdir(parents=True)
+    (folder / link).symlink_to(outside / target)
+    replaced = force and link == "info"
+    done = run("--extract", folder, "--only", link, *force, sample, status=0 if replaced else 1)
+    assert replaced or f"{folder}/{link}: " in done.stderr
+    assert read_tree(outside) == {"kept": b"mine"}
+
+
+def test_the_folder_itself_may_be_a_symlink(sample, tmp_path):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "link").symlink_to("real")
+    run("--extract", tmp_path / "link", "--only", "info", sample)
+    assert os.listdir(tmp_path / "real") == ["info"]
+
+
+def test_a_full_disk(sample, tmp_path):
+    done = in_own_mount_table('mount -t tmpfs -o size=64k none "$1"; "$0" --extract "$1" "$2"',
+                              tmp_path, sample)
+    assert done.returncode == 1 and done.stderr.count("\n") == 1
+    assert str(tmp_path) in done.stderr and "No space left on device" in done.stderr
+
+
+def test_half_a_file_is_not_left(sample, tmp_path):
+    line = error_line("--extract", tmp_path, "--only", "index/methods.tsv", sample, status=1,
+                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)))
+    assert "index/methods.tsv: File too large" in line
+    assert read_tree(tmp_path) == {"index": None}

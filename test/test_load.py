@@ -1,0 +1,119 @@
+"""Many readers at once, and mounts that end under them.
+
+$IL2CPPFS_LOAD_SECONDS sets how long the readers run.
+"""
+
+import contextlib
+import os
+import random
+import signal
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import harness
+from serving import daemon, large_game, read_tree, wait_until
+
+pytestmark = pytest.mark.threads
+
+READERS = 32
+SECONDS = float(os.environ.get("IL2CPPFS_LOAD_SECONDS", 2))
+
+
+class Truth:
+    """The small files by --extract, and the large ones by --cat."""
+
+    def __init__(self, folder):
+        for only in ("/", "layout"):
+            harness.run("--extract", folder, "--only", only, large_game())
+        self.files = {path: data for path, data in read_tree(folder).items() if data is not None}
+        self.listings = {os.path.relpath(top, folder): sorted(directories + files)
+                         for top, directories, files in os.walk(folder) if top != str(folder)}
+        self.large = [f"index/{name}" for name in harness.ls("index", large_game())]
+        self.large.append("layout/Assembly-CSharp.dll/Game.Crowd0")
+        self.files |= {path: harness.cat_bytes(path, large_game()) for path in self.large}
+
+
+@pytest.fixture(scope="module")
+def truth(tmp_path_factory):
+    return Truth(tmp_path_factory.mktemp("truth"))
+
+
+@contextlib.contextmanager
+def uncached(path):
+    """Afterwards the kernel drops the pages, so that the next reader reaches the daemon too."""
+    fd = os.open(path, os.O_RDONLY)
+    try:
+        yield fd
+        os.posix_fadvise(fd, 0, 0, os.POSIX_FADV_DONTNEED)
+    finally:
+        os.close(fd)
+
+
+def seek_about(mountpoint, truth, chance):
+    path = chance.choice(truth.large)
+    expected = truth.files[path]
+    with uncached(mountpoint / path) as fd:
+        assert os.fstat(fd).st_size == len(expected)
+        for _ in range(4):
+            offset, size = chance.randrange(len(expected) + 9), 1 << chance.randrange(20)
+            assert os.pread(fd, size, offset) == expected[offset:offset + size], (path, offset)
+
+
+def read_directory(mountpoint, truth, chance):
+    """As a walk does, so its files are pushed while other readers ask for the same ones."""
+    directory = chance.choice(list(truth.listings)[:chance.choice([8, None])])
+    with uncached(mountpoint / directory) as fd:
+        names = os.listdir(fd)
+    assert sorted(names) == truth.listings[directory]
+    for path in (f"{directory}/{name}" for name in chance.sample(names, min(len(names), 20))):
+        if path in truth.files:
+            with uncached(mountpoint / path) as fd:
+                assert os.read(fd, len(truth.files[path]) + 1) == truth.files[path], path
+
+
+def test_parallel_readers_get_the_bytes_of_cat(truth):
+    def read(seed):
+        chance = random.Random(seed)
+        while True:
+            seek_about(mountpoint, truth, chance)
+            for _ in range(4):
+                read_directory(mountpoint, truth, chance)
+            if time.monotonic() > deadline:
+                return
+
+    with harness.mount(large_game()) as mountpoint, ThreadPoolExecutor(READERS) as pool:
+        deadline = time.monotonic() + SECONDS
+        list(pool.map(read, range(READERS)))
+
+
+def test_walkers_on_the_same_path_agree(truth):
+    """Each reads what the other is being pushed."""
+    lines = sum(data.count(b"\n") for path, data in truth.files.items()
+                if path.startswith("images/"))
+    with harness.mount(large_game(), "-omax_threads=2") as mountpoint:
+        walkers = [subprocess.Popen("grep -rh '' images | wc -l", shell=True, cwd=mountpoint,
+                                    stdout=subprocess.PIPE) for _ in range(6)]
+        counts = [int(walker.communicate(timeout=harness.TIMEOUT)[0]) for walker in walkers]
+    assert counts == [lines] * 6
+
+
+@pytest.mark.parametrize("ending", ["unmount", "SIGTERM", "SIGKILL"])
+def test_ending_a_mount_during_a_walk_hangs_nothing(ending, tmp_path):
+    mountpoint, found = tmp_path / "mnt", tmp_path / "found"
+    with daemon(mountpoint, large_game()) as process, found.open("wb") as output:
+        walkers = [subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
+                   for command in (["ls", "-l", f"{mountpoint}/index/"],
+                                   ["grep", "-r", "Crowd", mountpoint],
+                                   ["du", "-a", f"{mountpoint}/layout/"])]
+        wait_until(lambda: found.stat().st_size > 40_000)
+        if ending == "unmount":
+            harness.unmount(mountpoint)
+        else:
+            process.send_signal(signal.Signals[ending])
+        for walker in walkers:
+            walker.wait(harness.TIMEOUT)
+        assert process.wait(harness.TIMEOUT) == (-signal.SIGKILL if ending == "SIGKILL" else 0)
+    assert mountpoint.exists() == (ending == "SIGKILL")
