@@ -23,6 +23,7 @@ tree = declare_dependency(
     'tree/shape_images.c',
     'tree/shape_literals.c',
     'tree/shape_members.c',
+    'tree/shape_resources.c',
     'tree/shape_root.c',
     'tree/stream.c',
     'tree/verdict.c',

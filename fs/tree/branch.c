@@ -1,5 +1,7 @@
 #include "tree/branch.h"
 
+#include "text/data_files.h"
+
 /* In the order of the listing. */
 static const struct branch branches[] = {
 	{ .name = "", .shape = shape_root, .walked = true, .stable = true },
@@ -10,6 +12,13 @@ static const struct branch branches[] = {
 	  .stable = true,
 	  .flat = true },
 	{ .name = "index", .shape = shape_documents, .stable = true, .documents = index_document },
+	{ .name = "resources", .shape = shape_resources },
+	{ .name = "data",
+	  .shape = shape_members,
+	  .kind = MEMBER_FIELD,
+	  .suffix = DATA_FILES_SUFFIX,
+	  .filter = data_files_has,
+	  .bytes = data_files_bytes },
 };
 
 uint32_t branch_count(void)

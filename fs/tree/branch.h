@@ -43,6 +43,8 @@ extern const struct node_ops shape_images[];
 extern const struct node_ops shape_literals[];
 /* <image>/<type>SUFFIX for MEMBER_TYPE, else <image>/<type>/<member>SUFFIX */
 extern const struct node_ops shape_members[];
+/* <image>/<resource> */
+extern const struct node_ops shape_resources[];
 /* <document> */
 extern const struct node_ops shape_documents[];
 /* <finder>/<any name that it accepts> */

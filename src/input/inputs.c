@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/parallel.h"
 #include "input/extras.h"
+#include "input/path.h"
 #include "input/refusal.h"
 #include "input/search.h"
 #include "input/webpack.h"
@@ -252,4 +253,12 @@ bool inputs_changed(const struct inputs *inputs)
 		if (shelf_changed(&inputs->extras->shelves[i]))
 			return true;
 	return false;
+}
+
+struct span inputs_base_name(const char *name)
+{
+	struct span base = path_base(span_of(name));
+	size_t archive_end = span_find_last_byte(base, '!');
+
+	return archive_end == SIZE_MAX ? base : span_from(base, archive_end + 1);
 }

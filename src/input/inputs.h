@@ -19,6 +19,9 @@ struct input_file {
 	struct span bytes;
 };
 
+/* What follows the last folder or archive in such a name. */
+struct span inputs_base_name(const char *name);
+
 struct input_list {
 	const struct input_file *files;
 	size_t count;
