@@ -4,6 +4,7 @@ decoder_sources += files(
   'attribute_values.c',
   'byval.c',
   'definition.c',
+  'enum_names.c',
   'field.c',
   'field_slots.c',
   'function.c',

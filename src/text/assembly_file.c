@@ -1,4 +1,5 @@
 #include "game/function.h"
+#include "text/attribute_lines.h"
 #include "text/files.h"
 #include "text/lines.h"
 
@@ -123,6 +124,7 @@ void assembly_file_render(struct buffer *out, const struct view *view, uint32_t 
 	line_end(out);
 	line_token(out, view, "token", metadata_cell(view->metadata, COL_ASSEMBLY_TOKEN, assembly));
 	notes |= write_references(out, view, assembly);
+	notes |= attribute_lines_of_image(out, view, row);
 	notes |= write_start_up(out, view, row);
 	notes |= write_forwarders(out, view, row);
 	notes |= members_are_cut(view->metadata, MEMBER_TYPE, row) ? NOTE_BAD_RANGE : 0;

@@ -2,6 +2,8 @@
 
 #include "base/escape.h"
 #include "base/utf8.h"
+#include "game/definition.h"
+#include "game/enum_names.h"
 
 #include <math.h>
 
@@ -66,15 +68,80 @@ static void write_real(struct buffer *out, const struct value *value)
 		buffer_text(out, value->real > 0 ? ".PositiveInfinity" : ".NegativeInfinity");
 }
 
+/* A cast binds tighter than a minus: (Kind)-1 would be a subtraction. */
+static spell_notes write_cast(struct buffer *out, const struct view *view, struct type type,
+                              const struct value *value)
+{
+	bool negative = value_is_signed(value) && (int64_t)value->bits < 0;
+
+	buffer_char(out, '(');
+	spell_notes notes = spell_type(out, view, type, NULL, SPELL_SHORT);
+	buffer_text(out, negative ? ")(" : ")");
+	constant_write_json(out, value);
+	buffer_text(out, negative ? ")" : "");
+	return notes;
+}
+
+static spell_notes write_enum(struct buffer *out, const struct view *view, struct type type,
+                              const struct value *value)
+{
+	struct enum_parts parts;
+	spell_notes notes = 0;
+
+	enum_names_find(view->game, type_definition(view->game, type), value->bits, &parts);
+	/* Such as ~Flags.A, whose many names would hide what it means. */
+	if (!parts.count || (value_is_signed(value) && (int64_t)parts.rest < 0))
+		return write_cast(out, view, type, value);
+	for (unsigned i = parts.count; i--;) {
+		notes |= spell_type(out, view, type, NULL, SPELL_SHORT);
+		buffer_char(out, '.');
+		notes |= spell_name(out, view, COL_FIELD_NAME, parts.fields[i]);
+		buffer_text(out, i || parts.rest ? " | " : "");
+	}
+	if (parts.rest)
+		notes |= write_cast(out, view, type,
+		                    &(struct value){ .code = value->code, .bits = parts.rest });
+	return notes;
+}
+
+/* As an object, a number has only its own spelling to tell its type. */
+static void write_boxed_number(struct buffer *out, const struct view *view,
+                               const struct value *value)
+{
+	static const char *const suffixes[TYPE_DOUBLE + 1] = {
+		[TYPE_INT] = "",     [TYPE_UINT] = "U",  [TYPE_LONG] = "L",
+		[TYPE_ULONG] = "UL", [TYPE_FLOAT] = "f", [TYPE_DOUBLE] = "d",
+	};
+
+	if (!suffixes[value->code]) {
+		write_cast(out, view, (struct type){ .code = (uint8_t)value->code }, value);
+		return;
+	}
+	constant_write_json(out, value);
+	buffer_text(out, suffixes[value->code]);
+}
+
 spell_notes constant_write(struct buffer *out, const struct view *view, struct type type,
                            const struct value *value)
 {
+	const struct game *game = view->game;
+	bool nullable = type.code == TYPE_GENERIC &&
+	                definition_is(game, type_definition(game, type), "System", "Nullable`1");
+
+	if (nullable)
+		type = arguments_type(game, type_arguments(game, type), 0);
 	type.byref = false;
-	if (value_is_null(value) && (type.code == TYPE_UNKNOWN || type_is_parameter(type) ||
-	                             type_is_value(view->game, type)))
+	if (value_is_integer(value) &&
+	    definition_underlying(game, type_definition(game, type)).code != TYPE_UNKNOWN)
+		return write_enum(out, view, type, value);
+	if (value_is_null(value) && !nullable &&
+	    (type.code == TYPE_UNKNOWN || type_is_parameter(type) || type_is_value(game, type)))
 		buffer_text(out, "default");
 	else if (value->code == TYPE_CHAR)
 		write_character(out, (uint32_t)value->bits);
+	else if (type.code == TYPE_OBJECT &&
+	         (value_is_integer(value) || (is_real(value) && isfinite(value->real))))
+		write_boxed_number(out, view, value);
 	else if (is_real(value))
 		write_real(out, value);
 	else

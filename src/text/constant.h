@@ -4,7 +4,7 @@
 #include "metadata/blob.h"
 #include "text/spell.h"
 
-/* As C# writes a value of `type`: 1.5f, 'a', null, default. */
+/* As C# writes a value of `type`: 1.5f, 'a', null, default, Kind.A | Kind.B; 5L as an object. */
 spell_notes constant_write(struct buffer *out, const struct view *view, struct type type,
                            const struct value *value);
 /* A char is its number; NaN and the infinities are strings. */

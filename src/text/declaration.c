@@ -100,7 +100,7 @@ static spell_notes write_field(struct buffer *out, const struct view *view, uint
 	spell_notes notes = write_type_and_name(out, view, type, MEMBER_FIELD, row);
 	/* An enum's own constants are what gives the numbers their names. */
 	if (type_definition(view->game, type) == member_owner(view->metadata, MEMBER_FIELD, row))
-		type = (struct type){ .code = TYPE_OBJECT };
+		type = (struct type){ 0 };
 	return notes | write_initial_value(out, view, type, field_constant(view->game, row, &value),
 	                                   &value);
 }

@@ -50,6 +50,7 @@ void lines_notes(struct buffer *out, spell_notes notes)
 		{ NOTE_BAD_RANGE,
 		  "error: it refers to rows that are outside their table or not its own\n" },
 		{ NOTE_BAD_VALUE, "error: a value cannot be decoded\n" },
+		{ NOTE_BAD_ATTRIBUTE, "error: its attributes are damaged or past the limits\n" },
 		{ NOTE_BAD_POINTER,
 		  "error: its pointer is outside its table or does not lead to code\n" },
 	};

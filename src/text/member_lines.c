@@ -1,5 +1,6 @@
 #include "text/member_lines.h"
 
+#include "text/attribute_lines.h"
 #include "text/declaration.h"
 
 spell_notes member_lines_write(struct buffer *out, const struct view *view, enum member_kind kind,
@@ -16,6 +17,7 @@ spell_notes member_lines_write(struct buffer *out, const struct view *view, enum
 	} else if (kind == MEMBER_METHOD) {
 		notes |= line_member(out, view, "name", kind, row, NULL);
 	}
+	notes |= attribute_lines_of_member(out, view, kind, row);
 	line_token(out, view, "token", member_token(view->metadata, kind, row));
 	return notes;
 }

@@ -1,5 +1,7 @@
 decoder_sources += files(
   'assembly_file.c',
+  'attribute_lines.c',
+  'attribute_text.c',
   'cells.c',
   'constant.c',
   'data_files.c',

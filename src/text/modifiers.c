@@ -68,3 +68,34 @@ void modifiers_write_method(struct buffer *out, const struct metadata *metadata,
 	    (metadata_cell(metadata, COL_METHOD_IMPL_FLAGS, method) & METHOD_IMPL_INTERNAL_CALL))
 		buffer_text(out, "extern ");
 }
+
+static const char compiler_services[] = "System.Runtime.CompilerServices";
+
+static const struct {
+	const char *namespace;
+	const char *name;
+} markers[] = {
+	[MARKER_PARAMS] = { "System", "ParamArrayAttribute" },
+	[MARKER_THIS] = { compiler_services, "ExtensionAttribute" },
+	[MARKER_READONLY] = { compiler_services, "IsReadOnlyAttribute" },
+	[MARKER_REF_STRUCT] = { compiler_services, "IsByRefLikeAttribute" },
+	[MARKER_ASYNC] = { compiler_services, "AsyncStateMachineAttribute" },
+};
+
+bool modifiers_marked(const struct game *game, struct attributes attributes, enum marker marker)
+{
+	return attributes_find(game, &attributes, markers[marker].namespace,
+	                       markers[marker].name) != NONE;
+}
+
+bool modifiers_replace(const struct game *game, struct type attribute)
+{
+	uint32_t definition = type_definition(game, attribute);
+
+	/* The last also names the state machine, which holds the method's code. */
+	for (enum marker marker = 0; marker < MARKER_ASYNC; marker++)
+		if (definition_is(game, definition, markers[marker].namespace,
+		                  markers[marker].name))
+			return true;
+	return false;
+}

@@ -19,6 +19,7 @@ enum {
 	NOTE_BAD_RANGE = 8,  /* rows outside their table: left out */
 	NOTE_BAD_VALUE = 16, /* left out */
 	NOTE_BAD_POINTER = 32,
+	NOTE_BAD_ATTRIBUTE = 64,
 	NOTES_BAD = ~NOTE_INFERRED,
 };
 
