@@ -7,7 +7,7 @@ from harness import keys, refusal, run, table
 from truth import EXPECTED, assert_index, assert_rows
 
 SCRIPTS = "images/Assembly-CSharp.dll"
-ARCHES = {"thumb": "arm"}
+SHOWN_AS = {"thumb": "arm", "wasm32": "wasm", "macho": "mach-o"}
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -16,8 +16,8 @@ def test_format(target):
     assert_index(built)
     run("--check", built)
     info = keys("info", built)
-    assert info["format"].startswith(built.target.format)
-    assert info["arch"].startswith(ARCHES.get(built.target.arch, built.target.arch))
+    for key, name in {"format": built.target.format, "arch": built.target.arch}.items():
+        assert info[key] == SHOWN_AS.get(name, name)
     assert info["code-registration"] == hex(built.symbol("g_CodeRegistration").va)
     assert info["metadata-registration"] == hex(built.symbol("g_MetadataRegistration").va)
 
@@ -79,6 +79,7 @@ def test_slice_of_a_fat_file_is_chosen(wide):
         found = keys(f"{SCRIPTS}/Game.Player/TakeDamage.method", both, *options)
         symbol = built.address("Player::TakeDamage")
         assert (found["va"], found["offset"]) == (hex(symbol.va), hex(offset + symbol.offset))
+        assert keys("info", both, *options)["slice-offset"] == hex(offset)
 
 
 def test_uncompressed_nso_has_file_offsets():

@@ -73,9 +73,10 @@ def test_a_signal_unmounts(ending, existed, sample, point):
     if existed:
         point.mkdir()
     with daemon(point, sample, preexec_fn=lambda: signal.signal(ending, signal.SIG_DFL)) as process:
-        with open(point / "info"):
-            process.send_signal(ending)
-            assert process.wait(harness.TIMEOUT) == 0
+        busy = os.open(point / "info", os.O_PATH)
+        process.send_signal(ending)
+        assert process.wait(harness.TIMEOUT) == 0
+        os.close(busy)
         assert not mount_entry(point) and point.exists() == existed
 
 

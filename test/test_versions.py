@@ -1,5 +1,6 @@
 """Every metadata layout gives the game that was described, with its binary and without."""
 
+import re
 import struct
 
 import pytest
@@ -43,7 +44,8 @@ def test_version(version, usual_images, tmp_path):
     assert_index(built)
     run("--check", built)
     info = keys("info", built)
-    assert info["metadata-version"] == version.split("-")[0]
+    assert info["metadata-version"] == version.split("-")[0].replace("107", "106")
+    assert info["stored-version"] == re.match(r"\d+", version)[0]
     assert info["unity-version"] == built.version.unity
 
     # What does not depend on the version reads as it does in 31.1, which other tests pin down.
@@ -51,7 +53,8 @@ def test_version(version, usual_images, tmp_path):
             "remove", "raise", "version"] + ["attribute"] * (built.version.number >= 31)
     images = extract_images(tmp_path / "out", built)
     for path, usual in usual_images.items():
-        if not path.startswith("__Generated"):
+        is_ref_struct = "ref struct" in usual.get("signature", "")  # a flag from version 29 on
+        if not (path.startswith("__Generated") or is_ref_struct and built.version.number < 29):
             assert [images[path].all(key) for key in same] == [usual.all(key) for key in same], path
 
 

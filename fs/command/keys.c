@@ -36,6 +36,12 @@ static const struct key keys[] = {
 	{ "max_threads", KEY_DECIMAL, FIELD(mount.max_threads) },
 };
 
+/* libfuse gets these too, but they work only if the filesystem does its part. */
+static const struct key shared_keys[] = {
+	{ "max_read", KEY_DECIMAL, FIELD(mount.max_read) },
+	{ "auto_unmount", KEY_FLAG, FIELD(mount.auto_unmount) },
+};
+
 /* Meant for mount(8), or true of every mount, or settings of a loop that is not used. */
 static const char *const ignored_keys[] = {
 	"ro",      "rw",       "defaults", "auto",       "noauto",       "user",
@@ -98,21 +104,38 @@ static void remove_escapes(char *text)
 	*out = '\0';
 }
 
+static const struct key *find_key(const struct key *table, size_t count, struct span name)
+{
+	for (size_t i = 0; i < count; i++)
+		if (span_is(name, table[i].name))
+			return &table[i];
+	return NULL;
+}
+
+static bool take_key(struct options *options, const struct key *key, struct span item,
+                     struct error *err)
+{
+	size_t name_size = strlen(key->name);
+
+	if (name_size == item.size)
+		return set_key(options, key, NULL, err);
+	char *value = arena_copy(&options->strings, span_from(item, name_size + 1));
+	if (!value)
+		return error_no_memory(err);
+	remove_escapes(value);
+	return set_key(options, key, value, err);
+}
+
 static bool parse_key(struct options *options, struct span item, struct error *err)
 {
 	struct span name = span_first(item, span_find_byte(item, '='));
+	const struct key *own = find_key(keys, ARRAY_SIZE(keys), name);
+	const struct key *shared = find_key(shared_keys, ARRAY_SIZE(shared_keys), name);
 
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		if (!span_is(name, keys[i].name))
-			continue;
-		if (name.size == item.size)
-			return set_key(options, &keys[i], NULL, err);
-		char *value = arena_copy(&options->strings, span_from(item, name.size + 1));
-		if (!value)
-			return error_no_memory(err);
-		remove_escapes(value);
-		return set_key(options, &keys[i], value, err);
-	}
+	if (own)
+		return take_key(options, own, item, err);
+	if (shared && !take_key(options, shared, item, err))
+		return false;
 	if (!is_ignored(name)) {
 		buffer_span(&options->mount.others, item);
 		buffer_char(&options->mount.others, ',');

@@ -17,6 +17,7 @@ static const double forever = 1e9;
 
 struct adapter {
 	struct server *server;
+	const struct mount_options *options;
 	struct fuse_session *session;
 	struct fuse_conn_info_opts *tuning;
 	unsigned capabilities;
@@ -43,6 +44,10 @@ static void on_init(void *context, struct fuse_conn_info *connection)
 	struct adapter *adapter = context;
 
 	adapter->capabilities = connection->capable;
+	/* fusermount3 learns that the daemon has died by failing to open the root. */
+	if (adapter->options->auto_unmount)
+		adapter->capabilities &= ~FUSE_CAP_NO_OPENDIR_SUPPORT;
+	connection->max_read = (unsigned)adapter->options->max_read;
 	connection->want &= ~(FUSE_CAP_AUTO_INVAL_DATA | FUSE_CAP_READDIRPLUS_AUTO);
 	connection->want |=
 		connection->capable &
@@ -311,6 +316,7 @@ bool adapter_create(const struct mount_options *options, const char *source, str
 		return error_no_memory(err);
 	}
 	adapter->server = server;
+	adapter->options = options;
 	complaint_begin(&complaint);
 	adapter->tuning = fuse_parse_conn_info_opts(&args);
 	if (adapter->tuning)

@@ -118,7 +118,7 @@ bool binary_offset_of(const struct binary *binary, uint64_t va, uint64_t *ret)
 	if (!segment || segment->file_offset == BINARY_NO_OFFSET ||
 	    va - segment->va >= segment->bytes.size)
 		return false;
-	*ret = segment->file_offset + (va - segment->va);
+	*ret = binary->slice_offset + segment->file_offset + (va - segment->va);
 	return true;
 }
 
@@ -126,7 +126,10 @@ bool binary_va_of(const struct binary *binary, uint64_t offset, uint64_t *ret)
 {
 	if (binary->format == BINARY_WASM)
 		return wasm_memory_va_of(binary->details->state, offset, ret);
+	if (offset < binary->slice_offset)
+		return false;
 
+	offset -= binary->slice_offset;
 	for (size_t i = 0; i < binary->segment_count; i++) {
 		const struct segment *segment = &binary->segments[i];
 		if (offset >= segment->file_offset && segment->file_offset != BINARY_NO_OFFSET &&

@@ -37,6 +37,8 @@ struct binary {
 	enum binary_cpu cpu;
 	unsigned pointer_size;
 	uint64_t base; /* an RVA is an address minus this */
+	/* Of a slice in its fat file. binary_offset_of and binary_va_of count from the fat file. */
+	uint64_t slice_offset;
 	bool is_dump;
 	struct span build_id; /* GNU build id, Mach-O UUID or the like; may be empty */
 	/* Sorted by address, without overlap. In WebAssembly, one: the linear memory. */

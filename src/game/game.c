@@ -193,6 +193,8 @@ bool game_open(const struct game_options *options, struct game **ret, struct err
 		return false;
 	}
 	(*ret)->inputs = inputs;
+	if ((*ret)->binary)
+		(*ret)->binary->slice_offset = inputs_slice_offset(inputs);
 	return true;
 }
 

@@ -19,6 +19,7 @@ struct inputs {
 	struct part metadata;
 	struct part binary;
 	struct webpack pack;
+	uint64_t slice_offset;
 	unsigned other_arches;
 	struct extras *extras; /* changes after opening, under its own locks */
 };
@@ -84,6 +85,7 @@ static bool load_binary(const struct loading *loading, struct error *err)
 		error_format_prefix(err, "%s", entry->name);
 		return refuse_with_nobinary(err);
 	}
+	loading->inputs->slice_offset = (uint64_t)(slice.data - part->blob.bytes.data);
 	blob_narrow(&part->blob, slice);
 	return part_set(part, entry->name, slice, err);
 }
@@ -211,6 +213,11 @@ const struct input_file *inputs_metadata(const struct inputs *inputs)
 const struct input_file *inputs_binary(const struct inputs *inputs)
 {
 	return inputs->binary.file.name ? &inputs->binary.file : NULL;
+}
+
+uint64_t inputs_slice_offset(const struct inputs *inputs)
+{
+	return inputs->slice_offset;
 }
 
 const char *inputs_other_arch(const struct inputs *inputs, size_t i)

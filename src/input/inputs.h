@@ -37,6 +37,8 @@ void inputs_close(struct inputs *inputs);
 const struct input_file *inputs_metadata(const struct inputs *inputs);
 /* NULL when there is none. For a fat Mach-O file, the chosen slice. */
 const struct input_file *inputs_binary(const struct inputs *inputs);
+/* Where that slice starts in its file; 0 for any other binary. */
+uint64_t inputs_slice_offset(const struct inputs *inputs);
 /* The architectures that were passed over, one by one, and then NULL. */
 const char *inputs_other_arch(const struct inputs *inputs, size_t i);
 /* Such as "2021.3.4f1"; NULL when the build does not say. */

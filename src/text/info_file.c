@@ -36,6 +36,8 @@ static void write_binary(struct buffer *out, const struct view *view)
 		return;
 	if (binary->format != BINARY_WASM)
 		line_hex(out, "base", binary->base);
+	if (binary->slice_offset)
+		line_hex(out, "slice-offset", binary->slice_offset);
 	if (binary->build_id.size) {
 		line_begin(out, "build-id");
 		for (size_t i = 0; i < binary->build_id.size; i++)
