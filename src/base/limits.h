@@ -40,6 +40,8 @@
 /* Custom attributes of one declaration, and the bytes that hold them. */
 #define LIMIT_ATTRIBUTES 4096
 #define LIMIT_ATTRIBUTES_SIZE (512 << 10)
+/* Entries in the runtime generic context of one type or method. */
+#define LIMIT_RGCTX_ENTRIES 16384
 /* Base classes above a type. */
 #define LIMIT_BASE_DEPTH 256
 /* Bytes of one function that are read for references. */

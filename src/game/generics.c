@@ -94,6 +94,15 @@ struct spec spec_at(const struct game *game, uint32_t index)
 	};
 }
 
+struct spec spec_of_reference(const struct game *game, struct reference reference)
+{
+	if (reference.kind == REFERENCE_SPEC)
+		return spec_at(game, reference.index);
+	return (struct spec){ .method = reference.kind == REFERENCE_METHOD
+		                                ? checked_method(game, reference.index)
+		                                : NONE };
+}
+
 uint32_t instance_count(const struct game *game)
 {
 	return game_array(game, ARRAY_INSTANCES)->count +

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "game/type.h"
+#include "metadata/reference.h"
 
 struct spec {
 	uint32_t method;             /* NONE if the spec is damaged */
@@ -13,7 +14,9 @@ struct spec {
 
 uint32_t spec_count(const struct game *game);
 struct spec spec_at(const struct game *game, uint32_t index);
-/* The same method, without reading the arguments. */
+/* A reference to a plain method has no arguments; one of any other kind has no method. */
+struct spec spec_of_reference(const struct game *game, struct reference reference);
+/* The method of a spec, without reading the arguments. */
 uint32_t spec_method(const struct game *game, uint32_t index);
 
 struct instance {

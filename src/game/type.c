@@ -1,5 +1,6 @@
 #include "game/type.h"
 
+#include "base/hash.h"
 #include "base/limits.h"
 #include "game/byval.h"
 
@@ -169,4 +170,36 @@ bool type_is_value(const struct game *game, struct type type)
 		       TYPE_BIT_VALUE_TYPE;
 	return names_a_definition(type.code) && type.code != TYPE_STRING &&
 	       type.code != TYPE_CLASS && type.code != TYPE_OBJECT;
+}
+
+/* `parts` counts down: a type can double in size at each level. */
+static uint64_t hash_part(const struct game *game, struct type type,
+                          const struct type_context *context, unsigned depth, unsigned *parts)
+{
+	if (depth == LIMIT_TYPE_DEPTH)
+		*parts = 0;
+	if (!*parts)
+		return 0;
+	--*parts;
+	type = type_substitute(game, type, &context);
+	uint64_t hash = hash_combine(type.code, type.byref | type_rank(game, type) << 1);
+	if (type_has_element(type))
+		return hash_combine(
+			hash, hash_part(game, type_element(game, type), context, depth + 1, parts));
+	hash = hash_combine(hash,
+	                    type_is_parameter(type) ? type.data : type_definition(game, type));
+	struct arguments arguments = type_arguments(game, type);
+	for (uint32_t i = 0; i < arguments.count && *parts; i++)
+		hash = hash_combine(hash, hash_part(game, arguments_type(game, arguments, i),
+		                                    context, depth + 1, parts));
+	return hash;
+}
+
+bool type_hash(const struct game *game, struct type type, const struct type_context *context,
+               uint64_t *ret)
+{
+	unsigned parts = LIMIT_SPELLING_SIZE / 4;
+
+	*ret = hash_part(game, type, context, 0, &parts);
+	return parts != 0;
 }

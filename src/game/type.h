@@ -70,3 +70,10 @@ static inline bool type_has_element(struct type type)
 
 /* Whether a variable of this type holds the value itself. False for a generic parameter. */
 bool type_is_value(const struct game *game, struct type type);
+
+/*
+ * Equal for equal types, whatever their flags, within one process. False for a type that refers
+ * to itself or is too large to be spelled.
+ */
+bool type_hash(const struct game *game, struct type type, const struct type_context *context,
+               uint64_t *ret);

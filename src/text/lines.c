@@ -44,6 +44,7 @@ void lines_notes(struct buffer *out, spell_notes notes)
 		const char *line;
 	} lines[] = {
 		{ NOTE_INFERRED, "inferred: type\n" },
+		{ NOTE_COMPUTED, "inferred: offset\n" },
 		{ NOTE_BAD_TYPE,
 		  "error: a type is damaged, refers to itself or is past the limits\n" },
 		{ NOTE_BAD_NAME, "error: a name lies outside the string table or is too long\n" },

@@ -1,6 +1,8 @@
 #include "game/function_index.h"
+#include "text/hierarchy_lines.h"
 #include "text/member_lines.h"
 #include "text/reference_text.h"
+#include "text/rgctx_lines.h"
 
 enum {
 	LISTED_INSTANCES = 32
@@ -82,8 +84,10 @@ void method_file_render(struct buffer *out, const struct view *view, uint32_t ro
 	notes |= method_pointer_is_damaged(view->game, row) ? NOTE_BAD_POINTER : 0;
 	if (slot != NONE)
 		line_uint(out, "slot", slot);
+	notes |= hierarchy_lines_of_method(out, view, row);
 	write_adapters(out, view, row);
 	notes |= write_instances(out, view, row);
+	notes |= rgctx_lines_write(out, view, MEMBER_METHOD, row);
 	reference_write_lines(out, view, row);
 	lines_finish(out, view, start, notes);
 }

@@ -20,7 +20,8 @@ enum {
 	NOTE_BAD_VALUE = 16, /* left out */
 	NOTE_BAD_POINTER = 32,
 	NOTE_BAD_ATTRIBUTE = 64,
-	NOTES_BAD = ~NOTE_INFERRED,
+	NOTE_COMPUTED = 128, /* an offset that the binary does not store */
+	NOTES_BAD = ~(NOTE_INFERRED | NOTE_COMPUTED),
 };
 
 /* "int"; NULL for a type without a keyword. */

@@ -1,5 +1,7 @@
 #include "game/definition.h"
+#include "text/hierarchy_lines.h"
 #include "text/member_lines.h"
+#include "text/rgctx_lines.h"
 
 static void write_sizes(struct buffer *out, const struct view *view, uint32_t row)
 {
@@ -20,7 +22,9 @@ void type_file_render(struct buffer *out, const struct view *view, uint32_t row)
 	size_t start = out->size;
 	spell_notes notes = member_lines_write(out, view, MEMBER_TYPE, row);
 
+	notes |= hierarchy_lines_of_type(out, view, row);
 	write_sizes(out, view, row);
+	notes |= rgctx_lines_write(out, view, MEMBER_TYPE, row);
 	for (enum member_kind kind = 0; kind < MEMBER_TYPE; kind++)
 		notes |= members_are_cut(view->metadata, kind, row) ? NOTE_BAD_RANGE : 0;
 	lines_finish(out, view, start, notes);

@@ -1,0 +1,32 @@
+/* How much room a value takes, by the rules that the runtime follows for generic instances. */
+#pragma once
+
+#include "game/type.h"
+
+/* Either is 0 when it is unknown, as for a generic parameter without an argument. */
+struct extent {
+	uint32_t size;
+	uint32_t alignment;
+};
+
+/* Of a field or an array element of this type. `context` may be NULL. */
+struct extent extent_of(const struct game *game, struct type type,
+                        const struct type_context *context);
+
+/* Fields being placed one after another. */
+struct placer {
+	uint64_t end; /* of the last field */
+	uint32_t alignment;
+	uint32_t packing; /* 0 for none */
+	bool lost;        /* a field of unknown extent came before */
+};
+
+/* The offset of the next field, or NONE. */
+uint32_t placer_add(struct placer *placer, struct extent field);
+/* The end, padded to the alignment; 0 if it is unknown. */
+uint32_t placer_size(const struct placer *placer);
+
+/* The largest alignment that the definition gives a field; 0 for no limit. */
+uint32_t definition_packing(const struct game *game, uint32_t definition);
+/* How often an inline array repeats its field; 0 for any other type. */
+uint32_t definition_inline_length(const struct game *game, uint32_t definition);
