@@ -42,6 +42,8 @@
 #define LIMIT_ATTRIBUTES_SIZE (512 << 10)
 /* Entries in the runtime generic context of one type or method. */
 #define LIMIT_RGCTX_ENTRIES 16384
+/* Reverse P/Invoke wrappers of one generic method. */
+#define LIMIT_CALLBACK_INSTANCES 1024
 /* Base classes above a type. */
 #define LIMIT_BASE_DEPTH 256
 /* Bytes of one function that are read for references. */

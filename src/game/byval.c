@@ -76,6 +76,11 @@ static const char *const primitive_names[] = {
 	[TYPE_OBJECT] = "Object",
 };
 
+const char *byval_primitive_name(enum type_code code)
+{
+	return code < ARRAY_SIZE(primitive_names) ? primitive_names[code] : NULL;
+}
+
 static void *create_codes(const void *owner)
 {
 	const struct metadata *metadata = ((const struct game *)owner)->metadata;

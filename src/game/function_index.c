@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "base/vector.h"
+#include "game/callback.h"
 
 enum {
 	INTEROP_FUNCTION_WORDS = 5
@@ -96,7 +97,8 @@ static void collect(struct collector *collector)
 			    row);
 	add_rows(collector, ROLE_INVOKER, game_array(game, ARRAY_INVOKERS)->count,
 	         function_of_invoker);
-	add_array(collector, ROLE_CALLBACK, ARRAY_CALLBACK_WRAPPERS, 1);
+	add_rows(collector, ROLE_CALLBACK, game_array(game, ARRAY_CALLBACK_WRAPPERS)->count,
+	         callback_function);
 	add_attribute_generators(collector);
 	add_array(collector, ROLE_UNRESOLVED_VIRTUAL, ARRAY_UNRESOLVED_VIRTUAL_CALLS, 1);
 	add_array(collector, ROLE_UNRESOLVED_INSTANCE, ARRAY_UNRESOLVED_INSTANCE_CALLS, 1);

@@ -6,6 +6,11 @@
 #include "base/memory.h"
 #include "game/structure.h"
 
+enum {
+	METHOD_TOKEN_BASE = 0x06000000,
+	SAMPLE_ROWS = 32,
+};
+
 struct module_search {
 	const struct binary *binary;
 	struct map images; /* by the hash of the name */
@@ -72,6 +77,31 @@ static uint32_t count_eager_types(const struct game *game, uint32_t image, uint6
 	return count;
 }
 
+/* Each row starts with the token of one of the module's methods, and they are sorted. */
+static bool holds_method_tokens(const struct array *rows, uint32_t method_count)
+{
+	uint64_t previous = METHOD_TOKEN_BASE + 1;
+
+	for (uint32_t row = 0; row < MINIMUM(rows->count, SAMPLE_ROWS); row++) {
+		uint64_t token = array_uint(rows, row, 0, 4);
+		if (token < previous || token > METHOD_TOKEN_BASE + (uint64_t)method_count)
+			return false;
+		previous = token;
+	}
+	return true;
+}
+
+/* Unity 2019.3 lengthened these rows while the version was still 24.2. */
+static void measure_callback_rows(const struct game *game, struct array *arrays)
+{
+	struct array *rows = &arrays[MODULE_CALLBACK_INDICES];
+
+	if (game->version == V(24.2) &&
+	    !holds_method_tokens(rows, arrays[MODULE_METHOD_POINTERS].count))
+		array_init(game->binary, rows->va, rows->count,
+		           rows->stride + 2 * game->binary->pointer_size, rows);
+}
+
 static bool read_module(const struct game *game, uint32_t image, struct module *module)
 {
 	struct array *arrays = module->arrays;
@@ -84,6 +114,7 @@ static bool read_module(const struct game *game, uint32_t image, struct module *
 	                  metadata_cell(game->metadata, COL_IMAGE_ATTRIBUTE_COUNT, image));
 	structure_recount(game->binary, &arrays[MODULE_EAGER_TYPES],
 	                  count_eager_types(game, image, arrays[MODULE_EAGER_TYPES].va));
+	measure_callback_rows(game, arrays);
 	/* Read with another version's layout, this pointer is a count or the thunks. */
 	return game->version >= V(108) || !arrays[MODULE_METHOD_POINTERS].count ||
 	       arrays[MODULE_INVOKER_INDICES].count;

@@ -11,7 +11,9 @@
 
 static const struct member_layout code_members[] = {
 	{ ARRAY_METHOD_POINTERS, "methodPointers", FUNCTIONS, V_OLDEST, V(24.15) },
-	{ ARRAY_CALLBACK_WRAPPERS, "reversePInvokeWrappers", FUNCTIONS, V_OLDEST, V_NEWEST },
+	/* At first these lead to variables that hold the functions: see callback_function. */
+	{ ARRAY_CALLBACK_WRAPPERS, "reversePInvokeWrappers", POINTERS, V_OLDEST, V(21) },
+	{ ARRAY_CALLBACK_WRAPPERS, "reversePInvokeWrappers", FUNCTIONS, V(22), V_NEWEST },
 	{ ARRAY_DELEGATE_WRAPPERS, "delegateWrappers", FUNCTIONS, V_OLDEST, V(22) },
 	{ ARRAY_MARSHALING_FUNCTIONS, "marshalingFunctions", COUNT_STORED, 3, 0, true, V_OLDEST,
 	  V(22) },
@@ -59,7 +61,7 @@ static const struct member_layout module_members[] = {
 	{ MODULE_THUNKS, "adjustorThunks", ROWS(2, 0), V(24.5), V(24.5) },
 	{ MODULE_THUNKS, "adjustorThunks", ROWS(2, 0), V(27.1), V_NEWEST },
 	{ MODULE_INVOKER_INDICES, "invokerIndices", UNCOUNTED_ROWS(4), V_OLDEST, V(106.1) },
-	/* Unity 2019.3 lengthened these rows while the version was still 24.2. */
+	/* 24.2 has rows of both lengths: modules.c tells them apart. */
 	{ MODULE_CALLBACK_INDICES, "reversePInvokeIndices", ROWS(0, 8), V_OLDEST, V(24.2) },
 	{ MODULE_CALLBACK_INDICES, "reversePInvokeIndices", ROWS(2, 8), V(24.3), V_NEWEST },
 	{ MODULE_RGCTX_RANGES, "rgctxRanges", ROWS(0, 12), V_OLDEST, V(106.1) },

@@ -2,7 +2,9 @@
 
 #include "base/parallel.h"
 #include "base/vector.h"
+#include "text/burst_text.h"
 #include "text/files.h"
+#include "text/interop.h"
 #include "text/lines.h"
 
 #include <stdio.h>
@@ -12,7 +14,8 @@ enum {
 };
 
 static const struct index_table *const tables[] = {
-	&types_table, &methods_table, &fields_table, &literals_table, &generics_table, &refs_table,
+	&types_table, &methods_table,  &fields_table,    &literals_table, &generics_table,
+	&refs_table,  &pinvokes_table, &callbacks_table, &icalls_table,   &burst_table,
 };
 
 uint32_t index_method_count(const struct view *view)

@@ -18,6 +18,14 @@ void line_address(struct buffer *out, const struct view *view, const char *key, 
 		line_hex(out, key, va);
 }
 
+void line_address_or_true(struct buffer *out, const struct view *view, const char *key, uint64_t va)
+{
+	if (va && !view->stable)
+		line_hex(out, key, va);
+	else
+		line_text(out, key, "true");
+}
+
 void line_token(struct buffer *out, const struct view *view, const char *key, uint32_t token)
 {
 	if (!token || view->stable)

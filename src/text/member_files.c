@@ -4,6 +4,7 @@
 #include "game/slots.h"
 #include "text/constant.h"
 #include "text/data_files.h"
+#include "text/marshalling_lines.h"
 #include "text/member_lines.h"
 #include "text/names.h"
 
@@ -24,6 +25,7 @@ void field_file_render(struct buffer *out, const struct view *view, uint32_t row
 		constant_write_json(out, &value);
 		line_end(out);
 	}
+	marshalling_lines_write_field(out, view, row);
 	notes |= data_files_write_lines(out, view, row);
 	lines_finish(out, view, start, notes);
 }

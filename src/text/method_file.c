@@ -1,5 +1,7 @@
 #include "game/function_index.h"
+#include "text/burst_text.h"
 #include "text/hierarchy_lines.h"
+#include "text/interop.h"
 #include "text/member_lines.h"
 #include "text/reference_text.h"
 #include "text/rgctx_lines.h"
@@ -86,6 +88,8 @@ void method_file_render(struct buffer *out, const struct view *view, uint32_t ro
 		line_uint(out, "slot", slot);
 	notes |= hierarchy_lines_of_method(out, view, row);
 	write_adapters(out, view, row);
+	notes |= interop_write_lines(out, view, row);
+	burst_text_write_lines(out, view, row);
 	notes |= write_instances(out, view, row);
 	notes |= rgctx_lines_write(out, view, MEMBER_METHOD, row);
 	reference_write_lines(out, view, row);

@@ -1,5 +1,6 @@
 #include "game/definition.h"
 #include "text/hierarchy_lines.h"
+#include "text/marshalling_lines.h"
 #include "text/member_lines.h"
 #include "text/rgctx_lines.h"
 
@@ -24,6 +25,7 @@ void type_file_render(struct buffer *out, const struct view *view, uint32_t row)
 
 	notes |= hierarchy_lines_of_type(out, view, row);
 	write_sizes(out, view, row);
+	notes |= marshalling_lines_write_type(out, view, row);
 	notes |= rgctx_lines_write(out, view, MEMBER_TYPE, row);
 	for (enum member_kind kind = 0; kind < MEMBER_TYPE; kind++)
 		notes |= members_are_cut(view->metadata, kind, row) ? NOTE_BAD_RANGE : 0;

@@ -1,0 +1,20 @@
+/* Finds the managed method that a line of a Burst manifest was compiled from. */
+#pragma once
+
+#include "base/hash.h"
+#include "game/game.h"
+
+struct burst_finder {
+	const struct game *game;
+	struct map definitions;
+	/* Methods and parameters left to compare, so that many overloads do not cost their square.
+	 */
+	uint64_t allowance;
+};
+
+/* False when memory runs out. */
+bool burst_finder_init(struct burst_finder *finder, const struct game *game);
+void burst_finder_deinit(struct burst_finder *finder);
+
+/* For a job, its struct's Execute. NONE if the game has no such method, or several. */
+uint32_t burst_finder_method(struct burst_finder *finder, struct span signature);

@@ -1,0 +1,134 @@
+#include "game/marshalling.h"
+
+#include "base/hash.h"
+#include "base/limits.h"
+#include "base/memory.h"
+
+/* Rows by the definition or the field that they are about. */
+struct marshalling_index {
+	struct map interop;
+	struct map winrt_names;
+	struct map field_sizes;
+};
+
+static void add_row(struct map *map, uint32_t key, uint32_t row)
+{
+	uint32_t *slot = key == NONE ? NULL : map_slot(map, key);
+
+	if (slot && *slot == MAP_ABSENT)
+		*slot = row;
+}
+
+/* What an instantiation has does not belong to its definition. */
+static uint32_t plain_definition(const struct game *game, struct type type)
+{
+	return type.code == TYPE_GENERIC || type.inferred ? NONE : type_definition(game, type);
+}
+
+static uint64_t word_of(const struct game *game, enum array_name name, uint32_t row, unsigned word)
+{
+	unsigned size = game->binary ? game->binary->pointer_size : 0;
+
+	return array_uint(game_array(game, name), row, word * size, size);
+}
+
+static void *create_index(const void *owner)
+{
+	const struct game *game = owner;
+	const struct metadata *metadata = game->metadata;
+	struct marshalling_index *index = memory_new(struct marshalling_index, 1);
+
+	if (!index)
+		return NULL;
+	for (uint32_t row = 0; row < game_array(game, ARRAY_INTEROP)->count; row++) {
+		uint64_t type_va = word_of(game, ARRAY_INTEROP, row, MARSHALLING_PART_COUNT);
+		add_row(&index->interop, plain_definition(game, type_at_va(game, type_va)), row);
+	}
+	for (uint32_t row = 0; row < metadata_count(metadata, SECTION_WINRT_NAMES); row++)
+		add_row(&index->winrt_names,
+		        plain_definition(game, type_in_cell(game, COL_WINRT_TYPE, row)), row);
+	for (uint32_t row = 0; row < metadata_count(metadata, SECTION_MARSHALED_SIZES); row++)
+		if (metadata_cell(metadata, COL_MARSHALED_SIZE, row) != NONE)
+			add_row(&index->field_sizes,
+			        metadata_cell(metadata, COL_MARSHALED_FIELD, row), row);
+	return index;
+}
+
+static void destroy_index(void *item)
+{
+	struct marshalling_index *index = item;
+
+	map_deinit(&index->interop);
+	map_deinit(&index->winrt_names);
+	map_deinit(&index->field_sizes);
+	free(index);
+}
+
+static const struct marshalling_index *index_of(const struct game *game)
+{
+	static struct lazy_kind kind = { .create = create_index, .destroy = destroy_index };
+	static const struct marshalling_index none;
+	const struct marshalling_index *index = game_index(game, &kind);
+
+	return index ? index : &none;
+}
+
+/* Up to version 22 a type's row has an index into each of several arrays. */
+static struct marshalling read_indexed(const struct game *game, uint32_t definition)
+{
+	static const struct {
+		enum column column;
+		enum array_name array;
+		unsigned word;
+	} places[MARSHALLING_PART_COUNT] = {
+		{ COL_TYPE_DELEGATE_WRAPPER, ARRAY_DELEGATE_WRAPPERS, 0 },
+		{ COL_TYPE_MARSHALING, ARRAY_MARSHALING_FUNCTIONS, 0 },
+		{ COL_TYPE_MARSHALING, ARRAY_MARSHALING_FUNCTIONS, 1 },
+		{ COL_TYPE_MARSHALING, ARRAY_MARSHALING_FUNCTIONS, 2 },
+		{ COL_TYPE_CCW, ARRAY_CCW_FUNCTIONS, 0 },
+		{ COL_TYPE_GUID, ARRAY_GUIDS, 0 },
+	};
+	struct marshalling found;
+
+	for (unsigned part = 0; part < MARSHALLING_PART_COUNT; part++) {
+		uint32_t row = metadata_cell(game->metadata, places[part].column, definition);
+		found.pointers[part] = word_of(game, places[part].array, row, places[part].word);
+		found.has[part] = game->binary ? found.pointers[part] != 0 : row != NONE;
+	}
+	return found;
+}
+
+struct marshalling marshalling_of(const struct game *game, uint32_t definition)
+{
+	struct marshalling found = { 0 };
+
+	if (metadata_has(game->metadata, COL_TYPE_MARSHALING))
+		return read_indexed(game, definition);
+	uint32_t row = map_get(&index_of(game)->interop, definition);
+	for (unsigned part = 0; row != NONE && part < MARSHALLING_PART_COUNT; part++) {
+		found.pointers[part] = word_of(game, ARRAY_INTEROP, row, part);
+		found.has[part] = found.pointers[part] != 0;
+	}
+	return found;
+}
+
+uint32_t marshalling_field_size(const struct game *game, uint32_t field)
+{
+	return metadata_cell(game->metadata, COL_MARSHALED_SIZE,
+	                     map_get(&index_of(game)->field_sizes, field));
+}
+
+uint32_t marshalling_winrt_row(const struct game *game, uint32_t definition)
+{
+	return map_get(&index_of(game)->winrt_names, definition);
+}
+
+bool marshalling_winrt_name(const struct metadata *metadata, uint32_t row, struct span *ret)
+{
+	bool has_own_heap = metadata->tables[SECTION_WINRT_STRINGS].present;
+	struct span heap =
+		metadata->tables[has_own_heap ? SECTION_WINRT_STRINGS : SECTION_STRINGS].bytes;
+
+	return span_cstring(span_from(heap, metadata_cell(metadata, COL_WINRT_NAME, row)),
+	                    LIMIT_NAME_SIZE + 1, ret);
+}

@@ -1,0 +1,29 @@
+/* What a type needs to cross to native code, COM or the Windows Runtime. */
+#pragma once
+
+#include "game/function.h"
+
+/* In the order of the words of an interopData row. */
+enum marshalling_part {
+	MARSHALLING_DELEGATE_WRAPPER,
+	MARSHALLING_TO_NATIVE,
+	MARSHALLING_FROM_NATIVE,
+	MARSHALLING_CLEANUP,
+	MARSHALLING_COM_WRAPPER,
+	MARSHALLING_GUID,
+	MARSHALLING_PART_COUNT
+};
+
+struct marshalling {
+	bool has[MARSHALLING_PART_COUNT];          /* up to version 22 the metadata says this */
+	uint64_t pointers[MARSHALLING_PART_COUNT]; /* as stored; 0 without the binary */
+};
+
+struct marshalling marshalling_of(const struct game *game, uint32_t definition);
+
+/* The size that MarshalAs gives a field, or NONE. */
+uint32_t marshalling_field_size(const struct game *game, uint32_t field);
+
+/* The type's row of winrtTypeNames, or NONE. */
+uint32_t marshalling_winrt_row(const struct game *game, uint32_t definition);
+bool marshalling_winrt_name(const struct metadata *metadata, uint32_t row, struct span *ret);

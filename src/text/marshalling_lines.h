@@ -1,0 +1,11 @@
+/* What the files of types and fields say about marshalling. */
+#pragma once
+
+#include "text/spell.h"
+
+spell_notes marshalling_lines_write_type(struct buffer *out, const struct view *view,
+                                         uint32_t definition);
+void marshalling_lines_write_field(struct buffer *out, const struct view *view, uint32_t field);
+
+/* The GUID at this address, as Guid.ToString() writes it. False if it is not mapped. */
+bool marshalling_lines_spell_guid(struct buffer *out, const struct binary *binary, uint64_t va);
