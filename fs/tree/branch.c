@@ -1,6 +1,15 @@
 #include "tree/branch.h"
 
+#include "text/address.h"
 #include "text/data_files.h"
+
+static const struct finder address_finders[] = {
+	{ "va", address_find_va, address_write_hex, address_render_va },
+	{ "rva", address_find_rva, address_write_hex, address_render_rva },
+	{ "offset", address_find_offset, address_write_hex, address_render_offset },
+	{ "function", address_find_function, address_write_decimal, address_render_function },
+	{ 0 },
+};
 
 /* In the order of the listing. */
 static const struct branch branches[] = {
@@ -18,6 +27,10 @@ static const struct branch branches[] = {
 	  .kind = MEMBER_TYPE,
 	  .suffix = "",
 	  .render = layout_file_render },
+	{ .name = "address",
+	  .shape = shape_finders,
+	  .transient = true,
+	  .finders = address_finders },
 	{ .name = "resources", .shape = shape_resources },
 	{ .name = "data",
 	  .shape = shape_members,

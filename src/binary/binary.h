@@ -133,5 +133,8 @@ void binary_each_function(const struct binary *binary,
  */
 bool binary_function_bound(const struct binary *binary, uint64_t va, uint64_t *ret);
 
+/* Whether a function that starts at `va` surely runs up to that bound. */
+bool binary_function_is_bounded(const struct binary *binary, uint64_t va);
+
 /* After the game's tables were not found: if the file looks packed or encrypted, how. */
 const char *binary_packing_sign(const struct binary *binary);

@@ -104,3 +104,11 @@ bool binary_function_bound(const struct binary *binary, uint64_t va, uint64_t *r
 	*ret = binary->base + bound;
 	return true;
 }
+
+/* Linkers merge the rows of .ARM.exidx, the one table without sizes that is searched in place. */
+bool binary_function_is_bounded(const struct binary *binary, uint64_t va)
+{
+	const struct function_table *table = &binary->details->functions;
+
+	return table->size && functions_start_at(table, va - binary->base);
+}

@@ -239,4 +239,5 @@ void flow_run(struct scan *scan, const struct binary *binary, struct scan_body b
 		flow_walk(&flow, offset, false);
 		flow_walk_labels(&flow);
 	}
+	scan->reached = flow.reached;
 }

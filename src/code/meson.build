@@ -5,6 +5,7 @@ decoder_sources += files(
   'flow_values.c',
   'initializers.c',
   'owners.c',
+  'place.c',
   'references.c',
   'scan.c',
   'scan_arm.c',
@@ -12,6 +13,7 @@ decoder_sources += files(
   'scan_stub.c',
   'scan_thumb.c',
   'scan_wasm.c',
+  'symbols.c',
   'wasm_instruction.c',
   'wasm_stack.c',
 )

@@ -53,6 +53,7 @@ void scan_run(struct scan *scan, const struct binary *binary, struct scan_body b
 {
 	scan->events.count = 0;
 	scan->pic_base = 0;
+	scan->reached = 0;
 	body.bytes = span_first(body.bytes, LIMIT_BODY_SIZE);
 	switch (binary->cpu) {
 	case CPU_ARM64:

@@ -54,6 +54,7 @@ struct scan_body {
 struct scan {
 	VECTOR(struct scan_event) events; /* ordered by site, then kind, then position */
 	uint64_t pic_base;                /* 32-bit x86: the GOT's address, if the body finds it */
+	size_t reached;                   /* native code: the end of its furthest instruction */
 	VECTOR(uint8_t) marks;            /* from here on, scratch space */
 	VECTOR(struct flow_label) labels;
 	VECTOR(struct flow_saved) saved;

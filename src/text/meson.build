@@ -1,4 +1,5 @@
 decoder_sources += files(
+  'address.c',
   'assembly_file.c',
   'attribute_lines.c',
   'attribute_text.c',
@@ -25,6 +26,7 @@ decoder_sources += files(
   'modifiers.c',
   'name_list.c',
   'names.c',
+  'place_text.c',
   'reference_text.c',
   'resources.c',
   'rgctx_lines.c',

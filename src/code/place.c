@@ -1,0 +1,121 @@
+#include "code/place.h"
+
+#include "code/symbols.h"
+
+uint32_t place_method(const struct game *game, struct function_entry entry)
+{
+	if (entry.role == ROLE_INSTANCE || entry.role == ROLE_INSTANCE_THUNK)
+		return spec_method(game, instance_at(game, entry.row).spec);
+	return entry.role == ROLE_METHOD || entry.role == ROLE_THUNK ? entry.row : NONE;
+}
+
+uint64_t place_pointer(const struct game *game, struct function_entry entry)
+{
+	static struct function (*const sources[ROLE_COUNT])(const struct game *, uint32_t) = {
+		[ROLE_METHOD] = function_of_method,
+		[ROLE_INSTANCE] = function_of_instance,
+		[ROLE_THUNK] = function_of_method_thunk,
+		[ROLE_INSTANCE_THUNK] = function_of_instance_thunk,
+		[ROLE_INVOKER] = function_of_invoker,
+	};
+
+	if (entry.role == ROLE_CALLBACK)
+		return array_at(game_array(game, ARRAY_CALLBACK_WRAPPERS), entry.row);
+	return sources[entry.role] ? sources[entry.role](game, entry.row).va : 0;
+}
+
+bool place_entry_is_thunk(const struct game *game, struct function_entry entry)
+{
+	if (entry.role <= ROLE_INSTANCE)
+		return method_pointer_is_thunk(game, place_method(game, entry));
+	return entry.role <= ROLE_INSTANCE_THUNK;
+}
+
+static bool place_listed(const struct game *game, uint32_t key, struct place *ret)
+{
+	struct function_entries entries = function_index_find(game, key, ROLE_COUNT - 1);
+
+	if (!entries.count)
+		return false;
+	*ret = (struct place){ { game_is_wasm(game) ? 0 : game->binary->base + key, key,
+		                 function_entry_at(entries, 0).thumb },
+		               entries,
+		               false };
+	return true;
+}
+
+/* No table points to the body behind an old thunk, but it comes right before the thunk. */
+static bool place_before(struct scan *scan, const struct game *game, uint32_t listed,
+                         struct place *ret)
+{
+	if (!place_listed(game, listed, ret))
+		return false;
+	struct function_entry first = function_entry_at(ret->entries, 0);
+
+	if (first.role > ROLE_INSTANCE || !place_entry_is_thunk(game, first))
+		return false;
+	ret->function = body_behind_thunk(scan, game, ret->function);
+	ret->entries = function_index_find(game, listed, ROLE_INSTANCE);
+	ret->is_behind_thunk = true;
+	return ret->function.key != NONE;
+}
+
+bool place_at(struct scan *scan, const struct game *game, uint32_t key, struct place *ret)
+{
+	return place_listed(game, key, ret) ||
+	       (place_before(scan, game, function_index_next(game, key), ret) &&
+	        ret->function.key == key);
+}
+
+/* Where no table gives the end, the code does: its last instruction, or a function it calls. */
+static size_t place_reach(const struct scan *scan, const struct game *game, struct scan_body body)
+{
+	size_t reach = scan->reached;
+	size_t limit = body.bytes.size;
+
+	for (size_t i = 0; i < scan->events.count; i++) {
+		const struct scan_event *event = &scan->events.items[i];
+
+		if (event->kind == SCAN_DATA)
+			reach = MAXIMUM(reach, event->site - body.start + event->value);
+		if (event->kind != SCAN_CALL)
+			continue;
+		uint64_t callee = body_of_call(game, event->value).va;
+
+		if (callee > event->site)
+			limit = MINIMUM(limit, callee - body.start);
+	}
+	return MINIMUM(reach, limit);
+}
+
+struct scan_body place_extent(struct scan *scan, const struct game *game, struct function function)
+{
+	struct scan_body body = body_locate(game, function, NONE);
+	struct place next;
+
+	if (!body.bytes.size || game_is_wasm(game) ||
+	    binary_function_is_bounded(game->binary, body.start))
+		return body;
+	body.bytes = span_first(body.bytes, symbols_next(game, function.key) - function.key);
+	if (scan_obstacle(game->binary))
+		return body;
+	if (place_before(scan, game, function_index_next(game, function.key), &next) &&
+	    next.function.key > function.key)
+		body.bytes = span_first(body.bytes, next.function.key - function.key);
+	scan_run(scan, game->binary, body);
+	body.bytes = span_first(body.bytes, place_reach(scan, game, body));
+	return body;
+}
+
+bool place_around(struct scan *scan, const struct game *game, uint32_t key, struct place *ret)
+{
+	if (key == NONE)
+		return false;
+	bool is_found = (place_before(scan, game, function_index_next(game, key), ret) &&
+	                 ret->function.key <= key) ||
+	                place_listed(game, function_index_floor(game, key), ret);
+
+	return is_found &&
+	       (key == ret->function.key ||
+	        key - ret->function.key < place_extent(scan, game, ret->function).bytes.size);
+}

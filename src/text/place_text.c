@@ -1,0 +1,95 @@
+#include "text/place_text.h"
+
+enum {
+	INTEROP_ROW_WORDS = 7,
+	INTEROP_TYPE_WORD = 6,
+	MARSHALING_ROW_WORDS = 3,
+};
+
+/* In the order of the words of a row of ARRAY_INTEROP. */
+static const char *const interop_purposes[INTEROP_ROW_WORDS] = {
+	"delegate-wrapper", "marshal-to-native", "marshal-from-native",
+	"marshal-cleanup",  "com-wrapper",
+};
+
+static const char *purpose_of(struct function_entry entry)
+{
+	static const char *const purposes[ROLE_COUNT] = {
+		[ROLE_INSTANCE] = "instance",
+		[ROLE_INVOKER] = "invoker",
+		[ROLE_CALLBACK] = "callback-wrapper",
+		[ROLE_ATTRIBUTES] = "attribute-generator",
+		[ROLE_UNRESOLVED_VIRTUAL] = "unresolved-virtual-call",
+		[ROLE_UNRESOLVED_INSTANCE] = "unresolved-instance-call",
+		[ROLE_UNRESOLVED_STATIC] = "unresolved-static-call",
+		[ROLE_INITIALIZER] = "module-initializer",
+	};
+
+	switch (entry.role) {
+	case ROLE_INTEROP:
+		return interop_purposes[entry.row % INTEROP_ROW_WORDS];
+	case ROLE_DELEGATE_WRAPPER:
+		return interop_purposes[0];
+	case ROLE_MARSHALING:
+		return interop_purposes[1 + entry.row % MARSHALING_ROW_WORDS];
+	case ROLE_CCW:
+		return interop_purposes[1 + MARSHALING_ROW_WORDS];
+	default:
+		return purposes[entry.role];
+	}
+}
+
+static uint32_t interop_definition(const struct game *game, uint32_t word)
+{
+	unsigned width = game->binary->pointer_size;
+	uint64_t type = array_uint(game_array(game, ARRAY_INTEROP), word / INTEROP_ROW_WORDS,
+	                           INTEROP_TYPE_WORD * width, width);
+
+	return type_definition(game, type_at_va(game, type));
+}
+
+struct subject place_text_subject(const struct view *view, struct function_entry entry,
+                                  bool is_behind_thunk)
+{
+	const struct game *game = view->game;
+	struct subject subject = { .purpose = purpose_of(entry),
+		                   .kind = MEMBER_METHOD,
+		                   .row = place_method(game, entry) };
+
+	if (!is_behind_thunk && place_entry_is_thunk(game, entry))
+		subject.purpose = "thunk";
+	if (entry.role == ROLE_INSTANCE || entry.role == ROLE_INSTANCE_THUNK)
+		subject.context = spec_at(game, instance_at(game, entry.row).spec).context;
+	if (entry.role == ROLE_INTEROP) {
+		subject.kind = MEMBER_TYPE;
+		subject.row = interop_definition(game, entry.row);
+	}
+	if (member_image(view->metadata, subject.kind, subject.row) == NONE)
+		subject.row = NONE;
+	return subject;
+}
+
+void place_text_write_name(struct buffer *out, const struct view *view,
+                           const struct subject *subject)
+{
+	spell_member(out, view, subject->kind, subject->row, &subject->context);
+}
+
+void place_text_write(struct buffer *out, const struct view *view, const struct place *place)
+{
+	struct function_entry entry = function_entry_at(place->entries, 0);
+	struct subject subject = place_text_subject(view, entry, place->is_behind_thunk);
+	bool is_body = entry.role <= ROLE_INSTANCE &&
+	               (place->is_behind_thunk || !place_entry_is_thunk(view->game, entry));
+
+	if (!is_body) {
+		buffer_text(out, subject.purpose);
+		buffer_text(out, subject.row == NONE ? " " : " of ");
+	}
+	if (subject.row != NONE)
+		place_text_write_name(out, view, &subject);
+	else if (is_body)
+		buffer_char(out, '?');
+	else
+		buffer_uint(out, entry.row);
+}

@@ -1,0 +1,20 @@
+/* Names a function by the table that points to it. */
+#pragma once
+
+#include "code/place.h"
+#include "text/spell.h"
+
+struct subject {
+	const char *purpose;   /* "thunk", "invoker", ...; NULL for a method's own code */
+	enum member_kind kind; /* of the method or type that it serves */
+	uint32_t row;          /* NONE if it serves no single one */
+	struct type_context context;
+};
+
+struct subject place_text_subject(const struct view *view, struct function_entry entry,
+                                  bool is_behind_thunk);
+/* The method with its generic arguments, or the type. */
+void place_text_write_name(struct buffer *out, const struct view *view,
+                           const struct subject *subject);
+/* "Game.Cell::Clear()", "thunk of Game.Cell::Clear()", "invoker 12" */
+void place_text_write(struct buffer *out, const struct view *view, const struct place *place);
