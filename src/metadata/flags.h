@@ -36,7 +36,10 @@ enum type_code {
 };
 
 enum {
-	ACCESS_MASK = 7, /* of a type, a field and a method */
+	ACCESS_MASK = 7,    /* of a type, a field and a method */
+	ACCESS_PRIVATE = 1, /* of a field and a method */
+	ACCESS_PROTECTED = 4,
+	ACCESS_PUBLIC = 6,
 
 	TYPE_FLAG_SEQUENTIAL = 0x8,
 	TYPE_FLAG_EXPLICIT = 0x10,

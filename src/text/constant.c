@@ -148,3 +148,13 @@ spell_notes constant_write(struct buffer *out, const struct view *view, struct t
 		constant_write_json(out, value);
 	return 0;
 }
+
+spell_notes constant_write_initializer(struct buffer *out, const struct view *view,
+                                       struct type type, enum constant_status status,
+                                       const struct value *value)
+{
+	if (status != CONSTANT_FOUND)
+		return status == CONSTANT_DAMAGED ? NOTE_BAD_VALUE : 0;
+	buffer_text(out, " = ");
+	return constant_write(out, view, type, value);
+}

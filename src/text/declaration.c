@@ -1,78 +1,56 @@
 #include "text/declaration.h"
 
-#include "game/field.h"
 #include "game/property.h"
 #include "text/constant.h"
-#include "text/identifier.h"
 #include "text/modifiers.h"
+#include "text/source_names.h"
 
-static spell_notes write_initial_value(struct buffer *out, const struct view *view,
-                                       struct type type, enum constant_status status,
-                                       const struct value *value)
+/* `method` is the member itself, its accessor, or NONE. An indexer is called `this`. */
+static spell_notes write_name(struct buffer *out, const struct view *view, enum member_kind kind,
+                              uint32_t row, uint32_t method, enum declaration_style style)
 {
-	if (status != CONSTANT_FOUND)
-		return status == CONSTANT_DAMAGED ? NOTE_BAD_VALUE : 0;
-	buffer_text(out, " = ");
-	return constant_write(out, view, type, value);
-}
-
-static spell_notes write_parameter(struct buffer *out, const struct view *view,
-                                   const struct parameters *parameters, uint32_t position)
-{
-	struct type type =
-		type_required(view->game, parameters_type(view->metadata, parameters, position));
-	spell_notes notes = spell_type(out, view, type, NULL, SPELL_SHORT);
 	struct span name;
-	struct value value;
 
-	if (!parameters_name(view->metadata, parameters, position, &name)) {
-		name = span_of("?");
-		notes |= NOTE_BAD_NAME;
-	}
-	if (name.size) {
-		buffer_char(out, ' ');
-		identifier_write(out, view, name);
-	}
-	if (type.has_flags && !(type.flags & PARAMETER_HAS_DEFAULT))
-		return notes;
-	enum constant_status status =
-		parameter_default(view->game, parameters_row(parameters, position), &value);
-	return notes | write_initial_value(out, view, type, status, &value);
+	if (style == AS_SIGNATURE ||
+	    !metadata_string(view->metadata, member_name_column(kind), row, &name))
+		return spell_name(out, view, member_name_column(kind), row);
+	if (source_names_is_explicit(view->metadata, method))
+		name = source_names_write_interface(out, view, name);
+	if (kind == MEMBER_PROPERTY && property_at(view->game, row).indices.count)
+		buffer_text(out, "this");
+	else
+		source_names_write(out, view, name);
+	return 0;
 }
 
-spell_notes declaration_write_parameters(struct buffer *out, const struct view *view,
-                                         const struct parameters *parameters)
+/* What lies between a method's modifiers and its generic parameters. */
+static spell_notes write_method_head(struct buffer *out, const struct view *view, uint32_t method,
+                                     enum declaration_style style)
 {
-	spell_notes notes = 0;
-	size_t start = out->size;
+	enum method_form form =
+		style == AS_SOURCE ? source_names_form(view->metadata, method) : FORM_ORDINARY;
 
-	if (parameters->damaged) {
-		buffer_char(out, '?');
-		return NOTE_BAD_RANGE;
+	if (form == FORM_CONSTRUCTOR || form == FORM_STATIC_CONSTRUCTOR || form == FORM_FINALIZER) {
+		buffer_text(out, form == FORM_FINALIZER ? "~" : "");
+		return source_names_write_type(out, view,
+		                               member_owner(view->metadata, MEMBER_METHOD, method));
 	}
-	for (uint32_t i = 0; i < parameters->count; i++) {
-		if (i)
-			buffer_text(out, ", ");
-		if (out->size - start > 4 * LIMIT_SPELLING_SIZE) {
-			buffer_char(out, '?');
-			return notes | NOTE_BAD_TYPE;
-		}
-		notes |= write_parameter(out, view, parameters, i);
+	if (form == FORM_IMPLICIT_CONVERSION || form == FORM_EXPLICIT_CONVERSION) {
+		buffer_text(out, form == FORM_IMPLICIT_CONVERSION ? "implicit operator "
+		                                                  : "explicit operator ");
+		return declaration_write_result(out, view, method);
 	}
+	spell_notes notes = declaration_write_result(out, view, method);
+	buffer_char(out, ' ');
+	if (form == FORM_ORDINARY)
+		return notes | write_name(out, view, MEMBER_METHOD, method, method, style);
+	buffer_text(out, "operator ");
+	buffer_text(out, source_names_operator(view->metadata, method));
 	return notes;
 }
 
-static spell_notes write_type_and_name(struct buffer *out, const struct view *view,
-                                       struct type type, enum member_kind kind, uint32_t row)
-{
-	/* A field's flags are not those that tell `ref` from `out`. */
-	type.flags = 0;
-	spell_notes notes = spell_type(out, view, type, NULL, SPELL_SHORT);
-	buffer_char(out, ' ');
-	return notes | spell_name(out, view, member_name_column(kind), row);
-}
-
-static spell_notes write_method(struct buffer *out, const struct view *view, uint32_t method)
+static spell_notes write_method(struct buffer *out, const struct view *view, uint32_t method,
+                                enum declaration_style style)
 {
 	struct parameters parameters = parameters_of(view->metadata, method);
 	struct range generics;
@@ -80,89 +58,126 @@ static spell_notes write_method(struct buffer *out, const struct view *view, uin
 	                            ? 0
 	                            : NOTE_BAD_RANGE;
 
-	modifiers_write_method(out, view->metadata, method);
-	notes |= write_type_and_name(out, view, type_required(view->game, parameters.return_type),
-	                             MEMBER_METHOD, method);
+	modifiers_write_method(out, view->game, method, style);
+	if (style == AS_SOURCE)
+		modifiers_write_body(out, view->game, method);
+	notes |= write_method_head(out, view, method, style);
 	notes |= declaration_write_generics(out, view, generics);
 	buffer_char(out, '(');
-	notes |= declaration_write_parameters(out, view, &parameters);
+	notes |= declaration_write_parameters(out, view, method, &parameters, style);
 	buffer_char(out, ')');
 	return notes | declaration_write_constraints(out, view, generics);
 }
 
-static spell_notes write_field(struct buffer *out, const struct view *view, uint32_t row)
+static spell_notes write_field(struct buffer *out, const struct view *view, uint32_t row,
+                               enum declaration_style style)
 {
+	uint32_t owner = member_owner(view->metadata, MEMBER_FIELD, row);
 	struct type type = field_at(view->game, row).type;
+	bool in_enum = metadata_cell(view->metadata, COL_TYPE_BITS, owner) & TYPE_BIT_ENUM;
+	spell_notes notes = 0;
 	struct value value;
 
-	if (type.has_flags)
-		modifiers_write_field(out, type.flags);
-	spell_notes notes = write_type_and_name(out, view, type, MEMBER_FIELD, row);
+	if (style == AS_SIGNATURE || !in_enum) {
+		if (type.has_flags)
+			modifiers_write_field(out, type.flags);
+		notes = modifiers_write_held_type(out, view, type, (struct attributes){ 0 });
+		buffer_char(out, ' ');
+	}
+	notes |= write_name(out, view, MEMBER_FIELD, row, NONE, style);
 	/* An enum's own constants are what gives the numbers their names. */
-	if (type_definition(view->game, type) == member_owner(view->metadata, MEMBER_FIELD, row))
-		type = (struct type){ 0 };
-	return notes | write_initial_value(out, view, type, field_constant(view->game, row, &value),
-	                                   &value);
+	return notes | constant_write_initializer(out, view, in_enum ? (struct type){ 0 } : type,
+	                                          field_constant(view->game, row, &value), &value);
 }
 
-static uint32_t access_of(const struct view *view, uint32_t method)
+static uint32_t access_of(const struct metadata *metadata, uint32_t method)
 {
-	return metadata_cell(view->metadata, COL_METHOD_FLAGS, method) & ACCESS_MASK;
+	return metadata_cell(metadata, COL_METHOD_FLAGS, method) & ACCESS_MASK;
 }
 
-static void write_accessor(struct buffer *out, const struct view *view, uint32_t method,
-                           uint32_t widest, const char *word)
+uint32_t declaration_main_accessor(const struct metadata *metadata, enum member_kind kind,
+                                   uint32_t row)
 {
-	if (method == NONE)
+	bool is_event = kind == MEMBER_EVENT;
+	uint32_t first =
+		member_accessor(metadata, kind, row, is_event ? COL_EVENT_ADD : COL_PROPERTY_GET);
+	uint32_t second = member_accessor(metadata, kind, row,
+	                                  is_event ? COL_EVENT_REMOVE : COL_PROPERTY_SET);
+
+	return first == NONE || access_of(metadata, second) > access_of(metadata, first) ? second
+	                                                                                 : first;
+}
+
+const char *declaration_accessor_access(const struct metadata *metadata, uint32_t accessor,
+                                        uint32_t main_accessor)
+{
+	uint32_t access = access_of(metadata, accessor);
+
+	return access == access_of(metadata, main_accessor) ? "" : modifiers_access(access);
+}
+
+static void write_accessor(struct buffer *out, const struct view *view, uint32_t accessor,
+                           uint32_t main_accessor, const char *word)
+{
+	if (accessor == NONE)
 		return;
-	if (access_of(view, method) != access_of(view, widest))
-		buffer_text(out, modifiers_access(access_of(view, method)));
+	buffer_text(out, declaration_accessor_access(view->metadata, accessor, main_accessor));
 	buffer_text(out, word);
 }
 
-static spell_notes write_property(struct buffer *out, const struct view *view, uint32_t row)
+static spell_notes write_property(struct buffer *out, const struct view *view, uint32_t row,
+                                  enum declaration_style style)
 {
-	struct property property = property_at(view->game, row);
-	bool setter_is_wider = property.getter == NONE ||
-	                       access_of(view, property.setter) > access_of(view, property.getter);
-	uint32_t widest = setter_is_wider ? property.setter : property.getter;
+	const struct game *game = view->game;
+	struct property property = property_at(game, row);
+	uint32_t accessor = declaration_main_accessor(view->metadata, MEMBER_PROPERTY, row);
 
-	modifiers_write_method(out, view->metadata, widest);
-	spell_notes notes = write_type_and_name(out, view, property.type, MEMBER_PROPERTY, row);
+	modifiers_write_method(out, game, accessor, style);
+	spell_notes notes = modifiers_write_held_type(
+		out, view, property.type,
+		property.type.byref ? attributes_of_member(game, MEMBER_PROPERTY, row)
+				    : (struct attributes){ 0 });
+	buffer_char(out, ' ');
+	notes |= write_name(out, view, MEMBER_PROPERTY, row, accessor, style);
 	if (property.indices.count) {
 		buffer_char(out, '[');
-		notes |= declaration_write_parameters(out, view, &property.indices);
+		notes |= declaration_write_parameters(
+			out, view, property.getter == NONE ? property.setter : property.getter,
+			&property.indices, style);
 		buffer_char(out, ']');
 	}
+	if (style == AS_SOURCE)
+		return notes;
 	buffer_text(out, " { ");
-	write_accessor(out, view, property.getter, widest, "get; ");
-	write_accessor(out, view, property.setter, widest, "set; ");
+	write_accessor(out, view, property.getter, accessor, "get; ");
+	write_accessor(out, view, property.setter, accessor, "set; ");
 	buffer_char(out, '}');
 	return notes;
 }
 
-static spell_notes write_event(struct buffer *out, const struct view *view, uint32_t row)
+static spell_notes write_event(struct buffer *out, const struct view *view, uint32_t row,
+                               enum declaration_style style)
 {
-	uint32_t accessor = member_accessor(view->metadata, MEMBER_EVENT, row, COL_EVENT_ADD);
-
-	if (accessor == NONE)
-		accessor = member_accessor(view->metadata, MEMBER_EVENT, row, COL_EVENT_REMOVE);
-	modifiers_write_method(out, view->metadata, accessor);
-	buffer_text(out, "event ");
+	uint32_t accessor = declaration_main_accessor(view->metadata, MEMBER_EVENT, row);
 	struct type type =
 		type_required(view->game, metadata_cell(view->metadata, COL_EVENT_TYPE, row));
-	return write_type_and_name(out, view, type, MEMBER_EVENT, row);
+
+	modifiers_write_method(out, view->game, accessor, style);
+	buffer_text(out, "event ");
+	spell_notes notes = spell_type(out, view, type, NULL, SPELL_SHORT);
+	buffer_char(out, ' ');
+	return notes | write_name(out, view, MEMBER_EVENT, row, accessor, style);
 }
 
 spell_notes declaration_write(struct buffer *out, const struct view *view, enum member_kind kind,
-                              uint32_t row)
+                              uint32_t row, enum declaration_style style)
 {
 	static spell_notes (*const writers[MEMBER_KIND_COUNT])(struct buffer *, const struct view *,
-	                                                       uint32_t) = {
+	                                                       uint32_t, enum declaration_style) = {
 		[MEMBER_FIELD] = write_field,           [MEMBER_PROPERTY] = write_property,
 		[MEMBER_EVENT] = write_event,           [MEMBER_METHOD] = write_method,
 		[MEMBER_TYPE] = declaration_write_type,
 	};
 
-	return writers[kind](out, view, row);
+	return writers[kind](out, view, row, style);
 }

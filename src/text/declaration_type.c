@@ -2,6 +2,7 @@
 #include "text/declaration.h"
 
 #include "text/modifiers.h"
+#include "text/source_names.h"
 
 spell_notes declaration_write_generics(struct buffer *out, const struct view *view,
                                        struct range parameters)
@@ -93,8 +94,8 @@ static bool find_written_base(const struct game *game, uint32_t definition, stru
 	}
 }
 
-spell_notes declaration_write_bases(struct buffer *out, const struct view *view,
-                                    uint32_t definition)
+/* " : Unit, IDamageable", or nothing. */
+static spell_notes write_bases(struct buffer *out, const struct view *view, uint32_t definition)
 {
 	const char *separator = " : ";
 	struct range rows;
@@ -117,36 +118,59 @@ spell_notes declaration_write_bases(struct buffer *out, const struct view *view,
 	return notes;
 }
 
-spell_notes declaration_write_type(struct buffer *out, const struct view *view, uint32_t definition)
+/* A nested type stores its owner's generic parameters before its own. */
+static struct range own_generics(const struct game *game, uint32_t definition)
+{
+	struct range all;
+	struct range inherited;
+
+	generic_parameters_of(game, MEMBER_TYPE, definition, &all);
+	generic_parameters_of(game, MEMBER_TYPE, definition_outer(game, definition), &inherited);
+	if (inherited.count > all.count)
+		return all;
+	return (struct range){ all.first + inherited.count, all.count - inherited.count };
+}
+
+spell_notes declaration_write_own_name(struct buffer *out, const struct view *view,
+                                       uint32_t definition)
+{
+	spell_notes notes = source_names_write_type(out, view, definition);
+
+	return notes | declaration_write_generics(out, view, own_generics(view->game, definition));
+}
+
+spell_notes declaration_write_type(struct buffer *out, const struct view *view, uint32_t definition,
+                                   enum declaration_style style)
 {
 	enum definition_kind kind = definition_kind(view->game, definition);
 	uint32_t invoke = kind == DEFINITION_DELEGATE
 	                          ? definition_find_method(view->game, definition, "Invoke")
 	                          : NONE;
-	struct parameters parameters = parameters_of(view->metadata, invoke);
 	struct range generics;
 	spell_notes notes = generic_parameters_of(view->game, MEMBER_TYPE, definition, &generics)
 	                            ? 0
 	                            : NOTE_BAD_RANGE;
 
-	modifiers_write_type(out, metadata_cell(view->metadata, COL_TYPE_FLAGS, definition), kind);
-	if (kind == DEFINITION_STRUCT && view->game->version >= V(29) &&
-	    (metadata_cell(view->metadata, COL_TYPE_BITS, definition) & TYPE_BIT_BYREF_LIKE))
-		buffer_text(out, "ref ");
+	modifiers_write_type(out, view->game, definition, kind);
 	buffer_text(out, definition_kind_name(kind));
 	buffer_char(out, ' ');
 	if (invoke != NONE) {
-		notes |= spell_type(out, view, type_required(view->game, parameters.return_type),
-		                    NULL, SPELL_SHORT);
+		notes |= declaration_write_result(out, view, invoke);
 		buffer_char(out, ' ');
 	}
-	notes |= spell_definition_name(out, view, definition, SPELL_SHORT);
+	if (style == AS_SOURCE) {
+		generics = own_generics(view->game, definition);
+		notes |= source_names_write_type(out, view, definition);
+	} else {
+		notes |= spell_definition_name(out, view, definition, SPELL_SHORT);
+	}
 	notes |= declaration_write_generics(out, view, generics);
 	if (invoke != NONE) {
+		struct parameters parameters = parameters_of(view->metadata, invoke);
 		buffer_char(out, '(');
-		notes |= declaration_write_parameters(out, view, &parameters);
+		notes |= declaration_write_parameters(out, view, invoke, &parameters, style);
 		buffer_char(out, ')');
 	}
-	notes |= declaration_write_bases(out, view, definition);
+	notes |= write_bases(out, view, definition);
 	return notes | declaration_write_constraints(out, view, generics);
 }

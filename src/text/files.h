@@ -17,6 +17,7 @@ file_renderer property_file_render;
 file_renderer event_file_render;
 file_renderer method_file_render;
 file_renderer literal_file_render;
+file_renderer source_file_render; /* the row of a type */
 file_renderer layout_file_render; /* the row of a type */
 
 /* index/ */

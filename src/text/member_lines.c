@@ -7,7 +7,7 @@ spell_notes member_lines_write(struct buffer *out, const struct view *view, enum
                                uint32_t row)
 {
 	line_begin(out, "signature");
-	spell_notes notes = declaration_write(out, view, kind, row);
+	spell_notes notes = declaration_write(out, view, kind, row, AS_SIGNATURE);
 	line_end(out);
 	/* A field, property or event is named by its signature and its directory. */
 	if (kind == MEMBER_TYPE) {

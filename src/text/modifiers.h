@@ -3,14 +3,22 @@
 
 #include "game/attribute.h"
 #include "game/definition.h"
+#include "text/declaration.h"
 
 /* Of a field or a method; "" for one that only the compiler can name. */
 const char *modifiers_access(uint32_t flags);
 
-void modifiers_write_type(struct buffer *out, uint32_t flags, enum definition_kind kind);
+void modifiers_write_type(struct buffer *out, const struct game *game, uint32_t definition,
+                          enum definition_kind kind);
 void modifiers_write_field(struct buffer *out, uint32_t flags);
 /* Also those of a property or an event, from one accessor. Nothing for NONE. */
-void modifiers_write_method(struct buffer *out, const struct metadata *metadata, uint32_t method);
+void modifiers_write_method(struct buffer *out, const struct game *game, uint32_t method,
+                            enum declaration_style style);
+/* `readonly` and `async`, which tell how a method's body works. */
+void modifiers_write_body(struct buffer *out, const struct game *game, uint32_t method);
+/* The type of a field, a property or a result, with `ref` or `ref readonly`, and no space. */
+spell_notes modifiers_write_held_type(struct buffer *out, const struct view *view, struct type type,
+                                      struct attributes attributes);
 
 /* Modifiers that compilers store as attributes. */
 enum marker {

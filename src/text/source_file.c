@@ -1,0 +1,159 @@
+/* source/<image>/<type>.cs: one type as C#. Every comment ends with its line. */
+#include "game/definition.h"
+#include "text/declaration.h"
+#include "text/files.h"
+#include "text/lines.h"
+#include "text/names.h"
+#include "text/source_writer.h"
+
+static void write_heading(struct source *source, uint32_t outermost)
+{
+	const struct view *view = source->view;
+	struct span namespace = metadata_text(view->metadata, COL_TYPE_NAMESPACE, outermost);
+
+	source_begin(source, "// ");
+	spell_name(source->out, view, COL_IMAGE_NAME,
+	           member_image(view->metadata, MEMBER_TYPE, outermost));
+	source_end(source, 0);
+	if (!view->game->binary)
+		source_begin(source, "// Without the binary, fields have no modifiers and ? is a "
+		                     "type that cannot be named.\n");
+	if (namespace.size) {
+		source_begin(source, "namespace ");
+		source->notes |= spell_name(source->out, view, COL_TYPE_NAMESPACE, outermost);
+		buffer_text(source->out, ";\n");
+	}
+	source_end(source, 0);
+}
+
+static void open_owner(struct source *source, uint32_t owner)
+{
+	source_begin(source, "partial ");
+	buffer_text(source->out, definition_kind_name(definition_kind(source->view->game, owner)));
+	buffer_char(source->out, ' ');
+	declaration_write_own_name(source->out, source->view, owner);
+	source_end(source, 0);
+	source_open(source);
+}
+
+/* C# cannot declare the methods of a delegate, but they have addresses. */
+static void write_delegate_methods(struct source *source, uint32_t definition)
+{
+	const struct view *view = source->view;
+
+	for (uint32_t i = 0; i < member_count(view->metadata, MEMBER_METHOD, definition); i++) {
+		uint32_t method = member_at(view->metadata, MEMBER_METHOD, definition, i);
+		source_begin(source, "// ");
+		source->in_comment = true;
+		spell_notes notes = spell_name(source->out, view, COL_METHOD_NAME, method);
+		source_comment_on_code(source, method);
+		source_end(source, notes);
+	}
+}
+
+static void list_nested_types(struct source *source, uint32_t definition, bool after_members)
+{
+	const struct view *view = source->view;
+	struct range rows;
+
+	metadata_range(view->metadata, COL_TYPE_NESTED_START, COL_TYPE_NESTED_COUNT, definition,
+	               SECTION_NESTED_TYPES, &rows);
+	if (rows.count && after_members)
+		source_end(source, 0);
+	size_t start = source->out->size;
+	for (uint32_t i = 0; i < rows.count; i++) {
+		uint32_t nested =
+			metadata_cell(view->metadata, COL_NESTED_DEFINITION, rows.first + i);
+		if (definition_outer(view->game, nested) != definition)
+			break;
+		source_begin(source, "// nested type in ");
+		buffer_span(source->out, names_member(view, MEMBER_TYPE, nested));
+		buffer_text(source->out, ".cs\n");
+	}
+	if (view->stable)
+		lines_sort(source->out, start, SIZE_MAX);
+}
+
+static void write_type(struct source *source, uint32_t definition)
+{
+	const struct view *view = source->view;
+	uint32_t invoke = definition_kind(view->game, definition) == DEFINITION_DELEGATE
+	                          ? definition_find_method(view->game, definition, "Invoke")
+	                          : NONE;
+	struct type_sizes sizes;
+
+	if (metadata_cell(view->metadata, COL_TYPE_FLAGS, definition) & TYPE_FLAG_EXPLICIT)
+		source_begin(source, "[StructLayout(LayoutKind.Explicit)]\n");
+	source_member_attributes(source, MEMBER_TYPE, definition);
+	if (invoke != NONE)
+		source_attributes(source, attributes_of_result(view->game, invoke), "return: ");
+	source_begin(source, "");
+	spell_notes notes = declaration_write_type(source->out, view, definition, AS_SOURCE);
+	if (invoke != NONE) {
+		buffer_char(source->out, ';');
+		source_end(source, notes);
+		write_delegate_methods(source, definition);
+		return;
+	}
+	if (definition_sizes(view->game, definition, &sizes) && sizes.instance) {
+		source_comment(source, "size ");
+		buffer_uint(source->out, sizes.instance);
+	}
+	source_end(source, notes);
+	source_open(source);
+	size_t start = source->out->size;
+	source_members_write(source, definition);
+	list_nested_types(source, definition, source->out->size != start);
+	source_close(source);
+}
+
+static void write_errors(struct source *source)
+{
+	BUFFER_LOCAL(errors, 512);
+
+	lines_notes(&errors, source->notes & (spell_notes)NOTES_BAD);
+	for (struct span rest = buffer_since(&errors, 0); rest.size;) {
+		source_begin(source, "// ");
+		buffer_span(source->out, lines_take(&rest));
+	}
+}
+
+/* Only a name or a string can put a slash beside a star. C# reads the escape as a slash. */
+static void escape_comment_marks(struct buffer *out, size_t start)
+{
+	struct span text = buffer_since(out, start);
+
+	if (span_find(text, span_of("/*")) == SIZE_MAX &&
+	    span_find(text, span_of("*/")) == SIZE_MAX)
+		return;
+	BUFFER_LOCAL(copy, 1024);
+	buffer_span(&copy, text);
+	out->size = start;
+	out->failed |= copy.failed;
+	text = buffer_since(&copy, 0);
+	for (size_t i = 0; i < text.size; i++) {
+		if (text.data[i] == '/' &&
+		    (span_uint(text, i + 1, 1) == '*' || (i && text.data[i - 1] == '*')))
+			buffer_text(out, "\\u002f");
+		else
+			buffer_char(out, (char)text.data[i]);
+	}
+}
+
+void source_file_render(struct buffer *out, const struct view *view, uint32_t row)
+{
+	struct source source = { .out = out, .view = view };
+	size_t start = out->size;
+	struct nesting nesting;
+
+	if (!definition_nesting(view->game, row, &nesting))
+		source.notes = NOTE_BAD_TYPE;
+	write_heading(&source, nesting.chain[0]);
+	for (unsigned i = 0; i + 1 < nesting.depth; i++)
+		open_owner(&source, nesting.chain[i]);
+	write_type(&source, row);
+	while (source.depth)
+		source_close(&source);
+	write_errors(&source);
+	escape_comment_marks(out, start);
+}

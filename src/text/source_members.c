@@ -1,0 +1,155 @@
+/* The members of a type in C#: fields, events, properties, then the methods that are left. */
+#include "base/escape.h"
+#include "game/definition.h"
+#include "game/field.h"
+#include "game/property.h"
+#include "text/declaration.h"
+#include "text/source_writer.h"
+
+struct members {
+	struct source *source;
+	uint32_t definition;
+	size_t start;
+	uint8_t is_accessor[(UINT16_MAX + 1) / 8]; /* a bit for each method, by position */
+};
+
+static bool has_body(const struct metadata *metadata, uint32_t method)
+{
+	return !(metadata_cell(metadata, COL_METHOD_FLAGS, method) &
+	         (METHOD_ABSTRACT | METHOD_PINVOKE)) &&
+	       !(metadata_cell(metadata, COL_METHOD_IMPL_FLAGS, method) &
+	         METHOD_IMPL_INTERNAL_CALL);
+}
+
+static void write_field(struct members *members, uint32_t row)
+{
+	struct source *source = members->source;
+	const struct view *view = source->view;
+	struct field field = field_at(view->game, row);
+	bool in_enum =
+		metadata_cell(view->metadata, COL_TYPE_BITS, members->definition) & TYPE_BIT_ENUM;
+	uint32_t flags = metadata_cell(view->metadata, COL_TYPE_FLAGS, members->definition);
+
+	if (in_enum && span_is(member_name(view->metadata, MEMBER_FIELD, row), "value__"))
+		return;
+	if ((flags & TYPE_FLAG_EXPLICIT) && field.storage == STORAGE_INSTANCE &&
+	    field.offset != NONE && definition_is_value(view->game, members->definition)) {
+		source_begin(source, "[FieldOffset(");
+		buffer_uint(source->out, field.offset);
+		buffer_text(source->out, ")]\n");
+	}
+	source_member_attributes(source, MEMBER_FIELD, row);
+	source_begin(source, "");
+	spell_notes notes = declaration_write(source->out, view, MEMBER_FIELD, row, AS_SOURCE);
+	buffer_char(source->out, in_enum ? ',' : ';');
+	if (field.storage == STORAGE_THREAD)
+		source_comment(source, "thread static");
+	if (field.offset != NONE) {
+		source_comment(source, "offset ");
+		buffer_hex(source->out, field.offset);
+	}
+	source_end(source, notes);
+}
+
+static void write_accessor(struct members *members, enum member_kind kind, uint32_t row,
+                           enum column column, const char *word)
+{
+	struct source *source = members->source;
+	const struct metadata *metadata = source->view->metadata;
+	uint32_t method = member_accessor(metadata, kind, row, column);
+	uint16_t position = (uint16_t)member_position(metadata, MEMBER_METHOD, method);
+
+	if (method == NONE)
+		return;
+	members->is_accessor[position / 8] |= (uint8_t)(1U << position % 8);
+	source_member_attributes(source, MEMBER_METHOD, method);
+	source_begin(source,
+	             declaration_accessor_access(metadata, method,
+	                                         declaration_main_accessor(metadata, kind, row)));
+	buffer_text(source->out, word);
+	buffer_text(source->out, has_body(metadata, method) ? " { }" : ";");
+	source_comment_on_code(source, method);
+	source_end(source, 0);
+}
+
+/* `this` hides the name of an indexer, which is Item unless this attribute gives another. */
+static void write_indexer_name(struct source *source, uint32_t row)
+{
+	struct span name = member_name(source->view->metadata, MEMBER_PROPERTY, row);
+
+	if (!property_at(source->view->game, row).indices.count || span_is(name, "Item") ||
+	    span_find_byte(name, '.') != SIZE_MAX)
+		return;
+	source_begin(source, "[IndexerName(");
+	escape_json(source->out, name);
+	buffer_text(source->out, ")]\n");
+}
+
+static void write_with_accessors(struct members *members, enum member_kind kind, uint32_t row)
+{
+	struct source *source = members->source;
+
+	if (kind == MEMBER_PROPERTY)
+		write_indexer_name(source, row);
+	source_member_attributes(source, kind, row);
+	source_begin(source, "");
+	source_end(source, declaration_write(source->out, source->view, kind, row, AS_SOURCE));
+	source_open(source);
+	if (kind == MEMBER_PROPERTY) {
+		write_accessor(members, kind, row, COL_PROPERTY_GET, "get");
+		write_accessor(members, kind, row, COL_PROPERTY_SET, "set");
+	} else {
+		write_accessor(members, kind, row, COL_EVENT_ADD, "add");
+		write_accessor(members, kind, row, COL_EVENT_REMOVE, "remove");
+	}
+	source_close(source);
+}
+
+static void write_method(struct source *source, uint32_t method)
+{
+	const struct view *view = source->view;
+
+	if (metadata_cell(view->metadata, COL_METHOD_IMPL_FLAGS, method) &
+	    METHOD_IMPL_INTERNAL_CALL)
+		source_begin(source, "[MethodImpl(MethodImplOptions.InternalCall)]\n");
+	source_member_attributes(source, MEMBER_METHOD, method);
+	source_begin(source, "");
+	spell_notes notes = declaration_write(source->out, view, MEMBER_METHOD, method, AS_SOURCE);
+	buffer_text(source->out, has_body(view->metadata, method) ? " { }" : ";");
+	source_comment_on_code(source, method);
+	source_end(source, notes);
+}
+
+static void write_kind(struct members *members, enum member_kind kind)
+{
+	struct source *source = members->source;
+	const struct metadata *metadata = source->view->metadata;
+	uint32_t count = member_count(metadata, kind, members->definition);
+
+	source->notes |= members_are_cut(metadata, kind, members->definition) ? NOTE_BAD_RANGE : 0;
+	for (uint32_t i = 0; i < count && !source->out->failed; i++) {
+		uint32_t row = member_at(metadata, kind, members->definition, i);
+		if (kind == MEMBER_FIELD) {
+			write_field(members, row);
+			continue;
+		}
+		if (kind == MEMBER_METHOD && members->is_accessor[(uint16_t)i / 8] >> i % 8 & 1)
+			continue;
+		if (source->out->size != members->start)
+			buffer_char(source->out, '\n');
+		if (kind == MEMBER_METHOD)
+			write_method(source, row);
+		else
+			write_with_accessors(members, kind, row);
+	}
+}
+
+void source_members_write(struct source *source, uint32_t definition)
+{
+	struct members members = { source, definition, source->out->size, { 0 } };
+
+	write_kind(&members, MEMBER_FIELD);
+	write_kind(&members, MEMBER_EVENT);
+	write_kind(&members, MEMBER_PROPERTY);
+	write_kind(&members, MEMBER_METHOD);
+}

@@ -1,0 +1,116 @@
+#include "text/source_writer.h"
+
+#include "text/attribute_text.h"
+
+static const char *indentation(const struct source *source)
+{
+	static const char spaces[] = "                                        ";
+
+	return spaces + strlen(spaces) - MINIMUM(4 * (size_t)source->depth, strlen(spaces));
+}
+
+void source_begin(struct source *source, const char *text)
+{
+	buffer_text(source->out, indentation(source));
+	buffer_text(source->out, text);
+}
+
+void source_comment(struct source *source, const char *text)
+{
+	buffer_text(source->out, source->in_comment ? ", " : " // ");
+	buffer_text(source->out, text);
+	source->in_comment = true;
+}
+
+void source_end(struct source *source, spell_notes notes)
+{
+	if (notes & NOTE_INFERRED)
+		source_comment(source, "inferred type");
+	buffer_char(source->out, '\n');
+	source->in_comment = false;
+	source->notes |= notes;
+}
+
+void source_open(struct source *source)
+{
+	source_begin(source, "{\n");
+	source->depth++;
+}
+
+void source_close(struct source *source)
+{
+	source->depth--;
+	source_begin(source, "}\n");
+}
+
+void source_attributes(struct source *source, struct attributes attributes, const char *target)
+{
+	const struct view *view = source->view;
+	struct attribute_format format = { indentation(source), target, "\n", true };
+	size_t start = source->out->size;
+	spell_notes notes = attribute_text_write_all(source->out, view, &attributes, &format);
+	uint64_t generator = view->stable ? 0 : attributes_generator(view->game, &attributes).va;
+
+	source->notes |= notes;
+	if (source->out->size != start) {
+		source->out->size--; /* the comment goes on the last line */
+		if (generator)
+			source_comment(source, "generator ");
+	} else if (generator && !attributes.count) {
+		source_begin(source, "// attributes of unknown types, generator ");
+	} else {
+		return;
+	}
+	if (generator)
+		buffer_hex(source->out, generator);
+	source_end(source, notes);
+}
+
+void source_member_attributes(struct source *source, enum member_kind kind, uint32_t row)
+{
+	const struct game *game = source->view->game;
+	const char *flag = attribute_text_of_flags(game, kind, row);
+
+	if (flag) {
+		source_begin(source, "[");
+		buffer_text(source->out, flag);
+		buffer_text(source->out, "]\n");
+	}
+	source_attributes(source, attributes_of_member(game, kind, row), "");
+	if (kind == MEMBER_METHOD)
+		source_attributes(source, attributes_of_result(game, row), "return: ");
+}
+
+static void comment_on_function(struct source *source, struct function function)
+{
+	const struct game *game = source->view->game;
+
+	source_comment(source, "va ");
+	buffer_hex(source->out, function.va);
+	if (!game_is_wasm(game)) {
+		source_comment(source, "rva ");
+		buffer_hex(source->out, function.va - game->binary->base);
+	} else if (function.key != NONE) {
+		source_comment(source, "function ");
+		buffer_uint(source->out, function.key);
+	}
+}
+
+void source_comment_on_code(struct source *source, uint32_t method)
+{
+	const struct view *view = source->view;
+	struct function function = function_of_method(view->game, method);
+	uint32_t slot = metadata_cell(view->metadata, COL_METHOD_SLOT, method);
+	uint32_t instances = function.va ? 0 : instances_of_method(view->game, method).count;
+
+	if (function.va && !view->stable)
+		comment_on_function(source, function);
+	if (instances) {
+		source_comment(source, "instances ");
+		buffer_uint(source->out, instances);
+	}
+	if (slot != NONE) {
+		source_comment(source, "slot ");
+		buffer_uint(source->out, slot);
+	}
+}
