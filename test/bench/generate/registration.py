@@ -30,6 +30,7 @@ class Registration:
         modules = [self._module(name) for name in sorted(outline.images, key=str.lower)]
         self._structure(CODE_REGISTRATION, {
             "genericMethodPointers": self._words(self.generic_bodies),
+            "genericAdjustorThunks": self._words([0]),  # Il2CppDumper tells 31 from 29 by it
             "invokers": self._words(self.invokers), "codeGenModules": self._words(modules)})
         self.got = self._slots(size)
         spare = size.relocations - sum(word >= CONSTANTS for word in self.data)

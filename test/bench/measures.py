@@ -1,0 +1,92 @@
+"""The rows of the table: which figures are compared, and the target for their ratio."""
+
+from typing import NamedTuple
+
+LARGE, TENTH = "large", "tenth"
+SCAN_TARGETS = {"arm64": 100, "wasm": 100, "x86_64": 40}  # MB of code a second
+
+
+class Row(NamedTuple):
+    measure: str
+    ours: str
+    against: str = "-"
+    ratio: float = None
+    at_least: float = None
+    at_most: float = None
+
+    def cells(self, game):
+        target = result = "-"
+        if self.ratio is not None and (self.at_least or self.at_most):
+            target = f">= {self.at_least}" if self.at_least else f"<= {self.at_most}"
+            met = self.ratio >= self.at_least if self.at_least else self.ratio <= self.at_most
+            result = "met" if met else "missed"
+        ratio = "-" if self.ratio is None else f"{self.ratio:.{0 if self.ratio >= 100 else 2}f}"
+        return [self.measure, game, self.ours, self.against, ratio, target, result]
+
+
+def _time(seconds):
+    return f"{seconds * 1000:.1f} ms" if seconds < 0.1 else f"{seconds:.2f} s"
+
+
+def _size(count):
+    return f"{count / 1e6:.1f} MB"
+
+
+def _faster(measure, ours, peer, target):
+    if peer is None:
+        return Row(measure, _time(ours))
+    return Row(measure, _time(ours), f"peer {_time(peer)}", peer / ours, at_least=target)
+
+
+def _within(measure, ours, name, other, target, show=_time):
+    return Row(measure, show(ours), f"{name} {show(other)}", ours / other, at_most=target)
+
+
+def start(trial, trials):
+    yield _faster("start to first method file", trial.start, trial.peer_dump[0],
+                  50 if trial.game.name == LARGE else 30)
+
+
+def export(trial, trials):
+    yield _faster("dump.cs", trial.dump, trial.peer_dump[0], 15)
+    yield _faster("all four files", trial.all_exports, trial.peer_all[0], 15)
+
+
+def walk(trial, trials):
+    targets = {"first grep": 2.5, "second grep": 1.15, "second rg": 1.15, "first find": 4}
+    for name, (mount, tmpfs) in trial.walks.items():
+        yield _within(name, mount, "tmpfs", tmpfs, targets[name])
+
+
+def memory(trial, trials):
+    private, peak = trial.read_all[1], trial.peer_all[1]
+    if trial.game.name == LARGE:
+        yield _within("private memory", private, "inputs", trial.game.size, 0.5, _size)
+    if peak:
+        yield _within("private memory", private, "peer", peak, 0.25, _size)
+    elif trial.game.name != LARGE:
+        yield Row("private memory", _size(private))
+
+
+def scale(trial, trials):
+    if trial.game.name == LARGE:
+        tenth = trials[TENTH]
+        yield _within("tenfold: start", trial.start, TENTH, tenth.start, 12)
+        yield _within("tenfold: reading all", trial.read_all[0], TENTH, tenth.read_all[0], 12)
+        yield _within("tenfold: memory", trial.read_all[1], TENTH, tenth.read_all[1], 12, _size)
+
+
+def opening(trial, trials):
+    if trial.game.package:
+        ours, plain = trial.opening
+        yield _within("opening the package", ours, "decompressing", plain, 1.3)
+
+
+def scan(trial, trials):
+    arch, seconds = trial.game.arch, trial.references
+    yield Row(f"refs.tsv, {arch}, MB/s", _time(seconds), f"code {_size(trial.code_bytes)}",
+              trial.code_bytes / 1e6 / seconds, at_least=SCAN_TARGETS.get(arch))
+
+
+MEASURES = {"start": start, "export": export, "walk": walk, "memory": memory, "scale": scale,
+            "open": opening, "scan": scan}

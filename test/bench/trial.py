@@ -1,0 +1,155 @@
+"""The raw figures of one game, each taken when it is first asked for."""
+
+import contextlib
+import functools
+import os
+import shlex
+import shutil
+import subprocess
+
+from .games import decompress
+from .processes import medians, mounted, private_bytes, run, timed
+
+PEER_FILES = ["dump.cs", "script.json", "stringliteral.json", "il2cpp.h"]
+WALKS = {"grep": ["grep", "-r", "Health", "."], "rg": ["rg", "Health", "."], "find": ["find", "."]}
+
+
+class Trial:
+    def __init__(self, game, options, scratch):
+        self.game, self.options, self.scratch = game, options, scratch
+        self.program = options.program
+        for each in game.files:
+            run(["cat", each])  # into the page cache
+
+    def _medians(self, sample):
+        return medians(self.options.rounds, sample)
+
+    def _mounted(self):
+        return mounted(self.program, self.game.files, self.scratch / "mnt")
+
+    def _cat(self, path, output=os.devnull):
+        return run([self.program, "--cat", path, *self.game.files], output).seconds
+
+    @contextlib.contextmanager
+    def _folder(self, name):
+        folder = self.scratch / name
+        folder.mkdir()
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder)
+
+    def _peer(self, command, names):
+        """Its seconds and peak memory; None for both without a command."""
+        def sample():
+            with self._folder("peer") as folder:
+                cost = run([*shlex.split(command), *self.game.files, folder])
+                for name in names:  # Il2CppDumper exits with 0 when it fails
+                    if not (folder / name).exists():
+                        raise ValueError(f"{self.game.name}: {command} wrote no {name}")
+                return cost
+        return self._medians(sample) if command else (None, None)
+
+    @functools.cached_property
+    def peer_dump(self):
+        return self._peer(self.options.peer_dump_cs, PEER_FILES[:1])
+
+    @functools.cached_property
+    def peer_all(self):
+        return self._peer(self.options.peer_all, PEER_FILES)
+
+    @functools.cached_property
+    def method_path(self):
+        """The first method with a call in the largest image, where finding a type costs most."""
+        with self._mounted() as point:
+            image = max((point / "images").iterdir(), key=lambda each: each.stat().st_nlink)
+            return next(each.relative_to(point) for each in image.glob("*/*.method")
+                        if b"\ncalls: " in each.read_bytes())
+
+    @functools.cached_property
+    def start(self):
+        def sample():
+            with contextlib.ExitStack() as stack:
+                return [timed(lambda: (stack.enter_context(self._mounted()) / path).read_bytes())]
+        path = self.method_path
+        return self._medians(sample)[0]
+
+    def _export(self, names):
+        def sample():
+            with self._folder("export") as folder:
+                return [sum(self._cat(f"export/{name}", folder / name) for name in names)]
+        return self._medians(sample)[0]
+
+    @functools.cached_property
+    def dump(self):
+        return self._export(PEER_FILES[:1])
+
+    @functools.cached_property
+    def all_exports(self):
+        return self._export(PEER_FILES)
+
+    def _walk(self, tool, point, copy):
+        """Seconds through the mount and on tmpfs."""
+        outputs = self.scratch / "from-mount", self.scratch / "from-tmpfs"
+        seconds = [run(WALKS[tool], output, statuses=(0, 1), cwd=root).seconds
+                   for root, output in zip((point, copy), outputs)]
+        if len({each.stat().st_size for each in outputs}) != 1:
+            raise ValueError(f"{self.game.name}: {tool} sees the mount and its copy differently")
+        return seconds
+
+    @functools.cached_property
+    def walks(self):
+        """{name: (seconds through the mount, seconds on tmpfs)}"""
+        def greps():
+            with self._mounted() as point:
+                return [each for tool in ("grep", "grep", "rg")
+                        for each in self._walk(tool, point, copy)]
+
+        def find():
+            with self._mounted() as point:
+                return self._walk("find", point, copy)
+
+        with self._folder("copy") as copy:
+            run([self.program, "-q", "--extract", copy, *self.game.files])
+            with self._mounted() as point:  # --extract leaves the links out
+                for link in filter(os.path.islink, point.iterdir()):
+                    (copy / link.name).symlink_to(link.readlink())
+            run(WALKS["grep"], self.scratch / "from-tmpfs", statuses=(0, 1), cwd=copy)
+            figures = self._medians(greps) + self._medians(find)
+        return dict(zip(["first grep", "second grep", "second rg", "first find"],
+                        zip(figures[::2], figures[1::2])))
+
+    @functools.cached_property
+    def read_all(self):
+        """The seconds that it takes, and the daemon's private memory afterwards."""
+        with self._mounted() as point:
+            cost = run(["find", "images", "literals", "export/", "-type", "f",
+                        "-exec", "cat", "{}", "+"], cwd=point)
+            return cost.seconds, private_bytes(point)
+
+    @functools.cached_property
+    def opening(self):
+        """Seconds to open the package, and to decompress its two files one after the other."""
+        def sample():
+            with open(os.devnull, "wb") as nowhere:
+                plain = timed(lambda: [decompress(*each, nowhere) for each in self.game.packed])
+            return run([self.program, "--cat", "info", self.game.package]).seconds, plain
+        return self._medians(sample)
+
+    @functools.cached_property
+    def code_bytes(self):
+        """Of all methods and generic instances; a shared body counts once."""
+        sizes = {}
+        for table in "methods", "generics":
+            with subprocess.Popen([self.program, "--cat", f"index/{table}.tsv", *self.game.files],
+                                  stdout=subprocess.PIPE) as process:
+                columns = process.stdout.readline().split(b"\t")
+                offset, size = columns.index(b"offset"), columns.index(b"size")
+                for cells in (line.split(b"\t", size + 1) for line in process.stdout):
+                    if cells[size] != b"-":
+                        sizes[cells[offset]] = int(cells[size])
+        return sum(sizes.values())
+
+    @functools.cached_property
+    def references(self):
+        return self._medians(lambda: [self._cat("index/refs.tsv")])[0]
