@@ -86,6 +86,14 @@ def table(name, *inputs):
     return parse_table(cat(f"index/{name}.tsv", *inputs))
 
 
+def fnv1a(text):
+    """The hash that file names carry."""
+    value = 0x811C9DC5
+    for byte in text.encode():
+        value = (value ^ byte) * 0x01000193 & 0xFFFFFFFF
+    return f"{value:08x}"
+
+
 def need_fuse():
     """Skips the test where nothing can be mounted. In CI that is a failure."""
     if not (os.access("/dev/fuse", os.R_OK | os.W_OK) and shutil.which("fusermount3")):

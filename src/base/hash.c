@@ -131,3 +131,9 @@ void map_deinit(struct map *map)
 	free(map->entries);
 	*map = (struct map){ 0 };
 }
+
+void map_destroy(void *map)
+{
+	map_deinit(map);
+	free(map);
+}

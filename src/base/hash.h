@@ -30,3 +30,5 @@ bool map_reserve(struct map *map, size_t count);
 /* Empties it, in time bounded by what it held, and keeps its memory where that allows. */
 void map_clear(struct map *map);
 void map_deinit(struct map *map);
+/* For an allocated map that is a lazy index. */
+void map_destroy(void *map);

@@ -70,14 +70,7 @@ static void *index_properties(const void *owner)
 	return properties;
 }
 
-static void destroy_properties(void *properties)
-{
-	map_deinit(properties);
-	free(properties);
-}
-
-static struct lazy_kind properties_kind = { .create = index_properties,
-	                                    .destroy = destroy_properties };
+static struct lazy_kind properties_kind = { .create = index_properties, .destroy = map_destroy };
 
 /* `<Name>k__BackingField` has the type that the getter of Name returns. */
 static struct type type_of_backing_field(const struct game *game, uint32_t owner, struct span name)

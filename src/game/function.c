@@ -3,6 +3,7 @@
 #include "binary/wasm.h"
 #include "game/definition.h"
 #include "game/function_index.h"
+#include "game/wasm_intrinsics.h"
 #include "game/wasm_signature.h"
 
 /* The place of a method in the arrays of its module. */
@@ -107,6 +108,8 @@ static struct function function_with_signature(const struct game *game, uint64_t
 	bool known = needs_signature(game, pointer) &&
 	             wasm_signature_of(game, method, context, signature);
 
+	if (known && wasm_intrinsics_lack_method_info(game, method))
+		wasm_signature_drop_method_info(signature);
 	return function_of_pointer(game, pointer, known ? signature : NULL);
 }
 

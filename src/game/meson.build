@@ -32,5 +32,6 @@ decoder_sources += files(
   'structure.c',
   'type.c',
   'vtable.c',
+  'wasm_intrinsics.c',
   'wasm_signature.c',
 )

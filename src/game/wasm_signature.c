@@ -1,6 +1,7 @@
 #include "game/wasm_signature.h"
 
 #include "game/definition.h"
+#include "game/extent.h"
 #include "metadata/parameters.h"
 
 enum {
@@ -69,6 +70,9 @@ static char result_letter(const struct game *game, struct type type,
 		return letter;
 	struct type_context inner = { .class_arguments = type_arguments(game, type),
 		                      .outer = context };
+	/* A fixed buffer declares only its first element. */
+	if (extent_of(game, type, context).size != extent_of(game, field, &inner).size)
+		return letter;
 	return result_letter(game, field, &inner, depth + 1);
 }
 

@@ -10,3 +10,8 @@ enum {
 /* Letters as in binary/wasm.h. `context` may be NULL. False if a type is unknown. */
 bool wasm_signature_of(const struct game *game, uint32_t method, const struct type_context *context,
                        char ret[WASM_SIGNATURE_SIZE]);
+
+static inline void wasm_signature_drop_method_info(char *signature)
+{
+	signature[strlen(signature) - 1] = '\0';
+}
