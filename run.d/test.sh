@@ -76,8 +76,14 @@ stage_corpus() {
 	"$python" "$corpus/check" build-plain/il2cppfs "$games"
 }
 
+# The processor time of all that this shell has waited for. A subshell would count from zero.
+test_count_cpu() {
+	times >"$scratch/times"
+	cpu=$(awk -F '[ms ]+' 'NR == 2 { printf "%d", ($1 + $3) * 60 + $2 + $4 }' "$scratch/times")
+}
+
 run_test() {
-	local stage start status summary failed=0
+	local stage start cpu cpu_before status result summary failed=0
 	for stage; do
 		[[ " ${stages[*]} " == *" $stage "* ]] || usage_error "no stage named $stage"
 	done
@@ -85,10 +91,11 @@ run_test() {
 	[[ -z ${IL2CPPFS_GAMES-} ]] || IL2CPPFS_GAMES=$(realpath "$IL2CPPFS_GAMES")
 	cd "$root" || return
 	packages_install build fixture sanitizers lint test deb
-	printf -v summary '%-9s %4d s\n' packages "$SECONDS"
+	test_count_cpu
+	summary=(stage wall cpu result packages "$SECONDS" "$cpu" ok)
 	for stage; do
 		say "$stage"
-		start=$SECONDS
+		start=$SECONDS cpu_before=$cpu result=ok
 		# Not `if` or `||`: bash would ignore failures inside the stage.
 		set +e
 		(
@@ -97,14 +104,11 @@ run_test() {
 		)
 		status=$?
 		set -e
-		printf -v summary '%s%-9s %4d s' "$summary" "$stage" $((SECONDS - start))
-		if ((status)); then
-			summary+='  FAILED'
-			failed=1
-		fi
-		summary+=$'\n'
+		((status == 0)) || result=FAILED failed=1
+		test_count_cpu
+		summary+=("$stage" $((SECONDS - start)) $((cpu - cpu_before)) "$result")
 	done
-	say times
-	printf '%s%-9s %4d s\n' "$summary" total "$SECONDS"
+	say seconds
+	printf '%-9s %6s %6s  %s\n' "${summary[@]}" total "$SECONDS" "$cpu" ''
 	return "$failed"
 }

@@ -97,7 +97,7 @@ def test_the_root(sample):
 
 
 def test_the_stable_root(sample):
-    assert ls("/", sample, "-ostable") == ["info", "images", "literals", "index", "source", "layout"]
+    assert ls("/", sample, "-ostable") == "info images literals index source layout".split()
     for path in ("export", ".export"):
         error_line("--ls", path, sample, "-ostable", status=1)
 
@@ -169,7 +169,8 @@ def stalled_cat(*arguments):
 
 
 def test_a_long_run_shows_progress_on_a_terminal(sample):
-    with stalled_cat("-q", sample) as (_, _, quiet), stalled_cat(sample) as (process, output, screen):
+    with stalled_cat("-q", sample) as (_, _, quiet), stalled_cat(sample) as loud:
+        process, output, screen = loud
         assert select.select([screen], [], [], harness.TIMEOUT)[0]
         assert output.read() == harness.cat_bytes("index/methods.tsv", sample)
         assert process.wait() == 0

@@ -1,8 +1,10 @@
 """Every executable format gives the addresses that its linker chose."""
 
+import struct
+
 import pytest
 
-from fixture import TARGETS, build, macho
+from fixture import TARGETS, build, elf, macho
 from harness import keys, refusal, run, table
 from truth import EXPECTED, assert_index, assert_rows
 
@@ -118,6 +120,16 @@ def test_memory_dump(target, version):
     built = build(version=version, target=target)
     assert_index(built, built, f"-obase={built.target.dump_base:#x}")
     assert_rows(table("methods", built), EXPECTED["methods"](built))
+
+
+def test_field_offsets_that_are_filled_in_at_start_up_are_unknown():
+    built = build(target="elf-x86_64-nopic")
+    memory = elf.segments(built.binary)[-1]
+    zero_fill = struct.pack("<Q", memory.address + memory.size + 8)
+    unoptimised = built.patch_binary("g_FieldOffsets", 8 * built.type("Player").index, zero_fill)
+    rows = [row for row in table("fields", unoptimised) if row["type"] == "Game.Player"]
+    assert "static" in {row["storage"] for row in rows}
+    assert {row["offset"] for row in rows} == {"-"}
 
 
 def decoy_of(built, name):

@@ -169,8 +169,8 @@ def requests_during(tmp_path, *commands):
     return re.findall(r"opcode: (\w+)", log.read_text(errors="replace")[start:])
 
 
-@pytest.mark.parametrize("commands", [["find"], ["du"], ["grep -r Crowd"], ["find", "grep -r Crowd"]],
-                         ids=str)
+@pytest.mark.parametrize("commands", [["find"], ["du"], ["grep -r Crowd"],
+                                      ["find", "grep -r Crowd"]], ids=str)
 def test_a_walk_does_not_ask_for_each_file(commands, tmp_path):
     requests = requests_during(tmp_path, *commands)
     files = len(large_game().model.fields) + len(large_game().model.methods)

@@ -136,5 +136,6 @@ def test_a_user_who_is_not_root(sample):
         shutil.copy(harness.PROGRAM, folder)
         subprocess.run(["chown", "-R", "65534:65534", folder], check=True)
         done = in_own_mount_table(AS_NOBODY, folder)
-        assert (done.stderr, done.stdout) == ("", "65534\n" + harness.cat("index/types.tsv", sample))
+        assert done.stderr == ""
+        assert done.stdout == "65534\n" + harness.cat("index/types.tsv", sample)
         wait_until(lambda: not Path(folder, "mnt").exists())

@@ -10,11 +10,12 @@ import zipfile
 import pytest
 
 import fixture
+from fixture import elf
 from fixture.folders import web_pack
 from fixture.macho import store_encrypted
 from harness import PROGRAM, TIMEOUT, keys, refusal
-from packages import (METADATA, STORED, binary_name, built_for, decoy, files_for, metadata_name,
-                      split_apks, under, without, write, write_one, zipped)
+from packages import (METADATA, STORED, assert_opens, binary_name, built_for, decoy, files_for,
+                      metadata_name, split_apks, under, without, write, write_one, zipped)
 
 NOISE = random.Random(1).randbytes(256)
 LFS_POINTER = (b"version https://git-lfs.github.com/spec/v1\noid sha256:" + b"5e" * 32 +
@@ -113,10 +114,32 @@ def test_metadata_cut_short(sample, tmp_path):
     assert METADATA in refusal(15, write_one(tmp_path, METADATA, half))
 
 
-@pytest.mark.parametrize("version", [8, 140])
-def test_metadata_version_out_of_range(sample, version, tmp_path):
-    data = sample.metadata[:4] + struct.pack("<I", version) + sample.metadata[8:]
-    assert str(version) in refusal(13, write_one(tmp_path, METADATA, data))
+def unfinished(data):
+    """Its full size was reserved, but only a third arrived."""
+    return data[:len(data) // 3].ljust(len(data), b"\0")
+
+
+def test_metadata_that_ends_in_zeros(sample):
+    assert "unfinished" in refusal(15, sample.with_files(metadata=unfinished(sample.metadata)))
+
+
+def test_compressed_pack_that_ends_in_zeros(sample, tmp_path):
+    pack = web_pack({METADATA: sample.metadata, "assets": bytes(2 << 20)})
+    refusal(15, write_one(tmp_path, "game.data.gz", unfinished(gzip.compress(pack, 0))))
+
+
+@pytest.mark.parametrize("number", [0, 24, 29, 0x12345678])
+def test_false_version_number(sample, number):
+    false = sample.with_files(metadata=sample.metadata[:4] + struct.pack("<I", number) +
+                              sample.metadata[8:])
+    assert "-o version=" in refusal(12, false)
+    assert_opens(sample, false, "-oversion=31")
+
+
+def test_encrypted_names(sample):
+    names, data = sample.sections["strings"], bytearray(sample.metadata)
+    data[names.offset:names.offset + names.size] = random.Random(2).randbytes(names.size)
+    assert "names are encrypted" in refusal(12, sample.with_files(metadata=data))
 
 
 def test_rows_altered_by_the_studio():
@@ -181,14 +204,32 @@ def test_binary_of_another_build(sample):
     assert_only_the_binary_is_refused(14, "", sample.metadata_path, other.binary_path)
 
 
+@pytest.mark.parametrize("version", ["22", "24.1", "24.5", "31.1"])
+def test_binary_of_a_build_with_one_more_method(version):
+    older, newer = (fixture.build(fixture.small_game(fixture.declare("public class Game.Door", *(
+        fixture.method(f"public void {name}()") for name in names))), version)
+        for names in (["Open"], ["Open", "Shut"]))
+    for one, other in ((older, newer), (newer, older)):
+        assert_only_the_binary_is_refused(14, "different builds", one.metadata_path,
+                                          other.binary_path)
+
+
+def test_unrelated_program_as_the_binary(sample):
+    assert_only_the_binary_is_refused(14, "no IL2CPP tables", sample.metadata_path, "/bin/sh")
+
+
 def test_store_encrypted_binary():
     built = built_for("ios")
     assert_only_the_binary_is_refused(12, "encrypted",
                                       built.with_files(binary=store_encrypted(built.binary)))
 
 
-def test_packed_binary(sample):
-    packed = sample.binary[:0x400].ljust(len(sample.binary), b"\0")
+@pytest.mark.parametrize("kept", ["headers", "code"])
+@pytest.mark.parametrize("fill", [bytes, random.Random(3).randbytes], ids=["zeros", "noise"])
+def test_packed_binary(sample, kept, fill):
+    loads = elf.segments(sample.binary)
+    start, end = 0x400 if kept == "headers" else loads[2].offset, loads[-1].offset + loads[-1].size
+    packed = sample.binary[:start] + fill(end - start) + sample.binary[end:]
     assert_only_the_binary_is_refused(12, "packed", sample.with_files(binary=packed))
 
 

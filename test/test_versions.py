@@ -1,5 +1,6 @@
 """Every metadata layout gives the game that was described, with its binary and without."""
 
+import itertools
 import re
 import struct
 
@@ -33,6 +34,12 @@ def extract_images(folder, *inputs):
     return read_all(folder / "images")
 
 
+def lines_of(found, wanted):
+    """A module has attributes from version 38 on."""
+    return [(key, value) for key, value in found.pairs
+            if key in wanted and not value.startswith("[module: ")]
+
+
 @pytest.fixture(scope="module")
 def usual_images(sample, tmp_path_factory):
     return extract_images(tmp_path_factory.mktemp("usual") / "out", sample)
@@ -55,7 +62,7 @@ def test_version(version, usual_images, tmp_path):
     for path, usual in usual_images.items():
         is_ref_struct = "ref struct" in usual.get("signature", "")  # a flag from version 29 on
         if not (path.startswith("__Generated") or is_ref_struct and built.version.number < 29):
-            assert [images[path].all(key) for key in same] == [usual.all(key) for key in same], path
+            assert lines_of(images[path], same) == lines_of(usual, same), path
 
 
 @pytest.mark.parametrize("version", ["16", "21-flat", "22", "24.1", "24.2", "24.2-late", "24.5",
@@ -115,8 +122,7 @@ def assert_door(*inputs):
     assert keys(f"{door}/Open.method", *inputs)["overrides"] == "Game.IOpen::Open()"
 
 
-@pytest.mark.parametrize("rows", [255, 256])
-@pytest.mark.parametrize("padded", PADDABLE)
+@pytest.mark.parametrize("padded, rows", [("types", 254), *itertools.product(PADDABLE, [255, 256])])
 def test_index_width_of_one_or_two_bytes(padded, rows):
     built = build(pad(door_game(), padded, rows, "108"), "108")
     assert built.tables.count(padded) == rows
@@ -125,7 +131,8 @@ def test_index_width_of_one_or_two_bytes(padded, rows):
 
 
 @pytest.mark.parametrize("padded, version, rows", [
-    ("types", "38", 65535), ("types", "38", 65536), ("typeDefinitions", "38", 65536),
+    ("types", "38", 65534), ("types", "38", 65535), ("types", "38", 65536),
+    ("typeDefinitions", "38", 65536),
     ("parameters", "39", 65536), ("methods", "105", 65536), ("fields", "106.0", 65535),
     ("defaultValueData", "106.0", 65535), ("defaultValueData", "106.0", 65536)])
 def test_index_width_of_two_or_four_bytes(padded, version, rows):

@@ -26,9 +26,9 @@ struct inspection {
 /* Source and assembly text have the line in a comment. */
 static bool starts_line(struct span text, size_t at)
 {
-	while (at && text.data[at - 1] && strchr(" \t/;", text.data[at - 1]))
+	while (at && span_find_byte(span_of(" \t/;"), span_uint(text, at - 1, 1)) != SIZE_MAX)
 		at--;
-	return at == 0 || text.data[at - 1] == '\n';
+	return at == 0 || span_uint(text, at - 1, 1) == '\n';
 }
 
 static void report_errors(const struct inspection *inspection, struct span text)

@@ -72,6 +72,18 @@ static inline bool span_equal(struct span a, struct span b)
 	return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 
+static inline bool span_is_zero(struct span span)
+{
+	return span_uint(span, 0, 1) == 0 &&
+	       span_equal(span_first(span, span.size - 1), span_from(span, 1));
+}
+
+/* As a file does whose room was reserved for a download that did not finish. */
+static inline bool span_ends_in_zero_page(struct span span)
+{
+	return span.size > 4096 && span_is_zero(span_from(span, span.size - 4096));
+}
+
 static inline bool span_is(struct span span, const char *text)
 {
 	return span_equal(span, span_of(text));

@@ -1,6 +1,5 @@
 /* Signs that a binary's real content only appears at run time. */
 #include "binary/details.h"
-#include "binary/segments.h"
 
 enum {
 	HEADER_AREA = 4096,
@@ -43,7 +42,7 @@ static const char *segment_sign(const struct binary *binary, const struct segmen
 	span_sub(binary->details->file, segment->file_offset, stored.size, &stored);
 	if (stored.size < SMALLEST_JUDGED || (!segment->executable && !segment->writable))
 		return NULL;
-	if (segments_all_zero(stored))
+	if (span_is_zero(stored))
 		return segment->executable ? "its code is all zeros" : "its data is all zeros";
 	if (is_mostly_noise(stored))
 		return segment->executable ? "its code looks like random bytes"

@@ -134,7 +134,7 @@ static bool is_laid_out_as_loaded(const struct binary *binary, const struct pe *
 	return first.stored_size && first.offset < first.rva &&
 	       binary->details->file.size >=
 	               (uint64_t)last.rva + MINIMUM(last.size, last.stored_size) &&
-	       segments_all_zero(binary_file_range(binary, first.offset, first.rva - first.offset));
+	       span_is_zero(binary_file_range(binary, first.offset, first.rva - first.offset));
 }
 
 /* Windows writes the load address into the header, but a dumping tool may put the old one back. */

@@ -27,12 +27,6 @@ bool segments_locate(const struct binary *binary, struct segment *segment, uint6
                      uint64_t dump_origin, struct error *err);
 
 /* False for no bytes. */
-static inline bool segments_all_zero(struct span bytes)
-{
-	return bytes.size && bytes.data[0] == 0 &&
-	       span_equal(span_first(bytes, bytes.size - 1), span_from(bytes, 1));
-}
-
 /* Changes words in private copies of the segments, made at the first change. */
 struct patcher {
 	struct binary *binary;

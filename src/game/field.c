@@ -19,6 +19,9 @@ bool field_stored_offset(const struct game *game, uint32_t row, uint32_t *ret)
 	uint64_t va = table + 4 * (uint64_t)member_position(game->metadata, MEMBER_FIELD, row);
 	if (!table || !binary_is_mapped(game->binary, va, 4))
 		return false;
+	/* An unoptimised build leaves the table in zero-fill, and fills it in at start-up. */
+	if (game->binary->format != BINARY_WASM && !binary_bytes(game->binary, table).size)
+		return false;
 	*ret = (uint32_t)binary_uint(game->binary, va, 4);
 	return true;
 }

@@ -146,7 +146,7 @@ static bool join_binary(struct game *game, const struct input_file *file,
 	if (!binary_open(file->bytes, &options->binary, &game->binary, err) ||
 	    !find_registrations(game, options, err)) {
 		error_format_prefix(err, "%s", file->name);
-		return error_suggest(err, "-o nobinary reads the metadata alone");
+		return error_suggest(err, "-o nobinary uses the metadata alone");
 	}
 	bound_arrays(game, (file->bytes.size + game->metadata->file.size) / 4);
 	count_remaining_arrays(game);

@@ -88,7 +88,8 @@ static bool unpack_members(struct webpack *pack, struct stream *stream, uint64_t
 	for (size_t i = 0; i < pack->members.count; i++)
 		if (!unpack_member(stream, &pack->members.items[i], err))
 			return false;
-	if (pack_size > stream->produced + CHECKED_TAIL_SIZE)
+	if (pack_size > stream->produced + CHECKED_TAIL_SIZE &&
+	    !span_ends_in_zero_page(stream->input))
 		return true;
 	return stream_skip_to(stream, pack_size + 1, err) &&
 	       (stream->produced >= pack_size || fail_cut_short(err));

@@ -3,6 +3,7 @@
 #include "base/reader.h"
 
 #define METADATA_MAGIC 0xfab11bafU
+#define TRY_VERSION "if only the version is false, try -o version="
 
 enum {
 	FIRST_DESCRIPTOR = 8,
@@ -150,7 +151,7 @@ static bool refuse_version(uint32_t number, struct error *err)
 	if (number == 0 || number >= ABSURD_VERSION)
 		return error_set(
 			err, ERROR_PROTECTED,
-			"the version is %u: the header is encrypted or was changed by the studio",
+			"the version is %u: the header is encrypted or was changed by the studio; " TRY_VERSION,
 			number);
 	if (number < 16)
 		return error_set(
@@ -187,5 +188,7 @@ bool header_read(struct metadata *metadata, const char *version, struct error *e
 		                 version);
 	if (!version && !version_range_of(metadata->stored_version, &candidates))
 		return refuse_version(metadata->stored_version, err);
-	return choose_version(metadata, candidates, err);
+	if (choose_version(metadata, candidates, err))
+		return true;
+	return !version && err->kind == ERROR_PROTECTED && error_suggest(err, TRY_VERSION);
 }

@@ -43,6 +43,13 @@ static bool mostly(const struct metadata *metadata, enum section section, enum c
 	return good * 2 >= samples;
 }
 
+/* The images come late in the file, and no two are alike. */
+static bool is_unfinished(const struct metadata *metadata)
+{
+	return span_ends_in_zero_page(metadata->file) &&
+	       span_is_zero(metadata->tables[SECTION_IMAGES].bytes);
+}
+
 bool plausibility_check(const struct metadata *metadata, struct error *err)
 {
 	static const struct {
@@ -57,9 +64,14 @@ bool plausibility_check(const struct metadata *metadata, struct error *err)
 	if (!metadata_count(metadata, SECTION_IMAGES) || !metadata_count(metadata, SECTION_TYPES))
 		return error_set(err, ERROR_PROTECTED,
 		                 "it declares no types: a decoy, or the studio changed the header");
+	if (is_unfinished(metadata))
+		return error_set(err, ERROR_DAMAGED,
+		                 "it ends in zeros, as an unfinished download does; copy it again");
 	if (!mostly(metadata, SECTION_IMAGES, COL_IMAGE_NAME, names_readable_text))
-		return error_set(err, ERROR_PROTECTED,
-		                 "the names are encrypted, or the studio changed the format");
+		return error_set(
+			err, ERROR_PROTECTED,
+			"the names are encrypted, or the studio changed the format; try a copy "
+			"taken from the running game's memory");
 	for (size_t i = 0; i < ARRAY_SIZE(named); i++)
 		if (metadata_count(metadata, named[i].section) >= 8 &&
 		    !mostly(metadata, named[i].section, named[i].name, names_a_string))
