@@ -2,6 +2,7 @@
 
 #include "text/address.h"
 #include "text/data_files.h"
+#include "text/raw_tables.h"
 
 static const struct finder address_finders[] = {
 	{ "va", address_find_va, address_write_hex, address_render_va },
@@ -44,6 +45,7 @@ static const struct branch branches[] = {
 	  .suffix = DATA_FILES_SUFFIX,
 	  .filter = data_files_has,
 	  .bytes = data_files_bytes },
+	{ .name = "tables", .shape = shape_documents, .documents = raw_tables_document },
 };
 
 uint32_t branch_count(void)

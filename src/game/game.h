@@ -45,6 +45,15 @@ static inline const struct array *game_array(const struct game *game, enum array
 	return &game->registration.arrays[name];
 }
 
+/* The word at this position in a row; 0 without the binary. */
+static inline uint64_t game_array_word(const struct game *game, enum array_name name, uint32_t row,
+                                       unsigned word)
+{
+	unsigned size = game->binary ? game->binary->pointer_size : 0;
+
+	return array_uint(game_array(game, name), row, word * size, size);
+}
+
 /* An array of an image's code-gen module; empty where there is none (before 24.2). */
 const struct array *game_module_array(const struct game *game, uint32_t image,
                                       enum module_array_name name);

@@ -25,13 +25,6 @@ static uint32_t plain_definition(const struct game *game, struct type type)
 	return type.code == TYPE_GENERIC || type.inferred ? NONE : type_definition(game, type);
 }
 
-static uint64_t word_of(const struct game *game, enum array_name name, uint32_t row, unsigned word)
-{
-	unsigned size = game->binary ? game->binary->pointer_size : 0;
-
-	return array_uint(game_array(game, name), row, word * size, size);
-}
-
 static void *create_index(const void *owner)
 {
 	const struct game *game = owner;
@@ -41,7 +34,8 @@ static void *create_index(const void *owner)
 	if (!index)
 		return NULL;
 	for (uint32_t row = 0; row < game_array(game, ARRAY_INTEROP)->count; row++) {
-		uint64_t type_va = word_of(game, ARRAY_INTEROP, row, MARSHALLING_PART_COUNT);
+		uint64_t type_va =
+			game_array_word(game, ARRAY_INTEROP, row, MARSHALLING_PART_COUNT);
 		add_row(&index->interop, plain_definition(game, type_at_va(game, type_va)), row);
 	}
 	for (uint32_t row = 0; row < metadata_count(metadata, SECTION_WINRT_NAMES); row++)
@@ -92,7 +86,8 @@ static struct marshalling read_indexed(const struct game *game, uint32_t definit
 
 	for (unsigned part = 0; part < MARSHALLING_PART_COUNT; part++) {
 		uint32_t row = metadata_cell(game->metadata, places[part].column, definition);
-		found.pointers[part] = word_of(game, places[part].array, row, places[part].word);
+		found.pointers[part] =
+			game_array_word(game, places[part].array, row, places[part].word);
 		found.has[part] = game->binary ? found.pointers[part] != 0 : row != NONE;
 	}
 	return found;
@@ -106,7 +101,7 @@ struct marshalling marshalling_of(const struct game *game, uint32_t definition)
 		return read_indexed(game, definition);
 	uint32_t row = map_get(&index_of(game)->interop, definition);
 	for (unsigned part = 0; row != NONE && part < MARSHALLING_PART_COUNT; part++) {
-		found.pointers[part] = word_of(game, ARRAY_INTEROP, row, part);
+		found.pointers[part] = game_array_word(game, ARRAY_INTEROP, row, part);
 		found.has[part] = found.pointers[part] != 0;
 	}
 	return found;

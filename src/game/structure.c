@@ -7,7 +7,7 @@ enum {
 	BLOCK_SIZE = 128,
 };
 
-static bool member_exists(const struct member_layout *member, unsigned version)
+bool structure_has(const struct member_layout *member, unsigned version)
 {
 	return version_within(version, member->first_version, member->last_version);
 }
@@ -19,7 +19,7 @@ uint64_t structure_offset(const struct structure_layout *layout, unsigned versio
 
 	for (size_t i = 0; i < layout->count; i++) {
 		const struct member_layout *member = &layout->members[i];
-		if (!member_exists(member, version))
+		if (!structure_has(member, version))
 			continue;
 		if (member->array == array)
 			break;
@@ -53,7 +53,7 @@ bool structure_read(const struct structure_layout *layout, unsigned version,
 		arrays[layout->members[i].array] = (struct array){ 0 };
 	for (size_t i = 0; i < layout->count; i++) {
 		const struct member_layout *member = &layout->members[i];
-		if (!member_exists(member, version))
+		if (!structure_has(member, version))
 			continue;
 		uint64_t count = 0;
 		if (member->count == COUNT_STORED) {

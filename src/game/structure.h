@@ -3,6 +3,8 @@
 
 #include "game/registration.h"
 
+bool structure_has(const struct member_layout *member, unsigned version);
+
 /* How far into the structure an array's first word lies; past the end if the version lacks it. */
 uint64_t structure_offset(const struct structure_layout *layout, unsigned version,
                           const struct binary *binary, unsigned array);
