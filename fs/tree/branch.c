@@ -1,5 +1,6 @@
 #include "tree/branch.h"
 
+#include "export/export.h"
 #include "text/address.h"
 #include "text/data_files.h"
 #include "text/raw_tables.h"
@@ -38,6 +39,7 @@ static const struct branch branches[] = {
 	  .shape = shape_finders,
 	  .transient = true,
 	  .finders = address_finders },
+	{ .name = "export", .shape = shape_documents, .documents = export_document },
 	{ .name = "resources", .shape = shape_resources },
 	{ .name = "data",
 	  .shape = shape_members,

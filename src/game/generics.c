@@ -16,12 +16,6 @@ static const struct {
 	  COL_FULL_SPEC_METHOD_INST },
 };
 
-struct spec_row {
-	uint32_t method;
-	uint32_t class_inst;
-	uint32_t method_inst;
-};
-
 static bool is_in_metadata(const struct game *game)
 {
 	return game->metadata->tables[SECTION_INSTANCES].present;
@@ -46,7 +40,7 @@ static uint32_t word_of_row(const struct array *array, uint32_t row, unsigned wo
 	return (uint32_t)array_uint(array, row, 4 * word, 4);
 }
 
-static struct spec_row read_spec(const struct game *game, uint32_t index)
+struct spec_row spec_row_at(const struct game *game, uint32_t index)
 {
 	const struct array *specs = game_array(game, ARRAY_SPECS);
 
@@ -73,10 +67,10 @@ static uint32_t checked_method(const struct game *game, uint32_t method)
 
 uint32_t spec_method(const struct game *game, uint32_t index)
 {
-	return checked_method(game, read_spec(game, index).method);
+	return checked_method(game, spec_row_at(game, index).method);
 }
 
-static struct arguments arguments_at_index(const struct game *game, uint32_t inst)
+struct arguments arguments_at_index(const struct game *game, uint32_t inst)
 {
 	if (inst == NONE || !game->binary)
 		return (struct arguments){ 0 };
@@ -85,7 +79,7 @@ static struct arguments arguments_at_index(const struct game *game, uint32_t ins
 
 struct spec spec_at(const struct game *game, uint32_t index)
 {
-	struct spec_row row = read_spec(game, index);
+	struct spec_row row = spec_row_at(game, index);
 
 	return (struct spec){
 		.method = checked_method(game, row.method),

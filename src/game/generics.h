@@ -19,6 +19,16 @@ struct spec spec_of_reference(const struct game *game, struct reference referenc
 /* The method of a spec, without reading the arguments. */
 uint32_t spec_method(const struct game *game, uint32_t index);
 
+/* A spec as stored, unchecked. The last two are rows of ARRAY_GENERIC_INSTS, or NONE. */
+struct spec_row {
+	uint32_t method;
+	uint32_t class_inst;
+	uint32_t method_inst;
+};
+
+struct spec_row spec_row_at(const struct game *game, uint32_t index);
+struct arguments arguments_at_index(const struct game *game, uint32_t inst);
+
 struct instance {
 	uint32_t spec;
 	/* Into ARRAY_GENERIC_POINTERS, ARRAY_INVOKERS and ARRAY_GENERIC_THUNKS; or NONE. */

@@ -62,7 +62,7 @@ void modifiers_write_field(struct buffer *out, uint32_t flags)
 		buffer_text(out, "readonly ");
 }
 
-static const char *inheritance_words(uint32_t flags)
+const char *modifiers_inheritance(uint32_t flags)
 {
 	bool overrides = (flags & METHOD_VIRTUAL) && !(flags & (METHOD_NEW_SLOT | METHOD_STATIC));
 
@@ -102,7 +102,7 @@ void modifiers_write_method(struct buffer *out, const struct game *game, uint32_
 	buffer_text(out, modifiers_access(flags));
 	if (flags & METHOD_STATIC)
 		buffer_text(out, "static ");
-	buffer_text(out, inheritance_words(flags));
+	buffer_text(out, modifiers_inheritance(flags));
 	if ((flags & METHOD_PINVOKE) ||
 	    (metadata_cell(metadata, COL_METHOD_IMPL_FLAGS, method) & METHOD_IMPL_INTERNAL_CALL))
 		buffer_text(out, "extern ");

@@ -7,6 +7,8 @@
 
 /* Of a field or a method; "" for one that only the compiler can name. */
 const char *modifiers_access(uint32_t flags);
+/* Of a method: "virtual ", "sealed override " and so on, or "". */
+const char *modifiers_inheritance(uint32_t flags);
 
 void modifiers_write_type(struct buffer *out, const struct game *game, uint32_t definition,
                           enum definition_kind kind);

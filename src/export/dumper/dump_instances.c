@@ -1,0 +1,132 @@
+#include "base/hash.h"
+#include "base/parallel.h"
+#include "export/dumper/dump.h"
+#include "export/dumper/labels.h"
+#include "export/dumper/pointers.h"
+#include "export/dumper/quoting.h"
+#include "text/document.h"
+
+enum {
+	METHODS_PER_JOB = 1024
+};
+
+struct grouping {
+	const struct game *game;
+	const struct walk *walk;
+	uint32_t *grouped;
+};
+
+struct grouper {
+	struct map groups;      /* by pointer: its number, in order of appearance */
+	VECTOR(uint32_t) tally; /* the group of each row, then where each group goes next */
+};
+
+static void group_rows(const struct grouping *job, struct grouper *grouper, struct range rows)
+{
+	const uint32_t *from = job->walk->instances + rows.first;
+
+	if (!vector_reserve(&grouper->tally, 2 * (size_t)rows.count + 1))
+		return;
+	uint32_t *group_of = grouper->tally.items;
+	uint32_t *next = group_of + rows.count;
+	memset(next, 0, ((size_t)rows.count + 1) * sizeof(*next));
+	map_clear(&grouper->groups);
+	for (uint32_t i = 0; i < rows.count; i++) {
+		uint32_t *group = map_slot(&grouper->groups, instance_pointer(job->game, from[i]));
+		if (!group)
+			return;
+		if (*group == MAP_ABSENT)
+			*group = (uint32_t)grouper->groups.count - 1;
+		group_of[i] = *group;
+		next[*group + 1]++;
+	}
+	for (size_t group = 1; group < grouper->groups.count; group++)
+		next[group] += next[group - 1];
+	for (uint32_t i = 0; i < rows.count; i++)
+		job->grouped[rows.first + next[group_of[i]]++] = from[i];
+}
+
+static void group_methods(void *context, size_t number)
+{
+	const struct grouping *job = context;
+	struct range methods = document_rows(metadata_count(job->game->metadata, SECTION_METHODS),
+	                                     METHODS_PER_JOB, (uint32_t)number);
+	struct grouper grouper = { 0 };
+
+	for (uint32_t i = 0; i < methods.count; i++) {
+		struct range rows = walk_instances(job->walk, methods.first + i);
+		if (rows.count)
+			group_rows(job, &grouper, rows);
+	}
+	map_deinit(&grouper.groups);
+	vector_deinit(&grouper.tally);
+}
+
+/* As walk->instances, but within a method the rows that share code come together. */
+static void *create_grouped(const void *owner)
+{
+	const struct view *view = owner;
+	struct grouping job = { view->game, walk_of(view),
+		                memory_new(uint32_t, instance_count(view->game)) };
+
+	if (job.walk && job.grouped)
+		parallel_for(document_chunks(metadata_count(view->metadata, SECTION_METHODS),
+		                             METHODS_PER_JOB),
+		             group_methods, &job);
+	return job.grouped;
+}
+
+static struct lazy_kind grouped_kind = { .create = create_grouped, .destroy = free };
+
+static void write_arguments(struct dump *dump, uint32_t inst, struct buffer *scratch)
+{
+	size_t start = dump->out->size;
+
+	buffer_span(dump->out, labels_of_inst(dump->view, inst, scratch));
+	quoting_guard_names(dump->out, start);
+}
+
+void dump_instances(struct dump *dump, const struct walk *walk, const struct step *step)
+{
+	const struct game *game = dump->view->game;
+	const uint32_t *rows = view_index(dump->view, &grouped_kind);
+	struct buffer *out = dump->out;
+	BUFFER_LOCAL(names, 256);
+	BUFFER_LOCAL(scratch, 256);
+
+	if (!rows)
+		return;
+	spell_definition_name(&names, dump->view, step->definition, SPELL_SHORT);
+	quoting_guard_names(&names, 0);
+	size_t owner_size = names.size;
+	buffer_char(&names, '.');
+	spell_name(&names, dump->view, COL_METHOD_NAME, step->method);
+	quoting_guard_names(&names, owner_size);
+
+	uint32_t first = walk_instances(walk, step->method).first;
+	uint64_t previous =
+		step->starts ? 0 : instance_pointer(game, rows[step->instances.first - 1]);
+	if (step->starts)
+		buffer_text(out, "\t/* GenericInstMethod :\n");
+	for (uint32_t i = 0; i < step->instances.count; i++) {
+		uint32_t at = step->instances.first + i;
+		struct instance instance = instance_at(game, rows[at]);
+		uint64_t pointer =
+			array_at(game_array(game, ARRAY_GENERIC_POINTERS), instance.pointer);
+		if (at == first || pointer != previous) {
+			buffer_text(out, "\t|\n\t|-");
+			dump_address(dump, pointer_shown(game, pointer));
+			buffer_char(out, '\n');
+		}
+		previous = pointer;
+		struct spec_row spec = spec_row_at(game, instance.spec);
+		buffer_text(out, "\t|-");
+		buffer_span(out, span_first(buffer_since(&names, 0), owner_size));
+		write_arguments(dump, spec.class_inst, &scratch);
+		buffer_span(out, buffer_since(&names, owner_size));
+		write_arguments(dump, spec.method_inst, &scratch);
+		buffer_char(out, '\n');
+	}
+	if (step->ends)
+		buffer_text(out, "\t*/\n");
+}

@@ -1,0 +1,58 @@
+/*
+ * The order that the files share: each type, each of its methods, and after a method its generic
+ * instances. It is cut into chunks of even weight, within a method's instances if need be.
+ */
+#pragma once
+
+#include "base/vector.h"
+#include "game/generics.h"
+#include "text/view.h"
+
+struct walk_place {
+	uint32_t definition;
+	uint32_t step; /* 0 opens the type, then come its methods, and one more closes it */
+	uint32_t instance;
+};
+
+struct walk {
+	uint32_t *starts;    /* by method, and one more: where its instances start */
+	uint32_t *instances; /* rows of the generic method table, in its order within a method */
+	VECTOR(struct walk_place) cuts; /* where each chunk starts, and the end */
+};
+
+enum step_kind {
+	STEP_OPEN,
+	STEP_METHOD,
+	STEP_CLOSE,
+};
+
+struct step {
+	enum step_kind kind;
+	uint32_t definition;
+	uint32_t method;
+	bool starts; /* false if an earlier chunk has the method and its first instances */
+	bool ends;
+	struct range instances; /* positions in walk->instances */
+};
+
+struct walker {
+	const struct metadata *metadata;
+	const struct walk *walk;
+	struct walk_place at;
+	struct walk_place end;
+};
+
+/* NULL when memory ran out. */
+const struct walk *walk_of(const struct view *view);
+uint32_t walk_chunk_count(const struct view *view);
+
+struct walker walker_of_chunk(const struct view *view, uint32_t chunk);
+struct walker walker_of_all(const struct view *view);
+bool walker_next(struct walker *walker, struct step *ret);
+
+/* The rows that the step's method has in all chunks together. */
+static inline struct range walk_instances(const struct walk *walk, uint32_t method)
+{
+	return (struct range){ walk->starts[method],
+		               walk->starts[method + 1] - walk->starts[method] };
+}

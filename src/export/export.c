@@ -1,0 +1,15 @@
+#include "export/export.h"
+
+/* In the order of the listing. */
+static const struct document *const documents[] = {
+	&dump_cs_document,
+};
+
+bool export_document(const struct view *view, uint32_t position, struct document *ret)
+{
+	(void)view;
+	if (position >= ARRAY_SIZE(documents))
+		return false;
+	*ret = *documents[position];
+	return true;
+}

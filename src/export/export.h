@@ -1,0 +1,12 @@
+/* The files of export/. To add one, define it and list it in export.c. */
+#pragma once
+
+#include "text/document.h"
+
+/* As Il2CppDumper writes them */
+extern const struct document dump_cs_document;
+extern const struct document script_json_document;
+extern const struct document string_literal_document;
+extern const struct document header_document;
+
+bool export_document(const struct view *view, uint32_t position, struct document *ret);
