@@ -26,7 +26,7 @@ test_sanitized() {
 	mkdir --mode 1777 "$reports"
 	IL2CPPFS_SANITIZER=$1 ASAN_OPTIONS=$common TSAN_OPTIONS=$common \
 		UBSAN_OPTIONS=$common:print_stacktrace=1 \
-		test_commands "build-$1" test --ignore test/test_install.py "${@:2}" || status=1
+		test_commands "build-$1" test --ignore=test/test_{corpus,install}.py "${@:2}" || status=1
 	if grep --recursive --files-with-matches --null -E 'SUMMARY:|ERROR:|runtime error:' "$reports" |
 		xargs --null --no-run-if-empty head --lines 80 | grep ^; then
 		status=1
@@ -41,7 +41,7 @@ stage_lint() {
 stage_plain() {
 	build_plain
 	test_unit build-plain
-	test_commands build-plain test
+	test_commands build-plain test --ignore test/test_corpus.py
 }
 
 stage_address() {
@@ -63,7 +63,7 @@ stage_fuzz() {
 
 # Compares with what other decoders read from real games, which are kept outside the repository.
 stage_corpus() {
-	local corpus=$root/../shared/corpus games=${IL2CPPFS_GAMES-}
+	local corpus=$root/../shared/corpus games=${IL2CPPFS_GAMES-} status=0
 	if [[ ! -d $corpus ]]; then
 		echo "skipped: there is no ../shared/corpus"
 		return
@@ -73,7 +73,9 @@ stage_corpus() {
 		games=$scratch/games
 		quietly "$python" "$corpus/gather" "$games"
 	fi
-	"$python" "$corpus/check" build-plain/il2cppfs "$games"
+	"$python" "$corpus/check" build-plain/il2cppfs "$games" || status=1
+	IL2CPPFS_CORPUS=$games test_commands build-plain test/test_corpus.py || status=1
+	return "$status"
 }
 
 # The processor time of all that this shell has waited for. A subshell would count from zero.

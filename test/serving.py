@@ -37,6 +37,21 @@ def read_tree(top):
     return found
 
 
+def assert_walk_agrees_with_index(mountpoint):
+    def column(name, table):
+        rows = harness.parse_table(os.fsdecode((mountpoint / f"index/{table}.tsv").read_bytes()))
+        return sorted(row[name] for row in rows)
+
+    found = subprocess.check_output(["find", "images", "literals", "-type", "f"], cwd=mountpoint)
+    walked = sorted(harness.lines(os.fsdecode(found)))
+    for table, suffix in {"methods": ".method", "fields": ".field"}.items():
+        assert [path for path in walked if path.endswith(suffix)] == column("path", table)
+    assert sorted(path.removesuffix("/type") for path in walked
+                  if path.endswith("/type")) == column("path", "types")
+    assert [path for path in walked if path.startswith("literals/")] == sorted(
+        f"literals/{int(index):06}" for index in column("index", "literals"))
+
+
 def views(mountpoint):
     return sorted(path.name for path in mountpoint.iterdir() if path.is_symlink())
 

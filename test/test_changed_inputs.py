@@ -9,6 +9,7 @@ import pytest
 
 from harness import cat, mount
 from packages import STORED, metadata_name, write, write_one, zipped
+from serving import PLAYER
 
 TABLE = "index/methods.tsv"
 
@@ -48,11 +49,13 @@ each_part = pytest.mark.parametrize("part", ["metadata", "binary", "package"])
 @pytest.mark.parametrize("change", [overwrite, truncate])
 def test_file_changed_in_place_gives_eio(sample, part, change, tmp_path):
     path = mapped_file(sample, part, tmp_path)
-    with mount(tmp_path) as mountpoint:
+    with mount(tmp_path) as mountpoint, open(mountpoint / PLAYER / "type") as opened:
         change(path)
-        with pytest.raises(OSError) as caught:
-            (mountpoint / TABLE).read_text()
-        assert caught.value.errno == errno.EIO
+        for use in (opened.read, (mountpoint / TABLE).read_text,
+                    lambda: os.listdir(mountpoint / "literals")):
+            with pytest.raises(OSError) as caught:
+                use()
+            assert caught.value.errno == errno.EIO
 
 
 @each_part

@@ -1,5 +1,6 @@
 """Every executable format gives the addresses that its linker chose."""
 
+import random
 import struct
 
 import pytest
@@ -65,6 +66,12 @@ def without_section_headers(built):
 
 def test_elf_without_section_headers(sample):
     assert_index(sample, without_section_headers(sample))
+
+
+def test_elf_with_scrambled_section_headers(sample):
+    start, = struct.unpack_from("<Q", sample.binary, 40)
+    noise = random.Random(0).randbytes(len(sample.binary) - start)
+    assert_index(sample, sample.with_files(binary=sample.binary[:start] + noise))
 
 
 @pytest.mark.parametrize("pointer_format", [1, 6, 9])

@@ -1,10 +1,12 @@
 """The mounted tree as a filesystem."""
 
+import ctypes
 import errno
 import mmap
 import os
 import re
 import stat
+import struct
 import subprocess
 import time
 from pathlib import Path
@@ -12,8 +14,9 @@ from pathlib import Path
 import pytest
 
 import harness
-from harness import cat_bytes, ls, parse_table, run
-from serving import PLAYER, daemon, large_game, read_tree, views, wait_until
+from harness import cat_bytes, ls, run
+from serving import (PLAYER, assert_walk_agrees_with_index, daemon, large_game, read_tree, views,
+                     wait_until)
 
 
 def entries(top):
@@ -29,18 +32,20 @@ def all_entries(mountpoint):
 
 
 def test_a_walk_agrees_with_the_index(sample_mount):
-    def column(name, table):
-        rows = parse_table((sample_mount / "index" / f"{table}.tsv").read_text())
-        return sorted(row[name] for row in rows)
+    assert_walk_agrees_with_index(sample_mount)
 
-    def walked(pattern):
-        return sorted(str(path.relative_to(sample_mount)) for path in sample_mount.glob(pattern))
 
-    assert walked("images/*/*/*.method") == column("path", "methods")
-    assert walked("images/*/*/*.field") == column("path", "fields")
-    assert sorted(map(os.path.dirname, walked("images/*/*/type"))) == column("path", "types")
-    assert walked("literals/*") == sorted(f"literals/{int(index):06}"
-                                          for index in column("index", "literals"))
+def test_a_listing_gives_each_type(sample_mount):
+    """os.scandir would hide an unknown d_type behind a stat."""
+    fd, rows = os.open(sample_mount, os.O_RDONLY), ctypes.create_string_buffer(4096)
+    size, at, types = ctypes.CDLL(None).getdents64(fd, rows, len(rows)), 0, {}
+    os.close(fd)
+    while at < size:
+        length, kind = struct.unpack_from("<16xHB", rows, at)
+        types[rows[at + 19:].partition(b"\0")[0].decode()] = kind << 12
+        at += length
+    assert [types[name] for name in ("info", "images", "index")] == [
+        stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK]
 
 
 @pytest.mark.threads
@@ -200,25 +205,3 @@ def activity(pid):
     return [((task / "stat").read_text().split()[13:15],
              re.findall("ctxt_switches.*", (task / "status").read_text()))
             for task in Path(f"/proc/{pid}/task").iterdir()]
-
-
-@pytest.mark.parametrize("change", ["cut", "rewritten", "replaced", "deleted"])
-def test_a_game_that_changes_gives_the_old_content_or_eio(change, sample, tmp_path):
-    metadata = tmp_path / "global-metadata.dat"
-    metadata.write_bytes(sample.metadata)
-    os.utime(metadata, (0, 0))
-    game = [metadata, sample.binary_path]
-    expected = {path: cat_bytes(path, *game) for path in (f"{PLAYER}/type", "index/methods.tsv")}
-    with harness.mount(*game) as mountpoint, open(mountpoint / PLAYER / "type", "rb") as opened:
-        if change in ("replaced", "deleted"):
-            metadata.unlink()
-        if change != "deleted":
-            metadata.write_bytes(bytes(0 if change == "cut" else len(sample.metadata)))
-        if change in ("replaced", "deleted"):
-            assert {path: (mountpoint / path).read_bytes() for path in expected} == expected
-            return
-        for use in (opened.read, (mountpoint / "index/methods.tsv").read_bytes,
-                    lambda: os.listdir(mountpoint / "literals")):
-            with pytest.raises(OSError) as raised:
-                use()
-            assert raised.value.errno == errno.EIO

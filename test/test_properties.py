@@ -100,7 +100,7 @@ def assert_type_folder(folder, owner):
                                                  for each in getattr(owner, table))])
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("IL2CPPFS_RANDOM_GAMES", 12))))
 def test_random_game(seed):
     chooser = random.Random(seed)
     version = chooser.choice([name for name, each in VERSIONS.items() if each.number >= 19])

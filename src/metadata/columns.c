@@ -133,7 +133,7 @@ static bool count_rows(struct metadata *metadata, enum section section, const st
 
 	table->stride =
 		section_layouts[section].columns ? row_size(section, metadata->version, widths) : 1;
-	if (metadata->version < V(38) || !section_layouts[section].columns)
+	if (table->stride && (metadata->version < V(38) || !section_layouts[section].columns))
 		table->count = (uint32_t)(table->bytes.size / table->stride);
 	/* A table of narrow rows may be padded to four bytes. */
 	uint64_t size = (uint64_t)table->count * table->stride;

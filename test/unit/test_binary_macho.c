@@ -171,6 +171,22 @@ TEST(store_encryption_is_refused_until_cryptid_is_cleared)
 	assert_refused(&macho, ERROR_PROTECTED, "App Store");
 }
 
+TEST(a_dump_is_decrypted_and_fixed_up_already)
+{
+	const uint64_t base = BASE + 0x4c000;
+
+	chain(6, base + CODE, 0, 0);
+	start_command(0x2c, 24);
+	PUT(&macho, 4, CODE, 0x400, 1);
+	struct binary *binary = image_open(&macho, base);
+
+	assert_true(binary->is_dump);
+	assert_int_equal(binary_word(binary, base + DATA + 8), base + CODE);
+	assert_true(binary_is_code_pointer(binary, base + CODE));
+	assert_false(binary_is_code_pointer(binary, base + STRINGS));
+	binary_close(binary);
+}
+
 TEST(a_cut_file_says_so)
 {
 	macho_init();
@@ -186,6 +202,7 @@ int main(void)
 		cmocka_unit_test(debug_and_undefined_symbols_are_skipped),
 		cmocka_unit_test(the_export_trie_joins_labels_and_may_not_loop),
 		cmocka_unit_test(store_encryption_is_refused_until_cryptid_is_cleared),
+		cmocka_unit_test(a_dump_is_decrypted_and_fixed_up_already),
 		cmocka_unit_test(a_cut_file_says_so),
 	};
 
