@@ -71,6 +71,9 @@ static spell_notes write_parameter(struct buffer *out, const struct view *view, 
 	if (name.size) {
 		buffer_char(out, ' ');
 		(style == AS_SOURCE ? source_names_write : identifier_write)(out, view, name);
+	} else if (style == AS_SOURCE) { /* C# needs one */
+		buffer_text(out, " __");
+		buffer_uint(out, position);
 	}
 	if (type.has_flags && !(type.flags & PARAMETER_HAS_DEFAULT))
 		return notes;

@@ -1,5 +1,6 @@
 /* source/<image>/<type>.cs: one type as C#. Every comment ends with its line. */
 #include "game/definition.h"
+#include "game/extent.h"
 #include "text/declaration.h"
 #include "text/files.h"
 #include "text/lines.h"
@@ -74,16 +75,41 @@ static void list_nested_types(struct source *source, uint32_t definition, bool a
 		lines_sort(source->out, start, SIZE_MAX);
 }
 
+static void write_layout(struct source *source, uint32_t definition)
+{
+	uint32_t flags = metadata_cell(source->view->metadata, COL_TYPE_FLAGS, definition);
+	uint32_t packing = definition_packing(source->view->game, definition);
+
+	if (flags & TYPE_FLAG_EXPLICIT) {
+		source_begin(source, "[StructLayout(LayoutKind.Explicit)]\n");
+	} else if ((flags & TYPE_FLAG_SEQUENTIAL) && packing) {
+		source_begin(source, "[StructLayout(LayoutKind.Sequential, Pack = ");
+		buffer_uint(source->out, packing);
+		buffer_text(source->out, ")]\n");
+	}
+}
+
+static void comment_on_size(struct source *source, uint32_t definition)
+{
+	const uint32_t is_static = TYPE_FLAG_ABSTRACT | TYPE_FLAG_SEALED;
+	uint32_t flags = metadata_cell(source->view->metadata, COL_TYPE_FLAGS, definition);
+	struct type_sizes sizes;
+
+	if ((flags & is_static) == is_static ||
+	    !definition_sizes(source->view->game, definition, &sizes) || !sizes.instance)
+		return;
+	source_comment(source, "size ");
+	buffer_uint(source->out, sizes.instance);
+}
+
 static void write_type(struct source *source, uint32_t definition)
 {
 	const struct view *view = source->view;
 	uint32_t invoke = definition_kind(view->game, definition) == DEFINITION_DELEGATE
 	                          ? definition_find_method(view->game, definition, "Invoke")
 	                          : NONE;
-	struct type_sizes sizes;
 
-	if (metadata_cell(view->metadata, COL_TYPE_FLAGS, definition) & TYPE_FLAG_EXPLICIT)
-		source_begin(source, "[StructLayout(LayoutKind.Explicit)]\n");
+	write_layout(source, definition);
 	source_member_attributes(source, MEMBER_TYPE, definition);
 	if (invoke != NONE)
 		source_attributes(source, attributes_of_result(view->game, invoke), "return: ");
@@ -95,10 +121,7 @@ static void write_type(struct source *source, uint32_t definition)
 		write_delegate_methods(source, definition);
 		return;
 	}
-	if (definition_sizes(view->game, definition, &sizes) && sizes.instance) {
-		source_comment(source, "size ");
-		buffer_uint(source->out, sizes.instance);
-	}
+	comment_on_size(source, definition);
 	source_end(source, notes);
 	source_open(source);
 	size_t start = source->out->size;

@@ -63,6 +63,12 @@ static void write_accessor(struct members *members, enum member_kind kind, uint3
 		return;
 	members->is_accessor[position / 8] |= (uint8_t)(1U << position % 8);
 	source_member_attributes(source, MEMBER_METHOD, method);
+	struct parameters parameters = parameters_of(metadata, method);
+	if (column != COL_PROPERTY_GET && parameters.count) /* those of `value` */
+		source_attributes(source,
+		                  attributes_of_parameter(source->view->game, method, &parameters,
+		                                          parameters.count - 1),
+		                  "param: ");
 	source_begin(source,
 	             declaration_accessor_access(metadata, method,
 	                                         declaration_main_accessor(metadata, kind, row)));

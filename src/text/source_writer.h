@@ -21,7 +21,7 @@ void source_end(struct source *source, spell_notes notes);
 void source_open(struct source *source);
 void source_close(struct source *source);
 
-/* A line for each. `target` is "return: " or "". */
+/* A line for each. `target` is "return: ", "param: " or "". */
 void source_attributes(struct source *source, struct attributes attributes, const char *target);
 /* Those of a member, with the ones that are stored as flags. */
 void source_member_attributes(struct source *source, enum member_kind kind, uint32_t row);

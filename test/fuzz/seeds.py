@@ -4,6 +4,8 @@ import gzip
 from collections import namedtuple
 
 from fixture import build
+from fixture.attributes import collect_attributes
+from fixture.blobs import attribute_blob
 from fixture.folders import globalgamemanagers
 from packages import PLATFORM_TARGETS, STORED, files_for, metadata_name, zipped
 
@@ -106,3 +108,16 @@ def code(folder):
             if symbol.offset and 48 <= symbol.size <= 400:
                 yield bytes([number]) + game.binary[symbol.offset:symbol.offset + symbol.size]
     yield build(target="wasm").binary
+
+
+@target("src/metadata/blob.c", "src/game/attribute_values.c", "src/game/enum_names.c",
+        "src/text/attribute_text.c", "src/text/constant.c")
+def blob(folder):
+    for version in ("27.2", "29.0", "112"):
+        game = build(version=version)
+        head = len(game.metadata).to_bytes(4, "little") + game.metadata
+        yield head + b"\5\0\0\0Gr\xc3\xbc\xc3\x9fe"
+        if version != "27.2":
+            scripts = game.type("Player").image
+            yield from {head + attribute_blob(game.tables.pools, each.attributes): None
+                        for each in collect_attributes(game.model, scripts)}
