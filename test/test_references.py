@@ -88,8 +88,9 @@ def test_one_spelling_finds_a_generic_method_and_its_callers(sample):
     assert found["uses"] == "UnityEngine.Component::GetComponent<Game.Health>()"
 
 
-def test_a_thunk_is_followed_to_its_body():
-    built = build(version="24.3", target="elf-thumb")
+@pytest.mark.parametrize("version", ["23", "24.3"])  # after its body, and in another section
+def test_a_thunk_is_followed_to_its_body(version):
+    built = build(version=version, target="elf-thumb")
     code = built.code("Point::Length")
     path = f"{GAME}/Game.Point/Length.method"
     found = keys(path, built)
@@ -97,6 +98,24 @@ def test_a_thunk_is_followed_to_its_body():
     assert int(found["body"], 16) == built.symbol(code.body).va
     assert (found["string"], found["calls"]) == ('"measuring"', LOG)
     assert "body" not in keys(path, build(target="elf-thumb"))
+
+
+def test_a_stray_slot_is_known_by_its_initialiser():
+    built = build(target="elf-arm")
+    _, text = next(slot for slot, at in built.natives.slots.items()
+                   if slot[0] == "string" and at > 8)
+    slot = built.literal_slot(text)
+    data = bytearray(built.binary)
+    data[slot.offset - 32:slot.offset] = data[slot.offset + 4:slot.offset + 36] = bytes(32)
+    assert json.dumps(text) in {row["target"] for row in table("refs", built.with_files(binary=data))}
+
+
+def test_a_table_of_numbers_is_not_taken_for_slots():
+    built = build(target="wasm", filler=80)
+    numbers = b"".join((0xA0000000 + n).to_bytes(4, "little") for n in range(20))
+    before, after = built.binary.split(b"x" * 80)
+    changed = built.with_files(binary=before + numbers + after)
+    assert table("literals", changed) == table("literals", built)
 
 
 def folded_game():

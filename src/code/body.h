@@ -1,4 +1,4 @@
-/* A function of the game as the scanners take it, and the body behind an adjustor thunk. */
+/* A function of the game as the scanners take it. */
 #pragma once
 
 #include "code/scan.h"
@@ -13,10 +13,3 @@ struct scan_body body_locate(const struct game *game, struct function function, 
 
 /* What the `value` of a SCAN_CALL leads to. In WebAssembly it has no `va`. */
 struct function body_of_call(const struct game *game, uint64_t value);
-
-/*
- * Where `thunk`, the stored pointer of a method for which method_pointer_is_thunk(), leads. Its key
- * is NONE if the compiler copied the method into the thunk. `scan` is scratch space.
- */
-struct function body_behind_thunk(struct scan *scan, const struct game *game,
-                                  struct function thunk);

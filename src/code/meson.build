@@ -14,6 +14,7 @@ decoder_sources += files(
   'scan_thumb.c',
   'scan_wasm.c',
   'symbols.c',
+  'thunks.c',
   'wasm_instruction.c',
   'wasm_stack.c',
 )

@@ -1,169 +1,73 @@
 #include "code/owners.h"
 
 #include "base/sort.h"
+#include "code/thunks.h"
 #include "game/function_index.h"
 
-struct owner_index {
-	VECTOR(uint64_t) pairs; /* key << 32 | method, sorted */
-	/* Every call is looked up, so the search starts from the key's high bits. */
-	uint32_t *buckets;
-	uint32_t bucket_count;
-	unsigned shift;
+/* Worked out when a shared body is first met, and kept at its place in the function index. */
+struct owner_list {
+	uint32_t count;
+	uint64_t methods[];
 };
-
-static void owners_destroy(void *pointer)
-{
-	struct owner_index *index = pointer;
-
-	vector_deinit(&index->pairs);
-	free(index->buckets);
-	free(index);
-}
-
-/* Sorts the pairs from `first` on and drops their repeats. */
-static bool owners_settle(struct owner_index *index, size_t first)
-{
-	uint64_t *pairs = index->pairs.items + first;
-	size_t count = index->pairs.count - first;
-
-	if (!sort_numbers(pairs, count, 0))
-		return false;
-	index->pairs.count = first + sort_unique(pairs, count);
-	return true;
-}
-
-static uint32_t owners_method_of(const struct game *game, struct function_entry entry)
-{
-	if (entry.role == ROLE_INSTANCE)
-		return spec_method(game, instance_at(game, entry.row).spec);
-	return entry.role == ROLE_METHOD ? entry.row : NONE;
-}
-
-static bool owners_add_listed(const struct game *game, struct owner_index *index)
-{
-	struct function_entries all = function_index_all(game);
-
-	for (size_t i = 0; i < all.count;) {
-		uint64_t key = function_entry_at(all, i).key;
-		size_t first = index->pairs.count;
-		uint32_t previous = NONE;
-
-		for (; i < all.count && function_entry_at(all, i).key == key; i++) {
-			uint32_t method = owners_method_of(game, function_entry_at(all, i));
-
-			if (method != NONE && method != previous &&
-			    !vector_push(&index->pairs, key << 32 | method))
-				return false;
-			previous = method;
-		}
-		if (index->pairs.count - first > 1 && !owners_settle(index, first))
-			return false;
-	}
-	return true;
-}
-
-static bool owners_add_behind_thunks(const struct game *game, struct owner_index *index)
-{
-	size_t listed = index->pairs.count;
-	struct scan scan = { 0 };
-	uint32_t thunk = NONE;
-	uint64_t body = NONE;
-	bool ok = true;
-
-	for (size_t i = 0; ok && i < listed; i++) {
-		uint32_t key = (uint32_t)(index->pairs.items[i] >> 32);
-		uint32_t method = (uint32_t)index->pairs.items[i];
-
-		if (!method_pointer_is_thunk(game, method))
-			continue;
-		if (key != thunk) {
-			bool thumb =
-				function_entry_at(function_index_find(game, key, ROLE_INSTANCE), 0)
-					.thumb;
-
-			thunk = key;
-			body = body_behind_thunk(
-				       &scan, game,
-				       (struct function){ game->binary->base + key, key, thumb })
-			               .key;
-		}
-		ok = body == NONE || vector_push(&index->pairs, body << 32 | method);
-	}
-	scan_deinit(&scan);
-	return ok && (index->pairs.count == listed || owners_settle(index, 0));
-}
-
-static bool owners_fill_buckets(struct owner_index *index)
-{
-	size_t count = index->pairs.count;
-	uint64_t highest = count ? index->pairs.items[count - 1] >> 32 : 0;
-
-	while (highest >> index->shift > count)
-		index->shift++;
-	index->bucket_count = (uint32_t)(highest >> index->shift) + 1;
-	index->buckets = memory_new(uint32_t, (size_t)index->bucket_count + 1);
-	if (!index->buckets)
-		return false;
-	for (size_t i = 0; i < count; i++)
-		index->buckets[(index->pairs.items[i] >> 32 >> index->shift) + 1]++;
-	for (uint32_t i = 0; i < index->bucket_count; i++)
-		index->buckets[i + 1] += index->buckets[i];
-	return true;
-}
 
 static void *owners_create(const void *game)
 {
-	struct owner_index *index = memory_new(struct owner_index, 1);
-
-	if (!index || (owners_add_listed(game, index) && owners_add_behind_thunks(game, index) &&
-	               owners_fill_buckets(index)))
-		return index;
-	owners_destroy(index);
-	return NULL;
+	return lazy_array_create(function_index_all(game).count);
 }
 
-static struct lazy_kind owners_kind = { .create = owners_create, .destroy = owners_destroy };
-
-/* The position of the first pair whose key is not below `key`. */
-static size_t owners_position(const struct owner_index *index, uint64_t key)
+static struct owner_list *owners_list(const struct game *game, struct function_entries entries)
 {
-	uint64_t bucket = key >> index->shift;
+	struct owner_list *list =
+		memory_resize(NULL, 1, sizeof(*list) + entries.count * sizeof(list->methods[0]));
+	size_t count = 0;
 
-	if (bucket >= index->bucket_count || !index->pairs.count)
-		return index->pairs.count;
-	uint32_t first = index->buckets[bucket];
+	if (!list)
+		return NULL;
+	for (size_t i = 0; i < entries.count; i++) {
+		uint32_t method = function_entry_method(game, function_entry_at(entries, i));
 
-	return first + sort_lower_bound(index->pairs.items + first,
-	                                index->buckets[bucket + 1] - first, key << 32);
+		if (method != NONE && (!count || list->methods[count - 1] != method))
+			list->methods[count++] = method;
+	}
+	if (!sort_numbers(list->methods, count, 0)) {
+		free(list);
+		return NULL;
+	}
+	list->count = (uint32_t)sort_unique(list->methods, count);
+	return list;
+}
+
+static struct owners owners_of_shared(const struct game *game, struct function_entries entries)
+{
+	static struct lazy_kind kind = { .create = owners_create, .destroy = lazy_array_destroy };
+	struct lazy_array *lists = game_index(game, &kind);
+	size_t position = (size_t)(entries.packed - function_index_all(game).packed);
+	struct owner_list *list = lazy_array_peek(lists, position);
+
+	if (!list && lists && (list = owners_list(game, entries)))
+		list = lazy_array_store(lists, position, list);
+	return list ? (struct owners){ list->methods, list->count, NONE } : (struct owners){ 0 };
 }
 
 bool owners_include(struct owners owners, uint32_t method)
 {
-	if (!owners.count)
-		return false;
-	uint64_t pair = owners.packed[0] >> 32 << 32 | method;
-	size_t at = sort_lower_bound(owners.packed, owners.count, pair);
+	size_t at = owners.methods ? sort_lower_bound(owners.methods, owners.count, method) : 0;
 
-	return at < owners.count && owners.packed[at] == pair;
+	return at < owners.count && owners_at(owners, (uint32_t)at) == method;
 }
 
 struct owners owners_find(const struct game *game, uint32_t key)
 {
-	const struct owner_index *index = key == NONE ? NULL : game_index(game, &owners_kind);
-	size_t first = index ? owners_position(index, key) : 0;
+	struct function_entries entries = function_index_find(game, key, ROLE_INSTANCE);
 
-	if (!index || first == index->pairs.count || index->pairs.items[first] >> 32 != key)
-		return (struct owners){ 0 };
-	return (struct owners){ index->pairs.items + first,
-		                (uint32_t)(owners_position(index, key + 1) - first) };
-}
+	if (!entries.count && game_stores_thunks(game))
+		entries = function_index_find(game, thunks_of_body(game, key), ROLE_INSTANCE);
+	if (entries.count > 1)
+		return owners_of_shared(game, entries);
+	uint32_t only =
+		entries.count ? function_entry_method(game, function_entry_at(entries, 0)) : NONE;
 
-uint32_t owners_next(const struct game *game, uint32_t key)
-{
-	const struct owner_index *index = key == NONE ? NULL : game_index(game, &owners_kind);
-	size_t at = index ? owners_position(index, key + 1) : 0;
-
-	return index && at < index->pairs.count ? (uint32_t)(index->pairs.items[at] >> 32) : NONE;
+	return (struct owners){ NULL, only != NONE, only };
 }
 
 struct function owners_of_call(const struct game *game, uint64_t value, uint64_t pic_base,

@@ -1,6 +1,6 @@
 /*
  * The methods whose code a function is. A generic instance counts as its definition, and the body
- * behind an old struct method's thunk as that method. The index is built at first use.
+ * behind an old struct method's thunk as that method.
  */
 #pragma once
 
@@ -8,20 +8,19 @@
 
 /* Distinct methods, in the order of their rows. */
 struct owners {
-	const uint64_t *packed;
+	const uint64_t *methods; /* NULL if there is `only` one */
 	uint32_t count;
+	uint32_t only;
 };
 
 static inline uint32_t owners_at(struct owners owners, uint32_t position)
 {
-	return (uint32_t)owners.packed[position];
+	return owners.methods ? (uint32_t)owners.methods[position] : owners.only;
 }
 
 bool owners_include(struct owners owners, uint32_t method);
 
 struct owners owners_find(const struct game *game, uint32_t key);
-/* The lowest key above `key` that has an owner, or NONE. */
-uint32_t owners_next(const struct game *game, uint32_t key);
 
 /*
  * The function that a SCAN_CALL reaches, after any stubs that are not themselves methods, and its

@@ -1,13 +1,7 @@
 #include "code/place.h"
 
 #include "code/symbols.h"
-
-uint32_t place_method(const struct game *game, struct function_entry entry)
-{
-	if (entry.role == ROLE_INSTANCE || entry.role == ROLE_INSTANCE_THUNK)
-		return spec_method(game, instance_at(game, entry.row).spec);
-	return entry.role == ROLE_METHOD || entry.role == ROLE_THUNK ? entry.row : NONE;
-}
+#include "code/thunks.h"
 
 uint64_t place_pointer(const struct game *game, struct function_entry entry)
 {
@@ -27,7 +21,7 @@ uint64_t place_pointer(const struct game *game, struct function_entry entry)
 bool place_entry_is_thunk(const struct game *game, struct function_entry entry)
 {
 	if (entry.role <= ROLE_INSTANCE)
-		return method_pointer_is_thunk(game, place_method(game, entry));
+		return method_pointer_is_thunk(game, function_entry_method(game, entry));
 	return entry.role <= ROLE_INSTANCE_THUNK;
 }
 
@@ -44,27 +38,15 @@ static bool place_listed(const struct game *game, uint32_t key, struct place *re
 	return true;
 }
 
-/* No table points to the body behind an old thunk, but it comes right before the thunk. */
-static bool place_before(struct scan *scan, const struct game *game, uint32_t listed,
-                         struct place *ret)
+bool place_at(const struct game *game, uint32_t key, struct place *ret)
 {
-	if (!place_listed(game, listed, ret))
-		return false;
-	struct function_entry first = function_entry_at(ret->entries, 0);
+	if (place_listed(game, key, ret))
+		return true;
+	uint32_t thunk = thunks_of_body(game, key);
 
-	if (first.role > ROLE_INSTANCE || !place_entry_is_thunk(game, first))
-		return false;
-	ret->function = body_behind_thunk(scan, game, ret->function);
-	ret->entries = function_index_find(game, listed, ROLE_INSTANCE);
-	ret->is_behind_thunk = true;
-	return ret->function.key != NONE;
-}
-
-bool place_at(struct scan *scan, const struct game *game, uint32_t key, struct place *ret)
-{
-	return place_listed(game, key, ret) ||
-	       (place_before(scan, game, function_index_next(game, key), ret) &&
-	        ret->function.key == key);
+	*ret = (struct place){ thunks_body(game, thunk),
+		               function_index_find(game, thunk, ROLE_INSTANCE), true };
+	return thunk != NONE;
 }
 
 /* Where no table gives the end, the code does: its last instruction, or a function it calls. */
@@ -90,8 +72,7 @@ static size_t place_reach(const struct scan *scan, const struct game *game, stru
 
 struct scan_body place_extent(struct scan *scan, const struct game *game, struct function function)
 {
-	struct scan_body body = body_locate(game, function, NONE);
-	struct place next;
+	struct scan_body body = body_locate(game, function, thunks_next(game, function.key));
 
 	if (!body.bytes.size || game_is_wasm(game) ||
 	    binary_function_is_bounded(game->binary, body.start))
@@ -99,9 +80,6 @@ struct scan_body place_extent(struct scan *scan, const struct game *game, struct
 	body.bytes = span_first(body.bytes, symbols_next(game, function.key) - function.key);
 	if (scan_obstacle(game->binary))
 		return body;
-	if (place_before(scan, game, function_index_next(game, function.key), &next) &&
-	    next.function.key > function.key)
-		body.bytes = span_first(body.bytes, next.function.key - function.key);
 	scan_run(scan, game->binary, body);
 	body.bytes = span_first(body.bytes, place_reach(scan, game, body));
 	return body;
@@ -111,11 +89,11 @@ bool place_around(struct scan *scan, const struct game *game, uint32_t key, stru
 {
 	if (key == NONE)
 		return false;
-	bool is_found = (place_before(scan, game, function_index_next(game, key), ret) &&
-	                 ret->function.key <= key) ||
-	                place_listed(game, function_index_floor(game, key), ret);
+	uint32_t listed = function_index_floor(game, key);
+	uint32_t body = thunks_floor(game, key);
 
-	return is_found &&
+	return place_at(game, body != NONE && (listed == NONE || body > listed) ? body : listed,
+	                ret) &&
 	       (key == ret->function.key ||
 	        key - ret->function.key < place_extent(scan, game, ret->function).bytes.size);
 }

@@ -11,16 +11,14 @@ struct place {
 	bool is_behind_thunk;
 };
 
-/* The function that starts at `key`. False for one of the runtime. `scan` is scratch space. */
-bool place_at(struct scan *scan, const struct game *game, uint32_t key, struct place *ret);
-/* The native function whose instructions or literal pools cover the key. */
+/* The function that starts at `key`. False for one of the runtime. */
+bool place_at(const struct game *game, uint32_t key, struct place *ret);
+/* The native function whose instructions or literal pools cover the key. `scan` is scratch. */
 bool place_around(struct scan *scan, const struct game *game, uint32_t key, struct place *ret);
 
 /* A function's bytes, without the padding and the unlisted functions that follow it. */
 struct scan_body place_extent(struct scan *scan, const struct game *game, struct function function);
 
-/* The method that an entry is the code of, or leads to; else NONE. */
-uint32_t place_method(const struct game *game, struct function_entry entry);
 /* The pointer that its table stores; 0 for roles that do not tell. */
 uint64_t place_pointer(const struct game *game, struct function_entry entry);
 /* Whether it points to an adjustor thunk, in any version. */

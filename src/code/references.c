@@ -1,6 +1,7 @@
 #include "code/references.h"
 
 #include "base/sort.h"
+#include "code/thunks.h"
 
 enum {
 	/* How many of a body's generic method slots are tried on one call. */
@@ -75,9 +76,12 @@ static void resolver_add_initializer(struct resolver *resolver, const struct sca
 		bool is_on_entry =
 			callee.key != known.in_place.key ||
 			body_of_call(resolver->game, call->value).key == known.on_entry.called;
+		struct code_reference reference = { .site = call->site,
+			                            .is_indirect = is_on_entry };
 
-		if (!argument->loaded)
-			resolver_add_slot(resolver, call->site, argument->value, is_on_entry);
+		if (!argument->loaded &&
+		    slots_decode(resolver->game, argument->value, &reference.target))
+			(void)vector_push(&resolver->out->found, reference);
 		return;
 	}
 	struct range pairs = initializers_list(resolver->game, argument);
@@ -232,7 +236,7 @@ static void resolver_settle_shared(struct resolver *resolver)
 static void references_add_body(struct references *references, const struct game *game,
                                 struct function function)
 {
-	references->body = body_locate(game, function, owners_next(game, function.key));
+	references->body = body_locate(game, function, thunks_next(game, function.key));
 	references->scan.events.count = 0;
 	size_t size = references->body.bytes.size;
 
@@ -259,13 +263,13 @@ void references_of_body(struct references *references, const struct game *game,
 }
 
 static void references_add_pointer(struct references *references, const struct game *game,
-                                   struct function function, bool is_thunk)
+                                   struct function function)
 {
-	struct function body =
-		is_thunk ? body_behind_thunk(&references->scan, game, function) : NO_FUNCTION;
+	if (function.key == NONE)
+		return;
+	struct function body = thunks_body(game, function.key);
 
-	if (function.key != NONE)
-		references_add_body(references, game, body.key == NONE ? function : body);
+	references_add_body(references, game, body.key == NONE ? function : body);
 }
 
 void references_of_method(struct references *references, const struct game *game, uint32_t method)
@@ -273,11 +277,10 @@ void references_of_method(struct references *references, const struct game *game
 	references->found.count = references->bodies.count = 0;
 	if (!game->binary)
 		return;
-	bool is_thunk = method_pointer_is_thunk(game, method);
 	struct function own = function_of_method(game, method);
 	struct row_list instances = instances_of_method(game, method);
 
-	references_add_pointer(references, game, own, is_thunk);
+	references_add_pointer(references, game, own);
 	if (!instances.count || !vector_reserve(&references->bodies, instances.count))
 		return;
 	uint64_t *bodies = references->bodies.items;
@@ -294,8 +297,7 @@ void references_of_method(struct references *references, const struct game *game
 		if (key != own.key)
 			references_add_pointer(
 				references, game,
-				(struct function){ game->binary->base + key, key, bodies[i] & 1 },
-				is_thunk);
+				(struct function){ game->binary->base + key, key, bodies[i] & 1 });
 	}
 }
 

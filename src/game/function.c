@@ -55,8 +55,7 @@ uint64_t method_thunk_pointer(const struct game *game, uint32_t method)
 
 bool method_pointer_is_thunk(const struct game *game, uint32_t method)
 {
-	/* The first versions unbox in the method itself. */
-	return (version_within(game->version, V(21), V(24.4)) || game->version == V(27.0)) &&
+	return game_stores_thunks(game) &&
 	       definition_is_value(game, member_owner(game->metadata, MEMBER_METHOD, method)) &&
 	       !(metadata_cell(game->metadata, COL_METHOD_FLAGS, method) & METHOD_STATIC);
 }

@@ -10,7 +10,14 @@ uint64_t method_thunk_pointer(const struct game *game, uint32_t method);
 uint32_t method_invoker_index(const struct game *game, uint32_t method);
 /* Whether the method's row asks for a pointer that its table lacks or that is not code. */
 bool method_pointer_is_damaged(const struct game *game, uint32_t method);
+
 /* Up to 24.4 and in 27.0, the pointer of a struct's instance method is its adjustor thunk. */
+static inline bool game_stores_thunks(const struct game *game)
+{
+	/* The first versions unbox in the method itself. */
+	return version_within(game->version, V(21), V(24.4)) || game->version == V(27.0);
+}
+
 bool method_pointer_is_thunk(const struct game *game, uint32_t method);
 
 struct function {

@@ -1,15 +1,22 @@
 #include "game/function_index.h"
 
+#include "base/parallel.h"
 #include "base/sort.h"
 #include "base/vector.h"
 #include "game/callback.h"
 
 enum {
-	INTEROP_FUNCTION_WORDS = 5
+	INTEROP_FUNCTION_WORDS = 5,
+	ROWS_PER_BATCH = 4096,
+	ENTRIES_PER_BUCKET = 2,
 };
 
 struct function_index {
 	VECTOR(uint64_t) entries;
+	/* Every call in the code is looked up, so a search starts from the key's high bits. */
+	uint32_t *buckets;
+	uint32_t bucket_count;
+	unsigned shift;
 };
 
 struct collector {
@@ -17,21 +24,90 @@ struct collector {
 	struct function_index *index;
 };
 
+/* Tables whose rows are resolved on every core. */
+struct bulk {
+	const struct game *game;
+	uint64_t *entries; /* one for each row, or NO_ENTRY */
+	struct bulk_table {
+		enum function_role role;
+		uint32_t count;
+		struct function (*function_of)(const struct game *, uint32_t);
+	} tables[ROLE_CALLBACK + 1];
+};
+
+#define NO_ENTRY UINT64_MAX
+
+static uint64_t pack(struct function function, enum function_role role, uint64_t row)
+{
+	if (function.key == NONE || row >= FUNCTION_ROW_LIMIT)
+		return NO_ENTRY;
+	return (uint64_t)function.key << 32 | (uint64_t)role << FUNCTION_ROLE_SHIFT | row << 1 |
+	       function.thumb;
+}
+
 static void add(struct collector *collector, struct function function, enum function_role role,
                 uint64_t row)
 {
-	if (function.key != NONE && row < FUNCTION_ROW_LIMIT)
-		(void)vector_push(&collector->index->entries,
-		                  (uint64_t)function.key << 32 |
-		                          (uint64_t)role << FUNCTION_ROLE_SHIFT | row << 1 |
-		                          function.thumb);
+	uint64_t entry = pack(function, role, row);
+
+	if (entry != NO_ENTRY)
+		(void)vector_push(&collector->index->entries, entry);
 }
 
-static void add_rows(struct collector *collector, enum function_role role, uint32_t count,
-                     struct function (*function_of)(const struct game *, uint32_t))
+/* A batch is a range of the tables' rows, counted through all of them. */
+static void resolve_batch(void *context, size_t batch)
 {
-	for (uint32_t row = 0; row < count; row++)
-		add(collector, function_of(collector->game, row), role, row);
+	const struct bulk *bulk = context;
+	size_t at = batch * ROWS_PER_BATCH;
+	size_t end = at + ROWS_PER_BATCH;
+	size_t first = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(bulk->tables); first += bulk->tables[i++].count) {
+		const struct bulk_table *table = &bulk->tables[i];
+
+		for (; at < MINIMUM(end, first + table->count); at++)
+			bulk->entries[at] =
+				pack(table->function_of(bulk->game, (uint32_t)(at - first)),
+			             table->role, at - first);
+	}
+}
+
+static struct function function_of_listed_thunk(const struct game *game, uint32_t instance)
+{
+	if (instance_thunk_index(game, instance) == NONE)
+		return (struct function){ .key = NONE };
+	return function_of_instance_thunk(game, instance);
+}
+
+static void add_bulk(struct collector *collector)
+{
+	const struct game *game = collector->game;
+	uint32_t methods = metadata_count(game->metadata, SECTION_METHODS);
+	bool has_generic_thunks = game_array(game, ARRAY_GENERIC_THUNKS)->count;
+	struct bulk bulk = {
+		.game = game,
+		.tables = { { ROLE_METHOD, methods, function_of_method },
+		            { ROLE_INSTANCE, instance_count(game), function_of_instance },
+		            { ROLE_THUNK, game_stores_thunks(game) ? 0 : methods,
+		              function_of_method_thunk },
+		            { ROLE_INSTANCE_THUNK, has_generic_thunks ? instance_count(game) : 0,
+		              function_of_listed_thunk },
+		            { ROLE_INVOKER, game_array(game, ARRAY_INVOKERS)->count,
+		              function_of_invoker },
+		            { ROLE_CALLBACK, game_array(game, ARRAY_CALLBACK_WRAPPERS)->count,
+		              callback_function } },
+	};
+	size_t total = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(bulk.tables); i++)
+		total += bulk.tables[i].count;
+	if (!vector_reserve(&collector->index->entries, total))
+		return;
+	bulk.entries = collector->index->entries.items;
+	parallel_for(total / ROWS_PER_BATCH + 1, resolve_batch, &bulk);
+	for (size_t i = 0; i < total; i++)
+		if (bulk.entries[i] != NO_ENTRY)
+			bulk.entries[collector->index->entries.count++] = bulk.entries[i];
 }
 
 /* Adds the first `words` of each row. An entry's row is `first` plus the number of its word. */
@@ -83,22 +159,8 @@ static struct function function_of_initializer(const struct game *game, uint32_t
 static void collect(struct collector *collector)
 {
 	const struct game *game = collector->game;
-	uint32_t methods = metadata_count(game->metadata, SECTION_METHODS);
-	bool has_generic_thunks = game_array(game, ARRAY_GENERIC_THUNKS)->count;
 
-	(void)vector_reserve(&collector->index->entries,
-	                     ((size_t)methods + instance_count(game)) * 9 / 8);
-	add_rows(collector, ROLE_METHOD, methods, function_of_method);
-	add_rows(collector, ROLE_INSTANCE, instance_count(game), function_of_instance);
-	add_rows(collector, ROLE_THUNK, methods, function_of_method_thunk);
-	for (uint32_t row = 0; has_generic_thunks && row < instance_count(game); row++)
-		if (instance_thunk_index(game, row) != NONE)
-			add(collector, function_of_instance_thunk(game, row), ROLE_INSTANCE_THUNK,
-			    row);
-	add_rows(collector, ROLE_INVOKER, game_array(game, ARRAY_INVOKERS)->count,
-	         function_of_invoker);
-	add_rows(collector, ROLE_CALLBACK, game_array(game, ARRAY_CALLBACK_WRAPPERS)->count,
-	         callback_function);
+	add_bulk(collector);
 	add_attribute_generators(collector);
 	add_array(collector, ROLE_UNRESOLVED_VIRTUAL, ARRAY_UNRESOLVED_VIRTUAL_CALLS, 1);
 	add_array(collector, ROLE_UNRESOLVED_INSTANCE, ARRAY_UNRESOLVED_INSTANCE_CALLS, 1);
@@ -107,25 +169,50 @@ static void collect(struct collector *collector)
 	add_array(collector, ROLE_DELEGATE_WRAPPER, ARRAY_DELEGATE_WRAPPERS, 1);
 	add_array(collector, ROLE_MARSHALING, ARRAY_MARSHALING_FUNCTIONS, 3);
 	add_array(collector, ROLE_CCW, ARRAY_CCW_FUNCTIONS, 1);
-	add_rows(collector, ROLE_INITIALIZER, metadata_count(game->metadata, SECTION_IMAGES),
-	         function_of_initializer);
+	for (uint32_t image = 0; image < metadata_count(game->metadata, SECTION_IMAGES); image++)
+		add(collector, function_of_initializer(game, image), ROLE_INITIALIZER, image);
+}
+
+static bool fill_buckets(struct function_index *index)
+{
+	size_t count = index->entries.count;
+	uint64_t highest = count ? index->entries.items[count - 1] >> 32 : 0;
+
+	while (highest >> index->shift > count / ENTRIES_PER_BUCKET)
+		index->shift++;
+	index->bucket_count = (uint32_t)(highest >> index->shift) + 1;
+	index->buckets = memory_new(uint32_t, (size_t)index->bucket_count + 1);
+	if (!index->buckets)
+		return false;
+	for (size_t i = 0; i < count; i++)
+		index->buckets[(index->entries.items[i] >> 32 >> index->shift) + 1] =
+			(uint32_t)i + 1;
+	for (uint32_t i = 0; i < index->bucket_count; i++)
+		index->buckets[i + 1] = MAXIMUM(index->buckets[i + 1], index->buckets[i]);
+	return true;
+}
+
+static void destroy_index(void *pointer)
+{
+	struct function_index *index = pointer;
+
+	vector_deinit(&index->entries);
+	free(index->buckets);
+	free(index);
 }
 
 static void *create_index(const void *owner)
 {
 	struct collector collector = { owner, memory_new(struct function_index, 1) };
+	struct function_index *index = collector.index;
 
-	if (collector.index && collector.game->binary) {
+	if (index && collector.game->binary)
 		collect(&collector);
-		sort_numbers(collector.index->entries.items, collector.index->entries.count, 32);
-	}
-	return collector.index;
-}
-
-static void destroy_index(void *index)
-{
-	vector_deinit(&((struct function_index *)index)->entries);
-	free(index);
+	if (!index ||
+	    (sort_numbers(index->entries.items, index->entries.count, 32) && fill_buckets(index)))
+		return index;
+	destroy_index(index);
+	return NULL;
 }
 
 static struct lazy_kind index_kind = { .create = create_index, .destroy = destroy_index };
@@ -138,40 +225,58 @@ struct function_entries function_index_all(const struct game *game)
 	             : (struct function_entries){ 0 };
 }
 
+/* The position of the first entry that is not below `entry`. */
+static size_t position_of(const struct function_index *index, uint64_t entry)
+{
+	uint64_t bucket = entry >> 32 >> index->shift;
+
+	if (bucket >= index->bucket_count || !index->entries.count)
+		return index->entries.count;
+	uint32_t first = index->buckets[bucket];
+
+	return first + sort_lower_bound(index->entries.items + first,
+	                                index->buckets[bucket + 1] - first, entry);
+}
+
 struct function_entries function_index_find(const struct game *game, uint32_t key,
                                             enum function_role last_role)
 {
-	struct function_entries all = function_index_all(game);
+	const struct function_index *index = key == NONE ? NULL : game_index(game, &index_kind);
 	uint64_t lowest = (uint64_t)key << 32;
 	uint64_t above = lowest + ((uint64_t)(last_role + 1) << FUNCTION_ROLE_SHIFT);
-	size_t first = sort_lower_bound(all.packed, all.count, lowest);
+	size_t first = index ? position_of(index, lowest) : 0;
 
-	if (key == NONE || first == all.count || all.packed[first] >= above)
+	if (!index || first == index->entries.count || index->entries.items[first] >= above)
 		return (struct function_entries){ 0 };
-	const uint64_t *found = all.packed + first;
-	if (first + 1 == all.count || found[1] >= above)
+	const uint64_t *found = index->entries.items + first;
+	if (first + 1 == index->entries.count || found[1] >= above)
 		return (struct function_entries){ found, 1 };
-	return (struct function_entries){ found,
-		                          sort_lower_bound(found, all.count - first, above) };
+	return (struct function_entries){ found, position_of(index, above) - first };
 }
 
-static size_t position_after(struct function_entries all, uint32_t key)
+/* The key of the first entry above `key`, or with `back` of the entry before that one. */
+static uint32_t key_after(const struct game *game, uint32_t key, bool back)
 {
-	return sort_lower_bound(all.packed, all.count, (uint64_t)key << 32 | UINT32_MAX);
+	const struct function_index *index = game_index(game, &index_kind);
+	size_t at = index ? position_of(index, (uint64_t)key << 32 | UINT32_MAX) - back : 0;
+
+	return index && at < index->entries.count ? (uint32_t)(index->entries.items[at] >> 32)
+	                                          : NONE;
 }
 
 uint32_t function_index_next(const struct game *game, uint32_t key)
 {
-	struct function_entries all = function_index_all(game);
-	size_t at = position_after(all, key);
-
-	return at < all.count ? function_entry_at(all, at).key : NONE;
+	return key_after(game, key, false);
 }
 
 uint32_t function_index_floor(const struct game *game, uint32_t key)
 {
-	struct function_entries all = function_index_all(game);
-	size_t at = position_after(all, key);
+	return key_after(game, key, true);
+}
 
-	return at ? function_entry_at(all, at - 1).key : NONE;
+uint32_t function_entry_method(const struct game *game, struct function_entry entry)
+{
+	if (entry.role == ROLE_INSTANCE || entry.role == ROLE_INSTANCE_THUNK)
+		return spec_method(game, instance_at(game, entry.row).spec);
+	return entry.role == ROLE_METHOD || entry.role == ROLE_THUNK ? entry.row : NONE;
 }

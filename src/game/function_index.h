@@ -50,6 +50,9 @@ static inline struct function_entry function_entry_at(struct function_entries en
 		                        low >> 1 & (FUNCTION_ROW_LIMIT - 1), low & 1 };
 }
 
+/* The method that an entry is code of, a generic instance's definition included; or NONE. */
+uint32_t function_entry_method(const struct game *game, struct function_entry entry);
+
 struct function_entries function_index_all(const struct game *game);
 /* The entries of one body, with roles up to `last_role`. */
 struct function_entries function_index_find(const struct game *game, uint32_t key,

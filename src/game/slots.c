@@ -1,20 +1,20 @@
 #include "game/slots.h"
 
-#include "base/hash.h"
 #include "base/sort.h"
 #include "base/vector.h"
 #include "game/generics.h"
 
 enum {
-	/* Words that may lie between two slots of one run. */
+	/* Words that may lie between two slots of one run. In a dump, each used slot is a gap. */
 	RUN_GAP_WORDS = 4,
+	DUMP_GAP_WORDS = 256,
 	/* Fewer slots than this, away from the others, are taken for chance. */
 	SHORTEST_RUN = 8,
+	BLOCK_SIZE = 64,
 };
 
 struct slot_index {
 	VECTOR(uint64_t) entries; /* RVA << 32 | encoded reference */
-	uint32_t *of_literal;     /* RVA plus one */
 	uint32_t table_sizes[REFERENCE_KIND_COUNT];
 };
 
@@ -28,12 +28,16 @@ static void measure_tables(const struct game *game, uint32_t *sizes)
 	sizes[REFERENCE_SPEC] = spec_count(game);
 }
 
+static bool is_in_table(const struct slot_index *index, struct reference reference)
+{
+	return reference.index < index->table_sizes[reference.kind];
+}
+
 static void add_slot(const struct game *game, struct slot_index *index, uint64_t va, uint32_t word)
 {
-	struct reference reference = reference_decode(game->metadata, word);
 	uint64_t rva = va - game->binary->base;
 
-	if (reference.index < index->table_sizes[reference.kind] && rva < NONE)
+	if (is_in_table(index, reference_decode(game->metadata, word)) && rva < NONE)
 		(void)vector_push(&index->entries, rva << 32 | word);
 }
 
@@ -57,82 +61,113 @@ static void read_usage_pairs(const struct game *game, struct slot_index *index)
 }
 
 /* From version 27 a slot starts out holding its own reference, with the lowest bit set. */
+static bool is_encoded(uint64_t word)
+{
+	return word & 1 && word >> 29 && !(word >> 32);
+}
+
+/* The bits of an encoded reference that no index of this game reaches. */
+static uint32_t unused_bits(const struct slot_index *index)
+{
+	uint32_t bits = 0x1ffffffe;
+
+	for (size_t kind = 0; kind < REFERENCE_KIND_COUNT; kind++)
+		while (bits && (bits & -bits) / 2 < index->table_sizes[kind])
+			bits &= bits - 1;
+	return bits;
+}
+
+/* It has no branch, so that the compiler makes it a few vector instructions. */
+static bool block_may_hold_slot(struct span block, uint32_t unused)
+{
+	uint32_t found = 0;
+
+	if (block.size != BLOCK_SIZE)
+		return true;
+	for (size_t at = 0; at < BLOCK_SIZE; at += 4) {
+		uint32_t word = (uint32_t)span_uint((struct span){ block.data + at, 4 }, 0, 4);
+
+		found |= ((word & (unused | 1)) == 1) & (word >> 29 != 0);
+	}
+	return found;
+}
+
 static void scan_segment(const struct game *game, const struct segment *segment,
                          struct slot_index *index)
 {
-	unsigned word = game->binary->pointer_size;
-	struct span bytes = segment->bytes;
+	unsigned width = game->binary->pointer_size;
+	uint32_t unused = unused_bits(index);
 
-	for (size_t at = -segment->va % word; at < bytes.size; at += word) {
-		uint32_t low = (uint32_t)span_uint(bytes, at, 4);
-		if ((low & 1) && low >> 29 && (word == 4 || !span_uint(bytes, at + 4, 4)))
-			add_slot(game, index, segment->va + at, low);
+	for (size_t start = -segment->va % width; start < segment->bytes.size;
+	     start += BLOCK_SIZE) {
+		struct span block = span_first(span_from(segment->bytes, start), BLOCK_SIZE);
+
+		if (!block_may_hold_slot(block, unused))
+			continue;
+		for (size_t at = 0; at < block.size; at += width) {
+			uint64_t word =
+				span_uint(block, at, (unsigned)MINIMUM(width, block.size - at));
+
+			if (is_encoded(word))
+				add_slot(game, index, segment->va + start + at, (uint32_t)word);
+		}
 	}
 }
 
-static size_t run_length(const uint64_t *entries, size_t count, unsigned word)
+static size_t run_length(const struct binary *binary, const uint64_t *entries, size_t count)
 {
+	uint64_t step = (uint64_t)binary->pointer_size *
+	                (1 + (binary->is_dump ? DUMP_GAP_WORDS : RUN_GAP_WORDS));
 	size_t length = 1;
 
-	while (length < count &&
-	       (entries[length] >> 32) - (entries[length - 1] >> 32) <= (RUN_GAP_WORDS + 1) * word)
+	while (length < count && (entries[length] >> 32) - (entries[length - 1] >> 32) <= step)
 		length++;
 	return length;
 }
 
-static size_t count_new_values(const uint64_t *run, size_t length, struct map *seen)
+/* Tables of other numbers pass for slots in every second word, or repeat a few values. */
+static bool run_is_plausible(const struct binary *binary, const uint64_t *run, size_t length)
 {
-	size_t fresh = 0;
+	size_t adjacent = 0;
+	uint64_t values[SHORTEST_RUN];
 
-	for (size_t i = 0; i < length; i++) {
-		uint32_t *slot = map_slot(seen, (uint32_t)run[i]);
-		if (slot && *slot == MAP_ABSENT) {
-			*slot = 0;
-			fresh++;
-		}
-	}
-	return fresh;
+	if (length < SHORTEST_RUN)
+		return false;
+	for (size_t i = 1; i < length; i++)
+		adjacent += (run[i] >> 32) - (run[i - 1] >> 32) == binary->pointer_size;
+	for (size_t i = 0; i < SHORTEST_RUN; i++)
+		values[i] = (uint32_t)run[i];
+	sort_numbers(values, SHORTEST_RUN, 0);
+	return adjacent > length / 2 && sort_unique(values, SHORTEST_RUN) == SHORTEST_RUN;
 }
 
 /*
- * Other data can look like a slot. True slots come from one source file, so they lie together,
- * and none repeats a value. Keeps the longest run, and other runs that are long and hold new
- * values.
+ * Other data can look like a slot. True slots come from one source file, so they lie together.
+ * Keeps the longest run, and the others that are plausible.
  */
-static void drop_accidents(const struct game *game, struct slot_index *index)
+static void drop_accidents(const struct binary *binary, struct slot_index *index)
 {
 	uint64_t *entries = index->entries.items;
 	size_t count = index->entries.count;
-	unsigned word = game->binary->pointer_size;
 	size_t longest_at = 0;
 	size_t longest = 0;
 	size_t kept = 0;
-	struct map seen = { 0 };
 
 	for (size_t at = 0, length; at < count; at += length) {
-		length = run_length(entries + at, count - at, word);
+		length = run_length(binary, entries + at, count - at);
 		if (length > longest) {
 			longest = length;
 			longest_at = at;
 		}
 	}
 	for (size_t at = 0, length; at < count; at += length) {
-		length = run_length(entries + at, count - at, word);
-		if (at != longest_at) {
-			if (length < SHORTEST_RUN)
-				continue;
-			/* The longest run lies at the end of the kept ones once it was passed. */
-			if (!seen.count)
-				count_new_values(at < longest_at ? entries + longest_at : entries,
-				                 longest, &seen);
-			if (count_new_values(entries + at, length, &seen) < length - length / 8)
-				continue;
-		}
+		length = at == longest_at ? longest : run_length(binary, entries + at, count - at);
+		if (at != longest_at && !run_is_plausible(binary, entries + at, length))
+			continue;
 		memmove(entries + kept, entries + at, length * sizeof(*entries));
 		kept += length;
 	}
 	index->entries.count = kept;
-	map_deinit(&seen);
 }
 
 static void destroy_index(void *pointer)
@@ -140,7 +175,6 @@ static void destroy_index(void *pointer)
 	struct slot_index *index = pointer;
 
 	vector_deinit(&index->entries);
-	free(index->of_literal);
 	free(index);
 }
 
@@ -154,20 +188,12 @@ static void *create_index(const void *owner)
 	measure_tables(game, index->table_sizes);
 	if (game->version < V(27)) {
 		read_usage_pairs(game, index);
-	} else {
-		for (size_t i = 0; i < game->binary->segment_count; i++)
-			if (game->binary->segments[i].writable)
-				scan_segment(game, &game->binary->segments[i], index);
-		drop_accidents(game, index);
+		return index;
 	}
-	index->of_literal = memory_new(uint32_t, index->table_sizes[REFERENCE_LITERAL]);
-	for (size_t i = index->entries.count; index->of_literal && i--;) {
-		struct reference reference =
-			reference_decode(game->metadata, (uint32_t)index->entries.items[i]);
-		if (reference.kind == REFERENCE_LITERAL)
-			index->of_literal[reference.index] =
-				(uint32_t)(index->entries.items[i] >> 32) + 1;
-	}
+	for (size_t i = 0; i < game->binary->segment_count; i++)
+		if (game->binary->segments[i].writable)
+			scan_segment(game, &game->binary->segments[i], index);
+	drop_accidents(game->binary, index);
 	return index;
 }
 
@@ -211,12 +237,35 @@ bool slots_find(const struct game *game, uint64_t va, struct reference *ret)
 	return true;
 }
 
-uint64_t slots_of_literal(const struct game *game, uint32_t literal)
+bool slots_decode(const struct game *game, uint64_t va, struct reference *ret)
 {
 	const struct slot_index *index = game_index(game, &index_kind);
+	uint64_t word = binary_word(game->binary, va);
 
-	if (!index || literal >= index->table_sizes[REFERENCE_LITERAL] ||
-	    !index->of_literal[literal])
-		return 0;
-	return game->binary->base + index->of_literal[literal] - 1;
+	*ret = reference_decode(game->metadata, (uint32_t)word);
+	return index && game->version >= V(27) && is_encoded(word) && is_in_table(index, *ret);
+}
+
+/* By literal: its slot's position plus one. */
+static void *index_literals(const void *owner)
+{
+	const struct game *game = owner;
+	uint32_t *positions = memory_new(uint32_t, metadata_literal_count(game->metadata));
+
+	for (size_t i = slots_count(game); positions && i--;) {
+		struct reference reference = slots_at(game, i).reference;
+
+		if (reference.kind == REFERENCE_LITERAL)
+			positions[reference.index] = (uint32_t)i + 1;
+	}
+	return positions;
+}
+
+uint64_t slots_of_literal(const struct game *game, uint32_t literal)
+{
+	static struct lazy_kind kind = { .create = index_literals, .destroy = free };
+	const uint32_t *positions =
+		literal < metadata_literal_count(game->metadata) ? game_index(game, &kind) : NULL;
+
+	return positions && positions[literal] ? slots_at(game, positions[literal] - 1).va : 0;
 }

@@ -15,5 +15,10 @@ struct slot slots_at(const struct game *game, size_t position);
 
 /* The slot at exactly this address. */
 bool slots_find(const struct game *game, uint64_t va, struct reference *ret);
+/*
+ * From version 27, what an address holds that code shows to be a slot. It may be a stray one,
+ * which the optimiser moved away from the others and which is therefore not listed.
+ */
+bool slots_decode(const struct game *game, uint64_t va, struct reference *ret);
 /* The address of a literal's slot, or 0. */
 uint64_t slots_of_literal(const struct game *game, uint32_t literal);

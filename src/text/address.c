@@ -97,11 +97,9 @@ static bool look_up_native(struct buffer *out, const struct view *view, uint64_t
 static bool look_up_body(struct buffer *out, const struct view *view, uint32_t function,
                          uint64_t distance)
 {
-	struct scan scan = { 0 };
 	struct place place;
-	bool is_found = place_at(&scan, view->game, function, &place);
+	bool is_found = place_at(view->game, function, &place);
 
-	scan_deinit(&scan);
 	if (is_found && out)
 		write_place(out, view, &place, distance);
 	return is_found;

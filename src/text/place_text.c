@@ -54,7 +54,7 @@ struct subject place_text_subject(const struct view *view, struct function_entry
 	const struct game *game = view->game;
 	struct subject subject = { .purpose = purpose_of(entry),
 		                   .kind = MEMBER_METHOD,
-		                   .row = place_method(game, entry) };
+		                   .row = function_entry_method(game, entry) };
 
 	if (!is_behind_thunk && place_entry_is_thunk(game, entry))
 		subject.purpose = "thunk";

@@ -1,6 +1,7 @@
 #include "text/reference_text.h"
 
 #include "base/escape.h"
+#include "code/thunks.h"
 #include "game/field.h"
 #include "text/index.h"
 #include "text/lines.h"
@@ -83,10 +84,8 @@ void reference_write_body_line(struct buffer *out, const struct view *view, uint
 
 	if (view->stable || !game->binary || !method_pointer_is_thunk(game, method))
 		return;
-	struct scan scan = { 0 };
-	struct function body = body_behind_thunk(&scan, game, function_of_method(game, method));
+	struct function body = thunks_body(game, function_of_method(game, method).key);
 
-	scan_deinit(&scan);
 	if (body.key != NONE && game_is_wasm(game))
 		line_uint(out, "body", body.key);
 	else if (body.key != NONE)

@@ -1,0 +1,15 @@
+/*
+ * The bodies behind adjustor thunks, where method_pointer_is_thunk() and so no table points to
+ * them. The first use scans every such thunk. Arguments and results are keys; NONE is none.
+ */
+#pragma once
+
+#include "game/function.h"
+
+/* Its key is NONE for any other function, and where the compiler copied the body into the thunk. */
+struct function thunks_body(const struct game *game, uint32_t thunk);
+uint32_t thunks_of_body(const struct game *game, uint32_t body);
+
+/* The lowest body above `key`, and the highest that is not above it. */
+uint32_t thunks_next(const struct game *game, uint32_t key);
+uint32_t thunks_floor(const struct game *game, uint32_t key);
