@@ -89,7 +89,7 @@ static bool serve_at(struct mount *mount, const struct view *view, const char *p
 	if (!adapter_mount(mount->adapter, point, &kernel, err))
 		return false;
 	server_init(&mount->server, view, &kernel, mount->options);
-	bool started = pool_start(&pool, &kernel, &mount->server.push, mount->options->max_threads);
+	bool started = pool_start(&pool, &kernel, &mount->server, mount->options->max_threads);
 	if (started) {
 		/* Only the supervisor knows when it is safe to stop. */
 		if (!detach_finish(&mount->detach))

@@ -85,7 +85,7 @@ static void *answer_requests(void *argument)
 	struct patience patience = { 0 };
 
 	while (!pool->stopping) {
-		push_run(pool->push, 0);
+		server_work_ahead(pool->server);
 		if (atomic_exchange(&pool->has_listener, true)) {
 			park(pool);
 			continue;
@@ -127,14 +127,14 @@ static void call_thread(struct pool *pool)
 		add_thread(pool);
 }
 
-bool pool_start(struct pool *pool, const struct kernel *kernel, struct push *push,
+bool pool_start(struct pool *pool, const struct kernel *kernel, struct server *server,
                 uint64_t thread_limit)
 {
 	unsigned cores = parallel_core_count();
 
 	*pool = (struct pool){
 		.kernel = kernel,
-		.push = push,
+		.server = server,
 		.spins = cores > 1,
 		.stop_event = eventfd(0, EFD_CLOEXEC),
 		.activity_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
@@ -172,7 +172,7 @@ void pool_supervise(struct pool *pool, int quit_fd)
 		if (!pool->has_listener && kernel_has_request(pool->kernel))
 			call_thread(pool);
 		if (ppoll(&quit, 1, &tick, NULL) > 0) {
-			if (push_stop(pool->push))
+			if (push_stop(&pool->server->push))
 				return;
 			nanosleep(&tick, NULL);
 		} else if (pool->requests == requests) {

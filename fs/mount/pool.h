@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "mount/push.h"
+#include "mount/server.h"
 
 enum {
 	POOL_THREAD_LIMIT = 32
@@ -16,7 +16,7 @@ enum {
 
 struct pool {
 	const struct kernel *kernel;
-	struct push *push;
+	struct server *server;
 	bool spins;
 	int stop_event;
 	int activity_event;
@@ -37,7 +37,7 @@ struct pool {
 };
 
 /* A limit of 0 is the default. Call pool_stop even after a failure. */
-bool pool_start(struct pool *pool, const struct kernel *kernel, struct push *push,
+bool pool_start(struct pool *pool, const struct kernel *kernel, struct server *server,
                 uint64_t thread_limit);
 /* Returns when the kernel has gone or `quit_fd` is readable, and nothing is being pushed. */
 void pool_supervise(struct pool *pool, int quit_fd);

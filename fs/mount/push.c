@@ -17,6 +17,16 @@ void push_batch_add(struct buffer *batch, uint64_t inode, struct span bytes)
 	buffer_span(batch, bytes);
 }
 
+struct push_file push_batch_next(const struct buffer *batch, size_t *position)
+{
+	struct heading heading;
+
+	memcpy(&heading, batch->data + *position, sizeof(heading));
+	struct span rest = buffer_since(batch, *position + sizeof(heading));
+	*position += sizeof(heading) + heading.size;
+	return (struct push_file){ heading.inode, span_first(rest, heading.size) };
+}
+
 void push_init(struct push *push, const struct kernel *kernel)
 {
 	*push = (struct push){ .kernel = kernel,
@@ -63,13 +73,9 @@ void push_run(struct push *push, uint64_t held)
 		return;
 	while (!push->stopped && (push->position < push->current.size || take_queue(push)) &&
 	       !kernel_has_request(push->kernel)) {
-		struct heading heading;
-		memcpy(&heading, push->current.data + push->position, sizeof(heading));
-		struct span rest = buffer_since(&push->current, push->position + sizeof(heading));
-		push->position += sizeof(heading) + heading.size;
-		if (heading.inode != held)
-			push->kernel->store(push->kernel->session, heading.inode,
-			                    span_first(rest, heading.size));
+		struct push_file file = push_batch_next(&push->current, &push->position);
+		if (file.inode != held)
+			push->kernel->store(push->kernel->session, file.inode, file.bytes);
 	}
 	pthread_mutex_unlock(&push->storing);
 }

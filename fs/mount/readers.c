@@ -6,6 +6,10 @@ enum {
 	CREDIT_LIMIT = 16384,
 };
 
+enum {
+	LONGEST_STEP = 16 /* in directories: a view leaves out the empty ones */
+};
+
 void readers_init(struct readers *readers)
 {
 	*readers = (struct readers){ .lock = PTHREAD_MUTEX_INITIALIZER };
@@ -28,6 +32,11 @@ static struct reader_state *lock_reader(struct readers *readers, uint32_t thread
 		*reader = (struct reader_state){ .thread = thread };
 	}
 	return reader;
+}
+
+static int32_t *credit_of(struct reader_state *reader, enum appetite appetite)
+{
+	return appetite == APPETITE_CONTENTS ? &reader->content_credit : &reader->attribute_credit;
 }
 
 static void add_credit(int32_t *credit, int64_t files)
@@ -67,12 +76,19 @@ struct reader_visit readers_begin_listing(struct readers *readers, uint32_t thre
 	struct reader_state *reader = lock_reader(readers, thread);
 
 	if (reader->directory != directory) {
+		reader->goes_forward = directory - reader->directory <= LONGEST_STEP;
 		reader->directory = directory;
 		reader->appetite = reader->content_credit     ? APPETITE_CONTENTS
 		                   : reader->attribute_credit ? APPETITE_ATTRIBUTES
 		                                              : APPETITE_NAMES;
 	}
-	struct reader_visit visit = { reader->appetite, reader->reads > 0, reader->batch };
+	struct reader_visit visit = {
+		.appetite = reader->appetite,
+		.has_read = reader->reads > 0,
+		.credit = (uint32_t)*credit_of(reader, reader->appetite),
+		.goes_forward = reader->goes_forward,
+		.batch = reader->batch,
+	};
 	reader->batch = (struct buffer){ 0 };
 	pthread_mutex_unlock(&readers->lock);
 	return visit;
@@ -83,9 +99,7 @@ void readers_end_listing(struct readers *readers, uint32_t thread, struct reader
 {
 	struct reader_state *reader = lock_reader(readers, thread);
 
-	add_credit(visit->appetite == APPETITE_CONTENTS ? &reader->content_credit
-	                                                : &reader->attribute_credit,
-	           -(int64_t)file_count);
+	add_credit(credit_of(reader, visit->appetite), -(int64_t)file_count);
 	buffer_deinit(&reader->batch);
 	if (visit->batch.size)
 		reader->batch = visit->batch;

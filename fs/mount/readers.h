@@ -3,8 +3,8 @@
  * next and no more: nothing for `find`, attributes for `du`, contents too for `grep -r`.
  *
  * A lookup or a read that reaches us earns credit, and a listing spends it. The requests that a
- * listing saves are never seen, so the credit runs out now and then, and a reader that is still
- * at it earns it again within one directory.
+ * listing saves are never seen, so when the credit would run out one file is held back: a reader
+ * that is still at it asks for that file, and earns more.
  */
 #pragma once
 
@@ -32,6 +32,7 @@ struct readers {
 		uint64_t block;
 		uint64_t directory; /* the inode that it is listing */
 		enum appetite appetite;
+		bool goes_forward;
 		struct buffer batch; /* the files of its last reply, to push */
 	} slots[READERS_SLOT_COUNT];
 };
@@ -48,6 +49,8 @@ bool readers_enter_block(struct readers *readers, uint32_t thread, uint64_t bloc
 struct reader_visit {
 	enum appetite appetite; /* the same for all of one directory */
 	bool has_read;
+	uint32_t credit;   /* for that appetite */
+	bool goes_forward; /* its last directory came just before this one */
 	struct buffer batch;
 };
 

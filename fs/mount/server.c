@@ -34,6 +34,7 @@ void server_init(struct server *server, const struct view *view, const struct ke
 	chunks_init(&server->chunks);
 	jobs_init(&server->counter, 1);
 	readers_init(&server->readers);
+	ahead_init(&server->ahead, view, &server->inodes);
 	push_init(&server->push, kernel);
 	relist_init(&server->relist, kernel);
 }
@@ -45,8 +46,16 @@ void server_deinit(struct server *server)
 	chunks_deinit(&server->chunks);
 	documents_deinit(&server->documents);
 	readers_deinit(&server->readers);
+	ahead_deinit(&server->ahead);
 	push_deinit(&server->push);
 	relist_deinit(&server->relist);
+}
+
+void server_work_ahead(struct server *server)
+{
+	push_run(&server->push, 0);
+	while (ahead_step(&server->ahead) && !kernel_has_request(server->push.kernel))
+		continue;
 }
 
 int server_lookup(struct server *server, struct node directory, const char *name, uint32_t thread,
@@ -83,6 +92,12 @@ struct stat server_outline(struct server *server, struct node node)
 	return stat;
 }
 
+void server_set_size(struct stat *stat, uint64_t size)
+{
+	stat->st_size = (off_t)size;
+	stat->st_blocks = (blkcnt_t)((size + 511) / 512);
+}
+
 int server_measure(struct server *server, struct node node, struct buffer *text, struct stat *stat)
 {
 	const struct node_ops *ops = node_ops(node);
@@ -108,8 +123,7 @@ int server_measure(struct server *server, struct node node, struct buffer *text,
 		size = text->size;
 		break;
 	}
-	stat->st_size = (off_t)size;
-	stat->st_blocks = (blkcnt_t)((size + 511) / 512);
+	server_set_size(stat, size);
 	return stat->st_ino ? code : EOVERFLOW;
 }
 

@@ -55,7 +55,7 @@ def export(trial, trials):
 def walk(trial, trials):
     targets = {"first grep": 2.5, "second grep": 1.15, "second rg": 1.15, "first find": 4}
     for name, (mount, tmpfs) in trial.walks.items():
-        yield _within(name, mount, "tmpfs", tmpfs, targets[name])
+        yield _within(name, mount, "tmpfs", tmpfs, targets.get(name))
 
 
 def memory(trial, trials):

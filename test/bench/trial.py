@@ -100,24 +100,22 @@ class Trial:
     @functools.cached_property
     def walks(self):
         """{name: (seconds through the mount, seconds on tmpfs)}"""
-        def greps():
+        def sample(tool, passes):
             with self._mounted() as point:
-                return [each for tool in ("grep", "grep", "rg")
-                        for each in self._walk(tool, point, copy)]
+                return [each for _ in range(passes) for each in self._walk(tool, point, copy)]
 
-        def find():
-            with self._mounted() as point:
-                return self._walk("find", point, copy)
-
+        walks = {}
         with self._folder("copy") as copy:
             run([self.program, "-q", "--extract", copy, *self.game.files])
             with self._mounted() as point:  # --extract leaves the links out
                 for link in filter(os.path.islink, point.iterdir()):
                     (copy / link.name).symlink_to(link.readlink())
             run(WALKS["grep"], self.scratch / "from-tmpfs", statuses=(0, 1), cwd=copy)
-            figures = self._medians(greps) + self._medians(find)
-        return dict(zip(["first grep", "second grep", "second rg", "first find"],
-                        zip(figures[::2], figures[1::2])))
+            for tool, passes in ("grep", 2), ("rg", 2), ("find", 1):
+                figures = self._medians(functools.partial(sample, tool, passes))
+                walks.update(zip([f"first {tool}", f"second {tool}"],
+                                 zip(figures[::2], figures[1::2])))
+        return walks
 
     @functools.cached_property
     def read_all(self):
