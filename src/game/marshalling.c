@@ -42,9 +42,8 @@ static void *create_index(const void *owner)
 		add_row(&index->winrt_names,
 		        plain_definition(game, type_in_cell(game, COL_WINRT_TYPE, row)), row);
 	for (uint32_t row = 0; row < metadata_count(metadata, SECTION_MARSHALED_SIZES); row++)
-		if (metadata_cell(metadata, COL_MARSHALED_SIZE, row) != NONE)
-			add_row(&index->field_sizes,
-			        metadata_cell(metadata, COL_MARSHALED_FIELD, row), row);
+		add_row(&index->field_sizes, metadata_cell(metadata, COL_MARSHALED_FIELD, row),
+		        row);
 	return index;
 }
 
@@ -107,10 +106,18 @@ struct marshalling marshalling_of(const struct game *game, uint32_t definition)
 	return found;
 }
 
+/* The table has every bool and object field, also those that can never be marshalled. */
 uint32_t marshalling_field_size(const struct game *game, uint32_t field)
 {
-	return metadata_cell(game->metadata, COL_MARSHALED_SIZE,
-	                     map_get(&index_of(game)->field_sizes, field));
+	const struct metadata *metadata = game->metadata;
+	uint32_t row = map_get(&index_of(game)->field_sizes, field);
+	uint32_t size = metadata_cell(metadata, COL_MARSHALED_SIZE, row);
+
+	if (!size || size == NONE || type_in_cell(game, COL_FIELD_TYPE, field).flags & FIELD_STATIC)
+		return NONE;
+	uint32_t owner_flags = metadata_cell(metadata, COL_TYPE_FLAGS,
+	                                     member_owner(metadata, MEMBER_FIELD, field));
+	return owner_flags & (TYPE_FLAG_SEQUENTIAL | TYPE_FLAG_EXPLICIT) ? size : NONE;
 }
 
 uint32_t marshalling_winrt_row(const struct game *game, uint32_t definition)

@@ -21,7 +21,7 @@ struct marshalling {
 
 struct marshalling marshalling_of(const struct game *game, uint32_t definition);
 
-/* The size that MarshalAs gives a field, or NONE. */
+/* Where it differs from the managed size, as that of a bool does; else NONE. */
 uint32_t marshalling_field_size(const struct game *game, uint32_t field);
 
 /* The type's row of winrtTypeNames, or NONE. */

@@ -1,12 +1,14 @@
 # Each name is a libFuzzer program, fuzz_NAME.c, with its seeds in seeds.py.
 fuzz_targets = [
   'blob',
+  'burst',
   'code',
   'elf',
   'macho',
   'nso',
   'package',
   'pe',
+  'resources',
   'sniff',
   'text',
   'wasm',

@@ -6,7 +6,8 @@ from collections import namedtuple
 from fixture import build
 from fixture.attributes import collect_attributes
 from fixture.blobs import attribute_blob
-from fixture.folders import globalgamemanagers
+from fixture.burst import EARLY_SIGNATURES, burst_game, library, manifest
+from fixture.folders import globalgamemanagers, resource_pack
 from packages import PLATFORM_TARGETS, STORED, files_for, metadata_name, zipped
 
 Target = namedtuple("Target", "seeds covers")
@@ -121,3 +122,19 @@ def blob(folder):
             scripts = game.type("Player").image
             yield from {head + attribute_blob(game.tables.pools, each.attributes): None
                         for each in collect_attributes(game.model, scripts)}
+
+
+@target("src/game/burst*.c", "src/text/burst_names.c")
+def burst(folder):
+    rest = [library("elf-arm64")[0], build(burst_game()).metadata]
+    for text in (manifest(targets=["AVX2"]).encode(), manifest(EARLY_SIGNATURES).encode("utf-16"),
+                 manifest(EARLY_SIGNATURES).replace("\n", "\r\n").encode("utf-8-sig")):
+        sized = len(text).to_bytes(2, "little") + text
+        yield sized
+        yield sized + len(rest[0]).to_bytes(2, "little") + b"".join(rest)
+
+
+@target("src/game/resource_pack.c", "src/text/name_list.c")
+def resources(folder):
+    yield resource_pack({"credits.txt": b"text", "Credits.txt": b"", "../Größe" * 30: b"\0"})
+    yield resource_pack({str(number): b"x" for number in range(30)})
