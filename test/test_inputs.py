@@ -2,12 +2,14 @@
 
 import gzip
 import os
+import re
+import shutil
 
 import pytest
 
 import fixture
 from fixture.folders import globalgamemanagers, web_pack
-from harness import cat, cat_bytes, keys, refusal, run
+from harness import PROGRAM, cat, cat_bytes, keys, refusal, run
 from packages import (METADATA, PLATFORM_TARGETS, assert_opens, binary_name, built_for, decoy,
                       files_for, metadata_name, name_of, renamed, under, without, write, write_one,
                       zipped)
@@ -128,6 +130,20 @@ def test_binary_is_told_from_its_neighbours(sample, tmp_path):
     (tmp_path / "logic.so").unlink()
     done = run("--cat", "info", tmp_path)
     assert "no binary" in done.stderr and "\nbinary: " not in done.stdout
+
+
+def test_a_decoding_tool_is_not_the_binary(sample, tmp_path):
+    shutil.copy(PROGRAM, write(tmp_path, {METADATA: sample.metadata}))
+    assert "binary" not in keys("info", tmp_path / METADATA)
+    write_one(tmp_path, "renamed.so", sample.binary)
+    assert_opens(sample, tmp_path, release=False)
+
+
+@pytest.mark.parametrize("pick", [binary_name, metadata_name])
+def test_gradle_export(pick, tmp_path):
+    files = under("unityLibrary/src/main", {re.sub("^lib/", "jniLibs/", name): data
+                                            for name, data in files_for("android").items()})
+    assert_opens(built_for("android"), write(tmp_path, files) / pick(files))
 
 
 def test_old_ios_app_has_its_code_in_the_main_executable(tmp_path):

@@ -94,7 +94,7 @@ static void *create_codes(const void *owner)
 		if (!span_is(metadata_text(metadata, COL_TYPE_NAMESPACE, row), "System"))
 			continue;
 		struct span name = metadata_text(metadata, COL_TYPE_NAME, row);
-		for (uint8_t code = 0; code < ARRAY_SIZE(primitive_names); code++) {
+		for (unsigned code = 0; code < ARRAY_SIZE(primitive_names); code++) {
 			if (primitive_names[code] && !(taken >> code & 1) &&
 			    span_is(name, primitive_names[code])) {
 				codes[row] = code;

@@ -164,10 +164,18 @@ static bool has_text(struct span bytes, const char *text)
 	return span_find(bytes, span_of(text)) != SIZE_MAX;
 }
 
-static void judge_bytes(struct entry *entry, struct span bytes)
+static bool looks_like_game(struct span bytes)
 {
 	/* The runtime opens the first; the second is a module's name from Unity 2019 on. */
-	if (has_text(bytes, "global-metadata.dat") || has_text(bytes, "mscorlib.dll"))
+	if (!has_text(bytes, "global-metadata.dat") && !has_text(bytes, "mscorlib.dll"))
+		return false;
+	/* Only a tool, such as this one, knows the binaries of two platforms. */
+	return !has_text(bytes, "libil2cpp.so") || !has_text(bytes, "GameAssembly.dll");
+}
+
+static void judge_bytes(struct entry *entry, struct span bytes)
+{
+	if (looks_like_game(bytes))
 		entry->verdict = VERDICT_GAME;
 	else if (has_text(bytes, "burst.initialize"))
 		entry->verdict = VERDICT_UNRELATED, entry->role = ROLE_BURST_LIBRARY;

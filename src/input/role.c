@@ -22,7 +22,7 @@ static const struct {
 	                      "mono-2.0-*.dll") },
 	{ ROLE_PACKAGE,
 	  PATTERNS("*.apk", "*.xapk", "*.apks", "*.apkm", "*.aab", "*.ipa", "*.appx", "*.msix") },
-	{ ROLE_ZIP, PATTERNS("*.zip") },
+	{ ROLE_ZIP, PATTERNS("*.zip", "*.aar") },
 	{ ROLE_RELEASE,
 	  PATTERNS("globalgamemanagers", "globalgamemanagers.split0", "data.unity3d", "maindata") },
 	{ ROLE_RESOURCES, PATTERNS("*-resources.dat") },
@@ -53,9 +53,9 @@ bool role_is_layout_folder(struct span name)
 {
 	return arch_parse(name) != INPUT_ARCH_UNKNOWN ||
 	       path_matches(name, "*_data", "data", "il2cpp_data", "managed", "metadata",
-	                    "resources", "plugins", "lib", "assets", "bin", "base",
-	                    "unitydataassetpack", "config.*", "split_*", "contents", "macos",
-	                    "frameworks", "unityframework.framework", "exefs", "romfs",
+	                    "resources", "plugins", "lib", "jni", "jnilibs", "assets", "bin",
+	                    "base", "unitydataassetpack", "config.*", "split_*", "contents",
+	                    "macos", "frameworks", "unityframework.framework", "exefs", "romfs",
 	                    "tempburstlibs", "*_burstdebuginformation_*");
 }
 
