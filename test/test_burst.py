@@ -4,8 +4,8 @@ import codecs
 
 import pytest
 
-from fixture import build, method
-from fixture.burst import EARLY_SIGNATURES, HASHES, burst_game, library, manifest
+from fixture import build, declare, method, small_game
+from fixture.burst import EARLY_SIGNATURES, HASHES, burst_game, job, library, manifest
 from fixture.cache import write_files
 from harness import cat, keys, run, table
 from packages import zipped
@@ -46,6 +46,23 @@ def test_each_hash_is_joined_to_its_method(built, tmp_path):
         ("avx2,x64_sse2", "-", "-")}
     assert keys(MOVE, tmp_path)["burst"] == HASHES["move"]
     assert "burst" not in keys(f"{SCRIPTS}/Game.MoveJob/Execute@float.method", tmp_path)
+
+
+def test_a_job_is_the_execute_of_its_interface(tmp_path):
+    def executes(*parameters):
+        return [method(f"public void Execute({each})") for each in parameters]
+
+    built = build(small_game(
+        declare("public interface IJobChunk", method("void Execute(long chunk)")),
+        declare("public interface IJobFor", method("void Execute(int index)")),
+        declare("public struct Both : IJobChunk, IJobFor", *executes("long chunk", "int index")),
+        declare("public struct One : IJobChunk", *executes("float own", "long chunk"))))
+    write_files(tmp_path, {"manifest": manifest({
+        "move": job("Both"), "sort": job("Both", "Unity.Entities.JobChunkExtensions+Producer"),
+        "sum": job("One", "Runner"), "sum_floats": job("Both", "Runner")}).encode()})
+    rows = table("burst", built.metadata_path, tmp_path / "manifest")
+    assert [row["method"] for row in rows] == [
+        "Both::Execute(int)", "Both::Execute(long)", "One::Execute(long)", "Both::Execute"]
 
 
 @pytest.mark.parametrize("target, path", [

@@ -198,16 +198,39 @@ static uint32_t choose_method(struct burst_finder *finder, uint32_t definition,
 	return finder->allowance ? chosen : NONE;
 }
 
-/* By convention, the wrapper of the interface IJobFor is nested in IJobForExtensions. */
-static uint32_t find_declaration(struct burst_finder *finder, struct burst_type wrapper)
+/* The wrapper of IJobFor is nested in IJobForExtensions, that of IJobChunk in JobChunkExtensions.
+ */
+static bool is_named_after(struct span wrapper_owner, struct span interface)
 {
-	struct span name = burst_name_take(&wrapper.name);
+	if (!span_ends_with(wrapper_owner, "Extensions"))
+		return false;
+	wrapper_owner.size -= strlen("Extensions");
+	return span_equal(wrapper_owner, interface) ||
+	       span_equal(wrapper_owner, span_from(interface, 1));
+}
 
-	if (!span_ends_with(name, "Extensions"))
-		return NONE;
-	name.size -= strlen("Extensions");
-	return choose_method(finder, find_definition(finder, wrapper.assembly, name),
-	                     &(struct wish){ .is_job = true, .declaration = NONE });
+/* The Execute of the job's interface. Among several, the wrapper's name decides. */
+static uint32_t find_declaration(struct burst_finder *finder, uint32_t job,
+                                 struct burst_type wrapper)
+{
+	const struct game *game = finder->game;
+	struct span wrapper_owner = burst_name_without_namespace(burst_name_take(&wrapper.name));
+	uint32_t found = NONE;
+	struct range rows;
+
+	definition_interfaces(game, job, &rows);
+	for (uint32_t i = 0; i < rows.count && spend(finder, 1); i++) {
+		uint32_t interface = type_definition(
+			game, type_in_cell(game, COL_INTERFACE_TYPE, rows.first + i));
+		uint32_t declaration = choose_method(
+			finder, interface, &(struct wish){ .is_job = true, .declaration = NONE });
+		if (is_named_after(wrapper_owner,
+		                   member_name(game->metadata, MEMBER_TYPE, interface)))
+			return declaration;
+		if (declaration != NONE)
+			found = found == NONE ? declaration : SEVERAL;
+	}
+	return found == SEVERAL ? NONE : found;
 }
 
 uint32_t burst_finder_method(struct burst_finder *finder, struct span signature)
@@ -217,7 +240,8 @@ uint32_t burst_finder_method(struct burst_finder *finder, struct span signature)
 
 	finder->allowance += ALLOWANCE_PER_BYTE * (uint64_t)signature.size;
 	wish.is_job = burst_signature_job(&wish.signature, &owner);
+	uint32_t definition = find_definition(finder, owner.assembly, owner.name);
 	if (wish.is_job)
-		wish.declaration = find_declaration(finder, wish.signature.owner);
-	return choose_method(finder, find_definition(finder, owner.assembly, owner.name), &wish);
+		wish.declaration = find_declaration(finder, definition, wish.signature.owner);
+	return choose_method(finder, definition, &wish);
 }
