@@ -169,6 +169,7 @@ def test_bad_rows_spoil_only_their_own_file():
     assert attributes("Game.Player/ticks.field", damaged) == ["[ThreadStatic]"]
 
     new = build()
-    damaged = new.patch("images", new.type("Player").image.index, "attrCount", 1 << 20).metadata_path
+    image = new.type("Player").image.index
+    damaged = new.patch("images", image, "attrCount", 1 << 20).metadata_path
     assert keys(f"{SCRIPTS}/assembly", damaged)["error"] == ERROR
     assert "error" not in keys(f"{SCRIPTS}/Game.Player/health.field", damaged)
