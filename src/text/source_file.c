@@ -141,13 +141,21 @@ static void write_errors(struct source *source)
 	}
 }
 
+static bool has_comment_mark(struct span text)
+{
+	for (size_t star; (star = span_find_byte(text, '*')) != SIZE_MAX;
+	     text = span_from(text, star + 1))
+		if ((star && text.data[star - 1] == '/') || span_uint(text, star + 1, 1) == '/')
+			return true;
+	return false;
+}
+
 /* Only a name or a string can put a slash beside a star. C# reads the escape as a slash. */
 static void escape_comment_marks(struct buffer *out, size_t start)
 {
 	struct span text = buffer_since(out, start);
 
-	if (span_find(text, span_of("/*")) == SIZE_MAX &&
-	    span_find(text, span_of("*/")) == SIZE_MAX)
+	if (!has_comment_mark(text))
 		return;
 	BUFFER_LOCAL(copy, 1024);
 	buffer_span(&copy, text);
