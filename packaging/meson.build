@@ -1,3 +1,5 @@
+install_man('../docs/il2cppfs.1')
+
 # What the three shells offer.
 words = {
   'ARCHITECTURES': 'arm64 x86_64 arm x86 wasm',

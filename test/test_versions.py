@@ -13,6 +13,8 @@ from harness import Keys, cat, cat_bytes, keys, ls, refusal, run, table
 from truth import EXPECTED, assert_index, assert_names_without_binary, assert_rows
 
 SCRIPTS = "images/Assembly-CSharp.dll"
+# Parts of a signature, and the first version that stores them.
+FIRST_KNOWN = {"(this ": 21, "params ": 21, "ref struct": 29}
 HEADER_SIZES = {"16": 192, "18": 216, "20": 224, "21": 240, "22": 256, "23": 264, "24.0": 272,
                 "24.2": 264, "27.0": 256, "35": 256, "38": 380, "104": 392, "108": 500, "110": 524,
                 "111": 536, "112": 548}
@@ -60,8 +62,9 @@ def test_version(version, usual_images, tmp_path):
             "remove", "raise", "version"] + ["attribute"] * (built.version.number >= 31)
     images = extract_images(tmp_path / "out", built)
     for path, usual in usual_images.items():
-        is_ref_struct = "ref struct" in usual.get("signature", "")  # a flag from version 29 on
-        if not (path.startswith("__Generated") or is_ref_struct and built.version.number < 29):
+        if not path.startswith("__Generated") and not any(
+                words in usual.get("signature", "") and built.version.number < first
+                for words, first in FIRST_KNOWN.items()):
             assert lines_of(images[path], same) == lines_of(usual, same), path
 
 

@@ -160,17 +160,18 @@ bool check_tree(const struct view *view, int fd, bool quiet, struct error *err)
 	bool finished = plan_walk(&check, &output, err);
 
 	progress_start(&check.progress, "checking", !quiet);
-	finished = finished && check_all(&check, err);
+	/* What looks like damage after a failed allocation or a changed input is not reported. */
+	finished = finished && check_all(&check, err) &&
+	           verdict_check(view, node_root(), mark, NULL, err);
 	progress_stop(&check.progress);
 	for (size_t i = 0; check.reports && i <= check.walk.parts.count; i++) {
-		if (!check.reports[i].failed)
+		if (finished)
 			output_write(&output, buffer_since(&check.reports[i], 0));
 		buffer_deinit(&check.reports[i]);
 	}
 	free(check.reports);
 	walk_deinit(&check.walk);
-	if (!finished || !verdict_check(view, node_root(), mark, NULL, err) ||
-	    !output_finish(&output, err))
+	if (!finished || !output_finish(&output, err))
 		return false;
 	return !check.faults ||
 	       error_set(err, ERROR_DAMAGED, "%s: damaged: %" PRIu64 " %s; the rest can be read",
