@@ -3,6 +3,9 @@
 /* In the order of the listing. */
 static const struct document *const documents[] = {
 	&dump_cs_document,
+	&script_json_document,
+	&string_literal_document,
+	&header_document,
 };
 
 bool export_document(const struct view *view, uint32_t position, struct document *ret)

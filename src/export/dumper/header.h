@@ -1,0 +1,21 @@
+/* Private to il2cpp.h: its parts. */
+#pragma once
+
+#include "export/dumper/runtime.h"
+#include "export/dumper/struct_fields.h"
+
+struct header {
+	struct buffer *out;
+	struct resolver resolver;
+	struct runtime runtime;
+	struct c_names names;
+	struct struct_fields fields;
+};
+
+/* X_Fields or X_StaticFields */
+void header_write_fields(struct header *header, uint32_t node, bool statics);
+/* The members of an X_RGCTXs, for a type or a method. */
+void header_write_rgctx(struct header *header, struct buffer *out, enum member_kind kind,
+                        uint32_t row);
+/* A MethodInfo_RVA for each address of the generic instances in this chunk of the walk. */
+void header_write_methods(struct header *header, uint32_t chunk);

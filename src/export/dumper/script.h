@@ -1,0 +1,19 @@
+/* Private to script.json and stringliteral.json: their parts. */
+#pragma once
+
+#include "export/dumper/structs.h"
+
+/* The arrays that follow ScriptMethod, in their order. */
+enum script_list {
+	LIST_STRINGS,
+	LIST_METADATA,
+	LIST_METHOD_SLOTS,
+	LIST_ADDRESSES,
+	LIST_COUNT
+};
+
+/* Positions among the slots; for LIST_ADDRESSES, RVAs. */
+struct row_list script_list(const struct view *view, enum script_list list);
+
+/* The elements of ScriptMethod in this chunk of the walk, each after its comma and newline. */
+void script_write_methods(struct buffer *out, const struct resolver *resolver, uint32_t chunk);
