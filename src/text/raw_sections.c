@@ -109,14 +109,8 @@ static uint32_t count_heap_chunks(const struct view *view, uint32_t section)
 	                       HEAP_BYTES_PER_CHUNK);
 }
 
-static void render_bytes(struct buffer *out, const struct view *view, uint32_t section,
-                         uint32_t chunk)
+static void write_byte_rows(struct buffer *out, struct span heap, struct range part)
 {
-	struct span heap = view->metadata->tables[section].bytes;
-	struct range part = document_rows((uint32_t)heap.size, HEAP_BYTES_PER_CHUNK, chunk);
-
-	if (!chunk)
-		buffer_text(out, "offset\tbytes\n");
 	for (uint32_t at = 0; at < part.count; at += HEAP_BYTES_PER_ROW) {
 		raw_cell_int(out, part.first + at);
 		write_bytes(out, span_first(span_from(heap, part.first + at), HEAP_BYTES_PER_ROW));
@@ -124,15 +118,9 @@ static void render_bytes(struct buffer *out, const struct view *view, uint32_t s
 	}
 }
 
-/* A chunk has the strings that start in it. */
-static void render_strings(struct buffer *out, const struct view *view, uint32_t section,
-                           uint32_t chunk)
+/* Those that start in this part of the heap. */
+static void write_string_rows(struct buffer *out, struct span heap, struct range part)
 {
-	struct span heap = view->metadata->tables[section].bytes;
-	struct range part = document_rows((uint32_t)heap.size, HEAP_BYTES_PER_CHUNK, chunk);
-
-	if (!chunk)
-		buffer_text(out, "offset\ttext\n");
 	for (size_t at = part.first; at - part.first < part.count; at++) {
 		if (at && span_uint(heap, at - 1, 1))
 			continue;
@@ -145,15 +133,26 @@ static void render_strings(struct buffer *out, const struct view *view, uint32_t
 	}
 }
 
+static void render_heap(struct buffer *out, const struct view *view, uint32_t section,
+                        uint32_t chunk)
+{
+	struct span heap = view->metadata->tables[section].bytes;
+	struct range part = document_rows((uint32_t)heap.size, HEAP_BYTES_PER_CHUNK, chunk);
+	bool holds_strings = section == SECTION_STRINGS || section == SECTION_WINRT_STRINGS;
+
+	if (!chunk)
+		buffer_text(out, holds_strings ? "offset\ttext\n" : "offset\tbytes\n");
+	if (holds_strings)
+		write_string_rows(out, heap, part);
+	else
+		write_byte_rows(out, heap, part);
+}
+
 static struct document document_of(enum section section)
 {
-	struct document document = { "", section, count_heap_chunks, render_bytes };
-
 	if (section_layouts[section].columns)
-		document = (struct document){ "", section, count_row_chunks, render_rows };
-	else if (section == SECTION_STRINGS || section == SECTION_WINRT_STRINGS)
-		document.render = render_strings;
-	return document;
+		return (struct document){ "", section, count_row_chunks, render_rows };
+	return (struct document){ "", section, count_heap_chunks, render_heap };
 }
 
 bool raw_sections_find(const struct view *view, uint32_t *position, struct document *ret)
