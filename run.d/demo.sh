@@ -7,26 +7,40 @@ demo_show() {
 	{ bash -c "$1" || true; } | sed -e '13{s/.*/.../;q}'
 }
 
+# usage: demo_tour TREE
 demo_tour() {
-	local image=mnt/images/Assembly-CSharp.dll method
-	[[ -d $image ]] || image=$(find mnt/images -mindepth 1 -maxdepth 1 -print -quit)
-	# A method that uses a string has the most to show.
-	method=$(grep -rl --include '*.method' '^string:' "$image" | sed 1q) || true
+	local image=$1/images/Assembly-CSharp.dll method
+	[[ -d $image ]] || image=$(find "$1/images" -mindepth 1 -maxdepth 1 -print -quit)
+	# A method that uses a string has the most to show, and one that a person named.
+	method=$(grep -rl --include '*.method' --exclude '_*' --exclude-dir '_*' '^string:' "$image" |
+		sed 1q) || true
 	[[ -n $method ]] || method=$(find "$image" -name '*.method' -print -quit)
-	demo_show 'cat mnt/info'
-	demo_show 'ls mnt/images'
+	demo_show "ls -C $1"
+	demo_show "cat $1/info"
+	demo_show "ls -C $1/images"
 	if [[ -n $method ]]; then
 		local type=${method%/*}
-		demo_show "ls ${type@Q}"
+		demo_show "ls -C ${type@Q}"
 		demo_show "cat ${method@Q}"
-		type=mnt/source/${type#mnt/images/}.cs
+		type=$1/source/${type#"$1"/images/}.cs
 		demo_show "cat ${type@Q}"
 	fi
-	demo_show 'grep -r Health mnt/images'
+	demo_show "grep -r Health $1/images"
+}
+
+# Many containers have no FUSE.
+demo_without_fuse() {
+	local only
+	say "copying the tree to build/tree instead"
+	rm -rf "$root/build/tree"
+	for only in / source; do
+		"$root/build/il2cppfs" --extract "$root/build/tree" --only "$only" "$@"
+	done
+	(cd "$root" && demo_tour build/tree)
 }
 
 run_demo() {
-	local games=("$@")
+	local games=("$@") status=0 cannot_mount=16
 	if (($#)); then packages_install build; else packages_install build fixture; fi
 	say building
 	build_default
@@ -40,7 +54,12 @@ run_demo() {
 		quietly test_module fixture "$root/build/sample"
 	fi
 	say "mounting ${games[*]#"$root/"} on mnt"
-	"$root/build/il2cppfs" "${games[@]}" "$root/mnt"
-	(cd "$root" && demo_tour)
+	"$root/build/il2cppfs" "${games[@]}" "$root/mnt" || status=$?
+	if ((status == cannot_mount)); then
+		demo_without_fuse "${games[@]}"
+		return
+	fi
+	((status == 0)) || return "$status"
+	(cd "$root" && demo_tour mnt)
 	say "still mounted; when you are done: fusermount3 -u $(realpath --relative-base . "$root/mnt")"
 }

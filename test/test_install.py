@@ -15,6 +15,7 @@ import pytest
 
 import fixture
 import harness
+from serving import in_own_mount_table
 
 pytestmark = pytest.mark.xdist_group("install")
 
@@ -167,6 +168,13 @@ def test_demo(release, full):
     finally:
         if os.path.ismount(release / "mnt"):
             harness.unmount(release / "mnt")
+
+
+def test_demo_without_fuse(release, full):
+    done = in_own_mount_table('[ ! -e /dev/fuse ] || mount --bind /dev/null /dev/fuse; "$1" demo',
+                              release / "run")
+    assert done.returncode == 0 and "No such file" not in done.stderr, done.stderr
+    assert re.search(r"^build/tree/images/.*:signature: .*Health", done.stdout, re.MULTILINE)
 
 
 def test_the_deb_holds_the_files_and_names_its_libraries(deb, tmp_path):
