@@ -159,3 +159,9 @@ void binary_each_symbol(const struct binary *binary, symbol_visitor *visit, void
 	if (binary->details->driver->each_symbol)
 		binary->details->driver->each_symbol(binary, visit, context);
 }
+
+void binary_each_import(const struct binary *binary, symbol_visitor *visit, void *context)
+{
+	if (binary->details->driver->each_import)
+		binary->details->driver->each_import(binary, visit, context);
+}

@@ -120,6 +120,10 @@ bool binary_is_code_pointer(const struct binary *binary, uint64_t pointer);
 void binary_each_symbol(const struct binary *binary,
                         bool (*visit)(void *context, struct span name, uint64_t va), void *context);
 
+/* The same for imports by name: `va` is the word that the loader fills with the address. */
+void binary_each_import(const struct binary *binary,
+                        bool (*visit)(void *context, struct span name, uint64_t va), void *context);
+
 /*
  * Visits the function starts (without the Thumb bit) that the unwind tables or the format itself
  * list, in any order. `size` is 0 where only the start is known.

@@ -18,6 +18,7 @@ struct binary_driver {
 	/* These may be NULL. */
 	void (*close)(void *state);
 	void (*each_symbol)(const struct binary *binary, symbol_visitor *visit, void *context);
+	void (*each_import)(const struct binary *binary, symbol_visitor *visit, void *context);
 };
 
 extern const struct binary_driver elf_driver, pe_driver, macho_driver, nso_driver, wasm_driver;

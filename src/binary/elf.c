@@ -219,6 +219,13 @@ static void elf_each_symbol(const struct binary *binary, symbol_visitor *visit, 
 		elf_symbols_each(binary, &elf->symbols, SIZE_MAX, visit, context);
 }
 
+static void elf_each_import(const struct binary *binary, symbol_visitor *visit, void *context)
+{
+	const struct elf *elf = binary->details->state;
+
+	elf_relocations_each_import(binary, &elf->dynamic, visit, context);
+}
+
 static bool elf_matches(struct span file)
 {
 	return span_starts_with(file, ELFMAG);
@@ -230,4 +237,5 @@ const struct binary_driver elf_driver = {
 	.state_size = sizeof(struct elf),
 	.open = elf_open,
 	.each_symbol = elf_each_symbol,
+	.each_import = elf_each_import,
 };

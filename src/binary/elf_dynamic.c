@@ -159,6 +159,18 @@ bool elf_symbols_value(const struct elf_symbols *symbols, unsigned pointer_size,
 	return symbol.section != SHN_UNDEF;
 }
 
+struct span elf_symbols_import(const struct elf_symbols *symbols, unsigned pointer_size,
+                               uint64_t index)
+{
+	struct symbol symbol = read_symbol(symbols->rows, pointer_size, index);
+	struct span name;
+
+	if (symbol.section != SHN_UNDEF ||
+	    !span_cstring(span_from(symbols->names, symbol.name), LIMIT_NAME_SIZE, &name))
+		return SPAN_EMPTY;
+	return name;
+}
+
 bool elf_symbols_each(const struct binary *binary, const struct elf_symbols *symbols, size_t count,
                       symbol_visitor *visit, void *context)
 {

@@ -39,6 +39,10 @@ bool elf_dynamic_read(const struct binary *binary, struct span table, uint64_t l
 bool elf_symbols_value(const struct elf_symbols *symbols, unsigned pointer_size, uint64_t index,
                        uint64_t *ret);
 
+/* Empty unless the symbol is an import. */
+struct span elf_symbols_import(const struct elf_symbols *symbols, unsigned pointer_size,
+                               uint64_t index);
+
 /* Visits those among the first `count` that are defined. False if `visit` stopped the walk. */
 bool elf_symbols_each(const struct binary *binary, const struct elf_symbols *symbols, size_t count,
                       symbol_visitor *visit, void *context);

@@ -211,3 +211,28 @@ bool elf_relocations_apply(struct binary *binary, const struct elf_dynamic *dyna
 	}
 	return !application.patcher.out_of_memory || error_no_memory(err);
 }
+
+struct import_walk {
+	const struct binary *binary;
+	const struct elf_symbols *symbols;
+	symbol_visitor *visit;
+	void *context;
+};
+
+static bool visit_import(void *context, const struct relocation *relocation)
+{
+	const struct import_walk *walk = context;
+	struct span name =
+		elf_symbols_import(walk->symbols, walk->binary->pointer_size, relocation->symbol);
+
+	return !name.size ||
+	       walk->visit(walk->context, name, walk->binary->base + relocation->place);
+}
+
+void elf_relocations_each_import(const struct binary *binary, const struct elf_dynamic *dynamic,
+                                 symbol_visitor *visit, void *context)
+{
+	struct import_walk walk = { binary, &dynamic->symbols, visit, context };
+
+	elf_relocations_each(binary, dynamic, ELF_TABLE_PLT, visit_import, &walk);
+}

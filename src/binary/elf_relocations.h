@@ -29,3 +29,7 @@ bool elf_relocations_each(const struct binary *binary, const struct elf_dynamic 
 /* Relocates for a load at address 0. Pointers to imports become NULL. */
 bool elf_relocations_apply(struct binary *binary, const struct elf_dynamic *dynamic,
                            struct error *err);
+
+/* Visits the imports that code calls through the PLT. */
+void elf_relocations_each_import(const struct binary *binary, const struct elf_dynamic *dynamic,
+                                 symbol_visitor *visit, void *context);

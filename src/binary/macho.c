@@ -12,6 +12,7 @@
 enum {
 	COMMAND_SEGMENT = 0x01,
 	COMMAND_SYMBOLS = 0x02,
+	COMMAND_DYNAMIC_SYMBOLS = 0x0b,
 	COMMAND_SEGMENT_64 = 0x19,
 	COMMAND_UUID = 0x1b,
 	COMMAND_ENCRYPTION = 0x21,
@@ -25,6 +26,8 @@ enum {
 enum {
 	PROTECTION_WRITE = 2,
 	PROTECTION_EXECUTE = 4,
+	SECTION_POINTERS = 6,
+	SECTION_LAZY_POINTERS = 7,
 	NAME_SIZE = 16,
 	UUID_SIZE = 16,
 	SECTION_LIMIT = 255, /* a symbol names its section in one byte */
@@ -114,16 +117,25 @@ static size_t read_sections(const struct loader *loader, const struct segment_co
                             struct section_range ret[SECTION_LIMIT])
 {
 	struct reader reader = reader_at(command->sections, 0);
+	struct macho *macho = loader->macho;
 	unsigned width = loader->binary->pointer_size;
 	size_t count = 0;
 
 	for (; count < MINIMUM(command->section_count, SECTION_LIMIT); count++) {
 		reader_skip(&reader, 2 * NAME_SIZE);
-		ret[count].va = reader_uint(&reader, width) + loader->macho->slide;
+		ret[count].va = reader_uint(&reader, width) + macho->slide;
 		ret[count].size = reader_uint(&reader, width);
 		reader_skip(&reader, 16); /* offset, alignment, relocations */
-		ret[count].is_code = reader_u32(&reader) & SECTION_HAS_CODE;
-		reader_skip(&reader, 4 + width);
+		uint32_t flags = reader_u32(&reader);
+		struct macho_pointers pointers = { ret[count].va, ret[count].size,
+			                           reader_u32(&reader) };
+
+		ret[count].is_code = flags & SECTION_HAS_CODE;
+		reader_skip(&reader, width);
+		if (((uint8_t)flags == SECTION_POINTERS ||
+		     (uint8_t)flags == SECTION_LAZY_POINTERS) &&
+		    macho->pointer_section_count < MACHO_POINTER_SECTION_LIMIT)
+			macho->pointers[macho->pointer_section_count++] = pointers;
 	}
 	return reader.failed ? 0 : count;
 }
@@ -169,6 +181,9 @@ static bool load_command(struct loader *loader, uint32_t kind, struct span body)
 	case COMMAND_SYMBOLS:
 		macho->symbols = table_of(loader, body, 0, 8 + loader->binary->pointer_size);
 		macho->symbol_names = table_of(loader, body, 8, 1);
+		return true;
+	case COMMAND_DYNAMIC_SYMBOLS:
+		macho->indirect_symbols = table_of(loader, body, 48, 4);
 		return true;
 	case COMMAND_UUID:
 		loader->binary->build_id = span_first(body, UUID_SIZE);
@@ -266,4 +281,5 @@ const struct binary_driver macho_driver = {
 	.open = macho_open,
 	.close = macho_close,
 	.each_symbol = macho_symbols_each,
+	.each_import = macho_symbols_each_import,
 };

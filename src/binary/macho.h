@@ -4,10 +4,24 @@
 #include "base/lazy.h"
 #include "binary/details.h"
 
+enum {
+	MACHO_POINTER_SECTION_LIMIT = 8
+};
+
+/* Words that the loader fills. `first` is the row of the first in the indirect symbols. */
+struct macho_pointers {
+	uint64_t va;
+	uint64_t size;
+	uint32_t first;
+};
+
 struct macho {
 	uint64_t slide; /* in a memory dump, the loaded address minus the linked one */
 	struct span symbols;
 	struct span symbol_names;
+	struct span indirect_symbols;
+	struct macho_pointers pointers[MACHO_POINTER_SECTION_LIMIT];
+	unsigned pointer_section_count;
 	struct span export_trie;
 	struct span function_starts;
 	struct span chained_fixups;
@@ -18,3 +32,4 @@ struct macho {
 bool macho_fixups_apply(struct binary *binary, struct span fixups, struct error *err);
 
 void macho_symbols_each(const struct binary *binary, symbol_visitor *visit, void *context);
+void macho_symbols_each_import(const struct binary *binary, symbol_visitor *visit, void *context);

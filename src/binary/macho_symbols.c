@@ -150,3 +150,28 @@ void macho_symbols_each(const struct binary *binary, symbol_visitor *visit, void
 			return;
 	}
 }
+
+/* Rows of the indirect symbols that name nothing have a high bit set, and so lie past the table. */
+void macho_symbols_each_import(const struct binary *binary, symbol_visitor *visit, void *context)
+{
+	const struct macho *macho = binary->details->state;
+	unsigned width = binary->pointer_size;
+
+	for (unsigned i = 0; i < macho->pointer_section_count; i++) {
+		struct macho_pointers section = macho->pointers[i];
+		struct reader rows =
+			reader_at(macho->indirect_symbols, 4 * (uint64_t)section.first);
+
+		for (uint64_t at = 0; at < section.size && reader_left(&rows); at += width) {
+			struct span symbol = span_from(macho->symbols,
+			                               (uint64_t)reader_u32(&rows) * (8 + width));
+			struct span name;
+
+			if (symbol.size &&
+			    span_cstring(span_from(macho->symbol_names, span_uint(symbol, 0, 4)),
+			                 LIMIT_NAME_SIZE, &name) &&
+			    !visit_symbol(binary, name, section.va + at, visit, context))
+				return;
+		}
+	}
+}

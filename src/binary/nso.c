@@ -174,6 +174,11 @@ static void nso_each_symbol(const struct binary *binary, symbol_visitor *visit, 
 	elf_symbols_each(binary, &dynamic->symbols, dynamic->symbol_count, visit, context);
 }
 
+static void nso_each_import(const struct binary *binary, symbol_visitor *visit, void *context)
+{
+	elf_relocations_each_import(binary, binary->details->state, visit, context);
+}
+
 static bool nso_matches(struct span file)
 {
 	return span_starts_with(file, "NSO0");
@@ -185,4 +190,5 @@ const struct binary_driver nso_driver = {
 	.state_size = sizeof(struct elf_dynamic),
 	.open = nso_open,
 	.each_symbol = nso_each_symbol,
+	.each_import = nso_each_import,
 };

@@ -186,4 +186,5 @@ const struct binary_driver pe_driver = {
 	.state_size = sizeof(struct pe),
 	.open = pe_open,
 	.each_symbol = pe_tables_each_export,
+	.each_import = pe_tables_each_import,
 };

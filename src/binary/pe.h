@@ -6,6 +6,7 @@
 
 enum pe_directory {
 	PE_EXPORTS = 0,
+	PE_IMPORTS = 1,
 	PE_EXCEPTIONS = 3,
 	PE_RELOCATIONS = 5,
 	PE_DEBUG = 6,
@@ -23,6 +24,7 @@ struct pe {
 };
 
 void pe_tables_each_export(const struct binary *binary, symbol_visitor *visit, void *context);
+void pe_tables_each_import(const struct binary *binary, symbol_visitor *visit, void *context);
 void pe_tables_read_guid(struct binary *binary);
 /* False when memory runs out. */
 bool pe_tables_list_functions(struct binary *binary);

@@ -3,6 +3,8 @@
 #include "binary/pe.h"
 
 enum {
+	IMPORT_ROW_SIZE = 20,
+	IMPORT_LIMIT = 1 << 16, /* the libraries' lists may overlap */
 	DEBUG_ROW_SIZE = 28,
 	DEBUG_CODEVIEW = 2,
 	UNWIND_IS_CHAINED = 4 << 3,
@@ -55,6 +57,31 @@ void pe_tables_each_export(const struct binary *binary, symbol_visitor *visit, v
 			rva &= ~(uint64_t)1;
 		if (!visit(context, name, binary->base + rva))
 			return;
+	}
+}
+
+/* Each library has a list of names, with a hint before each, and a list of words to fill. */
+void pe_tables_each_import(const struct binary *binary, symbol_visitor *visit, void *context)
+{
+	struct reader rows = reader_at(directory_bytes(binary, PE_IMPORTS), 0);
+	unsigned width = binary->pointer_size;
+	unsigned left = IMPORT_LIMIT;
+
+	while (reader_left(&rows)) {
+		struct span row = reader_bytes(&rows, IMPORT_ROW_SIZE);
+		struct reader names = reader_at(bytes_at(binary, span_uint(row, 0, 4)), 0);
+		uint64_t word = binary->base + span_uint(row, 16, 4);
+
+		for (uint64_t entry; left && (entry = reader_uint(&names, width));
+		     left--, word += width) {
+			bool is_ordinal = entry >> (8 * width - 1);
+			struct span name;
+
+			if (!is_ordinal &&
+			    span_cstring(bytes_at(binary, entry + 2), LIMIT_NAME_SIZE, &name) &&
+			    !visit(context, name, word))
+				return;
+		}
 	}
 }
 
