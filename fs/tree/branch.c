@@ -2,6 +2,7 @@
 
 #include "export/export.h"
 #include "text/address.h"
+#include "text/code_file.h"
 #include "text/data_files.h"
 #include "text/raw_tables.h"
 
@@ -35,6 +36,13 @@ static const struct branch branches[] = {
 	  .kind = MEMBER_TYPE,
 	  .suffix = "",
 	  .render = layout_file_render },
+	{ .name = "code",
+	  .shape = shape_members,
+	  .obstacle = code_file_obstacle,
+	  .kind = MEMBER_METHOD,
+	  .suffix = ".asm",
+	  .filter = code_file_exists,
+	  .render = code_file_render },
 	{ .name = "address",
 	  .shape = shape_finders,
 	  .transient = true,

@@ -48,6 +48,9 @@
 #define LIMIT_BASE_DEPTH 256
 /* Bytes of one function that are read for references. */
 #define LIMIT_BODY_SIZE ((size_t)8 << 20)
+/* Functions, and bytes of code, that one file of code/ shows. */
+#define LIMIT_LISTED_FUNCTIONS 32
+#define LIMIT_LISTED_CODE_SIZE ((size_t)4 << 20)
 /* Text held at once: one small file, or one chunk of a large one. */
 #define LIMIT_TEXT_SIZE ((size_t)256 << 20)
 /* One file of the tree that is rendered in chunks. */

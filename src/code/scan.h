@@ -80,3 +80,5 @@ void scan_run(struct scan *scan, const struct binary *binary, struct scan_body b
  */
 bool scan_follow_stub(const struct binary *binary, uint64_t pointer, uint64_t pic_base,
                       uint64_t *ret);
+/* The address of the word that such code jumps through, as a PLT entry does; else 0. */
+uint64_t scan_stub_word(const struct binary *binary, uint64_t pointer, uint64_t pic_base);

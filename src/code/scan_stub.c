@@ -7,12 +7,23 @@ enum {
 	WASM_STUB_SIZE_LIMIT = 48
 };
 
+struct stub {
+	const struct binary *binary;
+	uint64_t word; /* the address of the one that it jumps through, or 0 */
+};
+
+static uint64_t stub_through(struct stub *stub, uint64_t word)
+{
+	stub->word = word;
+	return binary_word(stub->binary, word);
+}
+
 static uint32_t stub_word(struct span code, unsigned index)
 {
 	return (uint32_t)span_uint(code, 4 * index, 4);
 }
 
-static uint64_t stub_arm64(const struct binary *binary, uint64_t at, struct span code)
+static uint64_t stub_arm64(struct stub *stub, uint64_t at, struct span code)
 {
 	if (stub_word(code, 0) == 0xd503245f) { /* bti c */
 		at += 4;
@@ -36,15 +47,15 @@ static uint64_t stub_arm64(const struct binary *binary, uint64_t at, struct span
 	bool jumps_fourth = (stub_word(code, 3) & 0xfefff7c0) == 0xd61f0200; /* br, or braa */
 
 	if (second >> 22 == 0x3e5 && (jumps_third || jumps_fourth)) /* ldr */
-		return binary_word(binary, page + offset * 8);
+		return stub_through(stub, page + offset * 8);
 	if (second >> 22 != 0x244) /* add */
 		return 0;
 	if (third == 0xf9400230 && jumps_fourth) /* ldr x16, [x17] */
-		return binary_word(binary, page + offset);
+		return stub_through(stub, page + offset);
 	return jumps_third ? page + offset : 0;
 }
 
-static uint64_t stub_arm(const struct binary *binary, uint32_t at, struct span code)
+static uint64_t stub_arm(struct stub *stub, uint32_t at, struct span code)
 {
 	uint32_t first = stub_word(code, 0);
 	uint32_t second = stub_word(code, 1);
@@ -59,13 +70,13 @@ static uint64_t stub_arm(const struct binary *binary, uint32_t at, struct span c
 	if (first == 0xe59fc004 && (second == 0xe08cc00f || second == 0xe08fc00c)) { /* add ip */
 		uint32_t sum = at + 12 + stub_word(code, 3);
 
-		return third == 0xe59cf000   ? binary_word(binary, sum)
+		return third == 0xe59cf000   ? stub_through(stub, sum)
 		       : third == 0xe12fff1c ? sum
 		                             : 0;
 	}
 	if (first >> 12 == 0xe28fc && second >> 12 == 0xe28cc && third >> 12 == 0xe5bcf) /* PLT */
-		return binary_word(binary, at + 8 + arm_rotated_immediate(first) +
-		                                   arm_rotated_immediate(second) + (third & 0xfff));
+		return stub_through(stub, at + 8 + arm_rotated_immediate(first) +
+		                                  arm_rotated_immediate(second) + (third & 0xfff));
 	if ((first & 0xfff0f000) != 0xe300c000 || (second & 0xfff0f000) != 0xe340c000)
 		return 0;
 	uint32_t value = arm_wide_immediate(first) | arm_wide_immediate(second) << 16;
@@ -91,10 +102,9 @@ static uint64_t stub_thumb(uint32_t at, struct span code)
 	return (last & 0xffff) == 0x4760 ? value : last == 0x476044fc ? at + 12 + value : 0;
 }
 
-static uint64_t stub_x86(const struct binary *binary, uint64_t at, struct span code,
-                         uint64_t pic_base)
+static uint64_t stub_x86(struct stub *stub, uint64_t at, struct span code, uint64_t pic_base)
 {
-	bool is_32 = binary->cpu == CPU_X86;
+	bool is_32 = stub->binary->cpu == CPU_X86;
 	uint64_t mask = is_32 ? UINT32_MAX : UINT64_MAX;
 	bool has_endbr = (stub_word(code, 0) & 0xfeffffff) == 0xfa1e0ff3;
 	struct reader reader = reader_at(code, has_endbr ? 4 : 0);
@@ -112,9 +122,9 @@ static uint64_t stub_x86(const struct binary *binary, uint64_t at, struct span c
 	if (opcode == 0xe9)
 		return (next + operand) & mask;
 	if (opcode == 0xff25)
-		return binary_word(binary, (is_32 ? operand : next + operand) & mask);
+		return stub_through(stub, (is_32 ? operand : next + operand) & mask);
 	if (opcode == 0xffa3 && pic_base) /* jmp [ebx + operand] */
-		return binary_word(binary, (pic_base + operand) & mask);
+		return stub_through(stub, (pic_base + operand) & mask);
 	return 0;
 }
 
@@ -149,27 +159,41 @@ static bool stub_wasm(const struct binary *binary, uint32_t function, uint64_t *
 	return true;
 }
 
+static uint64_t stub_native(struct stub *stub, uint64_t pointer, uint64_t pic_base)
+{
+	enum binary_cpu cpu = stub->binary->cpu;
+	bool thumb = cpu == CPU_ARM && pointer & 1;
+	uint64_t at = pointer - thumb;
+	struct span code = binary_bytes(stub->binary, at);
+
+	if (thumb)
+		return stub_thumb((uint32_t)at, code);
+	if (cpu == CPU_ARM)
+		return stub_arm(stub, (uint32_t)at, code);
+	if (cpu == CPU_ARM64)
+		return stub_arm64(stub, at, code);
+	return cpu == CPU_X86 || cpu == CPU_X86_64 ? stub_x86(stub, at, code, pic_base) : 0;
+}
+
 bool scan_follow_stub(const struct binary *binary, uint64_t pointer, uint64_t pic_base,
                       uint64_t *ret)
 {
-	bool thumb = binary->cpu == CPU_ARM && pointer & 1;
-	uint64_t at = pointer - thumb;
-	uint64_t target = 0;
+	struct stub stub = { binary, 0 };
 
 	if (binary->cpu == CPU_WASM)
 		return stub_wasm(binary, (uint32_t)pointer, ret);
-	struct span code = binary_bytes(binary, at);
+	uint64_t target = stub_native(&stub, pointer, pic_base);
 
-	if (thumb)
-		target = stub_thumb((uint32_t)at, code);
-	else if (binary->cpu == CPU_ARM)
-		target = stub_arm(binary, (uint32_t)at, code);
-	else if (binary->cpu == CPU_ARM64)
-		target = stub_arm64(binary, at, code);
-	else if (binary->cpu != CPU_OTHER)
-		target = stub_x86(binary, at, code, pic_base);
 	if (!target || !binary_is_code_pointer(binary, target))
 		return false;
 	*ret = target;
 	return true;
+}
+
+uint64_t scan_stub_word(const struct binary *binary, uint64_t pointer, uint64_t pic_base)
+{
+	struct stub stub = { binary, 0 };
+
+	stub_native(&stub, pointer, pic_base);
+	return stub.word;
 }

@@ -5,6 +5,7 @@
 
 /* Those that need a name. A prefixed opcode is its prefix << 16 | the number after it. */
 enum wasm_opcode {
+	WASM_NOP = 0x01,
 	WASM_BLOCK = 0x02,
 	WASM_LOOP = 0x03,
 	WASM_IF = 0x04,
@@ -63,6 +64,17 @@ struct wasm_instruction {
 	uint64_t second;
 	struct span immediates; /* as encoded */
 };
+
+static inline bool wasm_opens_block(uint32_t opcode)
+{
+	return (opcode >= WASM_BLOCK && opcode <= WASM_IF) || opcode == WASM_TRY ||
+	       opcode == WASM_TRY_TABLE;
+}
+
+static inline bool wasm_closes_block(uint32_t opcode)
+{
+	return opcode == WASM_END || opcode == WASM_DELEGATE;
+}
 
 /* Moves from the start of a body to its first instruction. */
 bool wasm_skip_locals(struct reader *code);

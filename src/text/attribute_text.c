@@ -1,6 +1,6 @@
 #include "text/attribute_text.h"
 
-#include "game/attribute_values.h"
+#include "code/generator.h"
 #include "game/definition.h"
 #include "text/constant.h"
 #include "text/modifiers.h"
@@ -18,6 +18,7 @@ struct writer {
 static void read_values(struct writer *writer)
 {
 	attribute_values_read(writer->view->game, writer->attributes, &writer->values);
+	generator_arguments(writer->view->game, writer->attributes, &writer->values);
 	writer->limit = writer->out->size + 8 * LIMIT_ATTRIBUTES_SIZE;
 	writer->notes |= writer->values.damaged ? NOTE_BAD_ATTRIBUTE : 0;
 }

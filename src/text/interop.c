@@ -1,6 +1,7 @@
 #include "text/interop.h"
 
 #include "base/escape.h"
+#include "code/stubs.h"
 #include "game/callback.h"
 #include "text/attribute_text.h"
 #include "text/icall_name.h"
@@ -37,8 +38,7 @@ static void write_import(struct buffer *out, const struct view *view, uint32_t m
 	BUFFER_LOCAL(library, 128);
 	BUFFER_LOCAL(entry, 128);
 
-	(void)view;
-	(void)method;
+	stub_read_import(view->game, method, &library, &entry);
 	write_or(out, &library, unknown);
 	buffer_char(out, separator);
 	write_or(out, &entry, unknown);
@@ -46,7 +46,12 @@ static void write_import(struct buffer *out, const struct view *view, uint32_t m
 
 static void write_icall_name(struct buffer *out, const struct view *view, uint32_t method)
 {
-	icall_name_write(out, view, method);
+	struct span name;
+
+	if (stub_read_icall(view->game, method, &name))
+		escape_name(out, name);
+	else
+		icall_name_write(out, view, method);
 }
 
 static spell_notes write_callback_lines(struct buffer *out, const struct view *view,

@@ -104,8 +104,8 @@ static void write_address_path(struct buffer *out, const struct view *view, uint
 	}
 }
 
-static void write_sharing(struct buffer *out, const struct view *view,
-                          const struct code_reference *call)
+void reference_write_sharing(struct buffer *out, const struct view *view,
+                             const struct code_reference *call)
 {
 	buffer_text(out, " (shared");
 	if (!view->stable) {
@@ -156,7 +156,7 @@ void reference_write_lines(struct buffer *out, const struct view *view, uint32_t
 			line_begin(out, keys[line]);
 			reference_write_target(out, view, reference->target);
 			if (reference->shared)
-				write_sharing(out, view, reference);
+				reference_write_sharing(out, view, reference);
 			line_end(out);
 		}
 	references_deinit(&references);

@@ -11,6 +11,9 @@ const char *reference_kind_name(const struct code_reference *reference);
 void reference_write_target(struct buffer *out, const struct view *view, struct reference target);
 /* The file that describes it. Writes nothing if there is none, as for an array type. */
 void reference_write_path(struct buffer *out, const struct view *view, struct reference target);
+/* " (shared by 3 methods)", after the target of a call that is. */
+void reference_write_sharing(struct buffer *out, const struct view *view,
+                             const struct code_reference *call);
 
 /* `body`, for a method whose pointer is a thunk. */
 void reference_write_body_line(struct buffer *out, const struct view *view, uint32_t method);

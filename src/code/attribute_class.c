@@ -1,0 +1,143 @@
+#include "code/attribute_class.h"
+
+#include "code/generator_values.h"
+#include "game/definition.h"
+#include "game/field.h"
+#include "game/property.h"
+
+enum {
+	SETTER_SIZE_LIMIT = 128,
+};
+
+void attribute_class_init(struct attribute_class *class, const struct game *game,
+                          uint32_t definition)
+{
+	const struct metadata *metadata = game->metadata;
+	uint32_t methods = member_count(metadata, MEMBER_METHOD, definition);
+	struct type parent;
+
+	class->game = game;
+	class->depth = class->constructor_count = 0;
+	class->takes_arguments = false;
+	for (uint32_t i = 0; i < MINIMUM(methods, ATTRIBUTE_CLASS_MEMBERS); i++) {
+		uint32_t method = member_at(metadata, MEMBER_METHOD, definition, i);
+
+		if (!span_is(member_name(metadata, MEMBER_METHOD, method), ".ctor"))
+			continue;
+		class->constructors[class->constructor_count++] = method;
+		class->takes_arguments |= parameters_of(metadata, method).count != 0;
+	}
+	while (definition != NONE && class->depth < ATTRIBUTE_CLASS_DEPTH) {
+		class->chain[class->depth++] = definition;
+		definition = definition_parent(game, definition, &parent)
+		                     ? type_definition(game, parent)
+		                     : NONE;
+	}
+}
+
+/* Counts through the members of the whole chain. NONE past the last. */
+static uint32_t class_member(const struct attribute_class *class, enum member_kind kind,
+                             uint32_t position)
+{
+	for (unsigned i = 0; i < class->depth && position < ATTRIBUTE_CLASS_MEMBERS; i++) {
+		uint32_t count = member_count(class->game->metadata, kind, class->chain[i]);
+
+		if (position < count)
+			return member_at(class->game->metadata, kind, class->chain[i], position);
+		position -= count;
+	}
+	return NONE;
+}
+
+uint32_t attribute_class_constructor(const struct attribute_class *class, struct owners owners)
+{
+	uint32_t found = NONE;
+
+	for (unsigned i = 0; i < class->constructor_count; i++) {
+		if (!owners_include(owners, class->constructors[i]))
+			continue;
+		if (found != NONE)
+			return NONE;
+		found = class->constructors[i];
+	}
+	return found;
+}
+
+/* The one property whose setter passes the test, or NONE. */
+static uint32_t find_property(const struct attribute_class *class,
+                              bool (*test)(const struct game *, uint32_t setter, const void *),
+                              const void *context)
+{
+	uint32_t found = NONE;
+
+	for (uint32_t i = 0, row; (row = class_member(class, MEMBER_PROPERTY, i)) != NONE; i++) {
+		struct property property = property_at(class->game, row);
+
+		if (property.setter == NONE || property.indices.count ||
+		    !test(class->game, property.setter, context))
+			continue;
+		if (found != NONE)
+			return NONE;
+		found = row;
+	}
+	return found;
+}
+
+static bool is_owner(const struct game *game, uint32_t setter, const void *owners)
+{
+	(void)game;
+	return owners_include(*(const struct owners *)owners, setter);
+}
+
+uint32_t attribute_class_setter(const struct attribute_class *class, struct owners owners)
+{
+	return find_property(class, is_owner, &owners);
+}
+
+/* Whether its one store to the object puts its parameter, unchanged, into the field. */
+static bool only_stores(const struct game *game, uint32_t setter, const void *context)
+{
+	const struct field *field = context;
+	struct function function = function_of_method(game, setter);
+	bool is_real = field->type.code == TYPE_FLOAT || field->type.code == TYPE_DOUBLE;
+	struct trace trace = { 0 };
+	unsigned matches = 0, others = 0;
+
+	if (body_locate(game, function, NONE).bytes.size <= SETTER_SIZE_LIMIT &&
+	    trace_first(&trace, game, function, 0))
+		for (size_t i = 0; i < trace.stores.count; i++) {
+			const struct trace_store *store = &trace.stores.items[i];
+			/* Registers for floats, and pairs of registers, have no symbols. */
+			bool is_plain =
+				is_real || generator_width(game, field->type) > store->width ||
+				(store->value.base == TRACE_PARAMETER + 1 && !store->value.offset);
+
+			if (store->address.base != TRACE_PARAMETER)
+				continue;
+			if (is_plain && store->address.offset - field->offset <
+			                        generator_width(game, field->type))
+				matches++;
+			else
+				others++;
+		}
+	bool is_whole = trace.has_returned;
+
+	trace_deinit(&trace);
+	return is_whole && matches && !others;
+}
+
+struct attribute_field attribute_class_field(const struct attribute_class *class, uint64_t offset)
+{
+	for (uint32_t i = 0, row; (row = class_member(class, MEMBER_FIELD, i)) != NONE; i++) {
+		struct field field = field_at(class->game, row);
+		bool is_public = (field.type.flags & ACCESS_MASK) == ACCESS_PUBLIC;
+
+		if (field.storage == STORAGE_INSTANCE && field.offset != NONE &&
+		    offset - field.offset < generator_width(class->game, field.type))
+			return (struct attribute_field){
+				row, is_public ? NONE : find_property(class, only_stores, &field),
+				is_public
+			};
+	}
+	return (struct attribute_field){ NONE, NONE, false };
+}

@@ -1,0 +1,36 @@
+/* Private to generator.c: the members through which an attribute gets its arguments. */
+#pragma once
+
+#include "code/owners.h"
+
+enum {
+	/* No more of an attribute class is looked at: itself and its bases, and their members. */
+	ATTRIBUTE_CLASS_DEPTH = 8,
+	ATTRIBUTE_CLASS_MEMBERS = 128,
+};
+
+struct attribute_class {
+	const struct game *game;
+	uint32_t chain[ATTRIBUTE_CLASS_DEPTH];
+	unsigned depth;
+	uint32_t constructors[ATTRIBUTE_CLASS_MEMBERS];
+	unsigned constructor_count;
+	bool takes_arguments; /* some constructor has parameters */
+};
+
+void attribute_class_init(struct attribute_class *class, const struct game *game,
+                          uint32_t definition);
+
+/* The one constructor, or the one property with a setter, that is among a body's owners; or NONE.
+ */
+uint32_t attribute_class_constructor(const struct attribute_class *class, struct owners owners);
+uint32_t attribute_class_setter(const struct attribute_class *class, struct owners owners);
+
+struct attribute_field {
+	uint32_t row;      /* NONE if no field is there */
+	uint32_t property; /* whose setter does nothing but store to it, or NONE */
+	bool is_public;
+};
+
+/* The field that covers a byte of the object. */
+struct attribute_field attribute_class_field(const struct attribute_class *class, uint64_t offset);

@@ -1,0 +1,27 @@
+/* Native instructions from the libraries: Capstone for ARM, Zydis for x86. */
+#pragma once
+
+#include "base/buffer.h"
+#include "binary/binary.h"
+
+/* Zeroed is closed. For one thread, and one instruction set. */
+struct disassembler {
+	const struct binary *binary;
+	unsigned alignment;
+	size_t handle;
+	struct cs_insn *instruction; /* ARM: the one last decoded */
+};
+
+/* NULL if this build can decode the binary's code; otherwise why not, as part of a sentence. */
+const char *disassembler_obstacle(const struct binary *binary);
+
+/* False when memory runs out, and with an obstacle. `has_operands` fills in ARM's details. */
+bool disassembler_init(struct disassembler *disassembler, const struct binary *binary, bool thumb,
+                       bool has_operands);
+void disassembler_deinit(struct disassembler *disassembler);
+
+/* Both give the length of the instruction that `code` starts with, or 0 if it is none. */
+unsigned disassembler_decode_arm(struct disassembler *disassembler, uint64_t address,
+                                 struct span code);
+unsigned disassembler_write(struct disassembler *disassembler, struct buffer *out, uint64_t address,
+                            struct span code);

@@ -1,0 +1,160 @@
+#include "code/generator_values.h"
+
+#include "game/definition.h"
+#include "game/slots.h"
+
+enum {
+	ARRAY_HEADER_WORDS = 4,
+	/* An array of objects may hold arrays, but C# goes no deeper than a few. */
+	ARRAY_DEPTH_LIMIT = 8,
+};
+
+struct holder {
+	struct generator *generator;
+	size_t store_count;
+	unsigned depth;
+};
+
+/* That of a primitive, or of an enum's integer. */
+static enum type_code primitive_code(const struct game *game, struct type type)
+{
+	if (type.code == TYPE_VALUE || type.code == TYPE_GENERIC)
+		return definition_underlying(game, type_definition(game, type)).code;
+	return type.code;
+}
+
+unsigned generator_width(const struct game *game, struct type type)
+{
+	unsigned size = blob_primitive_size(primitive_code(game, type));
+
+	return size ? size : game->binary->pointer_size;
+}
+
+static void fill_primitive(const struct game *game, struct type type, struct trace_value held,
+                           struct attribute_value *ret)
+{
+	enum type_code code = primitive_code(game, type);
+	unsigned size = blob_primitive_size(code);
+	union {
+		uint32_t bits;
+		float real;
+	} single = { (uint32_t)held.offset };
+	struct value value = { .code = code, .bits = held.offset };
+
+	if (held.base != TRACE_NUMBER || !size)
+		return;
+	value.bits &= UINT64_MAX >> (64 - 8 * size);
+	if (code == TYPE_BOOL && value.bits > 1)
+		return;
+	if (value_is_signed(&value))
+		value.bits = (uint64_t)sign_extend(value.bits, 8 * size);
+	if (code == TYPE_FLOAT)
+		value.real = single.real;
+	ret->value = value;
+	if (code != type.code)
+		ret->type = type;
+}
+
+static void append(struct holder holder, struct attribute_value value, struct type type,
+                   struct trace_value held);
+
+static bool push(struct generator *generator, struct attribute_value value)
+{
+	if (!generator->values_left)
+		return false;
+	generator->values_left--;
+	return vector_push(&generator->values->list, value);
+}
+
+static bool is_system_type(const struct game *game, struct type type)
+{
+	return definition_is(game, type_definition(game, type), "System", "Type");
+}
+
+static void append_array(struct holder holder, struct attribute_value array, struct type element,
+                         struct trace_value held, struct trace_value length)
+{
+	struct generator *generator = holder.generator;
+	const struct game *game = generator->game;
+	unsigned width = generator_width(game, element);
+	struct attribute_value item = { .attribute = array.attribute,
+		                        .role = ATTRIBUTE_ITEM,
+		                        .member = NONE };
+
+	if (length.base == TRACE_NUMBER && (uint32_t)length.offset < generator->values_left &&
+	    holder.depth++ < ARRAY_DEPTH_LIMIT) {
+		array.value = (struct value){ .code = TYPE_ARRAY, .bits = (uint32_t)length.offset };
+		array.type = is_system_type(game, element)
+		                     ? (struct type){ .code = TYPE_TYPEOF, .data = NONE }
+		                     : element;
+	}
+	held = trace_offset(held, (uint64_t)ARRAY_HEADER_WORDS * game->binary->pointer_size);
+	if (push(generator, array))
+		for (uint64_t i = 0; i < array.value.bits; i++)
+			append(holder, item, element,
+			       trace_read(&generator->trace, holder.store_count,
+			                  trace_offset(held, i * width), width));
+}
+
+/*
+ * Objects come from four functions of the runtime, and the first argument tells which: a C string,
+ * a type's slot, the slot of an array's class, or that of the class of a value to box.
+ */
+static void append_object(struct holder holder, struct attribute_value value, struct type declared,
+                          struct trace_value held, const struct trace_call *call)
+{
+	struct trace *trace = &holder.generator->trace;
+	const struct game *game = trace->game;
+	struct trace_value first = trace_pointer_argument(trace, call, 0);
+	const struct trace_value *source = trace_loaded_from(trace, first);
+	struct reference slot = { 0 };
+	struct span text;
+
+	if (source && source->base == TRACE_NUMBER)
+		slots_find(game, source->offset, &slot);
+	struct type type = type_at_index(game, slot.kind ? slot.index : NONE);
+
+	if (first.base == TRACE_NUMBER && (value.boxed || declared.code == TYPE_STRING) &&
+	    first.offset &&
+	    binary_cstring(game->binary, first.offset, LIMIT_SPELLING_SIZE, &text)) {
+		value.value = (struct value){ .code = TYPE_STRING, .text = text };
+	} else if (slot.kind == REFERENCE_TYPE && (value.boxed || is_system_type(game, declared))) {
+		value.value.code = TYPE_TYPEOF;
+		value.type = type;
+	} else if (slot.kind == REFERENCE_CLASS && type.code == TYPE_ARRAY) {
+		append_array(holder, value, type_element(game, type), held,
+		             trace_pointer_argument(trace, call, 1));
+		return;
+	} else if (slot.kind == REFERENCE_CLASS && value.boxed) {
+		fill_primitive(game, type,
+		               trace_read(trace, call->store_count,
+		                          trace_pointer_argument(trace, call, 1),
+		                          generator_width(game, type)),
+		               &value);
+	}
+	push(holder.generator, value);
+}
+
+static void append(struct holder holder, struct attribute_value value, struct type type,
+                   struct trace_value held)
+{
+	const struct game *game = holder.generator->game;
+	const struct trace_call *call = trace_result_of(&holder.generator->trace, held);
+
+	value.boxed = type.code == TYPE_OBJECT;
+	if (type.code == TYPE_UNKNOWN || type_is_value(game, type)) {
+		fill_primitive(game, type, held, &value);
+	} else if (call) {
+		append_object(holder, value, type, held, call);
+		return;
+	} else if (held.base == TRACE_NUMBER && !held.offset) {
+		value.value.code = TYPE_CLASS;
+	}
+	push(holder.generator, value);
+}
+
+void generator_append(struct generator *generator, struct attribute_value value, struct type type,
+                      struct trace_value held, size_t store_count)
+{
+	append((struct holder){ generator, store_count, 0 }, value, type, held);
+}

@@ -1,0 +1,22 @@
+/* Private to generator.c: from what a generator passes or stores to an attribute's values. */
+#pragma once
+
+#include "code/trace.h"
+#include "game/attribute_values.h"
+
+struct generator {
+	const struct game *game;
+	struct trace trace;
+	struct attribute_values *values;
+	size_t values_left;
+};
+
+/* Bytes in a variable of this type. */
+unsigned generator_width(const struct game *game, struct type type);
+
+/*
+ * Appends `value`, filled in from what a variable of `type` holds after `store_count` stores, and
+ * the items of an array after it.
+ */
+void generator_append(struct generator *generator, struct attribute_value value, struct type type,
+                      struct trace_value held, size_t store_count);

@@ -1,0 +1,147 @@
+#include "code/helpers.h"
+
+#include "base/hash.h"
+#include "binary/wasm.h"
+#include "code/helper_uses.h"
+#include "code/symbols.h"
+
+enum {
+	/* An optimiser renames the imports and exports of a module to a, b, ..., Aa, ... */
+	MINIFIED_NAME_SIZE = 3,
+};
+
+struct name_index {
+	const struct game *game;
+	struct map positions; /* in `names` */
+	VECTOR(struct span) names;
+};
+
+static void name_index_destroy(void *pointer)
+{
+	struct name_index *index = pointer;
+
+	map_deinit(&index->positions);
+	vector_deinit(&index->names);
+	free(index);
+}
+
+/* A key that is given two names gets neither. */
+static bool name_index_add(void *context, struct span name, uint64_t key)
+{
+	struct name_index *index = context;
+	uint32_t *position = map_slot(&index->positions, key);
+
+	if (position && *position != MAP_ABSENT) {
+		if (!span_equal(index->names.items[*position], name))
+			index->names.items[*position] = SPAN_EMPTY;
+		return true;
+	}
+	if (!position || !vector_push(&index->names, name))
+		return false;
+	*position = (uint32_t)index->names.count - 1;
+	return true;
+}
+
+static struct span name_index_find(const struct game *game, struct lazy_kind *kind, uint64_t key)
+{
+	const struct name_index *index = game_index(game, kind);
+	uint32_t position = index ? map_get(&index->positions, key) : MAP_ABSENT;
+
+	return position == MAP_ABSENT ? SPAN_EMPTY : index->names.items[position];
+}
+
+static void *imports_create(const void *owner)
+{
+	const struct game *game = owner;
+	struct name_index *index = memory_new(struct name_index, 1);
+
+	if (index)
+		binary_each_import(game->binary, name_index_add, index);
+	return index;
+}
+
+/* Most of the runtime's exported functions are one jump to the function that does the work. */
+static bool exports_add(void *context, struct span name, uint64_t va)
+{
+	struct name_index *index = context;
+	struct owners owners;
+	uint64_t target;
+
+	if (!span_starts_with(name, "il2cpp_") ||
+	    !scan_follow_stub(index->game->binary, va, 0, &target))
+		return true;
+	return name_index_add(index, name, owners_of_call(index->game, target, 0, &owners).key);
+}
+
+static void *exports_create(const void *owner)
+{
+	struct name_index *index = memory_new(struct name_index, 1);
+
+	if (!index)
+		return NULL;
+	index->game = owner;
+	binary_each_symbol(index->game->binary, exports_add, index);
+	return index;
+}
+
+struct span helpers_import_at(const struct game *game, uint64_t va)
+{
+	static struct lazy_kind kind = { .create = imports_create, .destroy = name_index_destroy };
+
+	return va && !game_is_wasm(game) ? name_index_find(game, &kind, va) : SPAN_EMPTY;
+}
+
+static struct span own_name(const struct game *game, uint64_t pointer, uint64_t pic_base)
+{
+	uint32_t key = body_of_call(game, pointer).key;
+	struct span name;
+
+	if (game_is_wasm(game)) {
+		name = wasm_function_name(game->binary, key);
+		return name.size > MINIFIED_NAME_SIZE ? name : SPAN_EMPTY;
+	}
+	name = helpers_import_at(game, scan_stub_word(game->binary, pointer, pic_base));
+	return name.size ? name : symbols_name(game, key);
+}
+
+struct span helpers_linked_name(const struct game *game, uint64_t pointer, uint64_t pic_base)
+{
+	for (unsigned hops = 0;; hops++) {
+		struct span name = own_name(game, pointer, pic_base);
+
+		if (name.size || hops == BODY_STUB_LIMIT ||
+		    !scan_follow_stub(game->binary, pointer, pic_base, &pointer))
+			return name;
+	}
+}
+
+static const char *initializer_name(const struct game *game, uint32_t called, uint32_t key)
+{
+	struct initializers known = initializers_find(game);
+
+	if (key == NONE || (key != known.on_entry.key && key != known.in_place.key))
+		return NULL;
+	if (game->version < V(27))
+		return "il2cpp_codegen_initialize_method";
+	return key != known.in_place.key || called == known.on_entry.called
+	               ? "il2cpp_codegen_initialize_runtime_metadata"
+	               : "il2cpp_codegen_initialize_runtime_metadata_inline";
+}
+
+struct helper helpers_find(const struct game *game, uint64_t pointer, uint64_t pic_base)
+{
+	static struct lazy_kind kind = { .create = exports_create, .destroy = name_index_destroy };
+	struct owners owners;
+	uint32_t key = owners_of_call(game, pointer, pic_base, &owners).key;
+	const char *initializer = initializer_name(game, body_of_call(game, pointer).key, key);
+	struct helper helper = { .name = helpers_linked_name(game, pointer, pic_base),
+		                 .fills_slot = initializer && game->version >= V(27) };
+
+	if (!helper.name.size && initializer)
+		helper.name = span_of(initializer);
+	if (!helper.name.size)
+		helper = helper_uses_find(game, key);
+	if (!helper.name.size && key != NONE && !game_is_wasm(game))
+		helper.name = name_index_find(game, &kind, key);
+	return helper;
+}

@@ -1,0 +1,193 @@
+#include "code/stubs.h"
+
+#include "base/limits.h"
+#include "base/utf8.h"
+#include "binary/wasm.h"
+#include "code/helpers.h"
+#include "code/strings.h"
+#include "code/trace.h"
+
+enum {
+	/* The resolver is called first, after the tests of one or two static words. */
+	RESOLVER_BRANCH_LIMIT = 4,
+	STUB_SIZE_LIMIT = 16384,
+};
+
+struct import {
+	struct span library;
+	struct span entry;
+	bool is_wide; /* the library is in UTF-16 */
+};
+
+static bool read_wide(const struct binary *binary, uint64_t va, struct span *ret)
+{
+	struct span bytes = span_first(binary_bytes(binary, va), LIMIT_NAME_SIZE);
+	size_t size = 0;
+
+	while (span_uint(bytes, size, 2) >= ' ')
+		size += 2;
+	*ret = span_first(bytes, size);
+	return size + 2 <= bytes.size && !span_uint(bytes, size, 2);
+}
+
+static void write_wide(struct buffer *out, struct span text)
+{
+	for (size_t at = 0; at < text.size; at += 2) {
+		uint32_t unit = (uint32_t)span_uint(text, at, 2);
+		uint32_t low = (uint32_t)span_uint(text, at + 2, 2);
+
+		if (unit >> 10 == 0x36 && low >> 10 == 0x37) {
+			unit = 0x10000 + ((unit & 0x3ff) << 10 | (low & 0x3ff));
+			at += 2;
+		}
+		utf8_write(out, unit);
+	}
+}
+
+static bool read_names(const struct game *game, struct trace_value library,
+                       struct trace_value entry, struct import *ret)
+{
+	ret->is_wide =
+		game->binary->format == BINARY_PE &&
+		(game->version >= V(23) || !binary_uint(game->binary, library.offset + 1, 1));
+	return library.base == TRACE_NUMBER && entry.base == TRACE_NUMBER &&
+	       (ret->is_wide ? read_wide : strings_read)(game->binary, library.offset,
+	                                                 &ret->library) &&
+	       strings_read(game->binary, entry.offset, &ret->entry) && ret->library.size &&
+	       ret->entry.size;
+}
+
+/* Some releases count the terminator. */
+static bool is_length(struct trace_value value, size_t length)
+{
+	return value.base == TRACE_NUMBER && value.offset - length <= 1;
+}
+
+/*
+ * The resolver takes a structure that starts with both names: as pointers, or in later releases
+ * each with its length. A template that builds it may be left out of line, and takes the two.
+ */
+static bool read_resolver_call(struct trace *trace, const struct trace_call *call,
+                               struct import *ret)
+{
+	const struct game *game = trace->game;
+	unsigned width = game->binary->pointer_size;
+	struct trace_value first = trace_pointer_argument(trace, call, 0);
+	struct trace_value words[4];
+
+	for (unsigned i = 0; i < ARRAY_SIZE(words); i++)
+		words[i] = trace_read(trace, call->store_count,
+		                      trace_offset(first, (uint64_t)i * width), width);
+	if (read_names(game, words[0], words[2], ret) &&
+	    is_length(words[1], ret->library.size >> ret->is_wide) &&
+	    is_length(words[3], ret->entry.size))
+		return true;
+	return (game->version < V(23) && read_names(game, words[0], words[1], ret)) ||
+	       read_names(game, first, trace_pointer_argument(trace, call, 1), ret);
+}
+
+static bool find_resolved(const struct game *game, struct function stub, struct import *ret)
+{
+	struct trace trace = { 0 };
+	bool is_found = false;
+
+	for (bool has_path = trace_first(&trace, game, stub, RESOLVER_BRANCH_LIMIT);
+	     has_path && !is_found; has_path = !is_found && trace_next(&trace))
+		for (size_t i = 0; i < trace.stores.count && !is_found; i++) {
+			/* The stub keeps the resolver's answer in a static variable. */
+			const struct trace_store *store = &trace.stores.items[i];
+			const struct trace_call *call = trace_result_of(&trace, store->value);
+
+			is_found = call && store->address.base == TRACE_NUMBER &&
+			           read_resolver_call(&trace, call, ret);
+		}
+	trace_deinit(&trace);
+	return is_found;
+}
+
+static void scan_stub(struct scan *scan, const struct game *game, uint32_t method)
+{
+	struct scan_body body = body_locate(game, function_of_method(game, method), NONE);
+
+	body.bytes = span_first(body.bytes, STUB_SIZE_LIMIT);
+	if (body.bytes.size)
+		scan_run(scan, game->binary, body);
+}
+
+/*
+ * Among the calls that marshal arguments, the entry is known by having the method's name. Any name
+ * will do for the only call of a stub that touches nothing else.
+ */
+static struct span find_linked(const struct game *game, uint32_t method)
+{
+	struct span name = member_name(game->metadata, MEMBER_METHOD, method);
+	struct span found = SPAN_EMPTY;
+	struct scan scan = { 0 };
+	size_t others = 0;
+
+	scan_stub(&scan, game, method);
+	for (size_t i = 0; i < scan.events.count && !span_equal(found, name); i++) {
+		const struct scan_event *event = &scan.events.items[i];
+
+		others += scan_is_call(event) || event->kind == SCAN_LOAD;
+		if (scan_is_call(event))
+			found = helpers_linked_name(game, event->value, scan.pic_base);
+		/* Old releases of Emscripten put _ before each C name. */
+		if (scan_is_call(event) && game_is_wasm(game) &&
+		    wasm_numbers_by_signature(game->binary) && span_starts_with(found, "_"))
+			found = span_from(found, 1);
+	}
+	scan_deinit(&scan);
+	return span_equal(found, name) || (others == 1 && !span_starts_with(found, "_") &&
+	                                   !span_starts_with(found, "il2cpp_"))
+	               ? found
+	               : SPAN_EMPTY;
+}
+
+bool stub_read_import(const struct game *game, uint32_t method, struct buffer *library,
+                      struct buffer *entry)
+{
+	struct import import;
+
+	if (!game->binary)
+		return false;
+	if (find_resolved(game, function_of_method(game, method), &import)) {
+		(import.is_wide ? write_wide : buffer_span)(library, import.library);
+	} else {
+		import.entry = find_linked(game, method);
+		if (!import.entry.size)
+			return false;
+		buffer_text(library, "__Internal");
+	}
+	buffer_span(entry, import.entry);
+	return true;
+}
+
+/* "::Name(" or, in the first releases, "::Name" at the end. */
+static bool names_method(struct span text, struct span name)
+{
+	size_t at = span_find(text, span_of("::"));
+
+	if (at == SIZE_MAX)
+		return false;
+	text = span_from(text, at + 2);
+	return span_equal(span_first(text, span_find_byte(text, '(')), name);
+}
+
+bool stub_read_icall(const struct game *game, uint32_t method, struct span *ret)
+{
+	struct span name = member_name(game->metadata, MEMBER_METHOD, method);
+	struct scan scan = { 0 };
+	bool is_found = false;
+
+	scan_stub(&scan, game, method);
+	for (size_t i = 0; i < scan.events.count && !is_found; i++) {
+		const struct scan_event *event = &scan.events.items[i];
+
+		is_found = event->kind == SCAN_ARGUMENT && !event->position && !event->loaded &&
+		           strings_read(game->binary, event->value, ret) &&
+		           names_method(*ret, name);
+	}
+	scan_deinit(&scan);
+	return is_found;
+}
