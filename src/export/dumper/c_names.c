@@ -8,26 +8,32 @@ enum treatment {
 	SURROUNDED,
 };
 
-static const char *const reserved_words[] = {
-	[PREFIXED] =
-		/* C and C++ */
-	"alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t "
-	"char16_t char32_t class co_await co_return co_yield compl concept const const_cast "
-	"consteval constexpr constinit continue decltype default delete do double dynamic_cast "
-	"else enum explicit export extern false float for friend goto if int long mutable "
-	"namespace new noexcept not not_eq nullptr operator or or_eq private protected public "
-	"register reinterpret_cast requires restrict return short signed sizeof static "
-	"static_assert static_cast struct switch template this thread_local throw true try typedef "
-	"typeid typename typeof union unsigned using virtual void volatile wchar_t while xor "
-	"xor_eq _Alignas _Alignof _Atomic _Bool _Complex _Generic _Noreturn _Pragma "
-	/* compilers and disassemblers */
-	"_ _asm _cs _ds __asm __cdecl __const __cplusplus __declspec __fastcall __inline __int8 "
-	"__int16 __int32 __int64 __int128 __null __restrict __stdcall __thiscall __thread "
-	"__typeof __volatile flat interrupt i386 linux unix NULL SIZE_MAX _WIN32 _WIN64 "
-	/* the header itself, and the member that its converters add */
-	"klass monitor super Il2CppObject MethodInfo size_t intptr_t uintptr_t int8_t int16_t "
-	"int32_t int64_t uint8_t uint16_t uint32_t uint64_t ",
-	[SURROUNDED] = "far inline near ",
+static const struct {
+	enum treatment treatment;
+	const char *words; /* each followed by a space */
+} reserved_words[] = {
+	/* C and C++ */
+	{ PREFIXED,
+	  "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t "
+	  "char16_t char32_t class co_await co_return co_yield compl concept const const_cast "
+	  "consteval constexpr constinit continue decltype default delete do double dynamic_cast "
+	  "else enum explicit export extern false float for friend goto if int long mutable "
+	  "namespace new noexcept not not_eq nullptr operator or or_eq private protected public "
+	  "register reinterpret_cast requires restrict return short signed sizeof static "
+	  "static_assert static_cast struct switch template this thread_local throw true try "
+	  "typedef typeid typename typeof union unsigned using virtual void volatile wchar_t while "
+	  "xor xor_eq _Alignas _Alignof _Atomic _Bool _Complex _Generic _Noreturn _Pragma " },
+	/* Compilers and disassemblers */
+	{ PREFIXED,
+	  "_ _alignof _asm _cdecl _cs _declspec _ds _fastcall _inline _int8 _int16 _int32 _int64 "
+	  "_stdcall _thiscall _uuidof __alignof __asm __cdecl __const __cplusplus __declspec "
+	  "__except __fastcall __finally __inline __int8 __int16 __int32 __int64 __int128 "
+	  "__interface __leave __null __restrict __stdcall __super __thiscall __thread __try "
+	  "__typeof __uuidof __volatile flat interrupt i386 linux unix NULL SIZE_MAX _WIN32 _WIN64 " },
+	{ SURROUNDED, "far inline near " },
+	/* The header itself, and the member that its converters add */
+	{ PREFIXED, "klass monitor super Il2CppObject MethodInfo size_t intptr_t uintptr_t int8_t "
+	            "int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t " },
 };
 
 static void destroy_reserved(void *reserved)
@@ -41,12 +47,12 @@ static void *create_reserved(const void *view)
 	struct map *reserved = memory_new(struct map, 1);
 
 	(void)view;
-	for (uint32_t treatment = 0; reserved && treatment <= SURROUNDED; treatment++) {
-		for (struct span rest = span_of(reserved_words[treatment]); rest.size;) {
+	for (size_t i = 0; reserved && i < ARRAY_SIZE(reserved_words); i++) {
+		for (struct span rest = span_of(reserved_words[i].words); rest.size;) {
 			struct span word = span_first(rest, span_find_byte(rest, ' '));
 			uint32_t *slot = map_slot(reserved, hash_bytes(word));
 			if (slot)
-				*slot = treatment;
+				*slot = reserved_words[i].treatment;
 			rest = span_from(rest, word.size + 1);
 		}
 	}
@@ -117,17 +123,17 @@ static uint64_t write_legal(struct buffer *out, const struct c_names *names, str
 {
 	size_t start = out->size;
 
-	quoting_write_identifier(out, name);
-	name = buffer_since(out, start);
-	uint64_t hash = hash_bytes(name);
-	uint32_t treatment = map_get(names->reserved, hash);
-	if (treatment == MAP_ABSENT &&
-	    !(name.size && (ascii_is_digit(name.data[0]) || could_be_a_macro(name))))
-		return hash;
-	insert(out, start, span_of("_"));
-	if (treatment == SURROUNDED)
-		buffer_char(out, '_');
-	return hash_bytes(buffer_since(out, start));
+	for (quoting_write_identifier(out, name);; insert(out, start, span_of("_"))) {
+		name = buffer_since(out, start);
+		uint64_t hash = hash_bytes(name);
+		uint32_t treatment = map_get(names->reserved, hash);
+		if (!name.size || out->failed ||
+		    (treatment == MAP_ABSENT && !ascii_is_digit(name.data[0]) &&
+		     !could_be_a_macro(name)))
+			return hash;
+		if (treatment == SURROUNDED)
+			buffer_char(out, '_');
+	}
 }
 
 void c_names_write_legal(struct buffer *out, const struct c_names *names, struct span name)

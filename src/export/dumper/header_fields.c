@@ -93,8 +93,7 @@ void header_write_fields(struct header *header, uint32_t node, bool statics)
 	}
 	buffer_text(out, " {\n");
 	uint32_t start = parent == NONE ? 0 : table->nodes.items[parent].size;
-	bool fills = is_class ? self->exact && fields->end < fields->size
-	                      : align_up(fields->end, fields->alignment) < fields->size;
+	bool fills = !is_class && align_up(fields->end, fields->alignment) < fields->size;
 	(fields->overlap ? write_as_union : write_in_sequence)(header, start, fills);
 	buffer_text(out, fields->pack ? "};\n#pragma pack(pop)\n" : "};\n");
 }

@@ -62,7 +62,6 @@ struct extent struct_fields_extent(const struct resolver *resolver, struct c_typ
 static void find_offsets(struct struct_fields *fields, const struct resolver *resolver,
                          uint32_t defined_before, struct placer *placer)
 {
-	uint64_t start = placer->end;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < fields->members.count; i++) {
@@ -79,7 +78,7 @@ static void find_offsets(struct struct_fields *fields, const struct resolver *re
 			member.offset = computed;
 		else
 			placer->end = (uint64_t)member.offset + runtime.size;
-		if (runtime.size && member.offset >= start &&
+		if (runtime.size && member.offset >= fields->end &&
 		    (uint64_t)member.offset + runtime.size <= LARGEST_STRUCT)
 			fields->members.items[kept++] = member;
 	}
@@ -97,7 +96,7 @@ static int compare_offsets(const void *a, const void *b)
 	return (left->row > right->row) - (left->row < right->row);
 }
 
-static void sort_members(struct struct_fields *fields, uint32_t start)
+static void sort_members(struct struct_fields *fields)
 {
 	struct struct_member *members = fields->members.items;
 
@@ -107,7 +106,6 @@ static void sort_members(struct struct_fields *fields, uint32_t start)
 			break;
 		}
 	}
-	fields->end = start;
 	fields->overlap = false;
 	for (size_t i = 0; i < fields->members.count; i++) {
 		fields->overlap |= members[i].offset < fields->end;
@@ -162,20 +160,23 @@ void struct_fields_place(struct struct_fields *fields, const struct resolver *re
 	bool is_class = !statics && !definition_is_value(game, self->definition);
 	/* Only Microsoft's C++ ABI keeps a derived class out of the padding that ends its base. */
 	bool is_padded = is_class && game->binary->format == BINARY_PE;
-	uint32_t start = is_padded ? parent->size : parent->end;
-	struct placer placer = { start, parent->runtime_alignment,
-		                 statics ? 0 : definition_packing(game, self->definition), false };
+	uint32_t word = game->binary->pointer_size;
+	struct placer placer = {
+		.end = align_up(parent->end,
+		                is_padded ? MAXIMUM(parent->runtime_alignment, word) : 1),
+		.alignment = parent->runtime_alignment,
+		.packing = statics ? 0 : definition_packing(game, self->definition),
+	};
 
+	fields->end = parent->end;
 	find_offsets(fields, resolver, statics ? NONE : self->position, &placer);
-	sort_members(fields, fields->members.count ? start : parent->end);
-	if (is_padded)
-		fields->size = align_up(fields->end, MAXIMUM(fields->runtime_alignment,
-		                                             game->binary->pointer_size));
-	else if (is_class || statics)
+	sort_members(fields);
+	if (is_class || statics)
 		fields->size = is_class && self->exact ? fields->end : 0;
 	else
 		fields->size = size_of_value(game, self->definition, fields);
-	choose_packing(fields, start, parent->alignment);
+	choose_packing(fields, parent->end, parent->alignment);
 	if (!fields->size)
-		fields->size = align_up(fields->end, fields->alignment);
+		fields->size =
+			align_up(fields->end, MAXIMUM(fields->alignment, is_padded ? word : 1));
 }

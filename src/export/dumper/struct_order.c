@@ -2,7 +2,7 @@
  * Orders the structures so that each follows its base and what it holds by value.
  *
  * Compilers and disassemblers disagree on whether a derived class may use the padding that ends its
- * base. Where that would move a field, the base is made `exact`: it is packed or filled so that it
+ * base. Where that would move a field, the base is made `exact`: it is packed so that it
  * has no such padding, and every reader agrees.
  */
 #include "export/dumper/struct_fields.h"
