@@ -12,9 +12,11 @@ enum flow_mark {
 	MARK_DONE,
 };
 
-/* Past this many, a branch saves no registers. */
 enum {
-	FLOW_SAVED_LIMIT = 1 << 20
+	/* Past this many, a branch saves no registers. */
+	FLOW_SAVED_LIMIT = 1 << 20,
+	/* A linker helps no branch that is shorter, unless it changes the instruction set. */
+	FLOW_VENEER_DISTANCE = 1 << 20,
 };
 
 struct flow_label {
@@ -131,7 +133,7 @@ void flow_branch_register(struct flow *flow, unsigned reg)
 	}
 	struct flow_label label = flow_save(flow, 0);
 
-	flow->has_hidden_code = true;
+	flow->has_hidden_code = flow->has_indirect_jump = true;
 	flow->switch_saved = label.saved;
 	flow->switch_saved_count = label.saved_count;
 }
@@ -165,6 +167,23 @@ void flow_data(struct flow *flow, uint64_t address, unsigned size)
 		(struct scan_event){ .site = address, .kind = SCAN_DATA, .value = inside });
 }
 
+/*
+ * ARM linkers put veneers and branch islands between functions, and no table marks where they
+ * start. A tail call needs an epilogue, so only a case of a switch can look the same.
+ */
+static bool flow_meets_veneer(const struct flow *flow, bool follows_call)
+{
+	uint64_t target;
+
+	if (!flow->may_have_ended || flow->cpu->alignment == 1 ||
+	    (flow->has_indirect_jump && !follows_call) ||
+	    !scan_follow_stub(flow->binary, flow->site + flow->body.thumb, 0, &target) ||
+	    target - flow->body.start < flow->body.bytes.size)
+		return false;
+	return flow->binary->cpu == CPU_ARM ||
+	       target - flow->site + FLOW_VENEER_DISTANCE > 2 * FLOW_VENEER_DISTANCE;
+}
+
 /* Walks from `offset` to a jump, a label, or bytes that were seen. */
 static void flow_walk(struct flow *flow, size_t offset, bool is_reached)
 {
@@ -181,7 +200,10 @@ static void flow_walk(struct flow *flow, size_t offset, bool is_reached)
 		flow->length = flow->cpu->alignment;
 		flow->may_have_ended =
 			flow->may_be_data && !flow->scan->labels.count && offset >= flow->reached;
-		result = flow->code.size < flow->length ? FLOW_INVALID : flow->cpu->step(flow);
+		bool is_over = flow->code.size < flow->length ||
+		               flow_meets_veneer(flow, offset != flow->run_start);
+
+		result = is_over ? FLOW_INVALID : flow->cpu->step(flow);
 		if (result == FLOW_INVALID)
 			flow->invalid_at = MINIMUM(flow->invalid_at, offset);
 		flow->may_be_data = result == FLOW_CALLED;

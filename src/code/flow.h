@@ -45,6 +45,7 @@ struct flow {
 	size_t reached;    /* the end of the furthest instruction visited */
 	size_t invalid_at; /* the first bytes that were not code */
 	bool has_hidden_code;
+	bool has_indirect_jump;
 	uint32_t switch_saved; /* the registers at the last indirect jump */
 	uint32_t switch_saved_count;
 };

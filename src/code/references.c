@@ -121,6 +121,16 @@ static void resolver_add_call(struct resolver *resolver, size_t position)
 	}
 }
 
+static bool resolver_may_be_fragment(const void *context, uint64_t address)
+{
+	const struct resolver *resolver = context;
+	uint32_t key = function_key_at(resolver->game, address);
+
+	return key != resolver->initializers.on_entry.called &&
+	       key != resolver->initializers.in_place.called &&
+	       !owners_find(resolver->game, key).count;
+}
+
 static void resolver_read_events(struct resolver *resolver)
 {
 	const struct scan *scan = &resolver->out->scan;
@@ -248,7 +258,11 @@ static void references_add_body(struct references *references, const struct game
 		                     .first = references->found.count,
 		                     .pairs_left = PAIRS_PER_BODY_BYTE * size };
 
+	references->scan.may_be_fragment = resolver_may_be_fragment;
+	references->scan.context = &resolver;
 	scan_run(&references->scan, game->binary, references->body);
+	references->scan.may_be_fragment = NULL;
+	references->scan.context = NULL;
 	resolver_read_events(&resolver);
 	resolver_drop_needless(&resolver);
 	if (resolver.has_shared_call)

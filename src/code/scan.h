@@ -55,7 +55,13 @@ struct scan {
 	VECTOR(struct scan_event) events; /* ordered by site, then kind, then position */
 	uint64_t pic_base;                /* 32-bit x86: the GOT's address, if the body finds it */
 	size_t reached;                   /* native code: the end of its furthest instruction */
-	VECTOR(uint8_t) marks;            /* from here on, scratch space */
+	/*
+	 * Optional. Says of a call's target that it is no function in its own right. If it then has
+	 * the shape of a piece that the compiler outlined, its events count as those of the call.
+	 */
+	bool (*may_be_fragment)(const void *context, uint64_t address);
+	const void *context;
+	VECTOR(uint8_t) marks; /* from here on, scratch space */
 	VECTOR(struct flow_label) labels;
 	VECTOR(struct flow_saved) saved;
 	VECTOR(struct wasm_operand) operands;

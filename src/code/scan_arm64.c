@@ -5,6 +5,7 @@
 enum {
 	ARM64_ZERO = 31,
 	ARM64_LINK = 30,
+	ARM64_FRAGMENT_LIMIT = 64, /* instructions */
 };
 
 static unsigned arm64_target(uint32_t word)
@@ -186,15 +187,117 @@ static void arm64_memory(struct flow *flow, uint32_t word)
 	}
 }
 
+/* Conversions to an integer, fmov to one, umov and smov. */
+static bool arm64_vector_writes_integer(uint32_t word)
+{
+	if ((word & 0x5f20fc00) == 0x1e200000 || (word & 0x5f200000) == 0x1e000000)
+		return flow_bits(word, 17, 2) != 1 && flow_bits(word, 16, 3) != 7;
+	return (word & 0xbfe0ec00) == 0x0e002c00;
+}
+
+/* stp or str that lowers the stack pointer, sub sp, or pacibsp and paciasp. */
+static bool arm64_is_prologue(uint32_t word)
+{
+	return (word & 0x3be003e0) == 0x29a003e0 || (word & 0xfbf00fe0) == 0xf8100fe0 ||
+	       (word & 0xff8003ff) == 0xd10003ff || (word & 0xffffffbf) == 0xd503233f;
+}
+
+static bool arm64_is_control(uint32_t word)
+{
+	return flow_bits(word, 26, 3) == 5;
+}
+
+/* Any other valid instruction. */
+static inline void arm64_compute(struct flow *flow, uint32_t word)
+{
+	unsigned group = flow_bits(word, 25, 4);
+
+	if (group >> 1 == 4)
+		arm64_immediate(flow, word);
+	else if (!(group & 1))
+		arm64_memory(flow, word);
+	else if ((group & 7) == 5)
+		arm64_register(flow, word);
+	else if (arm64_vector_writes_integer(word))
+		flow_forget(flow, FLOW_BIT(arm64_target(word)));
+}
+
+static bool arm64_is_direct(uint32_t word) /* b or bl */
+{
+	return (word & 0x7c000000) == 0x14000000;
+}
+
+static bool arm64_is_indirect(uint32_t word) /* br or blr */
+{
+	return (word & 0xffdffc1f) == 0xd61f0000;
+}
+
+/*
+ * At -Oz, clang moves runs of instructions that repeat into functions of their own. They have no
+ * frame and no branch, and here at most one call. Returns the size up to its `ret` or jump, or 0.
+ */
+static size_t arm64_fragment_size(struct span code)
+{
+	unsigned calls = 0;
+
+	for (size_t at = 0; at < 4 * ARM64_FRAGMENT_LIMIT; at += 4) {
+		uint32_t word = (uint32_t)span_uint(code, at, 4);
+		bool is_call =
+			word >> 26 == 0x25 || (arm64_is_indirect(word) && flow_bits(word, 21, 1));
+		bool saves_link_alone = word == 0xf81f0ffe;
+
+		if (flow_bits(word, 25, 4) < 4 || (arm64_is_prologue(word) && !saves_link_alone))
+			return 0;
+		if (!arm64_is_control(word))
+			continue;
+		if (word == 0xd65f03c0) /* ret */
+			return at;
+		if (!(arm64_is_direct(word) || arm64_is_indirect(word)) || calls++)
+			return 0;
+		if (!is_call)
+			return at ? at + 4 : 0; /* a lone jump is a stub */
+	}
+	return 0;
+}
+
+/* Runs the code at `target` as part of this instruction, if it is a fragment. */
+static bool arm64_enter_fragment(struct flow *flow, uint64_t target)
+{
+	struct scan *scan = flow->scan;
+
+	if (!scan->may_be_fragment || target - flow->body.start < flow->body.bytes.size ||
+	    !scan->may_be_fragment(scan->context, target))
+		return false;
+	struct span code = binary_bytes(flow->binary, target);
+	size_t size = arm64_fragment_size(code);
+	size_t first = scan->events.count;
+	uint64_t site = flow->site;
+
+	for (size_t at = 0; at < size; at += 4) {
+		uint32_t word = (uint32_t)span_uint(code, at, 4);
+
+		flow->site = target + at;
+		if (arm64_is_direct(word))
+			flow_call(flow, arm64_relative(flow, word, 0, 26));
+		else if (arm64_is_indirect(word))
+			flow_call_register(flow, arm64_source(word));
+		else
+			arm64_compute(flow, word);
+	}
+	flow->site = site;
+	for (size_t i = first; i < scan->events.count; i++)
+		scan->events.items[i].site = site;
+	return size;
+}
+
 static enum flow_result arm64_control(struct flow *flow, uint32_t word)
 {
-	if ((word & 0xfc000000) == 0x94000000) { /* bl */
-		flow_call(flow, arm64_relative(flow, word, 0, 26));
-		return FLOW_CALLED;
-	}
-	if ((word & 0xfc000000) == 0x14000000) { /* b */
-		flow_branch(flow, arm64_relative(flow, word, 0, 26));
-		return FLOW_END;
+	if (arm64_is_direct(word)) {
+		uint64_t target = arm64_relative(flow, word, 0, 26);
+
+		if (!arm64_enter_fragment(flow, target))
+			(word >> 31 ? flow_call : flow_branch)(flow, target);
+		return word >> 31 ? FLOW_CALLED : FLOW_END;
 	}
 	if ((word & 0x7e000000) == 0x34000000 || word >> 24 == 0x54) { /* cbz, b.cond */
 		flow_branch(flow, arm64_relative(flow, word, 5, 19));
@@ -218,38 +321,15 @@ static enum flow_result arm64_control(struct flow *flow, uint32_t word)
 	return FLOW_NEXT;
 }
 
-/* Conversions to an integer, fmov to one, umov and smov. */
-static bool arm64_vector_writes_integer(uint32_t word)
-{
-	if ((word & 0x5f20fc00) == 0x1e200000 || (word & 0x5f200000) == 0x1e000000)
-		return flow_bits(word, 17, 2) != 1 && flow_bits(word, 16, 3) != 7;
-	return (word & 0xbfe0ec00) == 0x0e002c00;
-}
-
-/* stp or str that lowers the stack pointer, sub sp, or pacibsp and paciasp. */
-static bool arm64_is_prologue(uint32_t word)
-{
-	return (word & 0x3be003e0) == 0x29a003e0 || (word & 0xfbf00fe0) == 0xf8100fe0 ||
-	       (word & 0xff8003ff) == 0xd10003ff || (word & 0xffffffbf) == 0xd503233f;
-}
-
 static enum flow_result arm64_step(struct flow *flow)
 {
 	uint32_t word = (uint32_t)span_uint(flow->code, 0, 4);
-	unsigned group = flow_bits(word, 25, 4);
 
-	if (group < 4 || (flow->may_have_ended && arm64_is_prologue(word)))
+	if (flow_bits(word, 25, 4) < 4 || (flow->may_have_ended && arm64_is_prologue(word)))
 		return FLOW_INVALID;
-	if (group >> 1 == 5)
+	if (arm64_is_control(word))
 		return arm64_control(flow, word);
-	if (group >> 1 == 4)
-		arm64_immediate(flow, word);
-	else if (!(group & 1))
-		arm64_memory(flow, word);
-	else if ((group & 7) == 5)
-		arm64_register(flow, word);
-	else if (arm64_vector_writes_integer(word))
-		flow_forget(flow, FLOW_BIT(arm64_target(word)));
+	arm64_compute(flow, word);
 	return FLOW_NEXT;
 }
 

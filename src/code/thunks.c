@@ -1,7 +1,7 @@
 /*
  * A thunk that has its method copied into it may also end in one call, to anything. So a callee is
- * taken for the body only if no table points to it and its place is right. IL2CPP writes it just
- * before the thunk; from Unity 2019 a native build moves it to a section of generated code.
+ * taken for the body only if no table points to it and its place is right: just before the thunk,
+ * where IL2CPP writes it, or else among related methods.
  */
 #include "code/thunks.h"
 
@@ -10,11 +10,14 @@
 #include "game/function_index.h"
 
 enum {
-	/* Bytes up to the call, in a thunk that only passes its arguments on. */
-	THUNK_SIZE_LIMIT = 512,
+	/* A compiler copies only small methods, and the rest of a thunk passes arguments on. */
+	THUNK_SIZE_LIMIT = 2048,
+	COPY_SLACK = 32,
 	/* A body lies this near to a listed method, whose row is this near to its own. */
 	NEIGHBOUR_DISTANCE = 64 << 10,
 	NEIGHBOUR_ROWS = 1024,
+	/* Where thunks lie among the methods, about ten follow each other. */
+	THUNKS_PER_RUN = 256,
 };
 
 struct thunk_index {
@@ -25,60 +28,77 @@ struct thunk_index {
 struct claim {
 	struct function body;
 	uint32_t thunk;
-	uint32_t work; /* bytes of the thunk before its call; 0 if the body is right before it */
+	uint32_t work; /* grows with what the thunk does before its call; NONE without a call */
 };
+
+struct survey {
+	const struct game *game;
+	struct scan scan;
+	/* From Unity 2018 or so, a native build has its methods in a section without the thunks. */
+	bool thunks_lie_apart;
+	struct function_entry thunk; /* the one being read */
+};
+
+static bool is_thunk(const struct game *game, struct function_entry entry)
+{
+	return entry.role <= ROLE_INSTANCE &&
+	       method_pointer_is_thunk(game, function_entry_method(game, entry));
+}
 
 static bool is_unlisted(const struct game *game, uint32_t key)
 {
 	return key != NONE && !function_index_find(game, key, ROLE_COUNT - 1).count;
 }
 
-static bool comes_right_before(const struct game *game, struct function body, uint32_t thunk)
+static bool comes_right_before(const struct survey *survey, struct function body)
 {
+	const struct game *game = survey->game;
 	uint64_t bound;
 
 	if (game_is_wasm(game))
-		return body.key + 1 == thunk;
+		return body.key + 1 == survey->thunk.key;
 	/* An unwind table may show another function between the two. */
-	return function_index_next(game, body.key) == thunk &&
+	return !survey->thunks_lie_apart &&
+	       function_index_next(game, body.key) == survey->thunk.key &&
 	       !(binary_function_bound(game->binary, body.va, &bound) &&
 	         binary_function_bound(game->binary, bound, &bound) &&
-	         bound < game->binary->base + thunk);
+	         bound < game->binary->base + survey->thunk.key);
 }
 
 /* Generic instances are compiled together, and so are methods with neighbouring rows. */
-static bool is_kin(const struct game *game, uint32_t key, struct function_entry thunk)
+static bool is_kin(struct function_entry one, struct function_entry other)
 {
-	struct function_entries found = function_index_find(game, key, ROLE_INSTANCE);
-
-	if (!found.count)
-		return false;
-	struct function_entry entry = function_entry_at(found, 0);
-
-	if (entry.role != thunk.role ||
-	    method_pointer_is_thunk(game, function_entry_method(game, entry)))
-		return false;
-	return entry.role == ROLE_INSTANCE ||
-	       labs((long)entry.row - (long)thunk.row) < NEIGHBOUR_ROWS;
+	return one.role == other.role && (one.role == ROLE_INSTANCE ||
+	                                  labs((long)one.row - (long)other.row) < NEIGHBOUR_ROWS);
 }
 
-static bool lies_among_kin(const struct game *game, uint32_t body, struct function_entry thunk)
+/* With generated code on one side only, it may be the last or first function of the runtime. */
+static bool lies_among_kin(const struct survey *survey, uint32_t body)
 {
-	uint32_t before = function_index_floor(game, body);
-	uint32_t after = function_index_next(game, body);
+	const struct game *game = survey->game;
+	uint32_t neighbours[] = { function_index_floor(game, body),
+		                  function_index_next(game, body) };
+	bool has_kin = false;
 
-	return (body - before < NEIGHBOUR_DISTANCE && is_kin(game, before, thunk)) ||
-	       (after - body < NEIGHBOUR_DISTANCE && is_kin(game, after, thunk));
+	for (size_t i = 0; i < ARRAY_SIZE(neighbours); i++) {
+		struct function_entries found =
+			function_index_find(game, neighbours[i], ROLE_COUNT - 1);
+
+		if (!found.count || labs((long)neighbours[i] - (long)body) >= NEIGHBOUR_DISTANCE ||
+		    (survey->thunks_lie_apart && is_thunk(game, function_entry_at(found, 0))))
+			return false;
+		has_kin |= is_kin(function_entry_at(found, 0), survey->thunk);
+	}
+	return has_kin;
 }
 
 /* `is_only` says that the thunk makes no other call. */
-static struct claim thunk_judge_call(const struct game *game, const struct scan *scan,
-                                     const struct scan_event *call, struct function_entry thunk,
-                                     bool is_only)
+static struct claim survey_call(const struct survey *survey, const struct scan_event *call,
+                                uint32_t work, bool is_only)
 {
-	uint64_t pointer = call->value;
-	uint32_t work = (uint32_t)(call->site - game->binary->base - thunk.key) + 1;
+	const struct game *game = survey->game;
 	struct claim claim = { .body = NO_FUNCTION };
+	uint64_t pointer = call->value;
 
 	/* Through a linker's veneer, the PLT, or the wrapper that names a generic instance. */
 	for (unsigned hops = 0; hops <= BODY_STUB_LIMIT; hops++) {
@@ -86,41 +106,86 @@ static struct claim thunk_judge_call(const struct game *game, const struct scan 
 
 		if (!is_unlisted(game, callee.key))
 			break;
-		if (comes_right_before(game, callee, thunk.key))
-			return (struct claim){ callee, thunk.key, 0 };
-		if (is_only && !game_is_wasm(game) && lies_among_kin(game, callee.key, thunk))
-			claim = (struct claim){ callee, thunk.key, work };
-		if (!scan_follow_stub(game->binary, pointer, scan->pic_base, &pointer))
+		if (comes_right_before(survey, callee))
+			return (struct claim){ callee, survey->thunk.key, 2 * work };
+		if (is_only && !game_is_wasm(game) && lies_among_kin(survey, callee.key))
+			claim = (struct claim){ callee, survey->thunk.key, 2 * work + 1 };
+		if (!scan_follow_stub(game->binary, pointer, survey->scan.pic_base, &pointer))
 			break;
 	}
 	return claim;
 }
 
-static struct claim thunk_read(const struct game *game, struct scan *scan,
-                               struct function_entry thunk)
+/* The one function between a listed one and the thunk, if the binary's tables show just one. */
+static struct function function_before(const struct survey *survey)
 {
+	const struct game *game = survey->game;
+	uint32_t listed = function_index_floor(game, survey->thunk.key - 1);
+	uint64_t at = game->binary->base + listed;
+
+	if (listed == NONE || survey->thunks_lie_apart)
+		return NO_FUNCTION;
+	if (game_is_wasm(game))
+		at++;
+	else if (!binary_function_bound(game->binary, at, &at) ||
+	         (!binary_function_is_bounded(game->binary, at) && /* an end, then padding */
+	          !binary_function_bound(game->binary, at, &at)))
+		return NO_FUNCTION;
+	struct function found = body_of_call(game, at + survey->thunk.thumb);
+
+	return is_unlisted(game, found.key) && comes_right_before(survey, found) ? found
+	                                                                         : NO_FUNCTION;
+}
+
+/* A digest of the set of functions that the scanned code calls. */
+static uint64_t callees_digest(const struct scan *scan)
+{
+	uint64_t digest = 0;
+
+	for (size_t i = 0; i < scan->events.count; i++)
+		if (scan_is_call(&scan->events.items[i]))
+			digest |= (uint64_t)1
+			          << (scan->events.items[i].value * 2654435761U >> 16 & 63);
+	return digest;
+}
+
+/* The original of a copied body is no larger than the scanned thunk, and makes the same calls. */
+static struct function survey_original(struct survey *survey, size_t thunk_size)
+{
+	struct function before = function_before(survey);
+	struct scan_body code = body_locate(survey->game, before, NONE);
+	uint64_t digest = callees_digest(&survey->scan);
+
+	if (!code.bytes.size || code.bytes.size > thunk_size + COPY_SLACK)
+		return NO_FUNCTION;
+	scan_run(&survey->scan, survey->game->binary, code);
+	return callees_digest(&survey->scan) == digest ? before : NO_FUNCTION;
+}
+
+static struct claim survey_thunk(struct survey *survey)
+{
+	const struct binary *binary = survey->game->binary;
+	struct function_entry thunk = survey->thunk;
 	struct scan_body code = body_locate(
-		game, (struct function){ game->binary->base + thunk.key, thunk.key, thunk.thumb },
+		survey->game, (struct function){ binary->base + thunk.key, thunk.key, thunk.thumb },
 		NONE);
 	struct claim best = { .body = NO_FUNCTION };
 	size_t calls = 0;
 
 	code.bytes = span_first(code.bytes, THUNK_SIZE_LIMIT);
-	scan_run(scan, game->binary, code);
-	for (size_t i = 0; i < scan->events.count; i++)
-		calls += scan_is_call(&scan->events.items[i]);
-	for (size_t i = 0; i < scan->events.count; i++) {
-		const struct scan_event *event = &scan->events.items[i];
+	scan_run(&survey->scan, binary, code);
+	for (size_t i = 0; i < survey->scan.events.count; i++)
+		calls += scan_is_call(&survey->scan.events.items[i]);
+	for (size_t i = 0; i < survey->scan.events.count && best.body.key == NONE; i++) {
+		const struct scan_event *event = &survey->scan.events.items[i];
 
-		if (!scan_is_call(event))
-			continue;
-		struct claim claim = thunk_judge_call(game, scan, event, thunk, calls == 1);
-
-		if (claim.body.key != NONE &&
-		    (best.body.key == NONE || claim.body.key > best.body.key))
-			best = claim;
+		if (scan_is_call(event))
+			best = survey_call(survey, event, (uint32_t)(event->site - code.start),
+			                   calls == 1);
 	}
-	return best;
+	if (best.body.key != NONE)
+		return best;
+	return (struct claim){ survey_original(survey, code.bytes.size), thunk.key, NONE };
 }
 
 static int claim_compare(const void *left, const void *right)
@@ -136,9 +201,8 @@ static int claim_compare(const void *left, const void *right)
 /* Of several thunks that lead to one body, its own does least on the way. A tie settles nothing. */
 static bool thunks_settle(struct thunk_index *index, struct claim *claims, size_t count)
 {
-	if (count)
-		qsort(claims, count, sizeof(*claims), claim_compare);
-	for (size_t i = 0; i < count; i++) {
+	qsort(claims, count, sizeof(*claims), claim_compare);
+	for (size_t i = 0; i < count && claims[i].body.key != NONE; i++) {
 		struct function body = claims[i].body;
 		uint64_t thunk = claims[i].thunk;
 
@@ -161,34 +225,52 @@ static void thunks_destroy(void *pointer)
 	free(index);
 }
 
-static void *thunks_create(const void *owner)
+/* Collects the first entry of each thunk, and notes whether methods lie between them. */
+static size_t survey_list(struct survey *survey, uint32_t *positions)
 {
-	const struct game *game = owner;
-	struct thunk_index *index = memory_new(struct thunk_index, 1);
-	struct function_entries all = function_index_all(game);
-	VECTOR(struct claim) claims = { 0 };
-	struct scan scan = { 0 };
-	uint32_t last = NONE;
-	bool ok = index;
+	struct function_entries all = function_index_all(survey->game);
+	bool follows_thunk = false;
+	size_t count = 0;
+	size_t runs = 0;
 
-	for (size_t i = 0; ok && i < all.count; i++) {
+	for (size_t i = 0; i < all.count; i++) {
 		struct function_entry entry = function_entry_at(all, i);
 
-		if (entry.key == last || entry.role > ROLE_INSTANCE)
+		if (entry.role > ROLE_INSTANCE ||
+		    (i && function_entry_at(all, i - 1).key == entry.key))
 			continue;
-		last = entry.key;
-		if (!method_pointer_is_thunk(game, function_entry_method(game, entry)))
-			continue;
-		struct claim claim = thunk_read(game, &scan, entry);
+		bool found = is_thunk(survey->game, entry);
 
-		ok = claim.body.key == NONE || vector_push(&claims, claim);
+		if (found)
+			positions[count++] = (uint32_t)i;
+		runs += found && !follows_thunk;
+		follows_thunk = found;
 	}
-	if (index && !(ok && thunks_settle(index, claims.items, claims.count))) {
+	survey->thunks_lie_apart =
+		!game_is_wasm(survey->game) && count > 1 && runs <= 1 + count / THUNKS_PER_RUN;
+	return count;
+}
+
+static void *thunks_create(const void *owner)
+{
+	struct survey survey = { .game = owner };
+	struct function_entries all = function_index_all(survey.game);
+	uint32_t *positions = memory_resize(NULL, all.count, sizeof(*positions));
+	size_t count = positions ? survey_list(&survey, positions) : 0;
+	struct claim *claims = positions ? memory_new(struct claim, count) : NULL;
+	struct thunk_index *index = claims ? memory_new(struct thunk_index, 1) : NULL;
+
+	for (size_t i = 0; index && i < count; i++) {
+		survey.thunk = function_entry_at(all, positions[i]);
+		claims[i] = survey_thunk(&survey);
+	}
+	if (index && !thunks_settle(index, claims, count)) {
 		thunks_destroy(index);
 		index = NULL;
 	}
-	vector_deinit(&claims);
-	scan_deinit(&scan);
+	free(positions);
+	free(claims);
+	scan_deinit(&survey.scan);
 	return index;
 }
 

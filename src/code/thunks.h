@@ -6,7 +6,7 @@
 
 #include "game/function.h"
 
-/* Its key is NONE for any other function, and where the compiler copied the body into the thunk. */
+/* Its key is NONE for any other function, and for a thunk whose body was not found. */
 struct function thunks_body(const struct game *game, uint32_t thunk);
 uint32_t thunks_of_body(const struct game *game, uint32_t body);
 
