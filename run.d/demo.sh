@@ -9,7 +9,7 @@ demo_show() {
 
 # usage: demo_tour TREE
 demo_tour() {
-	local image=$1/images/Assembly-CSharp.dll method
+	local image=$1/images/Assembly-CSharp.dll word=Health method
 	[[ -d $image ]] || image=$(find "$1/images" -mindepth 1 -maxdepth 1 -print -quit)
 	# A method that uses a string has the most to show, and one that a person named.
 	method=$(grep -rl --include '*.method' --exclude '_*' --exclude-dir '_*' '^string:' "$image" |
@@ -25,7 +25,8 @@ demo_tour() {
 		type=$1/source/${type#"$1"/images/}.cs
 		demo_show "cat ${type@Q}"
 	fi
-	demo_show "grep -r Health $1/images"
+	grep -rq "$word" "$image" || word=MonoBehaviour
+	demo_show "grep -r $word $1/images"
 }
 
 # Many containers have no FUSE.
