@@ -34,6 +34,15 @@ def test_pinvokes_are_listed_with_their_stubs(sample):
     assert rows[0]["path"] == f"{SCRIPTS}/Game.Native/SteamInit.method"
 
 
+def test_the_code_gives_library_entry_and_resolver_string(sample):
+    rows = table("pinvokes", sample)
+    assert [(row["library"], row["entry"]) for row in rows[:2]] == [
+        ("steam_api", "SteamAPI_Init"), ("libc", "getpid")]
+    assert keys(rows[0]["path"], sample)["import"] == "steam_api SteamAPI_Init"
+    assert column(table("icalls", sample), "name")["UnityEngine.Input::GetAxis(string)"] == (
+        "UnityEngine.Internal.InputUnsafeUtility::GetAxis(System.String)")
+
+
 def test_without_code_no_library_is_invented(sample):
     rows = table("pinvokes", sample.metadata_path)
     assert [(row["library"], row["entry"], row["va"]) for row in rows] == [("-", "-", "-")] * 3
