@@ -13,8 +13,6 @@ enum flow_mark {
 };
 
 enum {
-	/* Past this many, a branch saves no registers. */
-	FLOW_SAVED_LIMIT = 1 << 20,
 	/* A linker helps no branch that is shorter, unless it changes the instruction set. */
 	FLOW_VENEER_DISTANCE = 1 << 20,
 };
@@ -23,13 +21,6 @@ struct flow_label {
 	uint32_t offset;
 	uint32_t saved;
 	uint32_t saved_count;
-};
-
-struct flow_saved {
-	uint64_t value;
-	uint32_t origin;
-	uint8_t reg;
-	bool is_pointer;
 };
 
 static struct flow_label flow_save(struct flow *flow, size_t offset)
@@ -242,6 +233,8 @@ void flow_run(struct scan *scan, const struct binary *binary, struct scan_body b
 		return;
 	memset(scan->marks.items, MARK_UNSEEN, body.bytes.size);
 	scan->labels.count = scan->saved.count = 0;
+	if (scan->spills.count)
+		map_clear(&scan->spills);
 	flow_walk(&flow, 0, true);
 	flow_walk_labels(&flow);
 

@@ -20,6 +20,11 @@ enum flow_result {
 	FLOW_INVALID, /* not code; while `may_have_ended`, also the start of another function */
 };
 
+enum {
+	/* Past this many, no more registers are kept. */
+	FLOW_SAVED_LIMIT = 1 << 20
+};
+
 struct flow {
 	struct scan *scan;
 	const struct binary *binary;
@@ -50,10 +55,19 @@ struct flow {
 	uint32_t switch_saved_count;
 };
 
+/* A known register, kept for later. */
+struct flow_saved {
+	uint64_t value;
+	uint32_t origin;
+	uint8_t reg;
+	bool is_pointer;
+};
+
 struct flow_cpu {
 	enum flow_result (*step)(struct flow *flow);
 	unsigned alignment;
 	uint32_t caller_saved;
+	uint32_t frame_registers; /* from which the compiler reaches what it spilled */
 	unsigned argument_count;
 	uint8_t arguments[8];
 };
@@ -112,6 +126,8 @@ void flow_add_register(struct flow *flow, unsigned reg, unsigned source, unsigne
 void flow_load(struct flow *flow, unsigned reg, uint64_t address, unsigned width);
 void flow_load_offset(struct flow *flow, unsigned reg, unsigned base, uint64_t offset,
                       unsigned width);
+/* An address that is stored in the frame comes back from flow_load_offset(), on any path. */
+void flow_store(struct flow *flow, unsigned reg, unsigned base, uint64_t offset);
 void flow_load_indexed(struct flow *flow, unsigned reg, unsigned base, unsigned index,
                        unsigned width);
 /* From a literal pool: the bytes are data, and their value is a constant. */

@@ -1,6 +1,8 @@
 /* What moves, sums and loads do to the registers of code/flow.h. */
 #include "code/flow.h"
 
+#define SPILL_OVERWRITTEN (MAP_ABSENT - 1)
+
 void flow_emit(struct flow *flow, struct scan_event event)
 {
 	event.site = flow->site;
@@ -83,11 +85,54 @@ void flow_load(struct flow *flow, unsigned reg, uint64_t address, unsigned width
 	flow->value[reg] = address;
 }
 
+static bool flow_is_frame(const struct flow *flow, unsigned base)
+{
+	return flow->cpu->frame_registers & FLOW_BIT(base) && !flow_knows(flow, base);
+}
+
+static uint64_t flow_frame_place(unsigned base, uint64_t offset)
+{
+	return (uint64_t)base << 32 | (uint32_t)offset;
+}
+
+void flow_store(struct flow *flow, unsigned reg, unsigned base, uint64_t offset)
+{
+	struct scan *scan = flow->scan;
+	uint64_t place = flow_frame_place(base, offset);
+	bool is_kept = flow->pointers & FLOW_BIT(reg) && scan->saved.count < FLOW_SAVED_LIMIT;
+
+	if (!flow_is_frame(flow, base) ||
+	    (!is_kept && (!scan->spills.count || map_get(&scan->spills, place) == MAP_ABSENT)))
+		return;
+	uint32_t *row = map_slot(&scan->spills, place);
+
+	is_kept = is_kept &&
+	          vector_push(&scan->saved, (struct flow_saved){ .value = flow->value[reg],
+	                                                         .origin = flow->origin[reg] });
+	if (row)
+		*row = is_kept ? (uint32_t)scan->saved.count - 1 : SPILL_OVERWRITTEN;
+}
+
+static void flow_reload(struct flow *flow, unsigned reg, unsigned base, uint64_t offset)
+{
+	const struct scan *scan = flow->scan;
+	uint32_t row = map_get(&scan->spills, flow_frame_place(base, offset));
+
+	flow_forget(flow, FLOW_BIT(reg));
+	if (row >= SPILL_OVERWRITTEN)
+		return;
+	flow_set_base(flow, reg, scan->saved.items[row].value);
+	flow->origin[reg] = scan->saved.items[row].origin;
+}
+
 void flow_load_offset(struct flow *flow, unsigned reg, unsigned base, uint64_t offset,
                       unsigned width)
 {
 	if (flow_knows(flow, base))
 		flow_load(flow, reg, flow_offset(flow, base, offset), width);
+	else if (flow->scan->spills.count && flow_is_frame(flow, base) &&
+	         width == flow->binary->pointer_size)
+		flow_reload(flow, reg, base, offset);
 	else
 		flow_forget(flow, FLOW_BIT(reg));
 }

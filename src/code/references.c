@@ -66,6 +66,16 @@ static void resolver_add_slot(struct resolver *resolver, uint64_t site, uint64_t
 		(void)vector_push(&resolver->out->found, reference);
 }
 
+/* On ARM two paths may each form a GOT entry's address, and share the load from it. */
+static void resolver_add_address(struct resolver *resolver, const struct scan_event *event)
+{
+	const struct binary *binary = resolver->game->binary;
+
+	resolver_add_slot(resolver, event->site, event->value, true);
+	if (binary->cpu == CPU_ARM)
+		resolver_add_slot(resolver, event->site, binary_word(binary, event->value), true);
+}
+
 static void resolver_add_initializer(struct resolver *resolver, const struct scan_event *call,
                                      const struct scan_event *argument, struct function callee)
 {
@@ -142,7 +152,7 @@ static void resolver_read_events(struct resolver *resolver)
 		    event->width == resolver->game->binary->pointer_size)
 			resolver_add_slot(resolver, event->site, event->value, false);
 		else if (event->kind == SCAN_ADDRESS)
-			resolver_add_slot(resolver, event->site, event->value, true);
+			resolver_add_address(resolver, event);
 		else if (scan_is_call(event))
 			resolver_add_call(resolver, i);
 	}

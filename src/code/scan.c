@@ -11,6 +11,7 @@ void scan_deinit(struct scan *scan)
 	vector_deinit(&scan->marks);
 	vector_deinit(&scan->labels);
 	vector_deinit(&scan->saved);
+	map_deinit(&scan->spills);
 	vector_deinit(&scan->operands);
 	vector_deinit(&scan->frames);
 	vector_deinit(&scan->choices);

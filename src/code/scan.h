@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/hash.h"
 #include "base/vector.h"
 #include "binary/binary.h"
 
@@ -64,6 +65,7 @@ struct scan {
 	VECTOR(uint8_t) marks; /* from here on, scratch space */
 	VECTOR(struct flow_label) labels;
 	VECTOR(struct flow_saved) saved;
+	struct map spills; /* a place in the frame, to a row of `saved` */
 	VECTOR(struct wasm_operand) operands;
 	VECTOR(struct wasm_frame) frames;
 	VECTOR(struct wasm_choice) choices;

@@ -120,6 +120,8 @@ static enum flow_result arm_single(struct flow *flow, uint32_t word, bool is_con
 			flow_load_indexed(flow, target, base, word & 15, width);
 		else
 			flow_forget(flow, FLOW_BIT(target));
+	} else if (!is_indexed) {
+		flow_store(flow, target, base, offset);
 	}
 	if (is_post_indexed || flow_bits(word, 21, 1))
 		flow_add(flow, base, is_indexed ? FLOW_NO_REGISTER : base, offset);
@@ -231,6 +233,7 @@ const struct flow_cpu flow_arm = {
 	.step = arm_step,
 	.alignment = 4,
 	.caller_saved = ARM_CALLER_SAVED,
+	.frame_registers = FLOW_BIT(ARM_STACK) | FLOW_BIT(ARM_FRAME),
 	.argument_count = 4,
 	.arguments = { 0, 1, 2, 3 },
 };

@@ -4,6 +4,8 @@
 #include "code/flow.h"
 
 enum {
+	THUMB_FRAME = 7,
+	ARM_FRAME = 11,
 	ARM_SCRATCH = 12,
 	ARM_STACK = 13,
 	ARM_LINK = 14,

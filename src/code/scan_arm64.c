@@ -4,6 +4,8 @@
 
 enum {
 	ARM64_ZERO = 31,
+	ARM64_STACK = 31,
+	ARM64_FRAME = 29,
 	ARM64_LINK = 30,
 	ARM64_FRAGMENT_LIMIT = 64, /* instructions */
 };
@@ -106,15 +108,18 @@ static void arm64_pair(struct flow *flow, uint32_t word)
 {
 	unsigned base = arm64_source(word);
 	bool writes_back = flow_bits(word, 23, 1);
+	unsigned width = word >> 31 ? 8 : 4;
+	uint64_t offset = flow_bits(word, 24, 1) || !writes_back
+	                          ? (uint64_t)sign_extend(word >> 15, 7) * width
+	                          : 0;
+	unsigned first = arm64_target(word);
+	unsigned second = flow_bits(word, 10, 5);
+	bool is_vector = flow_bits(word, 26, 1);
 
-	if (flow_bits(word, 22, 1) && !flow_bits(word, 26, 1)) {
-		unsigned width = word >> 31 ? 8 : 4;
-		uint64_t offset = flow_bits(word, 24, 1) || !writes_back
-		                          ? (uint64_t)sign_extend(word >> 15, 7) * width
-		                          : 0;
-		unsigned first = arm64_target(word);
-		unsigned second = flow_bits(word, 10, 5);
-
+	if (!is_vector && !flow_bits(word, 22, 1)) {
+		flow_store(flow, first, base, offset);
+		flow_store(flow, second, base, offset + width);
+	} else if (!is_vector) {
 		/* The base must outlive the other load. */
 		if (first != base)
 			flow_load_offset(flow, first, base, offset, width);
@@ -142,6 +147,8 @@ static void arm64_single(struct flow *flow, uint32_t word)
 		if (is_load)
 			flow_load_offset(flow, target, base, flow_bits(word, 10, 12) * width,
 			                 width);
+		else
+			flow_store(flow, target, base, flow_bits(word, 10, 12) * width);
 	} else if (flow_bits(word, 21, 1)) { /* indexed, or atomic */
 		if (is_load || flow_bits(word, 10, 2) != 2)
 			flow_forget(flow, FLOW_BIT(target));
@@ -151,6 +158,8 @@ static void arm64_single(struct flow *flow, uint32_t word)
 		if (is_load)
 			flow_load_offset(flow, target, base,
 			                 flow_bits(word, 10, 2) == 1 ? 0 : offset, width);
+		else
+			flow_store(flow, target, base, offset);
 		if (flow_bits(word, 10, 1))
 			flow_add(flow, base, base, offset);
 	}
@@ -337,6 +346,7 @@ const struct flow_cpu flow_arm64 = {
 	.step = arm64_step,
 	.alignment = 4,
 	.caller_saved = (FLOW_BIT(19) - 1) | FLOW_BIT(ARM64_LINK),
+	.frame_registers = FLOW_BIT(ARM64_STACK) | FLOW_BIT(ARM64_FRAME),
 	.argument_count = 8,
 	.arguments = { 0, 1, 2, 3, 4, 5, 6, 7 },
 };

@@ -72,13 +72,14 @@ static void thumb_transfer(struct flow *flow, uint32_t half)
 	} else if (form == 5) {
 		if (flow_bits(half, 9, 3) > 2)
 			flow_forget(flow, FLOW_BIT(target));
+	} else if (form == 9 && flow_bits(half, 11, 1)) {
+		flow_load_offset(flow, flow_bits(half, 8, 3), ARM_STACK, (half & 0xff) * 4, 4);
+	} else if (form == 9) {
+		flow_store(flow, flow_bits(half, 8, 3), ARM_STACK, (half & 0xff) * 4);
 	} else if (flow_bits(half, 11, 1)) {
 		unsigned width = form == 6 ? 4 : form - 6;
 
-		if (form == 9) /* from the stack */
-			flow_forget(flow, FLOW_BIT(flow_bits(half, 8, 3)));
-		else
-			flow_load_offset(flow, target, base, flow_bits(half, 6, 5) * width, width);
+		flow_load_offset(flow, target, base, flow_bits(half, 6, 5) * width, width);
 	}
 }
 
@@ -255,10 +256,30 @@ static enum flow_result thumb_single(struct flow *flow, uint32_t word, bool is_c
 			flow_load_indexed(flow, target, base, word & 15, width);
 		else
 			flow_forget(flow, FLOW_BIT(target));
+	} else if (is_long || flow_bits(word, 11, 1)) {
+		flow_store(flow, target, base, offset);
 	}
-	if ((word & 0x01100000) == 0x01000000 || (!is_long && (word & 0x900) == 0x900))
+	if (!is_long && (word & 0x900) == 0x900)
 		flow_forget(flow, FLOW_BIT(base)); /* written back */
 	return is_load ? arm_wrote(flow, target, is_conditional) : FLOW_NEXT;
+}
+
+/* ldrd and strd, without writing back. */
+static void thumb_pair(struct flow *flow, uint32_t word)
+{
+	unsigned base = flow_bits(word, 16, 4);
+	uint32_t offset = flow_bits(word, 23, 1) ? (word & 0xff) * 4 : -((word & 0xff) * 4);
+	unsigned regs[] = { flow_bits(word, 12, 4), flow_bits(word, 8, 4) };
+
+	/* The base must outlive the other load. */
+	for (unsigned n = 0, i = regs[0] == base; n < 2; n++, i ^= 1)
+		if (!flow_bits(word, 20, 1))
+			flow_store(flow, regs[i], base, offset + 4 * i);
+		else if (base == ARM_PC)
+			flow_load_literal(flow, regs[i], thumb_aligned_pc(flow) + offset + 4 * i,
+			                  4);
+		else
+			flow_load_offset(flow, regs[i], base, offset + 4 * i, 4);
 }
 
 static enum flow_result thumb_long(struct flow *flow, uint32_t word, bool is_conditional)
@@ -266,6 +287,7 @@ static enum flow_result thumb_long(struct flow *flow, uint32_t word, bool is_con
 	unsigned base = flow_bits(word, 16, 4);
 	unsigned target = flow_bits(word, 8, 4);
 	uint32_t pair = FLOW_BIT(flow_bits(word, 12, 4)) | FLOW_BIT(target);
+	bool is_vector_transfer = (word & 0xff100000) == 0xf9000000; /* vld1, vst1 */
 
 	if ((word & 0xffffffe0) == 0xe8dff000)
 		return thumb_switch(flow, 1U << flow_bits(word, 4, 1));
@@ -273,13 +295,16 @@ static enum flow_result thumb_long(struct flow *flow, uint32_t word, bool is_con
 		return arm_multiple(flow, word, is_conditional);
 	if ((word & 0xf8008000) == 0xf0008000)
 		return thumb_control(flow, word, is_conditional);
-	if (word >> 25 == 0x7c)
+	if (word >> 25 == 0x7c && !is_vector_transfer)
 		return thumb_single(flow, word, is_conditional);
-	if (word >> 27 == 0x1e)
+	if (is_vector_transfer)
+		flow_forget(flow, (word & 15) == ARM_PC ? 0 : FLOW_BIT(base));
+	else if (word >> 27 == 0x1e)
 		thumb_immediate(flow, word);
-	else if (word >> 25 == 0x74) /* ldrd, strd, exclusive accesses */
-		flow_forget(flow, ((word & 0x01300000) == 0x01000000 ? 0 : pair) |
-		                          flow_bits(word, 21, 1) << base);
+	else if ((word & 0xff600000) == 0xe9400000)
+		thumb_pair(flow, word);
+	else if (word >> 25 == 0x74) /* the same with writing back; exclusive accesses */
+		flow_forget(flow, pair | flow_bits(word, 21, 1) << base);
 	else if ((word & 0xffef70f0) == 0xea4f0000)
 		flow_copy(flow, target, word & 15);
 	else if ((word & 0xffe070f0) == 0xeb000000)
@@ -314,6 +339,7 @@ const struct flow_cpu flow_thumb = {
 	.step = thumb_step,
 	.alignment = 2,
 	.caller_saved = ARM_CALLER_SAVED,
+	.frame_registers = FLOW_BIT(ARM_STACK) | FLOW_BIT(THUMB_FRAME),
 	.argument_count = 4,
 	.arguments = { 0, 1, 2, 3 },
 };

@@ -84,7 +84,7 @@ static unsigned x86_base(struct flow *flow, const x86_instruction *in)
 	/* With so few registers, the GOT's address often comes back from the stack. */
 	if (flow->scan->pic_base && !flow_knows(flow, base) && base != X86_SP &&
 	    in->raw.modrm.mod == 2 &&
-	    (displacement >= X86_FIELD_LIMIT || (displacement < 0 && base != X86_BP))) {
+	    (llabs(displacement) >= X86_FIELD_LIMIT || (displacement < 0 && base != X86_BP))) {
 		flow_set(flow, X86_TEMPORARY, flow->scan->pic_base);
 		return X86_TEMPORARY;
 	}
@@ -149,7 +149,7 @@ static bool x86_get_program_counter(struct flow *flow, uint64_t target)
 	uint64_t next = flow->site + flow->length;
 	uint64_t callee = binary_uint(flow->binary, target, 4);
 
-	if (target == next)
+	if (target == next && flow->length < flow->code.size)
 		flow_set_base(flow, X86_TOP, next);
 	else if ((callee & 0xffffc7ff) == 0xc324048b)
 		flow_set_base(flow, callee >> 11 & 7, next);
@@ -248,6 +248,9 @@ static bool x86_move(struct flow *flow, const x86_instruction *in)
 	if (opcode == 0x8b) {
 		x86_read(flow, in, x86_reg(in));
 	} else if (opcode == 0x89) {
+		if (in->raw.modrm.mod != 3)
+			flow_store(flow, x86_reg(in), x86_base(flow, in),
+			           (uint64_t)in->raw.disp.value);
 		flow_copy(flow, x86_destination(flow, in), x86_reg(in));
 	} else if (opcode == 0x8d) {
 		flow_add(flow, x86_reg(in), x86_base(flow, in), (uint64_t)in->raw.disp.value);
@@ -320,6 +323,7 @@ static const struct flow_cpu x86_stack_convention = {
 	.step = x86_step,
 	.alignment = 1,
 	.caller_saved = X86_SCRATCH_BITS | X86_TOP_BITS,
+	.frame_registers = FLOW_BIT(X86_BP), /* each push moves the stack pointer */
 	.argument_count = X86_TOP_COUNT,
 	.arguments = { X86_TOP, X86_TOP + 1, X86_TOP + 2, X86_TOP + 3, X86_TOP + 4, X86_TOP + 5,
 	               X86_TOP + 6, X86_TOP + 7 },
@@ -329,6 +333,7 @@ static const struct flow_cpu x86_windows_convention = {
 	.step = x86_step,
 	.alignment = 1,
 	.caller_saved = X86_SCRATCH_BITS | X86_R8_TO_R11_BITS,
+	.frame_registers = FLOW_BIT(X86_SP) | FLOW_BIT(X86_BP),
 	.argument_count = 4,
 	.arguments = { X86_CX, X86_DX, X86_R8, X86_R9 },
 };
@@ -337,6 +342,7 @@ static const struct flow_cpu x86_unix_convention = {
 	.step = x86_step,
 	.alignment = 1,
 	.caller_saved = X86_SCRATCH_BITS | X86_STRING_BITS | X86_R8_TO_R11_BITS,
+	.frame_registers = FLOW_BIT(X86_SP) | FLOW_BIT(X86_BP),
 	.argument_count = 6,
 	.arguments = { X86_DI, X86_SI, X86_DX, X86_CX, X86_R8, X86_R9 },
 };
