@@ -16,8 +16,8 @@ struct dump {
 /* Without `ref`. */
 void dump_type(struct dump *dump, struct type type);
 void dump_name(struct dump *dump, enum column column, uint32_t row);
-/* "RVA: 0x10 Offset: 0x10 VA: 0x10", of a pointer as pointers.h gives it. */
-void dump_address(struct dump *dump, uint64_t pointer);
+/* "RVA: 0x10 Offset: 0x10 VA: 0x10" */
+void dump_address(struct dump *dump, uint32_t rva);
 /* `type` is what the value is declared as. */
 void dump_value(struct dump *dump, struct type type, const struct value *value);
 /* Says in a comment what was inferred or damaged. */

@@ -106,7 +106,7 @@ static void write_with_generator(struct dump *dump, const struct attributes *att
 		buffer_char(dump->out, ']');
 		if (game->binary) {
 			buffer_text(dump->out, " // ");
-			dump_address(dump, pointer_shown(game, generator.va + generator.thumb));
+			dump_address(dump, rva_of_function(game, generator));
 		}
 		dump_end_line(dump);
 	}

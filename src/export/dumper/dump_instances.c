@@ -2,7 +2,6 @@
 #include "base/parallel.h"
 #include "export/dumper/dump.h"
 #include "export/dumper/labels.h"
-#include "export/dumper/pointers.h"
 #include "export/dumper/quoting.h"
 #include "text/document.h"
 
@@ -17,13 +16,13 @@ struct grouping {
 };
 
 struct grouper {
-	struct map groups;      /* by pointer: its number, in order of appearance */
+	struct map groups;      /* by address: its number, in order of appearance */
 	VECTOR(uint32_t) tally; /* the group of each row, then where each group goes next */
 };
 
 static void group_rows(const struct grouping *job, struct grouper *grouper, struct range rows)
 {
-	const uint32_t *from = job->walk->instances + rows.first;
+	const struct walk_instance *from = job->walk->instances + rows.first;
 
 	if (!vector_reserve(&grouper->tally, 2 * (size_t)rows.count + 1))
 		return;
@@ -32,7 +31,7 @@ static void group_rows(const struct grouping *job, struct grouper *grouper, stru
 	memset(next, 0, ((size_t)rows.count + 1) * sizeof(*next));
 	map_clear(&grouper->groups);
 	for (uint32_t i = 0; i < rows.count; i++) {
-		uint32_t *group = map_slot(&grouper->groups, instance_pointer(job->game, from[i]));
+		uint32_t *group = map_slot(&grouper->groups, from[i].rva);
 		if (!group)
 			return;
 		if (*group == MAP_ABSENT)
@@ -43,7 +42,7 @@ static void group_rows(const struct grouping *job, struct grouper *grouper, stru
 	for (size_t group = 1; group < grouper->groups.count; group++)
 		next[group] += next[group - 1];
 	for (uint32_t i = 0; i < rows.count; i++)
-		job->grouped[rows.first + next[group_of[i]]++] = from[i];
+		job->grouped[rows.first + next[group_of[i]]++] = rows.first + i;
 }
 
 static void group_methods(void *context, size_t number)
@@ -62,7 +61,7 @@ static void group_methods(void *context, size_t number)
 	vector_deinit(&grouper.tally);
 }
 
-/* As walk->instances, but within a method the rows that share code come together. */
+/* Positions in walk->instances. Within a method, those that share code come together. */
 static void *create_grouped(const void *owner)
 {
 	const struct view *view = owner;
@@ -88,7 +87,6 @@ static void write_arguments(struct dump *dump, uint32_t inst, struct buffer *scr
 
 void dump_instances(struct dump *dump, const struct walk *walk, const struct step *step)
 {
-	const struct game *game = dump->view->game;
 	const uint32_t *rows = view_index(dump->view, &grouped_kind);
 	struct buffer *out = dump->out;
 	BUFFER_LOCAL(names, 256);
@@ -104,27 +102,21 @@ void dump_instances(struct dump *dump, const struct walk *walk, const struct ste
 	quoting_guard_names(&names, owner_size);
 
 	uint32_t first = walk_instances(walk, step->method).first;
-	uint64_t previous =
-		step->starts ? 0 : instance_pointer(game, rows[step->instances.first - 1]);
 	if (step->starts)
 		buffer_text(out, "\t/* GenericInstMethod :\n");
 	for (uint32_t i = 0; i < step->instances.count; i++) {
 		uint32_t at = step->instances.first + i;
-		struct instance instance = instance_at(game, rows[at]);
-		uint64_t pointer =
-			array_at(game_array(game, ARRAY_GENERIC_POINTERS), instance.pointer);
-		if (at == first || pointer != previous) {
+		const struct walk_instance *instance = &walk->instances[rows[at]];
+		if (at == first || instance->rva != walk->instances[rows[at - 1]].rva) {
 			buffer_text(out, "\t|\n\t|-");
-			dump_address(dump, pointer_shown(game, pointer));
+			dump_address(dump, instance->rva);
 			buffer_char(out, '\n');
 		}
-		previous = pointer;
-		struct spec_row spec = spec_row_at(game, instance.spec);
 		buffer_text(out, "\t|-");
 		buffer_span(out, span_first(buffer_since(&names, 0), owner_size));
-		write_arguments(dump, spec.class_inst, &scratch);
+		write_arguments(dump, instance->class_inst, &scratch);
 		buffer_span(out, buffer_since(&names, owner_size));
-		write_arguments(dump, spec.method_inst, &scratch);
+		write_arguments(dump, instance->method_inst, &scratch);
 		buffer_char(out, '\n');
 	}
 	if (step->ends)

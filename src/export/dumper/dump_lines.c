@@ -1,6 +1,6 @@
 #include "export/dumper/dump.h"
-#include "export/dumper/pointers.h"
 #include "export/dumper/quoting.h"
+#include "game/function.h"
 #include "text/constant.h"
 
 #include <math.h>
@@ -22,18 +22,19 @@ void dump_name(struct dump *dump, enum column column, uint32_t row)
 	quoting_guard_names(dump->out, start);
 }
 
-void dump_address(struct dump *dump, uint64_t pointer)
+void dump_address(struct dump *dump, uint32_t rva)
 {
 	const struct game *game = dump->view->game;
 	struct buffer *out = dump->out;
+	uint64_t pointer = game->binary->base + rva;
 	uint64_t offset = pointer;
 
-	if (!pointer) {
+	if (!rva) {
 		buffer_text(out, "RVA: -1 Offset: -1");
 		return;
 	}
 	buffer_text(out, "RVA: 0x");
-	buffer_hex_upper(out, pointer_rva(game, pointer), 1);
+	buffer_hex_upper(out, rva, 1);
 	if (game_is_wasm(game) || binary_offset_of(game->binary, pointer, &offset)) {
 		buffer_text(out, " Offset: 0x");
 		buffer_hex_upper(out, offset, 1);

@@ -155,10 +155,10 @@ static void write_place(struct dump *dump, uint32_t method, bool is_abstract)
 		return;
 	buffer_text(dump->out, "\t//");
 	if (game->binary) {
-		uint64_t pointer = is_abstract ? 0 : pointer_of_method(game, method);
+		uint32_t rva = is_abstract ? 0 : rva_of_method(game, method);
 		buffer_char(dump->out, ' ');
-		dump_address(dump, pointer);
-		if (!pointer && method_pointer_is_damaged(game, method))
+		dump_address(dump, rva);
+		if (!rva && method_pointer_is_damaged(game, method))
 			dump->notes |= NOTE_BAD_POINTER;
 	}
 	if (slot != NONE) {

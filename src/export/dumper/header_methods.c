@@ -1,7 +1,6 @@
 #include "base/sort.h"
 #include "export/dumper/header.h"
 #include "export/dumper/labels.h"
-#include "export/dumper/pointers.h"
 #include "export/dumper/quoting.h"
 #include "game/rgctx.h"
 
@@ -57,11 +56,9 @@ static void *find_firsts(const void *owner)
 	for (struct step step; firsts && sorted && walker_next(&walker, &step);) {
 		for (uint32_t i = 0; i < step.instances.count; i++) {
 			uint32_t at = step.instances.first + i;
-			uint64_t pointer =
-				pointer_of_instance(view->game, walker.walk->instances[at]);
-			if (pointer)
-				sorted[count++] =
-					(uint64_t)pointer_rva(view->game, pointer) << 32 | at;
+			uint64_t rva = walker.walk->instances[at].rva;
+			if (rva)
+				sorted[count++] = rva << 32 | at;
 		}
 	}
 	sort_numbers(sorted, count, 32);
@@ -138,9 +135,7 @@ void header_write_methods(struct header *header, uint32_t chunk)
 			if (!is_prepared)
 				prepare_parts(header, &parts, &step);
 			is_prepared = true;
-			uint64_t pointer =
-				pointer_of_instance(view->game, walker.walk->instances[at]);
-			write_record(header->out, &parts, pointer_rva(view->game, pointer));
+			write_record(header->out, &parts, walker.walk->instances[at].rva);
 		}
 	}
 	header->out->failed |= parts.rgctx.failed;

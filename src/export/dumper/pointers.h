@@ -1,32 +1,27 @@
-/* Code addresses as Il2CppDumper gives them. */
+/* Code addresses as Il2CppDumper gives them: RVAs, and 0 for no code. */
 #pragma once
 
 #include "game/function.h"
 
-/* A stored function pointer as it is written; 0 if it does not lead to code. */
-static inline uint64_t pointer_shown(const struct game *game, uint64_t pointer)
+static inline uint32_t rva_of_pointer(const struct game *game, uint64_t pointer)
 {
-	if (!pointer || !binary_is_code_pointer(game->binary, pointer) ||
-	    function_key_at(game, pointer) == NONE)
+	uint32_t rva = pointer && binary_is_code_pointer(game->binary, pointer)
+	                       ? function_key_at(game, pointer)
+	                       : NONE;
+
+	if (rva == NONE)
 		return 0;
 	/* The Thumb bit stays in ELF, but the scripts do not expect it in Mach-O. */
-	if (game->binary->cpu == CPU_ARM && game->binary->format == BINARY_MACHO)
-		return pointer & ~(uint64_t)1;
-	return pointer;
+	return game->binary->cpu == CPU_ARM && game->binary->format == BINARY_MACHO ? rva & ~1U
+	                                                                            : rva;
 }
 
-static inline uint64_t pointer_of_method(const struct game *game, uint32_t method)
+static inline uint32_t rva_of_method(const struct game *game, uint32_t method)
 {
-	return pointer_shown(game, method_pointer(game, method));
+	return rva_of_pointer(game, method_pointer(game, method));
 }
 
-static inline uint64_t pointer_of_instance(const struct game *game, uint32_t instance)
+static inline uint32_t rva_of_function(const struct game *game, struct function function)
 {
-	return pointer_shown(game, instance_pointer(game, instance));
-}
-
-/* 0 stays 0. */
-static inline uint32_t pointer_rva(const struct game *game, uint64_t shown)
-{
-	return shown ? (uint32_t)(shown - game->binary->base) : 0;
+	return rva_of_pointer(game, function.va + function.thumb);
 }

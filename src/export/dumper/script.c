@@ -49,11 +49,11 @@ static void write_string(struct buffer *out, const struct resolver *resolver, ui
 }
 
 static void write_class_signature(struct buffer *out, const struct resolver *resolver,
-                                  struct type type)
+                                  uint32_t index)
 {
-	struct c_type named = c_type_of(resolver, type, NULL);
+	struct c_type named = struct_known_type(resolver->table, index).type;
 
-	if (named.node == NONE || named.stars || type_has_element(type)) {
+	if (named.node == NONE || named.stars || named.code == TYPE_ARRAY) {
 		buffer_text(out, "\"Il2CppClass*\"");
 		return;
 	}
@@ -83,7 +83,7 @@ static void write_metadata(struct buffer *out, const struct resolver *resolver, 
 	write_name(out, &label);
 	buffer_text(out, "\"Signature\": ");
 	if (reference.kind == REFERENCE_CLASS)
-		write_class_signature(out, resolver, type);
+		write_class_signature(out, resolver, reference.index);
 	else
 		buffer_text(out, reference.kind == REFERENCE_TYPE ? "\"Il2CppType*\"" : "null");
 	buffer_text(out, "\n    }");
@@ -94,10 +94,9 @@ static void write_method_slot(struct buffer *out, const struct resolver *resolve
 {
 	const struct game *game = resolver->view->game;
 	struct reference reference = open_slot(out, game, position);
-	uint64_t pointer =
-		reference.kind == REFERENCE_SPEC
-			? pointer_of_instance(game, instance_of_spec(game, reference.index))
-			: pointer_of_method(game, reference.index);
+	uint64_t pointer = reference.kind == REFERENCE_SPEC
+	                           ? instance_pointer(game, instance_of_spec(game, reference.index))
+	                           : method_pointer(game, reference.index);
 	BUFFER_LOCAL(label, 512);
 
 	buffer_text(&label, "Method$");
@@ -105,7 +104,7 @@ static void write_method_slot(struct buffer *out, const struct resolver *resolve
 	buffer_text(&label, "()");
 	write_name(out, &label);
 	buffer_text(out, "\"MethodAddress\": ");
-	buffer_uint(out, pointer_rva(game, pointer));
+	buffer_uint(out, rva_of_pointer(game, pointer));
 	buffer_text(out, "\n    }");
 }
 

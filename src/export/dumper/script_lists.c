@@ -55,10 +55,8 @@ struct start_list {
 	VECTOR(uint64_t) rvas;
 };
 
-static void add_start(struct start_list *starts, uint64_t pointer)
+static void add_start(struct start_list *starts, uint32_t rva)
 {
-	uint32_t rva = pointer_rva(starts->game, pointer_shown(starts->game, pointer));
-
 	if (rva)
 		(void)vector_push(&starts->rvas, rva);
 }
@@ -69,7 +67,7 @@ static void add_starts(struct start_list *starts, const struct array *pointers)
 	size_t stored = pointers->count ? pointers->bytes.size / pointers->stride + 1 : 0;
 
 	for (uint32_t row = 0; row < MINIMUM(pointers->count, stored); row++)
-		add_start(starts, array_at(pointers, row));
+		add_start(starts, rva_of_pointer(starts->game, array_at(pointers, row)));
 }
 
 static void collect_starts(struct start_list *starts)
@@ -82,13 +80,11 @@ static void collect_starts(struct start_list *starts)
 
 	for (uint32_t method = 0; method < metadata_count(game->metadata, SECTION_METHODS);
 	     method++)
-		add_start(starts, method_pointer(game, method));
+		add_start(starts, rva_of_method(game, method));
 	for (size_t i = 0; i < ARRAY_SIZE(arrays); i++)
 		add_starts(starts, game_array(game, arrays[i]));
-	for (uint32_t row = 0; row < game_array(game, ARRAY_CALLBACK_WRAPPERS)->count; row++) {
-		struct function wrapper = callback_function(game, row);
-		add_start(starts, wrapper.va + wrapper.thumb);
-	}
+	for (uint32_t row = 0; row < game_array(game, ARRAY_CALLBACK_WRAPPERS)->count; row++)
+		add_start(starts, rva_of_function(game, callback_function(game, row)));
 	for (uint32_t image = 0; image < metadata_count(game->metadata, SECTION_IMAGES); image++) {
 		const struct array *generators =
 			game_module_array(game, image, MODULE_ATTRIBUTE_GENERATORS);

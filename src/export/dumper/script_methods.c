@@ -18,7 +18,7 @@ struct pattern {
 	struct c_names names;
 	uint32_t method;
 	uint32_t owner;
-	bool is_static;
+	struct c_type this_type; /* void if it takes none */
 	struct buffer text;
 	/* Where each part of `text` ends */
 	size_t json_owner, json_method, c_owner, c_method, result;
@@ -30,7 +30,7 @@ struct pattern {
 
 /* One element. */
 struct element {
-	uint64_t pointer;
+	uint32_t rva;
 	uint32_t this_node;
 	struct span class_arguments;
 	struct span method_arguments;
@@ -44,15 +44,15 @@ static struct span part(const struct pattern *pattern, size_t start, size_t end)
 
 static void add_type(struct pattern *pattern, uint32_t index, bool is_generic)
 {
-	const struct game *game = pattern->resolver->view->game;
-	struct type type = type_required(game, index);
+	const struct resolver *resolver = pattern->resolver;
+	struct known_type known = struct_known_type(resolver->table, index);
 
-	if (is_generic && c_type_depends(game, type))
+	if (is_generic && known.depends)
 		(void)vector_push(&pattern->gaps,
-		                  (struct gap){ (uint32_t)pattern->text.size, type });
+		                  (struct gap){ (uint32_t)pattern->text.size,
+		                                type_required(resolver->view->game, index) });
 	else
-		c_type_write(&pattern->text, pattern->resolver->table,
-		             c_type_of(pattern->resolver, type, NULL), false);
+		c_type_write(&pattern->text, resolver->table, known.type, false);
 }
 
 static void add_names(struct pattern *pattern)
@@ -78,6 +78,21 @@ static void add_names(struct pattern *pattern)
 	pattern->c_method = text->size;
 }
 
+static struct c_type find_this_type(const struct resolver *resolver, const struct step *step)
+{
+	const struct game *game = resolver->view->game;
+
+	if (metadata_cell(game->metadata, COL_METHOD_FLAGS, step->method) & METHOD_STATIC)
+		return (struct c_type){ NONE, game->version <= V(24.0) ? TYPE_OBJECT : TYPE_VOID,
+			                0 };
+	/* An adjustor thunk takes the boxed value. */
+	if (method_pointer_is_thunk(game, step->method))
+		return (struct c_type){ NONE, TYPE_OBJECT, 0 };
+	struct c_type type = c_type_of(resolver, type_of_definition(game, step->definition), NULL);
+	type.stars += definition_is_value(game, step->definition);
+	return type;
+}
+
 static void prepare(struct pattern *pattern, const struct step *step)
 {
 	const struct metadata *metadata = pattern->resolver->view->metadata;
@@ -86,8 +101,7 @@ static void prepare(struct pattern *pattern, const struct step *step)
 
 	pattern->method = step->method;
 	pattern->owner = step->definition;
-	pattern->is_static =
-		metadata_cell(metadata, COL_METHOD_FLAGS, step->method) & METHOD_STATIC;
+	pattern->this_type = find_this_type(pattern->resolver, step);
 	pattern->gaps.count = 0;
 	pattern->letters[0] = '\0';
 	add_names(pattern);
@@ -117,23 +131,6 @@ static void write_gap(struct buffer *out, const struct pattern *pattern, size_t 
 	             false);
 }
 
-static void write_this(struct buffer *out, const struct pattern *pattern, uint32_t node)
-{
-	const struct game *game = pattern->resolver->view->game;
-	struct c_type type = { NONE, TYPE_OBJECT, 0 };
-
-	if (pattern->is_static && game->version > V(24.0))
-		return;
-	/* An adjustor thunk takes the boxed value. */
-	if (!pattern->is_static && !method_pointer_is_thunk(game, pattern->method)) {
-		type = c_type_of(pattern->resolver, type_of_definition(game, pattern->owner), NULL);
-		type.node = node;
-		type.stars += definition_is_value(game, pattern->owner);
-	}
-	c_type_write(out, pattern->resolver->table, type, false);
-	buffer_text(out, " __this, ");
-}
-
 static void write_prototype(struct buffer *out, const struct pattern *pattern,
                             const struct element *element)
 {
@@ -147,7 +144,12 @@ static void write_prototype(struct buffer *out, const struct pattern *pattern,
 	buffer_span(out, part(pattern, pattern->c_owner, pattern->c_method));
 	quoting_write_identifier(out, element->method_arguments);
 	buffer_text(out, " (");
-	write_this(out, pattern, element->this_node);
+	if (pattern->this_type.code != TYPE_VOID || pattern->this_type.stars) {
+		struct c_type type = pattern->this_type;
+		type.node = element->this_node;
+		c_type_write(out, pattern->resolver->table, type, false);
+		buffer_text(out, " __this, ");
+	}
 	for (size_t gap = pattern->has_result_gap; gap < pattern->gaps.count; gap++) {
 		buffer_span(out, part(pattern, at, pattern->gaps.items[gap].at));
 		at = pattern->gaps.items[gap].at;
@@ -157,8 +159,7 @@ static void write_prototype(struct buffer *out, const struct pattern *pattern,
 	buffer_text(out, "const MethodInfo");
 	if (element->context) {
 		buffer_char(out, '_');
-		buffer_hex_upper(out, pointer_rva(pattern->resolver->view->game, element->pointer),
-		                 1);
+		buffer_hex_upper(out, element->rva, 1);
 	}
 	buffer_text(out, "* method);");
 }
@@ -195,7 +196,7 @@ static void write_letters(struct buffer *out, struct pattern *pattern,
 {
 	const struct game *game = pattern->resolver->view->game;
 
-	if (write_module_letters(out, game, element->pointer))
+	if (write_module_letters(out, game, game->binary->base + element->rva))
 		return;
 	if ((pattern->gaps.count || !pattern->letters[0]) &&
 	    !wasm_signature_of(game, pattern->method, element->context, pattern->letters))
@@ -211,7 +212,7 @@ static void write_element(struct buffer *out, struct pattern *pattern, uint32_t 
 	if (first.method != pattern->method || first.instance != instance)
 		buffer_char(out, ',');
 	buffer_text(out, "\n    {\n      \"Address\": ");
-	buffer_uint(out, pointer_rva(pattern->resolver->view->game, element->pointer));
+	buffer_uint(out, element->rva);
 	buffer_text(out, ",\n      \"Name\": \"");
 	buffer_span(out, part(pattern, 0, pattern->json_owner));
 	quoting_write_json(out, element->class_arguments);
@@ -224,10 +225,10 @@ static void write_element(struct buffer *out, struct pattern *pattern, uint32_t 
 	buffer_text(out, "\"\n    }");
 }
 
-static void write_method(struct buffer *out, struct pattern *pattern, uint64_t pointer)
+static void write_method(struct buffer *out, struct pattern *pattern, uint32_t rva)
 {
 	const struct view *view = pattern->resolver->view;
-	struct element element = { .pointer = pointer, .this_node = pattern->owner };
+	struct element element = { .rva = rva, .this_node = pattern->owner };
 	struct buffer *label = &pattern->scratch[0];
 
 	if (definition_is_generic(view->game, pattern->owner)) {
@@ -240,26 +241,24 @@ static void write_method(struct buffer *out, struct pattern *pattern, uint64_t p
 	write_element(out, pattern, NONE, &element);
 }
 
-static void write_instance(struct buffer *out, struct pattern *pattern, uint32_t at, uint32_t row)
+static void write_instance(struct buffer *out, struct pattern *pattern, const struct walk *walk,
+                           uint32_t at)
 {
 	const struct view *view = pattern->resolver->view;
-	struct instance instance = instance_at(view->game, row);
+	const struct walk_instance *instance = &walk->instances[at];
 	struct type_context context = { 0 };
-	struct element element = {
-		.pointer = pointer_shown(
-			view->game,
-			array_at(game_array(view->game, ARRAY_GENERIC_POINTERS), instance.pointer)),
-		.this_node = pattern->resolver->table->owners[at],
-		.context = &context,
-	};
 
-	if (!element.pointer)
+	if (!instance->rva)
 		return;
-	struct spec_row spec = spec_row_at(view->game, instance.spec);
-	element.class_arguments = labels_of_inst(view, spec.class_inst, &pattern->scratch[0]);
-	element.method_arguments = labels_of_inst(view, spec.method_inst, &pattern->scratch[1]);
 	if (pattern->gaps.count)
-		context = spec_at(view->game, instance.spec).context;
+		context = walk_context(view->game, instance);
+	struct element element = {
+		instance->rva,
+		pattern->resolver->table->owners[at],
+		labels_of_inst(view, instance->class_inst, &pattern->scratch[0]),
+		labels_of_inst(view, instance->method_inst, &pattern->scratch[1]),
+		&context,
+	};
 	write_element(out, pattern, at, &element);
 }
 
@@ -270,16 +269,14 @@ void script_write_methods(struct buffer *out, const struct resolver *resolver, u
 
 	c_names_init(&pattern.names, resolver->view);
 	for (struct step step; !out->failed && walker_next(&walker, &step);) {
-		uint64_t pointer =
-			step.starts ? pointer_of_method(resolver->view->game, step.method) : 0;
-		if (!pointer && !step.instances.count)
+		uint32_t rva = step.starts ? rva_of_method(resolver->view->game, step.method) : 0;
+		if (!rva && !step.instances.count)
 			continue;
 		prepare(&pattern, &step);
-		if (pointer)
-			write_method(out, &pattern, pointer);
+		if (rva)
+			write_method(out, &pattern, rva);
 		for (uint32_t i = 0; i < step.instances.count; i++)
-			write_instance(out, &pattern, step.instances.first + i,
-			               walker.walk->instances[step.instances.first + i]);
+			write_instance(out, &pattern, walker.walk, step.instances.first + i);
 	}
 	c_names_deinit(&pattern.names);
 	buffer_deinit(&pattern.text);

@@ -11,102 +11,167 @@ enum {
 	STEPS_FOR_ANY_GAME = 1 << 22,
 };
 
-/* Most methods of a generic type have the same instances. */
-struct recent_owner {
+/* What was last found for a row of ARRAY_GENERIC_INSTS. The methods of a type share theirs. */
+struct recent {
 	uint32_t definition; /* plus one */
-	uint32_t node;
+	uint32_t owner;
+	uint32_t resolved; /* a bit for each argument that was resolved as it stands */
+};
+
+/* A type in a signature that depends on the instance. */
+struct dependent {
+	struct type type;
+	uint32_t bit; /* if it is a bare generic parameter, that of its argument; else 0 */
 };
 
 struct search {
 	struct resolver resolver;
-	const struct walk *walk;
-	struct recent_owner *recent; /* by row of ARRAY_GENERIC_INSTS */
-	VECTOR(struct type) dependent;
+	struct struct_table *table;
+	struct recent *recent;
+	uint32_t inst_count;
+	VECTOR(struct dependent) dependents;
 };
 
-static uint32_t find_owner(struct search *search, uint32_t definition, uint32_t inst)
+/* The result comes first. */
+static uint32_t signature_type(const struct metadata *metadata, const struct parameters *parameters,
+                               uint32_t position)
 {
-	const struct game *game = search->resolver.view->game;
-
-	if (inst >= game_array(game, ARRAY_GENERIC_INSTS)->count)
-		return definition;
-	struct recent_owner *recent = &search->recent[inst];
-	if (recent->definition != definition + 1)
-		*recent = (struct recent_owner){
-			definition + 1, struct_nodes_instance(&search->resolver, definition,
-			                                      arguments_at_index(game, inst), NULL)
-		};
-	return recent->node;
+	return position ? parameters_type(metadata, parameters, position - 1)
+	                : parameters->return_type;
 }
 
-static void note_code(struct struct_table *table, uint32_t method, uint32_t instance)
+static void want_type(struct struct_table *table, uint32_t index)
 {
-	if (table->first_with_code.method == NONE)
-		table->first_with_code = (struct code_row){ method, instance };
+	if (index < table->known_count)
+		table->known[index].is_wanted = true;
 }
 
-static void search_instances(struct search *search, const struct step *step)
+static void want_signature(struct search *search, const struct walk *walk, const struct step *step)
 {
 	const struct game *game = search->resolver.view->game;
-	struct struct_builder *builder = search->resolver.builder;
-	bool is_static =
-		metadata_cell(game->metadata, COL_METHOD_FLAGS, step->method) & METHOD_STATIC;
-
-	for (uint32_t i = 0; i < step->instances.count; i++) {
-		uint32_t at = step->instances.first + i;
-		uint32_t row = search->walk->instances[at];
-		if (!pointer_of_instance(game, row) ||
-		    !struct_builder_spend(builder, search->dependent.count))
-			continue;
-		note_code(builder->table, step->method, at);
-		uint32_t index = instance_at(game, row).spec;
-		if (!is_static)
-			builder->table->owners[at] = find_owner(
-				search, step->definition, spec_row_at(game, index).class_inst);
-		if (!search->dependent.count)
-			continue;
-		struct spec spec = spec_at(game, index);
-		for (size_t j = 0; j < search->dependent.count; j++)
-			c_type_of(&search->resolver, search->dependent.items[j], &spec.context);
-	}
-}
-
-static void search_method(struct search *search, const struct step *step)
-{
-	const struct game *game = search->resolver.view->game;
-	struct struct_builder *builder = search->resolver.builder;
-	bool has_code = pointer_of_method(game, step->method);
+	struct struct_table *table = search->table;
+	bool has_code = rva_of_method(game, step->method);
 
 	if (!has_code && !step->instances.count)
 		return;
+	if (has_code && table->first_with_code.method == NONE)
+		table->first_with_code = (struct code_row){ step->method, NONE };
+	for (uint32_t i = 0; i < step->instances.count && table->first_with_code.method == NONE;
+	     i++)
+		if (walk->instances[step->instances.first + i].rva)
+			table->first_with_code =
+				(struct code_row){ step->method, step->instances.first + i };
 	struct parameters parameters = parameters_of(game->metadata, step->method);
-	if (!struct_builder_spend(builder, parameters.count))
-		return;
-	if (has_code)
-		note_code(builder->table, step->method, NONE);
-	search->dependent.count = 0;
-	for (uint32_t i = 0; i <= parameters.count; i++) {
-		struct type type =
-			type_required(game, i ? parameters_type(game->metadata, &parameters, i - 1)
-		                              : parameters.return_type);
-		if (step->instances.count && c_type_depends(game, type))
-			(void)vector_push(&search->dependent, type);
-		if (type.code == TYPE_GENERIC || type_has_element(type))
-			c_type_of(&search->resolver, type, NULL);
-	}
-	search_instances(search, step);
+	struct_builder_spend(search->resolver.builder, parameters.count);
+	for (uint32_t i = 0; i <= parameters.count; i++)
+		want_type(table, signature_type(game->metadata, &parameters, i));
 }
 
-static void search_slots(const struct resolver *resolver)
+/* Each once and in the order of their table, which is far faster than in that of their uses. */
+static void resolve_wanted(struct search *search)
 {
-	const struct game *game = resolver->view->game;
-	size_t count = slots_count(game);
+	const struct game *game = search->resolver.view->game;
+	size_t slots = slots_count(game);
 
-	for (size_t i = 0; i < count && !resolver->table->too_large; i++) {
+	for (size_t i = 0; i < slots; i++) {
 		struct reference reference = slots_at(game, i).reference;
 		if (reference.kind == REFERENCE_CLASS)
-			c_type_of(resolver, type_required(game, reference.index), NULL);
+			want_type(search->table, reference.index);
 	}
+	for (uint32_t i = 0; i < search->table->known_count && !search->table->too_large; i++) {
+		struct known_type *known = &search->table->known[i];
+		if (!known->is_wanted)
+			continue;
+		struct type type = type_required(game, i);
+		known->type = c_type_of(&search->resolver, type, NULL);
+		known->depends = c_type_depends(game, type);
+	}
+}
+
+static uint32_t find_owner(struct search *search, uint32_t definition, uint32_t inst)
+{
+	if (inst >= search->inst_count)
+		return definition;
+	struct recent *recent = &search->recent[inst];
+	if (recent->definition != definition + 1) {
+		recent->definition = definition + 1;
+		recent->owner = struct_nodes_instance(
+			&search->resolver, definition,
+			arguments_at_index(search->resolver.view->game, inst), NULL);
+	}
+	return recent->owner;
+}
+
+static void find_dependents(struct search *search, uint32_t method)
+{
+	const struct game *game = search->resolver.view->game;
+	struct parameters parameters = parameters_of(game->metadata, method);
+
+	search->dependents.count = 0;
+	for (uint32_t i = 0; i <= parameters.count; i++) {
+		uint32_t index = signature_type(game->metadata, &parameters, i);
+		if (!struct_known_type(search->table, index).depends)
+			continue;
+		struct dependent dependent = { type_required(game, index), 0 };
+		if (type_is_parameter(dependent.type)) {
+			uint32_t position =
+				metadata_cell(game->metadata, COL_GENERIC_PARAMETER_POSITION,
+			                      (uint32_t)dependent.type.data);
+			dependent.bit = position < 32 ? 1U << position : 0;
+		}
+		(void)vector_push(&search->dependents, dependent);
+	}
+}
+
+static void resolve_dependent(struct search *search, const struct dependent *dependent,
+                              const struct walk_instance *instance)
+{
+	uint32_t inst = dependent->type.code == TYPE_CLASS_PARAMETER ? instance->class_inst
+	                                                             : instance->method_inst;
+
+	if (dependent->bit && inst < search->inst_count) {
+		if (search->recent[inst].resolved & dependent->bit)
+			return;
+		search->recent[inst].resolved |= dependent->bit;
+	}
+	struct type_context context = walk_context(search->resolver.view->game, instance);
+	c_type_of(&search->resolver, dependent->type, &context);
+}
+
+static void search_instances(struct search *search, const struct walk *walk,
+                             const struct step *step)
+{
+	const struct metadata *metadata = search->resolver.view->metadata;
+	bool is_static = metadata_cell(metadata, COL_METHOD_FLAGS, step->method) & METHOD_STATIC;
+
+	find_dependents(search, step->method);
+	for (uint32_t i = 0; i < step->instances.count; i++) {
+		uint32_t at = step->instances.first + i;
+		const struct walk_instance *instance = &walk->instances[at];
+		if (!instance->rva ||
+		    !struct_builder_spend(search->resolver.builder, search->dependents.count))
+			continue;
+		if (!is_static)
+			search->table->owners[at] =
+				find_owner(search, step->definition, instance->class_inst);
+		for (size_t j = 0; j < search->dependents.count; j++)
+			resolve_dependent(search, &search->dependents.items[j], instance);
+	}
+}
+
+static void search_all(struct search *search)
+{
+	struct walker walker = walker_of_all(search->resolver.view);
+	struct step step;
+
+	while (!search->table->too_large && walker_next(&walker, &step))
+		if (step.kind == STEP_METHOD)
+			want_signature(search, walker.walk, &step);
+	resolve_wanted(search);
+	walker = walker_of_all(search->resolver.view);
+	while (!search->table->too_large && walker_next(&walker, &step))
+		if (step.instances.count)
+			search_instances(search, walker.walk, &step);
 }
 
 static void fill_table(const struct view *view, struct struct_table *table)
@@ -117,25 +182,22 @@ static void fill_table(const struct view *view, struct struct_table *table)
 	                metadata_count(view->metadata, SECTION_FIELDS);
 	struct struct_builder builder = { table,
 		                          .steps_left = STEPS_FOR_ANY_GAME + STEPS_PER_ROW * rows };
-	struct search search = {
-		.resolver = { view, table, &builder },
-		.walk = walk_of(view),
-		.recent = memory_new(struct recent_owner,
-		                     game_array(game, ARRAY_GENERIC_INSTS)->count),
-	};
-	struct walker walker = walker_of_all(view);
+	struct search search = { { view, table, &builder },
+		                 table,
+		                 .inst_count = game_array(game, ARRAY_GENERIC_INSTS)->count };
 
+	search.recent = memory_new(struct recent, search.inst_count);
 	table->owners = memory_new(uint32_t, instance_count(game));
-	table->too_large = !search.recent || !table->owners;
+	table->known_count = game_array(game, ARRAY_TYPES)->count;
+	table->known = memory_new(struct known_type, table->known_count);
 	c_names_init(&builder.names, view);
-	struct_nodes_add_definitions(&search.resolver);
-	for (struct step step; !table->too_large && walker_next(&walker, &step);)
-		if (step.kind == STEP_METHOD)
-			search_method(&search, &step);
-	search_slots(&search.resolver);
-	struct_order_build(&search.resolver);
+	if (search.recent && table->owners && table->known) {
+		struct_nodes_add_definitions(&search.resolver);
+		search_all(&search);
+		struct_order_build(&search.resolver);
+	}
 	c_names_deinit(&builder.names);
-	vector_deinit(&search.dependent);
+	vector_deinit(&search.dependents);
 	free(search.recent);
 }
 
@@ -159,6 +221,7 @@ static void destroy_table(void *index)
 	vector_deinit(&table->nodes);
 	vector_deinit(&table->order);
 	free(table->owners);
+	free(table->known);
 	buffer_deinit(&table->names);
 	map_deinit(&table->by_shape);
 	map_deinit(&table->by_address);

@@ -38,6 +38,13 @@ struct struct_node {
 	bool visited;
 };
 
+/* What a row of ARRAY_TYPES is in C. */
+struct known_type {
+	struct c_type type; /* without a context */
+	bool is_wanted;
+	bool depends; /* on a context */
+};
+
 /* A method, or one of its instances. */
 struct code_row {
 	uint32_t method;
@@ -48,6 +55,8 @@ struct struct_table {
 	VECTOR(struct struct_node) nodes; /* the definitions come first, under their own numbers */
 	VECTOR(uint32_t) order;           /* node << 1, plus 1 for its static fields */
 	uint32_t *owners; /* by position in walk->instances: the node that `this` points to */
+	struct known_type *known; /* those that a signature or a slot has */
+	uint32_t known_count;
 	struct code_row first_with_code; /* its method is NONE if there is none */
 	uint32_t object;                 /* System.Object, or NONE */
 	bool too_large;
@@ -76,6 +85,13 @@ struct resolver {
 bool resolver_init(struct resolver *resolver, const struct view *view, struct buffer *out);
 /* NULL where resolver_init fails. */
 const struct struct_table *struct_table_of(const struct view *view);
+
+static inline struct known_type struct_known_type(const struct struct_table *table, uint32_t index)
+{
+	return index < table->known_count
+	               ? table->known[index]
+	               : (struct known_type){ { NONE, TYPE_UNKNOWN, 0 }, false, false };
+}
 
 /* struct_nodes.c */
 

@@ -1,30 +1,80 @@
 #include "export/dumper/walk.h"
 
-/* In members and instances: about 60 KiB of dump.cs and 200 KiB of script.json. */
+#include "base/parallel.h"
+#include "export/dumper/pointers.h"
+#include "text/document.h"
+
 enum {
-	CHUNK_WEIGHT = 640
+	/* In members and instances: about 60 KiB of dump.cs and 200 KiB of script.json. */
+	CHUNK_WEIGHT = 640,
+	ROWS_PER_JOB = 8192,
 };
+
+struct sorter {
+	const struct game *game;
+	struct walk *walk;
+	uint32_t *places; /* by row: its method, and later its position */
+};
+
+static void find_methods(void *context, size_t job)
+{
+	const struct sorter *sorter = context;
+	uint32_t methods = metadata_count(sorter->game->metadata, SECTION_METHODS);
+	struct range rows =
+		document_rows(sorter->walk->instance_count, ROWS_PER_JOB, (uint32_t)job);
+
+	for (uint32_t row = rows.first; row < rows.first + rows.count; row++) {
+		uint32_t method = spec_method(sorter->game, instance_at(sorter->game, row).spec);
+		sorter->places[row] = MINIMUM(method, methods); /* damaged rows go last, unseen */
+	}
+}
+
+static void copy_rows(void *context, size_t job)
+{
+	const struct sorter *sorter = context;
+	const struct game *game = sorter->game;
+	struct range rows =
+		document_rows(sorter->walk->instance_count, ROWS_PER_JOB, (uint32_t)job);
+
+	for (uint32_t row = rows.first; row < rows.first + rows.count; row++) {
+		struct instance instance = instance_at(game, row);
+		struct spec_row spec = spec_row_at(game, instance.spec);
+		uint64_t pointer =
+			array_at(game_array(game, ARRAY_GENERIC_POINTERS), instance.pointer);
+		sorter->walk->instances[sorter->places[row]] =
+			(struct walk_instance){ rva_of_pointer(game, pointer), spec.class_inst,
+			                        spec.method_inst };
+	}
+}
+
+static void place_rows(struct sorter *sorter)
+{
+	uint32_t *starts = sorter->walk->starts;
+
+	for (uint32_t row = 0; row < sorter->walk->instance_count; row++)
+		starts[sorter->places[row]]++;
+	for (uint32_t i = 0; i < metadata_count(sorter->game->metadata, SECTION_METHODS); i++)
+		starts[i + 1] += starts[i];
+	for (uint32_t row = sorter->walk->instance_count; row--;)
+		sorter->places[row] = --starts[sorter->places[row]];
+}
 
 /* Unlike instances_of_method, with the rows that have no code. */
 static bool sort_instances(const struct game *game, struct walk *walk)
 {
-	uint32_t methods = metadata_count(game->metadata, SECTION_METHODS);
-	uint32_t rows = game->binary ? instance_count(game) : 0;
-	uint32_t *owners = memory_resize(NULL, rows, sizeof(*owners));
+	uint32_t rows = walk->instance_count = game->binary ? instance_count(game) : 0;
+	struct sorter sorter = { game, walk, memory_resize(NULL, rows, sizeof(uint32_t)) };
 
-	walk->starts = memory_new(uint32_t, (size_t)methods + 2);
+	walk->starts =
+		memory_new(uint32_t, (size_t)metadata_count(game->metadata, SECTION_METHODS) + 1);
 	walk->instances = memory_resize(NULL, rows, sizeof(*walk->instances));
-	bool allocated = owners && walk->starts && walk->instances;
-	for (uint32_t row = 0; allocated && row < rows; row++) {
-		uint32_t method = spec_method(game, instance_at(game, row).spec);
-		owners[row] = MINIMUM(method, methods); /* damaged rows go last, and stay unseen */
-		walk->starts[owners[row]]++;
+	bool allocated = sorter.places && walk->starts && walk->instances;
+	if (allocated) {
+		parallel_for(document_chunks(rows, ROWS_PER_JOB), find_methods, &sorter);
+		place_rows(&sorter);
+		parallel_for(document_chunks(rows, ROWS_PER_JOB), copy_rows, &sorter);
 	}
-	for (uint32_t method = 0; allocated && method < methods; method++)
-		walk->starts[method + 1] += walk->starts[method];
-	for (uint32_t row = rows; allocated && row--;)
-		walk->instances[--walk->starts[owners[row]]] = row;
-	free(owners);
+	free(sorter.places);
 	return allocated;
 }
 

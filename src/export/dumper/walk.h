@@ -14,9 +14,18 @@ struct walk_place {
 	uint32_t instance;
 };
 
+/* A row of the generic method table. The tables that it is read from are too scattered to revisit.
+ */
+struct walk_instance {
+	uint32_t rva;
+	uint32_t class_inst; /* rows of ARRAY_GENERIC_INSTS, or NONE */
+	uint32_t method_inst;
+};
+
 struct walk {
-	uint32_t *starts;    /* by method, and one more: where its instances start */
-	uint32_t *instances; /* rows of the generic method table, in its order within a method */
+	uint32_t *starts;                /* by method, and one more: where its instances start */
+	struct walk_instance *instances; /* within a method, in the order of the table */
+	uint32_t instance_count;
 	VECTOR(struct walk_place) cuts; /* where each chunk starts, and the end */
 };
 
@@ -50,7 +59,14 @@ struct walker walker_of_chunk(const struct view *view, uint32_t chunk);
 struct walker walker_of_all(const struct view *view);
 bool walker_next(struct walker *walker, struct step *ret);
 
-/* The rows that the step's method has in all chunks together. */
+static inline struct type_context walk_context(const struct game *game,
+                                               const struct walk_instance *instance)
+{
+	return (struct type_context){ arguments_at_index(game, instance->class_inst),
+		                      arguments_at_index(game, instance->method_inst), NULL };
+}
+
+/* The instances that a method has in all chunks together. */
 static inline struct range walk_instances(const struct walk *walk, uint32_t method)
 {
 	return (struct range){ walk->starts[method],
