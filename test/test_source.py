@@ -95,6 +95,13 @@ def test_an_attribute_that_is_a_keyword_is_not_repeated(sample):
         '[return: Note("result")]', 'public int Check([Note("input")] int input) { }']
 
 
+def test_an_import_names_what_its_code_asks_for(sample):
+    found = code(source("Game.Native", sample))
+    assert '[DllImport("steam_api", EntryPoint = "SteamAPI_Init")]' in found
+    assert found[found.index("public static extern int getpid();") - 1] == '[DllImport("libc")]'
+    assert code(source("Game.Native", sample.metadata_path)).count("[DllImport(?)]") == 3
+
+
 def test_a_nested_type_declares_only_its_own_generic_parameters():
     game = build(small_game(declare(
         "public class Game.Outer<T> where T : class",

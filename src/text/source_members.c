@@ -1,5 +1,6 @@
 /* The members of a type in C#: fields, events, properties, then the methods that are left. */
 #include "base/escape.h"
+#include "code/stubs.h"
 #include "game/definition.h"
 #include "game/field.h"
 #include "game/property.h"
@@ -51,6 +52,37 @@ static void write_field(struct members *members, uint32_t row)
 	source_end(source, notes);
 }
 
+static void write_import(struct source *source, uint32_t method)
+{
+	struct buffer *out = source->out;
+	BUFFER_LOCAL(library, 128);
+	BUFFER_LOCAL(entry, 128);
+
+	source_begin(source, "[DllImport(");
+	if (stub_read_import(source->view->game, method, &library, &entry))
+		escape_json(out, buffer_since(&library, 0));
+	else
+		buffer_char(out, '?');
+	if (entry.size && !span_equal(buffer_since(&entry, 0),
+	                              member_name(source->view->metadata, MEMBER_METHOD, method))) {
+		buffer_text(out, ", EntryPoint = ");
+		escape_json(out, buffer_since(&entry, 0));
+	}
+	buffer_text(out, ")]\n");
+	out->failed |= library.failed || entry.failed;
+}
+
+static void write_method_attributes(struct source *source, uint32_t method)
+{
+	const struct metadata *metadata = source->view->metadata;
+
+	if (metadata_cell(metadata, COL_METHOD_FLAGS, method) & METHOD_PINVOKE)
+		write_import(source, method);
+	if (metadata_cell(metadata, COL_METHOD_IMPL_FLAGS, method) & METHOD_IMPL_INTERNAL_CALL)
+		source_begin(source, "[MethodImpl(MethodImplOptions.InternalCall)]\n");
+	source_member_attributes(source, MEMBER_METHOD, method);
+}
+
 static void write_accessor(struct members *members, enum member_kind kind, uint32_t row,
                            enum column column, const char *word)
 {
@@ -62,7 +94,7 @@ static void write_accessor(struct members *members, enum member_kind kind, uint3
 	if (method == NONE)
 		return;
 	members->is_accessor[position / 8] |= (uint8_t)(1U << position % 8);
-	source_member_attributes(source, MEMBER_METHOD, method);
+	write_method_attributes(source, method);
 	struct parameters parameters = parameters_of(metadata, method);
 	if (column != COL_PROPERTY_GET && parameters.count) /* those of `value` */
 		source_attributes(source,
@@ -115,10 +147,7 @@ static void write_method(struct source *source, uint32_t method)
 {
 	const struct view *view = source->view;
 
-	if (metadata_cell(view->metadata, COL_METHOD_IMPL_FLAGS, method) &
-	    METHOD_IMPL_INTERNAL_CALL)
-		source_begin(source, "[MethodImpl(MethodImplOptions.InternalCall)]\n");
-	source_member_attributes(source, MEMBER_METHOD, method);
+	write_method_attributes(source, method);
 	source_begin(source, "");
 	spell_notes notes = declaration_write(source->out, view, MEMBER_METHOD, method, AS_SOURCE);
 	buffer_text(source->out, has_body(view->metadata, method) ? " { }" : ";");
