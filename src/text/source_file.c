@@ -145,7 +145,7 @@ static bool has_comment_mark(struct span text)
 {
 	for (size_t star; (star = span_find_byte(text, '*')) != SIZE_MAX;
 	     text = span_from(text, star + 1))
-		if ((star && text.data[star - 1] == '/') || span_uint(text, star + 1, 1) == '/')
+		if (span_uint(text, star - 1, 1) == '/' || span_uint(text, star + 1, 1) == '/')
 			return true;
 	return false;
 }
@@ -164,7 +164,7 @@ static void escape_comment_marks(struct buffer *out, size_t start)
 	text = buffer_since(&copy, 0);
 	for (size_t i = 0; i < text.size; i++) {
 		if (text.data[i] == '/' &&
-		    (span_uint(text, i + 1, 1) == '*' || (i && text.data[i - 1] == '*')))
+		    (span_uint(text, i + 1, 1) == '*' || span_uint(text, i - 1, 1) == '*'))
 			buffer_text(out, "\\u002f");
 		else
 			buffer_char(out, (char)text.data[i]);
