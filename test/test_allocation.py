@@ -11,6 +11,7 @@ import subprocess
 import pytest
 
 import harness
+from packages import files_for, split_apks, write, zipped
 from serving import PLAYER, daemon, read_tree
 
 pytestmark = pytest.mark.skipif("IL2CPPFS_SANITIZER" in os.environ,
@@ -27,14 +28,10 @@ def failing(tmp_path_factory):
                                   for key, value in settings.items()}}
 
 
-@pytest.mark.parametrize("form", [["--cat", f"{PLAYER}/TakeDamage.method"],
-                                  ["--cat", "index/methods.tsv"], ["--ls", PLAYER], ["--check"]],
-                         ids=lambda form: form[-1].split("/")[-1])
-def test_each_form(form, failing, sample, tmp_path):
-    game = [sample.binary_path, sample.metadata_path]
-    expected, note, refused, at = harness.run(*form, *game).stdout, tmp_path / "note", 0, 1
+def assert_each_failure_is_an_error(arguments, failing, note):
+    expected, refused, at = harness.run(*arguments).stdout, 0, 1
     while True:
-        done = harness.run(*form, *game, status=None, env=failing(at=at, note=note))
+        done = harness.run(*arguments, status=None, env=failing(at=at, note=note))
         if done.returncode:
             assert (done.returncode, done.stderr.count("\n")) == (17, 1), (at, done.stderr)
             assert "out of memory" in done.stderr and expected.startswith(done.stdout), at
@@ -46,6 +43,22 @@ def test_each_form(form, failing, sample, tmp_path):
         note.unlink()
         at += 1 if "IL2CPPFS_EVERY_ALLOCATION" in os.environ else 1 + at // 16
     assert refused > 10
+
+
+@pytest.mark.parametrize("form", [["--cat", f"{PLAYER}/TakeDamage.method"],
+                                  ["--cat", "index/methods.tsv"], ["--ls", PLAYER], ["--check"]],
+                         ids=lambda form: form[-1].split("/")[-1])
+def test_each_form(form, failing, sample, tmp_path):
+    assert_each_failure_is_an_error([*form, sample.binary_path, sample.metadata_path], failing,
+                                    tmp_path / "note")
+
+
+@pytest.mark.parametrize("files", [lambda: {"game.xapk": zipped(split_apks())},
+                                   lambda: files_for("webgl", ".br"), lambda: files_for("switch")],
+                         ids=["xapk", "brotli", "switch"])
+def test_finding_a_game(files, failing, tmp_path):
+    assert_each_failure_is_an_error(["--cat", "info", write(tmp_path / "game", files())], failing,
+                                    tmp_path / "note")
 
 
 @pytest.mark.parametrize("every", [2, 7, 50])

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/memory.h"
 
+#include <errno.h>
 #include <zip.h>
 
 struct archive {
@@ -74,9 +75,10 @@ static uint64_t claimed_count(struct span bytes)
 	return span_starts_with(record, "PK\6\6") ? span_uint(record, 32, 8) : 0;
 }
 
+/* The library reports some failed allocations as damage, so clear errno before calling it. */
 static bool fail_as_library_did(zip_error_t *cause, struct error *err)
 {
-	if (zip_error_code_zip(cause) == ZIP_ER_MEMORY)
+	if (zip_error_code_zip(cause) == ZIP_ER_MEMORY || errno == ENOMEM)
 		return error_no_memory(err);
 	if (zip_error_code_zip(cause) == ZIP_ER_NOZIP)
 		return error_set(err, ERROR_DAMAGED,
@@ -98,6 +100,7 @@ bool archive_open(struct span bytes, struct archive **ret, struct error *err)
 	archive->bytes = bytes;
 	zip_error_init(&archive->error);
 	zip_error_init(&cause);
+	errno = 0;
 	zip_source_t *source = zip_source_function_create(serve, archive, &cause);
 	if (source)
 		archive->zip = zip_open_from_source(source, ZIP_RDONLY, &cause);
@@ -158,6 +161,7 @@ bool archive_locate(struct archive *archive, size_t index, struct source *ret, s
 {
 	zip_stat_t member;
 
+	errno = 0;
 	if (zip_stat_index(archive->zip, index, ZIP_FL_ENC_RAW, &member) != 0)
 		return fail_as_library_did(zip_get_error(archive->zip), err);
 	if (member.encryption_method != ZIP_EM_NONE)
@@ -169,7 +173,9 @@ bool archive_locate(struct archive *archive, size_t index, struct source *ret, s
 			"compressed with ZIP method %d, not deflate; unzip the archive first",
 			member.comp_method);
 	if (!find_packed_bytes(archive, &member, &ret->packed))
-		return error_set(err, ERROR_DAMAGED, "damaged: its data lies outside the archive");
+		return errno == ENOMEM ? error_no_memory(err)
+		                       : error_set(err, ERROR_DAMAGED,
+		                                   "damaged: its data lies outside the archive");
 	archive->located_size += member.comp_size;
 	if (archive->located_size > archive->bytes.size)
 		return error_set(err, ERROR_LIMIT,

@@ -127,7 +127,8 @@ static bool walk_folder(const struct walk *walk, struct place place)
 	struct stat status = { 0 };
 
 	if (!folder)
-		return add_closed_folder(walk, place, errno);
+		return errno == ENOMEM ? error_no_memory(walk->err)
+		                       : add_closed_folder(walk, place, errno);
 	fstat(dirfd(folder), &status);
 	uint32_t *visit = map_slot(&walk->catalog->visited_folders,
 	                           hash_combine(hash_combine(0, status.st_dev), status.st_ino));

@@ -170,6 +170,7 @@ bool inputs_open(const struct input_options *options, struct inputs **ret, struc
 
 	struct catalog catalog = { 0 };
 	struct choice choice;
+	uint64_t failures = memory_failures();
 	bool ok = search_inputs(&catalog, options, err) &&
 	          choice_make(&catalog, options, &choice, err) &&
 	          load_parts(inputs, &choice, options->arch, err) &&
@@ -177,6 +178,9 @@ bool inputs_open(const struct input_options *options, struct inputs **ret, struc
 	          extras_collect(extras, &catalog, &choice, err);
 
 	catalog_deinit(&catalog);
+	/* A file that could not be looked at may have been passed over, or called damaged. */
+	if (memory_failures() != failures)
+		ok = error_no_memory(err);
 	if (!ok) {
 		inputs_close(inputs);
 		return false;

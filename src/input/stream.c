@@ -1,6 +1,7 @@
 #include "input/stream.h"
 
 #include "base/limits.h"
+#include "base/memory.h"
 #include "config.h"
 #include "input/decoder.h"
 
@@ -74,6 +75,13 @@ void stream_deinit(struct stream *stream)
 	stream->state = NULL;
 }
 
+/* Counted, because a peek drops the error. */
+static bool fail_without_memory(struct error *err)
+{
+	memory_note_failure();
+	return error_no_memory(err);
+}
+
 static bool step_once(struct stream *stream, uint8_t *out, size_t room, struct error *err)
 {
 	const struct decoder *decoder = decoders[stream->codec];
@@ -82,7 +90,7 @@ static bool step_once(struct stream *stream, uint8_t *out, size_t room, struct e
 	if (decoder->create && !stream->state)
 		stream->state = decoder->create();
 	if (decoder->create && !stream->state)
-		return error_no_memory(err);
+		return fail_without_memory(err);
 
 	/* Brotli decodes all that it is given before it hands any over, so start small. */
 	size_t slice = MINIMUM(MAXIMUM(stream->consumed, FIRST_SLICE), LARGEST_SLICE);
@@ -93,7 +101,7 @@ static bool step_once(struct stream *stream, uint8_t *out, size_t room, struct e
 	stream->consumed += given.size - window.input.size;
 	stream->produced += room - window.room;
 	if (status == DECODER_NO_MEMORY)
-		return error_no_memory(err);
+		return fail_without_memory(err);
 	if (status == DECODER_BAD_DATA)
 		return error_set(err, ERROR_DAMAGED, "the %s data is damaged", name);
 	if (status == DECODER_MORE && window.room == room && window.input.size == given.size)
