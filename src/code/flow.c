@@ -175,6 +175,17 @@ static bool flow_meets_veneer(const struct flow *flow, bool follows_call)
 	       target - flow->site + FLOW_VENEER_DISTANCE > 2 * FLOW_VENEER_DISTANCE;
 }
 
+static enum flow_result flow_step_warily(struct flow *flow, size_t offset)
+{
+	flow->may_have_ended = !flow->scan->labels.count && offset >= flow->reached;
+	enum flow_result result = flow_meets_veneer(flow, offset != flow->run_start)
+	                                  ? FLOW_INVALID
+	                                  : flow->cpu->step(flow);
+
+	flow->may_have_ended = false;
+	return result;
+}
+
 /* Walks from `offset` to a jump, a label, or bytes that were seen. */
 static void flow_walk(struct flow *flow, size_t offset, bool is_reached)
 {
@@ -187,19 +198,17 @@ static void flow_walk(struct flow *flow, size_t offset, bool is_reached)
 	flow->may_be_data = !is_reached;
 	do {
 		flow->site = flow->body.start + offset;
-		flow->code = span_from(flow->body.bytes, offset);
+		flow->code = (struct span){ flow->body.bytes.data + offset, size - offset };
 		flow->length = flow->cpu->alignment;
-		flow->may_have_ended =
-			flow->may_be_data && !flow->scan->labels.count && offset >= flow->reached;
-		bool is_over = flow->code.size < flow->length ||
-		               flow_meets_veneer(flow, offset != flow->run_start);
-
-		result = is_over ? FLOW_INVALID : flow->cpu->step(flow);
+		result = flow->code.size < flow->length ? FLOW_INVALID
+		         : flow->may_be_data            ? flow_step_warily(flow, offset)
+		                                        : flow->cpu->step(flow);
 		if (result == FLOW_INVALID)
 			flow->invalid_at = MINIMUM(flow->invalid_at, offset);
 		flow->may_be_data = result == FLOW_CALLED;
-		offset = MINIMUM(offset + flow->length, size);
+		offset += flow->length;
 	} while (result <= FLOW_CALLED && offset < size && marks[offset] == MARK_UNSEEN);
+	offset = MINIMUM(offset, size);
 	memset(marks + flow->run_start, MARK_DONE, offset - flow->run_start);
 	flow->reached = MAXIMUM(flow->reached, offset);
 }

@@ -4,7 +4,8 @@ enum {
 	SAMPLE_METHOD_LIMIT = 4096,
 	SAMPLE_BODY_LIMIT = 4096, /* bytes */
 	SAMPLE_LIST_LIMIT = 8,    /* slots of a list that are compared with the code */
-	DECIDING_VOTES = 24,
+	DECIDING_VOTES = 16,
+	TWIN_SAMPLE_LIMIT = 256, /* methods: some games have no twin */
 	CANDIDATE_LIMIT = 32,
 };
 
@@ -140,7 +141,8 @@ static void *initializers_create(const void *owner)
 		first = ballot_winner(&on_entry, NONE);
 		second = ballot_winner(&in_place, first.function.called);
 		if (first.votes >= DECIDING_VOTES &&
-		    (game->version < V(27) || second.votes >= DECIDING_VOTES / 4))
+		    (game->version < V(27) || second.votes >= DECIDING_VOTES / 4 ||
+		     i >= TWIN_SAMPLE_LIMIT))
 			break;
 	}
 	scan_deinit(&scan);

@@ -37,7 +37,7 @@ decoder_sources += files(
 zydis = cc.find_library('Zydis', has_headers: 'Zydis/Zydis.h', required: get_option('zydis'))
 have_zydis = zydis.found() and cc.has_function('ZydisDecoderDecodeInstruction', dependencies: zydis)
 if have_zydis
-  decoder_sources += files('scan_x86.c', 'trace_x86.c')
+  decoder_sources += files('scan_x86.c', 'x86_instruction.c', 'trace_x86.c')
   decoder_dependencies += zydis
 elif get_option('zydis').enabled()
   error('Zydis 4 or later is needed')

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "code/thunks.h"
+#include "game/function_index.h"
 
 enum {
 	/* How many of a body's generic method slots are tried on one call. */
@@ -76,39 +77,47 @@ static void resolver_add_address(struct resolver *resolver, const struct scan_ev
 		resolver_add_slot(resolver, event->site, binary_word(binary, event->value), true);
 }
 
-static void resolver_add_initializer(struct resolver *resolver, const struct scan_event *call,
-                                     const struct scan_event *argument, struct function callee)
+/* From version 27 no function but an initialiser is given a slot's address. */
+static void resolver_add_runtime_call(struct resolver *resolver, const struct scan_event *call,
+                                      const struct scan_event *argument, uint32_t called)
 {
-	struct initializers known = resolver->initializers;
+	const struct game *game = resolver->game;
+	bool is_on_entry = called == resolver->initializers.on_entry.called;
+	bool is_in_place = called == resolver->initializers.in_place.called;
+	struct code_reference reference = { .site = call->site, .is_indirect = !is_in_place };
 
-	if (resolver->game->version >= V(27)) {
-		/* Both may be wrappers of one function. */
-		bool is_on_entry =
-			callee.key != known.in_place.key ||
-			body_of_call(resolver->game, call->value).key == known.on_entry.called;
-		struct code_reference reference = { .site = call->site,
-			                            .is_indirect = is_on_entry };
-
-		if (!argument->loaded &&
-		    slots_decode(resolver->game, argument->value, &reference.target))
+	if (game->version >= V(27)) {
+		if (!argument->loaded && (slots_find(game, argument->value, &reference.target) ||
+		                          ((is_on_entry || is_in_place) &&
+		                           slots_decode(game, argument->value, &reference.target))))
 			(void)vector_push(&resolver->out->found, reference);
 		return;
 	}
-	struct range pairs = initializers_list(resolver->game, argument);
+	struct range pairs = is_on_entry ? initializers_list(game, argument) : (struct range){ 0 };
 
 	for (uint32_t i = 0; i < pairs.count && resolver->pairs_left; i++, resolver->pairs_left--)
 		resolver_add_slot(resolver, call->site,
-		                  initializers_slot_of_pair(resolver->game, pairs.first + i), true);
+		                  initializers_slot_of_pair(game, pairs.first + i), true);
 }
 
 static void resolver_add_call(struct resolver *resolver, size_t position)
 {
 	const struct scan *scan = &resolver->out->scan;
 	const struct scan_event *call = &scan->events.items[position];
-	struct owners owners;
-	struct function callee =
-		owners_of_call(resolver->game, call->value, scan->pic_base, &owners);
+	struct initializers known = resolver->initializers;
+	uint32_t called = body_of_call(resolver->game, call->value).key;
+	uint32_t callee = called;
+	struct owners owners = { 0 };
 
+	if (called == NONE)
+		return;
+	if (called != known.on_entry.called && called != known.in_place.called) {
+		callee = owners_of_call(resolver->game, call->value, scan->pic_base, &owners).key;
+		/* A large binary reaches an initialiser through several veneers. */
+		if (callee == known.on_entry.key || callee == known.in_place.key)
+			called = callee != known.on_entry.key ? known.in_place.called
+			                                      : known.on_entry.called;
+	}
 	if (owners.count) {
 		bool is_shared = owners.count > 1;
 
@@ -119,16 +128,15 @@ static void resolver_add_call(struct resolver *resolver, size_t position)
 					  .is_call = true,
 					  .target = { REFERENCE_METHOD,
 		                                      is_shared ? NONE : owners_at(owners, 0) },
-					  .callee = callee.key,
+					  .callee = callee,
 					  .shared = is_shared ? owners.count : 0 });
-	} else if (callee.key != NONE && (callee.key == resolver->initializers.on_entry.key ||
-	                                  callee.key == resolver->initializers.in_place.key)) {
-		struct range arguments = initializers_arguments(scan, position);
-
-		for (uint32_t i = 0; i < arguments.count; i++)
-			resolver_add_initializer(resolver, call,
-			                         &scan->events.items[arguments.first + i], callee);
+		return;
 	}
+	struct range arguments = initializers_arguments(scan, position);
+
+	for (uint32_t i = 0; i < arguments.count && called != NONE; i++)
+		resolver_add_runtime_call(resolver, call, &scan->events.items[arguments.first + i],
+		                          called);
 }
 
 static bool resolver_may_be_fragment(const void *context, uint64_t address)
@@ -138,7 +146,8 @@ static bool resolver_may_be_fragment(const void *context, uint64_t address)
 
 	return key != resolver->initializers.on_entry.called &&
 	       key != resolver->initializers.in_place.called &&
-	       !owners_find(resolver->game, key).count;
+	       !function_index_find(resolver->game, key, ROLE_INSTANCE).count &&
+	       thunks_of_body(resolver->game, key) == NONE;
 }
 
 static void resolver_read_events(struct resolver *resolver)

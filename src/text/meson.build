@@ -27,6 +27,7 @@ decoder_sources += files(
   'marshalling_lines.c',
   'member_files.c',
   'member_lines.c',
+  'memo.c',
   'method_file.c',
   'modifiers.c',
   'name_list.c',

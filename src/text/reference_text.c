@@ -5,6 +5,7 @@
 #include "game/field.h"
 #include "text/index.h"
 #include "text/lines.h"
+#include "text/memo.h"
 #include "text/names.h"
 
 const char *reference_kind_name(const struct code_reference *reference)
@@ -28,8 +29,19 @@ static void write_member(struct buffer *out, const struct view *view, enum membe
 		spell_member(out, view, kind, row, context);
 }
 
-void reference_write_target(struct buffer *out, const struct view *view, struct reference target)
+static uint64_t pack(struct reference target)
 {
+	return (uint64_t)target.kind << 32 | target.index;
+}
+
+static struct reference unpack(uint64_t key)
+{
+	return (struct reference){ key >> 32, (uint32_t)key };
+}
+
+static void write_target(struct buffer *out, const struct view *view, uint64_t key)
+{
+	struct reference target = unpack(key);
 	const struct game *game = view->game;
 	struct span literal;
 
@@ -55,8 +67,9 @@ void reference_write_target(struct buffer *out, const struct view *view, struct 
 	}
 }
 
-void reference_write_path(struct buffer *out, const struct view *view, struct reference target)
+static void write_path(struct buffer *out, const struct view *view, uint64_t key)
 {
+	struct reference target = unpack(key);
 	const struct game *game = view->game;
 	enum member_kind kind = MEMBER_METHOD;
 	uint32_t row = target.kind == REFERENCE_METHOD ? target.index : NONE;
@@ -76,6 +89,16 @@ void reference_write_path(struct buffer *out, const struct view *view, struct re
 	}
 	if (member_image(view->metadata, kind, row) != NONE)
 		names_write_path(out, view, kind, row);
+}
+
+void reference_write_target(struct buffer *out, const struct view *view, struct reference target)
+{
+	memo_write(out, view, write_target, pack(target));
+}
+
+void reference_write_path(struct buffer *out, const struct view *view, struct reference target)
+{
+	memo_write(out, view, write_path, pack(target));
 }
 
 void reference_write_body_line(struct buffer *out, const struct view *view, uint32_t method)

@@ -1,0 +1,51 @@
+#include "text/memo.h"
+
+#include "base/memory.h"
+
+enum {
+	PLACE_BITS = 16,
+	TEXT_LIMIT = 232,
+};
+
+/* The first text to reach a place keeps it: one that is needed often tends to come early. */
+struct memo {
+	memo_writer *write;
+	uint64_t key;
+	size_t size;
+	uint8_t text[];
+};
+
+static void *create_places(const void *view)
+{
+	(void)view;
+	return lazy_array_create(1 << PLACE_BITS);
+}
+
+void memo_write(struct buffer *out, const struct view *view, memo_writer *write, uint64_t key)
+{
+	static struct lazy_kind kind = { .create = create_places, .destroy = lazy_array_destroy };
+	struct lazy_array *places = view_index(view, &kind);
+	size_t place = (key + (uintptr_t)write) * 0x9e3779b97f4a7c15 >> (64 - PLACE_BITS);
+	const struct memo *found = lazy_array_peek(places, place);
+
+	if (found && found->key == key && found->write == write) {
+		buffer_span(out, (struct span){ found->text, found->size });
+		return;
+	}
+	uint64_t failures = memory_failures();
+	size_t start = out->size;
+
+	write(out, view, key);
+	struct span text = buffer_since(out, start);
+
+	if (found || !places || !text.size || text.size > TEXT_LIMIT || out->failed ||
+	    memory_failures() != failures)
+		return;
+	struct memo *memo = memory_resize(NULL, 1, sizeof(*memo) + text.size);
+
+	if (!memo)
+		return;
+	*memo = (struct memo){ write, key, text.size };
+	memcpy(memo->text, text.data, text.size);
+	lazy_array_store(places, place, memo);
+}
