@@ -51,6 +51,8 @@
 /* Functions, and bytes of code, that one file of code/ shows. */
 #define LIMIT_LISTED_FUNCTIONS 32
 #define LIMIT_LISTED_CODE_SIZE ((size_t)4 << 20)
+/* Bytes in a symbol's name or an identifier of types.h, before its suffix. Longer ones are cut. */
+#define LIMIT_PLAIN_NAME_SIZE 400
 /* Text held at once: one small file, or one chunk of a large one. */
 #define LIMIT_TEXT_SIZE ((size_t)256 << 20)
 /* One file of the tree that is rendered in chunks. */

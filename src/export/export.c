@@ -6,6 +6,9 @@ static const struct document *const documents[] = {
 	&script_json_document,
 	&string_literal_document,
 	&header_document,
+	&symbols_text_document,
+	&symbols_elf_document,
+	&symbols_radare_document,
 };
 
 bool export_document(const struct view *view, uint32_t position, struct document *ret)

@@ -9,4 +9,8 @@ extern const struct document script_json_document;
 extern const struct document string_literal_document;
 extern const struct document header_document;
 
+extern const struct document symbols_text_document;
+extern const struct document symbols_elf_document;
+extern const struct document symbols_radare_document;
+
 bool export_document(const struct view *view, uint32_t position, struct document *ret);

@@ -21,4 +21,11 @@ decoder_sources += files(
   'dumper/struct_table.c',
   'dumper/walk.c',
   'export.c',
+  'plain_name.c',
+  'symbols/elf.c',
+  'symbols/name.c',
+  'symbols/radare.c',
+  'symbols/sections.c',
+  'symbols/table.c',
+  'symbols/text.c',
 )

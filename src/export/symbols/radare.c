@@ -1,0 +1,107 @@
+/*
+ * symbols.r2, in the commands that radare2 and rizin share. A game's text gets in only as a plain
+ * name or in base 64, so none of it can be taken for a command.
+ */
+#include "code/wasm_instruction.h"
+#include "export/export.h"
+#include "export/symbols/name.h"
+
+enum {
+	COMMENT_SIZE = 1024
+};
+
+static void write_base64(struct buffer *out, struct span bytes)
+{
+	static const char digits[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+	for (; bytes.size; bytes = span_from(bytes, 3)) {
+		uint64_t bits = span_uint(bytes, 0, 1) << 16 | span_uint(bytes, 1, 1) << 8 |
+		                span_uint(bytes, 2, 1);
+		char group[] = { digits[bits >> 18], digits[bits >> 12 & 63],
+			         bytes.size > 1 ? digits[bits >> 6 & 63] : '=',
+			         bytes.size > 2 ? digits[bits & 63] : '=' };
+		buffer_bytes(out, group, sizeof(group));
+	}
+}
+
+static void end_command(struct buffer *out, uint64_t address)
+{
+	buffer_text(out, " @ ");
+	buffer_hex(out, address);
+	buffer_char(out, '\n');
+}
+
+static void write_comment(struct buffer *out, const struct view *view, const struct symbol *symbol,
+                          uint64_t address)
+{
+	BUFFER_LOCAL(text, COMMENT_SIZE);
+
+	symbol_write_meaning(&text, view, symbol);
+	if (text.size > COMMENT_SIZE) {
+		text.size = COMMENT_SIZE;
+		while ((text.data[text.size] & 0xc0) == 0x80) /* within a character */
+			text.size--;
+		buffer_text(&text, "...");
+	}
+	buffer_text(out, "CCu base64:");
+	write_base64(out, buffer_since(&text, 0));
+	end_command(out, address);
+	out->failed |= text.failed;
+}
+
+/* Both tools start a WebAssembly function after its local declarations. */
+static struct symbol_extent instructions_of(const struct symbol_cursor *at)
+{
+	struct body body;
+
+	if (!game_is_wasm(at->game) || !function_body(at->game, at->symbol->key, &body))
+		return at->extent;
+	struct reader code = reader_at(body.bytes, 0);
+	size_t skipped = wasm_skip_locals(&code) ? body.bytes.size - reader_left(&code) : 0;
+	return (struct symbol_extent){ at->extent.address + skipped, at->extent.size - skipped };
+}
+
+static void write_symbol(struct buffer *out, const struct view *view,
+                         const struct symbol_cursor *at)
+{
+	const struct symbol *symbol = at->symbol;
+	bool is_slot = symbol->role == SYMBOL_SLOT;
+	struct symbol_extent extent = instructions_of(at);
+	BUFFER_LOCAL(name, 512);
+
+	buffer_text(&name, is_slot ? "obj." : "sym.");
+	symbol_write_name(&name, view, at->table, symbol, PLAIN_FLAG);
+	out->failed |= name.failed;
+	buffer_text(out, "f ");
+	buffer_span(out, buffer_since(&name, 0));
+	buffer_char(out, ' ');
+	buffer_uint(out, extent.size);
+	end_command(out, extent.address);
+	if (symbol->is_alias)
+		return;
+	write_comment(out, view, symbol, extent.address);
+	if (is_slot)
+		return;
+	if (view->game->binary->cpu == CPU_ARM) {
+		buffer_text(out, symbol->thumb ? "ahb 16" : "ahb 32");
+		end_command(out, extent.address);
+	}
+	buffer_text(out, "af ");
+	buffer_span(out, buffer_since(&name, 0));
+	end_command(out, extent.address);
+}
+
+static void render(struct buffer *out, const struct view *view, uint32_t argument, uint32_t chunk)
+{
+	if (!chunk)
+		buffer_text(out, "# Flags, comments and functions for radare2 and rizin\nfs il2cpp\n");
+	/* Neither tool gives addresses to a module's linear memory, where the slots are. */
+	for (struct symbol_cursor at = symbol_cursor_at(view, chunk); symbol_cursor_next(&at);)
+		if (at.symbol->role != SYMBOL_SLOT || !game_is_wasm(view->game))
+			write_symbol(out, view, &at);
+	if (chunk + 1 == symbol_chunk_count(view, argument))
+		buffer_text(out, "fs *\n");
+}
+
+const struct document symbols_radare_document = { "symbols.r2", 0, symbol_chunk_count, render };
