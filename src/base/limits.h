@@ -53,6 +53,8 @@
 #define LIMIT_LISTED_CODE_SIZE ((size_t)4 << 20)
 /* Bytes in a symbol's name or an identifier of types.h, before its suffix. Longer ones are cut. */
 #define LIMIT_PLAIN_NAME_SIZE 400
+/* Fields in all structures of types.h, inherited ones included. A structure counts as 16. */
+#define LIMIT_HEADER_FIELDS (1 << 24)
 /* Text held at once: one small file, or one chunk of a large one. */
 #define LIMIT_TEXT_SIZE ((size_t)256 << 20)
 /* One file of the tree that is rendered in chunks. */

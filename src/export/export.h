@@ -9,8 +9,10 @@ extern const struct document script_json_document;
 extern const struct document string_literal_document;
 extern const struct document header_document;
 
+extern const struct document types_header_document;
 extern const struct document symbols_text_document;
 extern const struct document symbols_elf_document;
 extern const struct document symbols_radare_document;
+extern const struct document sbom_document;
 
 bool export_document(const struct view *view, uint32_t position, struct document *ret);

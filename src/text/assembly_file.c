@@ -3,13 +3,23 @@
 #include "text/files.h"
 #include "text/lines.h"
 
-static void write_version(struct buffer *out, const struct metadata *metadata, uint32_t assembly)
+void assembly_write_version(struct buffer *out, const struct metadata *metadata, uint32_t assembly)
 {
 	for (enum column part = COL_ASSEMBLY_MAJOR; part <= COL_ASSEMBLY_REVISION; part++) {
 		if (part != COL_ASSEMBLY_MAJOR)
 			buffer_char(out, '.');
 		buffer_uint(out, metadata_cell(metadata, part, assembly));
 	}
+}
+
+void assembly_write_key_token(struct buffer *out, const struct metadata *metadata,
+                              uint32_t assembly)
+{
+	uint64_t bytes =
+		span_uint(metadata_cell_bytes(metadata, COL_ASSEMBLY_KEY_TOKEN, assembly), 0, 8);
+
+	if (bytes)
+		buffer_hex_lower(out, __builtin_bswap64(bytes), 16);
 }
 
 static spell_notes write_identity(struct buffer *out, const struct view *view, uint32_t assembly)
@@ -24,16 +34,16 @@ static spell_notes write_identity(struct buffer *out, const struct view *view, u
 	spell_notes notes = spell_name(out, view, COL_ASSEMBLY_NAME, assembly);
 	line_end(out);
 	line_begin(out, "version");
-	write_version(out, metadata, assembly);
+	assembly_write_version(out, metadata, assembly);
 	line_end(out);
 	if (metadata_string(metadata, COL_ASSEMBLY_CULTURE, assembly, &culture) && culture.size) {
 		line_begin(out, "culture");
 		spell_name(out, view, COL_ASSEMBLY_CULTURE, assembly);
 		line_end(out);
 	}
-	if (span_uint(key_token, 0, 8)) {
+	if (!span_is_zero(key_token)) {
 		line_begin(out, "public-key-token");
-		buffer_hex_lower(out, __builtin_bswap64(span_uint(key_token, 0, 8)), 16);
+		assembly_write_key_token(out, metadata, assembly);
 		line_end(out);
 	}
 	return notes;

@@ -22,3 +22,8 @@ file_renderer layout_file_render; /* the row of a type */
 
 /* index/ */
 document_folder index_document;
+
+/* Parts of `assembly`, for a row of assemblies. Without a key token nothing is written. */
+void assembly_write_version(struct buffer *out, const struct metadata *metadata, uint32_t assembly);
+void assembly_write_key_token(struct buffer *out, const struct metadata *metadata,
+                              uint32_t assembly);

@@ -181,7 +181,8 @@ static void write_sections(const struct elf_writer *elf, const struct elf_plan *
 	if (elf->build_id.size)
 		write_section(elf, own_section(".note.gnu.build-id", SHT_NOTE, plan->note,
 		                               plan->section_names));
-	write_section(elf, own_section(".shstrtab", SHT_STRTAB, plan->section_names, plan->symbols));
+	write_section(elf,
+	              own_section(".shstrtab", SHT_STRTAB, plan->section_names, plan->symbols));
 
 	Elf64_Shdr symbols = own_section(".symtab", SHT_SYMTAB, plan->symbols, plan->symbol_names);
 	symbols.sh_link = (uint32_t)plan->section_count - 1;

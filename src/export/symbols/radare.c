@@ -95,7 +95,8 @@ static void write_symbol(struct buffer *out, const struct view *view,
 static void render(struct buffer *out, const struct view *view, uint32_t argument, uint32_t chunk)
 {
 	if (!chunk)
-		buffer_text(out, "# Flags, comments and functions for radare2 and rizin\nfs il2cpp\n");
+		buffer_text(out,
+		            "# Flags, comments and functions for radare2 and rizin\nfs il2cpp\n");
 	/* Neither tool gives addresses to a module's linear memory, where the slots are. */
 	for (struct symbol_cursor at = symbol_cursor_at(view, chunk); symbol_cursor_next(&at);)
 		if (at.symbol->role != SYMBOL_SLOT || !game_is_wasm(view->game))

@@ -68,7 +68,8 @@ static bool hold_every_symbol(const struct symbol_sections *sections, const stru
 		                                      is_slot ? slots_at(game, symbol->row).va
 		                                              : game->binary->base + symbol->key);
 
-		if (found == NONE || !(sections->list.items[found].flags & SHF_EXECINSTR) != is_slot)
+		if (found == NONE ||
+		    !(sections->list.items[found].flags & SHF_EXECINSTR) != is_slot)
 			return false;
 	}
 	return true;
@@ -95,7 +96,8 @@ static bool list_sections(struct symbol_sections *sections, const struct view *v
 
 	/* Linear memory is an address space of its own, and thread storage is ELF's only such. */
 	if (game_is_wasm(view->game))
-		return add_section(sections, ".text", SHF_EXECINSTR, 0, binary->details->file.size) &&
+		return add_section(sections, ".text", SHF_EXECINSTR, 0,
+		                   binary->details->file.size) &&
 		       add_section(sections, ".tbss", SHF_WRITE | SHF_TLS, 0,
 		                   binary->segments[0].va + binary->segments[0].size);
 	copy_elf_sections(sections, binary);

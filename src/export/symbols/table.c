@@ -161,8 +161,8 @@ static void *create_table(const void *owner)
 	const struct view *view = owner;
 	struct symbol_table *table = memory_new(struct symbol_table, 1);
 
-	if (!table || ((!view->game->binary || collect(table, view->game)) &&
-	               name_symbols(table, view)))
+	if (!table ||
+	    ((!view->game->binary || collect(table, view->game)) && name_symbols(table, view)))
 		return table;
 	destroy_table(table);
 	return NULL;

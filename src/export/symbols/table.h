@@ -1,4 +1,5 @@
-/* A sized, uniquely named symbol for each function and slot. Names are made when they are needed. */
+/* A sized, uniquely named symbol for each function and slot. Names are made when they are needed.
+ */
 #pragma once
 
 #include "base/vector.h"
