@@ -178,9 +178,12 @@ static void write_sections(const struct elf_writer *elf, const struct elf_plan *
 		                                 .sh_addralign = 1 });
 		name += (uint32_t)section->name.size + 1;
 	}
+	Elf64_Shdr note =
+		own_section(".note.gnu.build-id", SHT_NOTE, plan->note, plan->section_names);
+	note.sh_addr = elf->sections->note_va;
+	note.sh_flags = note.sh_addr ? SHF_ALLOC : 0;
 	if (elf->build_id.size)
-		write_section(elf, own_section(".note.gnu.build-id", SHT_NOTE, plan->note,
-		                               plan->section_names));
+		write_section(elf, note);
 	write_section(elf,
 	              own_section(".shstrtab", SHT_STRTAB, plan->section_names, plan->symbols));
 

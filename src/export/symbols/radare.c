@@ -62,47 +62,62 @@ static struct symbol_extent instructions_of(const struct symbol_cursor *at)
 	return (struct symbol_extent){ at->extent.address + skipped, at->extent.size - skipped };
 }
 
-static void write_symbol(struct buffer *out, const struct view *view,
-                         const struct symbol_cursor *at)
+static void begin_command(struct buffer *out, const struct view *view,
+                          const struct symbol_cursor *at, const char *command)
+{
+	buffer_text(out, command);
+	buffer_text(out, at->symbol->role == SYMBOL_SLOT ? " obj." : " sym.");
+	symbol_write_name(out, view, at->table, at->symbol, PLAIN_FLAG);
+}
+
+static void write_flag(struct buffer *out, const struct view *view, const struct symbol_cursor *at)
 {
 	const struct symbol *symbol = at->symbol;
-	bool is_slot = symbol->role == SYMBOL_SLOT;
 	struct symbol_extent extent = instructions_of(at);
-	BUFFER_LOCAL(name, 512);
 
-	buffer_text(&name, is_slot ? "obj." : "sym.");
-	symbol_write_name(&name, view, at->table, symbol, PLAIN_FLAG);
-	out->failed |= name.failed;
-	buffer_text(out, "f ");
-	buffer_span(out, buffer_since(&name, 0));
+	/* Neither tool gives addresses to a module's linear memory, where the slots are. */
+	if (symbol->role == SYMBOL_SLOT && game_is_wasm(view->game))
+		return;
+	begin_command(out, view, at, "f");
 	buffer_char(out, ' ');
 	buffer_uint(out, extent.size);
 	end_command(out, extent.address);
 	if (symbol->is_alias)
 		return;
 	write_comment(out, view, symbol, extent.address);
-	if (is_slot)
-		return;
-	if (view->game->binary->cpu == CPU_ARM) {
+	if (symbol->role != SYMBOL_SLOT && view->game->binary->cpu == CPU_ARM) {
 		buffer_text(out, symbol->thumb ? "ahb 16" : "ahb 32");
 		end_command(out, extent.address);
 	}
-	buffer_text(out, "af ");
-	buffer_span(out, buffer_since(&name, 0));
-	end_command(out, extent.address);
 }
 
+static void write_function(struct buffer *out, const struct view *view,
+                           const struct symbol_cursor *at)
+{
+	if (at->symbol->role == SYMBOL_SLOT || at->symbol->is_alias)
+		return;
+	begin_command(out, view, at, "af");
+	end_command(out, instructions_of(at).address);
+}
+
+static uint32_t chunk_count(const struct view *view, uint32_t argument)
+{
+	return 2 * symbol_chunk_count(view, argument);
+}
+
+/* Functions come last: analysis follows calls, and goes by the flags and hints that it finds. */
 static void render(struct buffer *out, const struct view *view, uint32_t argument, uint32_t chunk)
 {
+	uint32_t half = symbol_chunk_count(view, argument);
+
 	if (!chunk)
 		buffer_text(out,
 		            "# Flags, comments and functions for radare2 and rizin\nfs il2cpp\n");
-	/* Neither tool gives addresses to a module's linear memory, where the slots are. */
-	for (struct symbol_cursor at = symbol_cursor_at(view, chunk); symbol_cursor_next(&at);)
-		if (at.symbol->role != SYMBOL_SLOT || !game_is_wasm(view->game))
-			write_symbol(out, view, &at);
-	if (chunk + 1 == symbol_chunk_count(view, argument))
+	if (chunk == half)
 		buffer_text(out, "fs *\n");
+	for (struct symbol_cursor at = symbol_cursor_at(view, chunk % half);
+	     symbol_cursor_next(&at);)
+		(chunk < half ? write_flag : write_function)(out, view, &at);
 }
 
-const struct document symbols_radare_document = { "symbols.r2", 0, symbol_chunk_count, render };
+const struct document symbols_radare_document = { "symbols.r2", 0, chunk_count, render };

@@ -9,7 +9,7 @@
 
 enum {
 	LONGEST_SECTION_NAME = 64,
-	KEPT_FLAGS = SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR,
+	KEPT_FLAGS = SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR | SHF_TLS,
 };
 
 uint32_t symbol_sections_find(const struct symbol_sections *sections, const struct game *game,
@@ -20,15 +20,16 @@ uint32_t symbol_sections_find(const struct symbol_sections *sections, const stru
 
 	if (game_is_wasm(game))
 		return symbol->role == SYMBOL_SLOT;
-	for (size_t count = sections->list.count; count > 1; count -= count / 2)
+	for (size_t count = sections->sorted_count; count > 1; count -= count / 2)
 		if (items[low + count / 2].va <= address)
 			low += count / 2;
-	return sections->list.count && address - items[low].va < items[low].size ? (uint32_t)low
-	                                                                         : NONE;
+	return sections->sorted_count && address - items[low].va < items[low].size ? (uint32_t)low
+	                                                                           : NONE;
 }
 
 /* gdb moves a debug file to where its library is loaded by matching the sections' names. */
-static void copy_elf_sections(struct symbol_sections *sections, const struct binary *binary)
+static void copy_elf_sections(struct symbol_sections *sections, const struct binary *binary,
+                              bool thread_storage)
 {
 	struct span file = binary->details->file;
 	struct elf_headers headers;
@@ -45,12 +46,15 @@ static void copy_elf_sections(struct symbol_sections *sections, const struct bin
 		struct symbol_section to = { SPAN_EMPTY, from.flags & KEPT_FLAGS, from.va,
 			                     from.size };
 
-		if ((from.flags & (SHF_ALLOC | SHF_TLS)) != SHF_ALLOC || from.va < end ||
-		    !binary_is_mapped(binary, from.va, from.size) ||
-		    !span_cstring(span_from(names, from.name), LONGEST_SECTION_NAME, &to.name) ||
-		    span_starts_with(to.name, ".note"))
+		if (!(from.flags & SHF_ALLOC) || !(from.flags & SHF_TLS) == thread_storage ||
+		    !span_cstring(span_from(names, from.name), LONGEST_SECTION_NAME, &to.name))
 			continue;
-		if (vector_push(&sections->list, to))
+		if (span_is(to.name, ".note.gnu.build-id"))
+			sections->note_va = from.va;
+		else if (thread_storage)
+			(void)vector_push(&sections->list, to);
+		else if (from.va >= end && binary_is_mapped(binary, from.va, from.size) &&
+		         vector_push(&sections->list, to))
 			end = from.va + from.size;
 	}
 }
@@ -100,10 +104,13 @@ static bool list_sections(struct symbol_sections *sections, const struct view *v
 		                   binary->details->file.size) &&
 		       add_section(sections, ".tbss", SHF_WRITE | SHF_TLS, 0,
 		                   binary->segments[0].va + binary->segments[0].size);
-	copy_elf_sections(sections, binary);
-	if (sections->list.count && hold_every_symbol(sections, view))
+	copy_elf_sections(sections, binary, false);
+	sections->sorted_count = sections->list.count;
+	copy_elf_sections(sections, binary, true);
+	if (sections->sorted_count && hold_every_symbol(sections, view))
 		return true;
-	sections->list.count = 0;
+	sections->list.count = sections->note_va = 0;
+	sections->sorted_count = binary->segment_count;
 	for (size_t i = 0; i < binary->segment_count; i++)
 		if (!add_segment(sections, &binary->segments[i]))
 			return false;

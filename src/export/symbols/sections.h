@@ -10,9 +10,10 @@ struct symbol_section {
 	uint64_t size;
 };
 
-/* In the order of their addresses; but for WebAssembly, the module and then its memory. */
 struct symbol_sections {
 	VECTOR(struct symbol_section) list;
+	size_t sorted_count; /* thread storage, which overlaps the rest, comes after these */
+	uint64_t note_va;    /* of the binary's own section for the build id, or 0 */
 };
 
 /* NULL when memory ran out. */

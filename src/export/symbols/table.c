@@ -195,7 +195,8 @@ static struct symbol_extent extent_of_symbol(const struct game *game, const stru
 		return (struct symbol_extent){ body.offset, body.bytes.size };
 
 	struct function function = { game->binary->base + symbol->key, symbol->key, symbol->thumb };
-	if (!body.has_size) {
+	/* Thunks, invokers and wrappers lie among the runtime's functions, which no table lists. */
+	if (!body.has_size || symbol->role > ROLE_INSTANCE) {
 		struct scan scan = { 0 };
 		body.bytes = place_extent(&scan, game, function).bytes;
 		scan_deinit(&scan);
