@@ -6,14 +6,17 @@ struct lazy_set *lazy_set_create(void)
 {
 	struct lazy_set *set = memory_new(struct lazy_set, 1);
 
-	for (unsigned i = 0; set && i < LAZY_KIND_LIMIT; i++)
+	for (unsigned i = 0; set && i < LAZY_SLOT_COUNT; i++)
 		pthread_mutex_init(&set->slots[i].lock, NULL);
 	return set;
 }
 
 void lazy_set_destroy(struct lazy_set *set)
 {
-	for (unsigned i = 0; set && i < LAZY_KIND_LIMIT; i++) {
+	if (!set)
+		return;
+	lazy_set_destroy(atomic_load(&set->more));
+	for (unsigned i = 0; i < LAZY_SLOT_COUNT; i++) {
 		void *index = atomic_load(&set->slots[i].index);
 		if (index)
 			set->slots[i].kind->destroy(index);
@@ -27,22 +30,37 @@ static unsigned number_kind(struct lazy_kind *kind)
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	static unsigned last;
 
-	pthread_mutex_lock(&lock);
 	if (!atomic_load(&kind->number)) {
-		if (++last == LAZY_KIND_LIMIT)
-			abort(); /* the program has more kinds than slots; no input can cause it */
-		atomic_store(&kind->number, last);
+		pthread_mutex_lock(&lock);
+		if (!atomic_load(&kind->number))
+			atomic_store(&kind->number, ++last);
+		pthread_mutex_unlock(&lock);
 	}
-	pthread_mutex_unlock(&lock);
 	return atomic_load(&kind->number);
+}
+
+/* NULL when memory runs out. */
+static struct lazy_slot *find_slot(struct lazy_set *set, unsigned number)
+{
+	for (; set && number >= LAZY_SLOT_COUNT; number -= LAZY_SLOT_COUNT) {
+		struct lazy_set *more = atomic_load(&set->more);
+		struct lazy_set *fresh = more ? NULL : lazy_set_create();
+		if (fresh && !atomic_compare_exchange_strong(&set->more, &more, fresh))
+			lazy_set_destroy(fresh);
+		set = atomic_load(&set->more);
+	}
+	return set ? &set->slots[number] : NULL;
 }
 
 void *lazy_build(struct lazy_set *set, struct lazy_kind *kind, const void *owner)
 {
-	struct lazy_slot *slot = &set->slots[number_kind(kind)];
+	struct lazy_slot *slot = find_slot(set, number_kind(kind));
+	void *index = slot ? atomic_load(&slot->index) : NULL;
 
+	if (index || !slot)
+		return index;
 	pthread_mutex_lock(&slot->lock);
-	void *index = atomic_load(&slot->index);
+	index = atomic_load(&slot->index);
 	if (!slot->kind) {
 		uint64_t failures = memory_failures();
 		slot->kind = kind;

@@ -7,7 +7,7 @@
 #include <stddef.h>
 
 enum {
-	LAZY_KIND_LIMIT = 64
+	LAZY_SLOT_COUNT = 64
 };
 
 /* One static object for each kind of index. Leave `number` out. */
@@ -23,7 +23,8 @@ struct lazy_set {
 		_Atomic(void *) index;
 		const struct lazy_kind *kind; /* set once building was tried */
 		pthread_mutex_t lock;
-	} slots[LAZY_KIND_LIMIT];
+	} slots[LAZY_SLOT_COUNT];
+	_Atomic(struct lazy_set *) more; /* for the kinds with higher numbers */
 };
 
 struct lazy_set *lazy_set_create(void);
@@ -34,9 +35,10 @@ void *lazy_build(struct lazy_set *set, struct lazy_kind *kind, const void *owner
 /* NULL when memory ran out, which every such call counts (see base/memory.h). */
 static inline void *lazy_get(struct lazy_set *set, struct lazy_kind *kind, const void *owner)
 {
-	/* Slot 0 stays empty: it stands for a kind that has no number yet. */
+	/* Slot 0 stays empty: it stands for a kind that has no number yet, or a high one. */
 	unsigned number = atomic_load_explicit(&kind->number, memory_order_relaxed);
-	void *index = atomic_load_explicit(&set->slots[number].index, memory_order_acquire);
+	struct lazy_slot *slot = &set->slots[number < LAZY_SLOT_COUNT ? number : 0];
+	void *index = atomic_load_explicit(&slot->index, memory_order_acquire);
 
 	return index ? index : lazy_build(set, kind, owner);
 }

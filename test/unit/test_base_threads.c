@@ -95,12 +95,41 @@ TEST(an_index_built_without_enough_memory_is_dropped)
 	assert_int_equal(destroyed, created);
 }
 
+enum {
+	KIND_COUNT = 3 * LAZY_SLOT_COUNT
+};
+
+static void read_one_of_many(void *context, size_t i)
+{
+	static struct lazy_kind kinds[KIND_COUNT] = {
+		[0 ... KIND_COUNT - 1] = { .create = create_index, .destroy = destroy_index },
+	};
+	struct readers *readers = context;
+	int number = (int)(i % KIND_COUNT);
+	const int *index = lazy_get(readers->set, &kinds[number], &number);
+
+	readers->sum += index && *index == number;
+}
+
+TEST(there_can_be_any_number_of_kinds)
+{
+	struct readers readers = { .set = lazy_set_create() };
+
+	created = destroyed = 0;
+	parallel_for(ITEM_COUNT, read_one_of_many, &readers);
+	lazy_set_destroy(readers.set);
+	assert_int_equal(readers.sum, ITEM_COUNT);
+	assert_int_equal(created, KIND_COUNT);
+	assert_int_equal(destroyed, KIND_COUNT);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_item_is_worked_on_once),
 		cmocka_unit_test(an_index_is_built_once_for_each_set),
 		cmocka_unit_test(an_index_built_without_enough_memory_is_dropped),
+		cmocka_unit_test(there_can_be_any_number_of_kinds),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
