@@ -2,13 +2,10 @@
  * Any bytes, read as attributes or as a constant, give whole lines of text. The input is a 32-bit
  * size, a metadata file of that size, and the blob. Only the blob is mutated.
  */
-#include "fuzz.h"
 #include "game/attribute_values.h"
+#include "mutate.h"
 #include "text/attribute_text.h"
 #include "text/constant.h"
-
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
 
 enum {
 	LARGEST_BLOB = 400

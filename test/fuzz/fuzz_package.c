@@ -1,6 +1,10 @@
-/* Any bytes as the one input: archives within archives, the search, the choice and the refusals. */
+/*
+ * Any bytes as the one input: archives within archives, fat Mach-O files, the search, the choice
+ * and the refusals.
+ */
 #include "fuzz.h"
 #include "input/inputs.h"
+#include "input/sniff.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -35,6 +39,21 @@ static void write_input(struct span bytes)
 	             ftruncate(fd, (off_t)bytes.size) == 0);
 }
 
+/* A mapped file ends in the middle of a page, where AddressSanitizer sees nothing. */
+static void sniff(struct span bytes)
+{
+	struct content content = sniff_content(span_first(bytes, SNIFF_SIZE));
+	char release[SNIFF_RELEASE_SIZE];
+	struct span slice;
+	struct error err;
+
+	fuzz_require(content_is_executable(content) == (content.arches != 0));
+	if (sniff_slice(bytes, arch_preferred(content.arches), bytes.size % 2, &slice, &err))
+		fuzz_touch(slice);
+	if (sniff_release(bytes, release))
+		fuzz_require(release[strspn(release, "0123456789.abcfptx")] == '\0');
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const char *paths[] = { path };
@@ -42,6 +61,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct inputs *inputs;
 	struct error err = { 0 };
 
+	sniff((struct span){ data, size });
 	write_input((struct span){ data, size });
 	if (inputs_open(&options, &inputs, &err)) {
 		fuzz_touch(inputs_metadata(inputs)->bytes);

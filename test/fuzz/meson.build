@@ -4,22 +4,24 @@ fuzz_targets = [
   'burst',
   'code',
   'elf',
+  'game',
   'macho',
+  'metadata',
   'nso',
+  'pack',
   'package',
   'pe',
-  'resources',
-  'sniff',
-  'text',
   'wasm',
-  'webpack',
 ]
+
+shared = static_library('fuzz', 'mutate.c', 'render.c', dependencies: tree)
 
 foreach name : fuzz_targets
   executable(
     'fuzz_' + name,
     'fuzz_' + name + '.c',
     dependencies: tree,
+    link_with: shared,
     link_args: '-fsanitize=fuzzer',
   )
 endforeach

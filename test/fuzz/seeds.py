@@ -8,6 +8,7 @@ from fixture.attributes import collect_attributes
 from fixture.blobs import attribute_blob
 from fixture.burst import EARLY_SIGNATURES, burst_game, library, manifest
 from fixture.folders import globalgamemanagers, resource_pack
+from fuzz.tiny import tiny_game
 from packages import PLATFORM_TARGETS, STORED, files_for, metadata_name, zipped
 
 Target = namedtuple("Target", "seeds covers")
@@ -26,26 +27,15 @@ def target(*covers):
     return register
 
 
-@target("src/base/escape.c", "src/base/utf8.c")
-def text(folder):
-    yield 'get_Größe "\\ \n \x1b[0m \u202e \U0001f600'.encode()
-    yield b"a name in plain ASCII, then \xed\xa0\x80 \xc0\x80 \xf4\x90\x80\x80 \xe2\x82"
-
-
-@target("src/input/sniff.c", "src/input/role.c", "src/input/path.c")
-def sniff(folder):
-    for name in ("elf-arm", "pe-x86", "macho-fat", "macho-arm64", "nso", "wasm"):
-        yield build(target=name).binary[:1024]
-    yield globalgamemanagers("2021.3.4f1c1")
-    yield b"Build/Game.wasm.code.unityweb"
-
-
-@target("src/input/webpack.c", "src/input/stream.c", "src/input/decoder_*.c")
-def webpack(folder):
+@target("src/input/webpack.c", "src/input/stream.c", "src/input/decoder_*.c",
+        "src/game/resource_pack.c", "src/text/name_list.c")
+def pack(folder):
     tiny = build(target="wasm").with_files(metadata=build().metadata[:64])
     for codec, compression in ((0, ""), (2, ".gz"), (3, ".br")):
         files = tiny.files("webgl", compression)
         yield bytes([codec]) + files[metadata_name(files)]
+    yield b"\0" + resource_pack({"credits.txt": b"text", "Credits.txt": b"", "../Größe" * 30: b"0"})
+    yield b"\0" + resource_pack({str(number): b"x" for number in range(30)})
 
 
 @target("src/input/*.c")
@@ -53,6 +43,9 @@ def package(folder):
     def heads(platform):
         return {name: data[:400] for name, data in files_for(platform).items()}
 
+    for name in ("elf-arm", "pe-x86", "macho-fat", "macho-arm64", "nso", "wasm"):
+        yield build(target=name).binary[:1024]
+    yield globalgamemanagers("2021.3.4f1c1")
     yield from (zipped(heads(platform), STORED) for platform in PLATFORM_TARGETS)
     apk = zipped({**heads("android"), "lib/x86/lib_burst_generated.so": b"\x7fELF" + bytes(60),
                   "lib_burst_generated.txt": b"--platform=Android\n--target=ARMV8A\n"})
@@ -134,7 +127,21 @@ def burst(folder):
         yield sized + len(rest[0]).to_bytes(2, "little") + b"".join(rest)
 
 
-@target("src/game/resource_pack.c", "src/text/name_list.c")
-def resources(folder):
-    yield resource_pack({"credits.txt": b"text", "Credits.txt": b"", "../Größe" * 30: b"\0"})
-    yield resource_pack({str(number): b"x" for number in range(30)})
+@target("src/metadata/*.c")
+def metadata(folder):
+    for version in ("16-early", "19", "21", "24.0", "24.1", "24.4", "27.2", "29.0", "31.1", "35",
+                    "39", "104", "106.1", "108", "110", "112"):
+        yield b"\0" + build(tiny_game(), version).metadata
+
+
+@target("src/game/*.c", "src/code/*.c", "src/text/*.c", "src/export/**/*.c", "fs/tree/*.c")
+def game(folder):
+    for number, (version, machine) in enumerate([
+            ("16", "elf-x86-nopic"), ("20", "pe-x86"), ("21-flat", "elf-arm-nopic"),
+            ("23", "elf-x86_64-nopic"), ("24.1", "elf-thumb-nopic"), ("24.3", "wasm-old"),
+            ("24.5", "dump-arm"), ("27.0", "wasm-old"), ("27.2", "elf-arm64-nopic"),
+            ("29.1", "pe-x86_64"), ("31.1", "elf-arm64"), ("39", "wasm"), ("106.1", "elf-x86"),
+            ("108", "elf-thumb"), ("112", "wasm")]):
+        built = build(tiny_game(), version, machine)
+        yield (bytes([number % 5 == 4, 0, 0, 0]) + len(built.metadata).to_bytes(4, "little") +
+               built.metadata + bytes(-len(built.metadata) % 8) + built.binary)
