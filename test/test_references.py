@@ -100,6 +100,11 @@ def test_a_thunk_is_followed_to_its_body(version):
     assert "body" not in keys(path, build(target="elf-thumb"))
 
 
+def test_a_body_that_was_copied_into_its_thunk_keeps_its_callers():
+    built = build(version="23")
+    assert_references(built.patch_binary(built.code("Vector3::get_magnitude").thunk, 0, b"\xc3"))
+
+
 def test_a_stray_slot_is_known_by_its_initialiser():
     built = build(target="elf-arm")
     _, text = next(slot for slot, at in built.natives.slots.items()

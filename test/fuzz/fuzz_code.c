@@ -1,6 +1,6 @@
 /*
  * Any bytes, scanned as code, give ordered events that lie inside them. The first byte picks the
- * CPU, unless the input is a WebAssembly module.
+ * CPU, unless the input is a WebAssembly module. The last quarter stands for other functions.
  */
 #include "binary/wasm.h"
 #include "code/scan.h"
@@ -17,9 +17,15 @@ static const struct {
 	{ CPU_X86_64, BINARY_PE, 8, false }, { CPU_X86, BINARY_ELF, 4, false },
 };
 
+static bool is_odd_word(const void *context, uint64_t address)
+{
+	(void)context;
+	return address & 4;
+}
+
 static void scan_and_check(const struct binary *binary, struct scan_body body)
 {
-	struct scan scan = { 0 };
+	struct scan scan = { .may_be_fragment = is_odd_word };
 	uint64_t previous = body.start;
 	uint64_t target;
 
@@ -68,6 +74,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (span_equal(span_first(input, 4), (struct span){ (const uint8_t *)"\0asm", 4 }))
 		scan_module(input);
 	else
-		scan_and_check(&binary, (struct scan_body){ 0x1000, code, machines[choice].thumb });
+		scan_and_check(&binary, (struct scan_body){
+						0x1000, span_first(code, code.size - code.size / 4),
+						machines[choice].thumb });
 	return 0;
 }

@@ -33,12 +33,18 @@ static inline const struct binary *stage_set(enum binary_cpu cpu, enum binary_fo
 	return &stage.binary;
 }
 
+static inline bool lies_before_far(const void *context, uint64_t address)
+{
+	(void)context;
+	return address < 0x1800;
+}
+
 /* Events are written "OFFSET KIND VALUE; " in hex. Constants are left out. */
 static inline void assert_events(const struct binary *binary, struct scan_body body,
                                  const char *expected)
 {
 	static const char *const kinds[] = { "data", "", "load", "address", "arg", "call", "tail" };
-	struct scan scan = { 0 };
+	struct scan scan = { .may_be_fragment = lies_before_far };
 	BUFFER_LOCAL(text, 256);
 
 	scan_run(&scan, binary, body);

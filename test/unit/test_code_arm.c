@@ -108,6 +108,41 @@ TEST(thumb_follows_a_switch)
 	assert_thumb(BYTES(code), "8 data 2; a load 5010; e load 5014; ");
 }
 
+TEST(thumb_spills_addresses)
+{
+	static const char code[] = "\x44\xf2\x08\x00" /*  0  movw r0, #0x4008 */
+				   "\x78\x44"         /*  4  add r0, pc */
+				   "\xcd\xe9\x00\x00" /*  6  strd r0, r0, [sp] */
+				   "\xa0\x47"         /*  a  blx r4 */
+				   "\x01\x99"         /*  c  ldr r1, [sp, #4] */
+				   "\x08\x68"         /*  e  ldr r0, [r1] */
+				   "\x70\x47";        /* 10  bx lr */
+
+	assert_thumb(BYTES(code), "4 address 5010; e load 5010; ");
+}
+
+TEST(thumb_has_vector_loads)
+{
+	static const char code[] = "\x45\xf2\x10\x04" /*  0  movw r4, :lower16:slot */
+				   "\x66\xf9\xcf\x0a" /*  4  vld1.64 {d16, d17}, [r6] */
+				   "\x20\x68"         /*  8  ldr r0, [r4] */
+				   "\x44\xf9\xcd\x0a" /*  a  vst1.64 {d16, d17}, [r4]! */
+				   "\x20\x68"         /*  e  ldr r0, [r4] */
+				   "\x70\x47";        /* 10  bx lr */
+
+	assert_thumb(BYTES(code), "8 load 5010; ");
+}
+
+TEST(a_veneer_is_not_part_of_the_function_before_it)
+{
+	static const char code[] = "\x34\xff\x2f\xe1"  /*  0  blx r4 */
+				   "\x00\xc8\x01\xe3"  /*  4  movw ip, #0x1800 */
+				   "\x00\xc0\x40\xe3"  /*  8  movt ip, #0 */
+				   "\x1c\xff\x2f\xe1"; /*  c  bx ip */
+
+	assert_scan(CPU_ARM, BYTES(code), "");
+}
+
 TEST(stubs_are_followed)
 {
 	static const char plt[] = "\x00\xc0\x8f\xe2"          /*  0  add ip, pc, #0 */
@@ -141,6 +176,9 @@ int main(void)
 		cmocka_unit_test(thumb_forms_addresses_in_halves),
 		cmocka_unit_test(thumb_skips_its_pool),
 		cmocka_unit_test(thumb_follows_a_switch),
+		cmocka_unit_test(thumb_spills_addresses),
+		cmocka_unit_test(thumb_has_vector_loads),
+		cmocka_unit_test(a_veneer_is_not_part_of_the_function_before_it),
 		cmocka_unit_test(stubs_are_followed),
 	};
 

@@ -109,6 +109,35 @@ TEST(bad_bytes_end_the_scan)
 	assert_scan(CPU_ARM64, BYTES(code), "0 call 1800; ");
 }
 
+TEST(a_spilled_page_comes_back)
+{
+	static const char code[] = "\x28\x00\x00\x90"  /*  0  adrp x8, slot */
+				   "\xe8\xa3\x00\xa9"  /*  4  stp x8, x8, [sp, #8] */
+				   "\x20\x01\x3f\xd6"  /*  8  blr x9 */
+				   "\xe0\x07\x00\xf9"  /*  c  str x0, [sp, #8] */
+				   "\xe1\x8b\x40\xa9"  /* 10  ldp x1, x2, [sp, #8] */
+				   "\x20\x04\x40\xf9"  /* 14  ldr x0, [x1, #8] */
+				   "\x40\x08\x40\xf9"  /* 18  ldr x0, [x2, #16] */
+				   "\xc0\x03\x5f\xd6"; /* 1c  ret */
+
+	assert_scan(CPU_ARM64, BYTES(code), "18 load 5010; ");
+}
+
+TEST(outlined_code_counts_as_its_caller)
+{
+	static const char code[] = "\x03\x00\x00\x94"  /*  0  bl 1f */
+				   "\x00\x09\x40\xf9"  /*  4  ldr x0, [x8, #16] */
+				   "\x03\x00\x00\x14"  /*  8  b 2f */
+				   "\x28\x00\x00\x90"  /*  c  1: adrp x8, slot */
+				   "\xc0\x03\x5f\xd6"  /* 10  ret */
+				   "\x01\x00\x80\xd2"  /* 14  2: mov x1, #0 */
+				   "\xfa\x01\x00\x14"; /* 18  b far */
+
+	assert_events(stage_set(CPU_ARM64, BINARY_ELF, BYTES(code)),
+	              (struct scan_body){ 0x1000, span_first(BYTES(code), 12), false },
+	              "4 load 5010; 8 arg0 *5010; 8 arg1 0; 8 call 1800; ");
+}
+
 TEST(stubs_are_followed)
 {
 	static const char plt[] = "\x10\x00\x00\xf0"          /*  0  adrp x16, got */
@@ -143,6 +172,8 @@ int main(void)
 		cmocka_unit_test(switch_cases_keep_the_registers),
 		cmocka_unit_test(a_handler_is_read_and_the_next_function_is_not),
 		cmocka_unit_test(bad_bytes_end_the_scan),
+		cmocka_unit_test(a_spilled_page_comes_back),
+		cmocka_unit_test(outlined_code_counts_as_its_caller),
 		cmocka_unit_test(stubs_are_followed),
 	};
 

@@ -115,6 +115,23 @@ TEST(gcc_gets_the_pic_base_from_a_function)
 	assert_scan(CPU_X86, BYTES(code), "b address 5010; ");
 }
 
+TEST(the_last_call_may_go_to_the_next_function)
+{
+	static const char code[] = "\xe8\x00\x00\x00\x00"; /* call . + 5 */
+
+	assert_scan(CPU_X86, BYTES(code), "0 call 1005; ");
+}
+
+TEST(one_form_serves_many_numbers)
+{
+	static const char code[] = "\x48\x8b\x05\x09\x40\x00\x00" /*  0  mov rax, [rip + 0x4009] */
+				   "\x48\x8b\x05\x0a\x40\x00\x00" /*  7  mov rax, [rip + 0x400a] */
+				   "\x48\x8b\x05\xeb\xff\xff\xff" /*  e  mov rax, [rip - 0x15] */
+				   "\x48\x8b\x05\x00"; /* 15  .byte 0x48, 0x8b, 0x05, 0 */
+
+	assert_scan(CPU_X86_64, BYTES(code), "0 load 5010; 7 load 5018; e load 1000; ");
+}
+
 TEST(stubs_are_followed)
 {
 	static const char plt[] = "\xf3\x0f\x1e\xfa"              /*  0  endbr64 */
@@ -140,6 +157,8 @@ int main(void)
 		cmocka_unit_test(arguments_are_on_the_stack),
 		cmocka_unit_test(the_pic_base_survives_a_spill),
 		cmocka_unit_test(gcc_gets_the_pic_base_from_a_function),
+		cmocka_unit_test(the_last_call_may_go_to_the_next_function),
+		cmocka_unit_test(one_form_serves_many_numbers),
 		cmocka_unit_test(stubs_are_followed),
 	};
 
