@@ -112,7 +112,8 @@ def test_a_stray_slot_is_known_by_its_initialiser():
     slot = built.literal_slot(text)
     data = bytearray(built.binary)
     data[slot.offset - 32:slot.offset] = data[slot.offset + 4:slot.offset + 36] = bytes(32)
-    assert json.dumps(text) in {row["target"] for row in table("refs", built.with_files(binary=data))}
+    rows = table("refs", built.with_files(binary=data))
+    assert json.dumps(text) in {row["target"] for row in rows}
 
 
 def test_a_table_of_numbers_is_not_taken_for_slots():
