@@ -35,10 +35,10 @@ def timed(action):
     return time.perf_counter() - start
 
 
-def medians(rounds, sample):
+def medians(rounds, sample, fewest):
     """Of each of the figures that sample() returns."""
     samples, end = [], time.monotonic() + PATIENCE
-    while not samples or (len(samples) < rounds and time.monotonic() < end):
+    while len(samples) < rounds and (len(samples) < fewest or time.monotonic() < end):
         samples.append(sample())
     return [statistics.median(column) for column in zip(*samples)]
 

@@ -21,8 +21,8 @@ class Trial:
         for each in game.files:
             run(["cat", each])  # into the page cache
 
-    def _medians(self, sample):
-        return medians(self.options.rounds, sample)
+    def _medians(self, sample, fewest=3):
+        return medians(self.options.rounds, sample, fewest)
 
     def _mounted(self):
         return mounted(self.program, self.game.files, self.scratch / "mnt")
@@ -48,7 +48,7 @@ class Trial:
                     if not (folder / name).exists():
                         raise ValueError(f"{self.game.name}: {command} wrote no {name}")
                 return cost
-        return self._medians(sample) if command else (None, None)
+        return self._medians(sample, fewest=1) if command else (None, None)
 
     @functools.cached_property
     def peer_dump(self):
