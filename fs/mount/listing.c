@@ -88,8 +88,11 @@ int listing_fill(struct server *server, const struct listing *listing)
 
 	/* The thread is back, so the kernel has made the inodes of its last reply. */
 	struct reader_visit visit = readers_begin_listing(&server->readers, listing->thread, inode);
-	push_submit(&server->push, &visit.batch);
-	push_run(&server->push, 0);
+	struct push_target target = { inode, listing->thread };
+	if (push_claim(&server->push, target, visit.has_read))
+		push_store(&server->push, target, &visit.batch);
+	else
+		visit.appetite = MINIMUM(visit.appetite, APPETITE_ATTRIBUTES);
 	visit.batch.size = 0;
 
 	struct mark mark = verdict_mark();

@@ -110,7 +110,7 @@ static bool add_thread(struct pool *pool)
 	if (pool->thread_count == pool->thread_limit ||
 	    pthread_create(&pool->threads[pool->thread_count], NULL, answer_requests, pool) != 0)
 		return false;
-	pool->thread_count++;
+	pool->server->push.threads = ++pool->thread_count;
 	return true;
 }
 

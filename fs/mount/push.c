@@ -1,5 +1,7 @@
 #include "mount/push.h"
 
+#include "base/hash.h"
+
 /* In a batch, each file's bytes follow one of these. */
 struct heading {
 	uint64_t inode;
@@ -10,7 +12,7 @@ void push_batch_add(struct buffer *batch, uint64_t inode, struct span bytes)
 {
 	struct heading heading = { inode, bytes.size };
 
-	if (bytes.size == 0 || bytes.size > PUSH_FILE_LIMIT || batch->size > PUSH_QUEUE_LIMIT ||
+	if (bytes.size == 0 || bytes.size > PUSH_FILE_LIMIT || batch->size > PUSH_BATCH_LIMIT ||
 	    !buffer_grow(batch, sizeof(heading) + bytes.size))
 		return;
 	buffer_bytes(batch, &heading, sizeof(heading));
@@ -27,64 +29,48 @@ struct push_file push_batch_next(const struct buffer *batch, size_t *position)
 	return (struct push_file){ heading.inode, span_first(rest, heading.size) };
 }
 
-void push_init(struct push *push, const struct kernel *kernel)
+static uint64_t claim_of(struct push_target target)
 {
-	*push = (struct push){ .kernel = kernel,
-		               .queue_lock = PTHREAD_MUTEX_INITIALIZER,
-		               .storing = PTHREAD_MUTEX_INITIALIZER };
+	return hash_combine(0, target.place) << 32 | target.thread;
 }
 
-void push_deinit(struct push *push)
+static _Atomic uint64_t *slot_of(struct push *push, uint64_t claim)
 {
-	buffer_deinit(&push->queue);
-	buffer_deinit(&push->current);
+	return &push->claims[(claim >> 32) % PUSH_CLAIM_COUNT];
 }
 
-void push_submit(struct push *push, const struct buffer *batch)
+bool push_claim(struct push *push, struct push_target target, bool takes)
 {
-	if (batch->size == 0)
-		return;
-	pthread_mutex_lock(&push->queue_lock);
-	if (push->queue.size < PUSH_QUEUE_LIMIT)
-		buffer_span(&push->queue, buffer_since(batch, 0));
-	push->has_work = true;
-	pthread_mutex_unlock(&push->queue_lock);
-}
+	const uint64_t contested = UINT32_MAX; /* no thread has this number */
+	uint64_t claim = claim_of(target);
+	_Atomic uint64_t *slot = slot_of(push, claim);
+	uint64_t held = *slot;
 
-/* Trades the finished batch for the queue. False when that is empty. */
-static bool take_queue(struct push *push)
-{
-	struct buffer finished = push->current;
-
-	finished.size = 0;
-	finished.failed = false;
-	pthread_mutex_lock(&push->queue_lock);
-	push->current = push->queue;
-	push->queue = finished;
-	push->has_work = push->current.size > 0;
-	pthread_mutex_unlock(&push->queue_lock);
-	push->position = 0;
-	return push->current.size > 0;
-}
-
-void push_run(struct push *push, uint64_t held)
-{
-	if (!push->has_work || pthread_mutex_trylock(&push->storing) != 0)
-		return;
-	while (!push->stopped && (push->position < push->current.size || take_queue(push)) &&
-	       !kernel_has_request(push->kernel)) {
-		struct push_file file = push_batch_next(&push->current, &push->position);
-		if (file.inode != held)
-			push->kernel->store(push->kernel->session, file.inode, file.bytes);
+	while (held != claim) {
+		bool is_free = held >> 32 != claim >> 32;
+		if (is_free && !takes)
+			return false;
+		if (atomic_compare_exchange_weak(slot, &held, is_free ? claim : claim | contested))
+			return is_free;
 	}
-	pthread_mutex_unlock(&push->storing);
+	return true;
+}
+
+void push_store(struct push *push, struct push_target target, const struct buffer *batch)
+{
+	uint64_t claim = claim_of(target);
+	bool leaves_a_thread = ++push->storing < push->threads;
+
+	for (size_t at = 0; leaves_a_thread && at < batch->size && !push->stopped &&
+	                    *slot_of(push, claim) == claim;) {
+		struct push_file file = push_batch_next(batch, &at);
+		push->kernel->store(push->kernel->session, file.inode, file.bytes);
+	}
+	push->storing--;
 }
 
 bool push_stop(struct push *push)
 {
 	push->stopped = true;
-	if (pthread_mutex_trylock(&push->storing) != 0)
-		return false;
-	pthread_mutex_unlock(&push->storing);
-	return true;
+	return push->storing == 0;
 }

@@ -78,6 +78,7 @@ struct reader_visit readers_begin_listing(struct readers *readers, uint32_t thre
 	if (reader->directory != directory) {
 		reader->goes_forward = directory - reader->directory <= LONGEST_STEP;
 		reader->directory = directory;
+		reader->batch.size = 0;
 		reader->appetite = reader->content_credit     ? APPETITE_CONTENTS
 		                   : reader->attribute_credit ? APPETITE_ATTRIBUTES
 		                                              : APPETITE_NAMES;

@@ -29,13 +29,13 @@ void server_init(struct server *server, const struct view *view, const struct ke
 		            .st_atim = now,
 		            .st_mtim = now,
 		            .st_ctim = now },
+		.push.kernel = kernel,
 		.pushes = options->max_threads != 1,
 	};
 	chunks_init(&server->chunks);
 	jobs_init(&server->counter, 1);
 	readers_init(&server->readers);
 	ahead_init(&server->ahead, view, &server->inodes);
-	push_init(&server->push, kernel);
 	relist_init(&server->relist, kernel);
 }
 
@@ -47,13 +47,11 @@ void server_deinit(struct server *server)
 	documents_deinit(&server->documents);
 	readers_deinit(&server->readers);
 	ahead_deinit(&server->ahead);
-	push_deinit(&server->push);
 	relist_deinit(&server->relist);
 }
 
 void server_work_ahead(struct server *server)
 {
-	push_run(&server->push, 0);
 	while (ahead_step(&server->ahead) && !kernel_has_request(server->push.kernel))
 		continue;
 }
@@ -150,25 +148,32 @@ static void push_block(struct server *server, struct node file, uint32_t thread)
 	uint32_t position = file.key - file.key % FILES_PER_BLOCK;
 	uint32_t end =
 		MINIMUM((uint64_t)position + FILES_PER_BLOCK, node_count(server->view, directory));
+	struct push_target target = {
+		inodes_number(&server->inodes, node_at(file, file.level, position)), thread
+	};
 	struct node sibling;
 
-	if (!readers_enter_block(&server->readers, thread, (uint64_t)position + 1))
+	if (!push_claim(&server->push, target, true) ||
+	    !readers_enter_block(&server->readers, thread, target.place))
 		return;
 	while (node_next(server->view, directory, &position, end, &sibling)) {
+		if (node_equal(sibling, file)) /* its page is locked until we answer */
+			continue;
 		text.size = 0;
 		node_ops(sibling)->render(&text, server->view, sibling);
 		push_batch_add(&batch, inodes_number(&server->inodes, sibling),
 		               buffer_since(&text, 0));
 	}
 	if (verdict_errno(server->view, mark, &text) == 0)
-		push_submit(&server->push, &batch);
-	push_run(&server->push, inodes_number(&server->inodes, file));
+		push_store(&server->push, target, &batch);
 }
 
 static void anticipate(struct server *server, struct node file, uint32_t thread)
 {
 	uint64_t reads = readers_note_read(&server->readers, thread);
+	uint64_t directory = inodes_number(&server->inodes, node_parent(server->view, file));
 
+	push_claim(&server->push, (struct push_target){ directory, thread }, !file.branch->flat);
 	if (reads == READS_OF_A_WALK)
 		relist_start(&server->relist, &server->chunks.renderers);
 	if (reads >= READS_OF_A_RUN && file.branch->flat)
