@@ -111,7 +111,7 @@ static void insert(struct buffer *out, size_t at, struct span text)
 {
 	size_t moved = out->size - at;
 
-	if (!buffer_grow(out, text.size))
+	if (!text.size || !buffer_grow(out, text.size))
 		return;
 	memmove(out->data + at + text.size, out->data + at, moved);
 	memcpy(out->data + at, text.data, text.size);

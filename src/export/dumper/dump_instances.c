@@ -16,17 +16,15 @@ struct grouping {
 };
 
 struct grouper {
-	struct map groups;      /* by address: its number, in order of appearance */
-	VECTOR(uint32_t) tally; /* the group of each row, then where each group goes next */
+	struct map groups; /* by address: its number, in order of appearance */
+	uint32_t *tally;   /* the group of each row, then where each group goes next */
 };
 
 static void group_rows(const struct grouping *job, struct grouper *grouper, struct range rows)
 {
 	const struct walk_instance *from = job->walk->instances + rows.first;
 
-	if (!vector_reserve(&grouper->tally, 2 * (size_t)rows.count + 1))
-		return;
-	uint32_t *group_of = grouper->tally.items;
+	uint32_t *group_of = grouper->tally;
 	uint32_t *next = group_of + rows.count;
 	memset(next, 0, ((size_t)rows.count + 1) * sizeof(*next));
 	map_clear(&grouper->groups);
@@ -50,15 +48,19 @@ static void group_methods(void *context, size_t number)
 	const struct grouping *job = context;
 	struct range methods = document_rows(metadata_count(job->game->metadata, SECTION_METHODS),
 	                                     METHODS_PER_JOB, (uint32_t)number);
-	struct grouper grouper = { 0 };
+	const uint32_t *starts = job->walk->starts + methods.first;
+	struct grouper grouper = {
+		.tally = memory_resize(NULL, 2 * (size_t)(starts[methods.count] - starts[0]) + 1,
+		                       sizeof(uint32_t))
+	};
 
-	for (uint32_t i = 0; i < methods.count; i++) {
+	for (uint32_t i = 0; grouper.tally && i < methods.count; i++) {
 		struct range rows = walk_instances(job->walk, methods.first + i);
 		if (rows.count)
 			group_rows(job, &grouper, rows);
 	}
 	map_deinit(&grouper.groups);
-	vector_deinit(&grouper.tally);
+	free(grouper.tally);
 }
 
 /* Positions in walk->instances. Within a method, those that share code come together. */
