@@ -1,15 +1,3 @@
-<<<<<<< Updated upstream
-/* A web build's data pack, after one byte that says how it is compressed. */
-#include "fuzz.h"
-#include "input/webpack.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
-{
-	struct span bytes = { data, size };
-	struct source source = { .packed = span_from(bytes, 1),
-		                 .wrapper = (enum codec)(span_uint(bytes, 0, 1) %
-		                                         (CODEC_BROTLI + 1)) };
-=======
 /*
  * After one byte that says how it is compressed: a web build's data pack, or a resource pack and
  * the names that its contents get.
@@ -22,7 +10,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 static void read_web_pack(struct span bytes, enum codec codec)
 {
 	struct source source = { .packed = bytes, .wrapper = codec };
->>>>>>> Stashed changes
 	struct webpack pack = { 0 };
 	struct error err;
 
@@ -37,8 +24,6 @@ static void read_web_pack(struct span bytes, enum codec codec)
 		}
 	}
 	webpack_deinit(&pack);
-<<<<<<< Updated upstream
-=======
 }
 
 static void read_resources(struct span bytes)
@@ -71,6 +56,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	read_web_pack(span_from(input, 1), span_uint(input, 0, 1) % (CODEC_BROTLI + 1));
 	read_resources(span_from(input, 1));
->>>>>>> Stashed changes
 	return 0;
 }
