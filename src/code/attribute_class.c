@@ -17,6 +17,7 @@ void attribute_class_init(struct attribute_class *class, const struct game *game
 	struct type parent;
 
 	class->game = game;
+	class->chain[0] = definition;
 	class->depth = class->constructor_count = 0;
 	class->takes_arguments = false;
 	for (uint32_t i = 0; i < MINIMUM(methods, ATTRIBUTE_CLASS_MEMBERS); i++) {
@@ -63,6 +64,19 @@ uint32_t attribute_class_constructor(const struct attribute_class *class, struct
 	return found;
 }
 
+bool attribute_class_is_plain_base(const struct attribute_class *class, struct owners owners)
+{
+	const struct metadata *metadata = class->game->metadata;
+
+	for (uint32_t i = member_count(metadata, MEMBER_METHOD, class->chain[0]), row;
+	     (row = class_member(class, MEMBER_METHOD, i)) != NONE; i++)
+		if (owners_include(owners, row) &&
+		    span_is(member_name(metadata, MEMBER_METHOD, row), ".ctor") &&
+		    !parameters_of(metadata, row).count)
+			return true;
+	return false;
+}
+
 /* The one property whose setter passes the test, or NONE. */
 static uint32_t find_property(const struct attribute_class *class,
                               bool (*test)(const struct game *, uint32_t setter, const void *),
@@ -99,45 +113,48 @@ static bool only_stores(const struct game *game, uint32_t setter, const void *co
 {
 	const struct field *field = context;
 	struct function function = function_of_method(game, setter);
-	bool is_real = field->type.code == TYPE_FLOAT || field->type.code == TYPE_DOUBLE;
 	struct trace trace = { 0 };
 	unsigned matches = 0, others = 0;
 
 	if (body_locate(game, function, NONE).bytes.size <= SETTER_SIZE_LIMIT &&
-	    trace_first(&trace, game, function, 0))
-		for (size_t i = 0; i < trace.stores.count; i++) {
+	    trace_first(&trace, game, function, 0) && trace.has_returned) {
+		struct trace_cursor cursor = generator_skip_this(&trace, &trace.entry);
+		struct trace_value value =
+			generator_take(&trace, &trace.entry, &cursor, field->type);
+
+		for (size_t i = 0; i < trace.stores.count && value.base != TRACE_UNKNOWN; i++) {
 			const struct trace_store *store = &trace.stores.items[i];
-			/* Registers for floats, and pairs of registers, have no symbols. */
-			bool is_plain =
-				is_real || generator_width(game, field->type) > store->width ||
-				(store->value.base == TRACE_PARAMETER + 1 && !store->value.offset);
+			bool is_match = store->address.offset == field->offset &&
+			                store->value.base == value.base && !store->value.offset;
 
-			if (store->address.base != TRACE_PARAMETER)
-				continue;
-			if (is_plain && store->address.offset - field->offset <
-			                        generator_width(game, field->type))
-				matches++;
-			else
-				others++;
+			if (store->address.base == TRACE_PARAMETER)
+				(*(is_match ? &matches : &others))++;
 		}
-	bool is_whole = trace.has_returned;
-
+	}
 	trace_deinit(&trace);
-	return is_whole && matches && !others;
+	return matches && !others;
 }
 
 struct attribute_field attribute_class_field(const struct attribute_class *class, uint64_t offset)
 {
 	for (uint32_t i = 0, row; (row = class_member(class, MEMBER_FIELD, i)) != NONE; i++) {
 		struct field field = field_at(class->game, row);
-		bool is_public = (field.type.flags & ACCESS_MASK) == ACCESS_PUBLIC;
+		unsigned access = field.type.flags & ACCESS_MASK;
 
-		if (field.storage == STORAGE_INSTANCE && field.offset != NONE &&
-		    offset - field.offset < generator_width(class->game, field.type))
-			return (struct attribute_field){
-				row, is_public ? NONE : find_property(class, only_stores, &field),
-				is_public
-			};
+		if (field.storage != STORAGE_INSTANCE || field.offset == NONE ||
+		    offset - field.offset >= generator_width(class->game, field.type))
+			continue;
+		uint32_t property =
+			access == ACCESS_PUBLIC ? NONE : find_property(class, only_stores, &field);
+		bool is_settable = access == ACCESS_PUBLIC &&
+		                   !(field.type.flags & FIELD_READONLY);
+
+		if (property != NONE)
+			return (struct attribute_field){ ATTRIBUTE_PROPERTY, property,
+				                         property_at(class->game, property).type,
+				                         field.offset };
+		return (struct attribute_field){ ATTRIBUTE_FIELD, is_settable ? row : NONE,
+			                         field.type, field.offset };
 	}
-	return (struct attribute_field){ NONE, NONE, false };
+	return (struct attribute_field){ .member = NONE };
 }

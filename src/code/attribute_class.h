@@ -2,6 +2,7 @@
 #pragma once
 
 #include "code/owners.h"
+#include "game/attribute_values.h"
 
 enum {
 	/* No more of an attribute class is looked at: itself and its bases, and their members. */
@@ -26,11 +27,16 @@ void attribute_class_init(struct attribute_class *class, const struct game *game
 uint32_t attribute_class_constructor(const struct attribute_class *class, struct owners owners);
 uint32_t attribute_class_setter(const struct attribute_class *class, struct owners owners);
 
+/* Whether a body is that of a base class's constructor without parameters. */
+bool attribute_class_is_plain_base(const struct attribute_class *class, struct owners owners);
+
+/* A field, and the named argument that sets it. */
 struct attribute_field {
-	uint32_t row;      /* NONE if no field is there */
-	uint32_t property; /* whose setter does nothing but store to it, or NONE */
-	bool is_public;
+	enum attribute_role role;
+	uint32_t member; /* itself, or a property whose setter only stores to it; NONE if neither */
+	struct type type;
+	uint64_t offset;
 };
 
-/* The field that covers a byte of the object. */
+/* The one that covers a byte of the object. */
 struct attribute_field attribute_class_field(const struct attribute_class *class, uint64_t offset);

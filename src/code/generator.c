@@ -6,9 +6,8 @@
 
 #include "base/limits.h"
 #include "base/sort.h"
-#include "code/attribute_class.h"
+#include "code/attribute_inlined.h"
 #include "code/generator_values.h"
-#include "game/field.h"
 #include "game/property.h"
 
 /* An effect on an object is its attribute, its time, and its position in `calls` or `stores`. */
@@ -16,14 +15,18 @@ enum {
 	EFFECT_TIME_SHIFT = 24,
 	EFFECT_ATTRIBUTE_SHIFT = 48,
 	EFFECT_FIELD_MASK = 0xffffff,
+	EFFECT_LIMIT = 64, /* on one object */
 };
 
 struct builder {
 	struct generator *generator;
 	struct attribute_class class;
 	uint32_t attribute;
-	size_t first_value;
-	bool is_constructed;
+	const uint64_t *effects;
+	size_t effect_count;
+	size_t store_count;   /* up to the last store to the object */
+	const bool *is_named; /* see struct inlined_call; NULL if the constructor is called */
+	bool is_read[INLINED_OBJECT_SIZE]; /* by the offset of a field */
 	bool has_unknown; /* something was done to the object that no value stands for */
 };
 
@@ -49,115 +52,183 @@ static struct attribute_value value_for(const struct builder *builder, enum attr
 		                         .member = member };
 }
 
-static void append_arguments(struct builder *builder, const struct trace_call *call,
-                             uint32_t method, struct attribute_value value)
+/* Each is NULL for an effect of the other kind. */
+static const struct trace_store *store_at(const struct builder *builder, size_t position)
+{
+	uint64_t effect = builder->effects[position];
+
+	return effect >> EFFECT_TIME_SHIFT & 1
+	               ? &builder->generator->trace.stores.items[effect & EFFECT_FIELD_MASK]
+	               : NULL;
+}
+
+static const struct trace_call *call_at(const struct builder *builder, size_t position)
+{
+	uint64_t effect = builder->effects[position];
+
+	return effect >> EFFECT_TIME_SHIFT & 1
+	               ? NULL
+	               : &builder->generator->trace.calls.items[effect & EFFECT_FIELD_MASK];
+}
+
+/* They are those of `call`, or without one, `inlined`. */
+static void append_arguments(struct builder *builder, uint32_t method, struct attribute_value value,
+                             const struct trace_call *call, const struct inlined_call *inlined)
 {
 	struct generator *generator = builder->generator;
 	const struct game *game = generator->game;
 	struct parameters parameters = parameters_of(game->metadata, method);
-	struct trace_cursor cursor = { 0 };
+	struct trace_cursor cursor =
+		call ? generator_skip_this(&generator->trace, call) : (struct trace_cursor){ 0 };
 
-	trace_argument(&generator->trace, call, &cursor, game->binary->pointer_size, false);
 	for (uint32_t i = 0; i < parameters.count; i++) {
 		struct type type =
 			type_at_index(game, parameters_type(game->metadata, &parameters, i));
-		struct trace_value held = trace_argument(
-			&generator->trace, call, &cursor, generator_width(game, type),
-			type.code == TYPE_FLOAT || type.code == TYPE_DOUBLE);
 
-		generator_append(generator, value, type, held, call->store_count);
+		if (call)
+			generator_append(generator, value, type,
+			                 generator_take(&generator->trace, call, &cursor, type),
+			                 call->store_count);
+		else
+			generator_append(generator, value, type, inlined->arguments[i],
+			                 builder->store_count);
 	}
 }
 
-static void read_call(struct builder *builder, const struct trace_call *call)
+static void read_named_call(struct builder *builder, const struct trace_call *call)
 {
-	const struct game *game = builder->generator->game;
-	struct owners owners = { 0 };
-
-	if (call->callee.base == TRACE_NUMBER)
-		owners_of_call(game, call->callee.offset, 0, &owners);
-	uint32_t method = builder->is_constructed
-	                          ? NONE
-	                          : attribute_class_constructor(&builder->class, owners);
+	struct owners owners = generator_owners(&builder->generator->trace, call);
 	uint32_t property = attribute_class_setter(&builder->class, owners);
 
-	if (method != NONE && (property == NONE || builder->class.constructor_count == 1)) {
-		builder->is_constructed = true;
-		append_arguments(builder, call, method,
-		                 value_for(builder, ATTRIBUTE_POSITIONAL, NONE));
-	} else if (property != NONE && builder->is_constructed) {
-		append_arguments(builder, call, property_at(game, property).setter,
-		                 value_for(builder, ATTRIBUTE_PROPERTY, property));
-	} else {
+	if (builder->is_named && attribute_class_is_plain_base(&builder->class, owners))
+		return;
+	if (property == NONE)
 		builder->has_unknown = true;
-	}
-}
-
-static bool has_value(const struct builder *builder, struct attribute_value value)
-{
-	const struct attribute_values *values = builder->generator->values;
-
-	for (size_t i = builder->first_value; i < values->list.count; i++)
-		if (values->list.items[i].role == value.role &&
-		    values->list.items[i].member == value.member)
-			return true;
-	return false;
+	else
+		append_arguments(builder, property_at(builder->generator->game, property).setter,
+		                 value_for(builder, ATTRIBUTE_PROPERTY, property), call, NULL);
 }
 
 /* One store may fill several fields, and several stores one. */
-static void read_store(struct builder *builder, const struct trace_store *store)
+static void read_named_store(struct builder *builder, const struct trace_store *store)
 {
 	struct generator *generator = builder->generator;
-	const struct game *game = generator->game;
-	size_t end = generator->trace.stores.count;
 
-	for (uint64_t at = store->address.offset; at - store->address.offset < store->width;) {
-		struct attribute_field found = attribute_class_field(&builder->class, at);
-		struct attribute_value value =
-			found.property != NONE
-				? value_for(builder, ATTRIBUTE_PROPERTY, found.property)
-				: value_for(builder, ATTRIBUTE_FIELD,
-		                            found.is_public ? found.row : NONE);
+	for (uint64_t at = store->address.offset; at - store->address.offset < store->width; at++) {
+		if (at < INLINED_OBJECT_SIZE && builder->is_named && !builder->is_named[at])
+			continue;
+		struct attribute_field field = attribute_class_field(&builder->class, at);
+		struct trace_value place = { store->address.base, field.offset };
+		unsigned width = generator_width(generator->game, field.type);
 
-		if (value.member == NONE || !builder->is_constructed) {
+		if (field.member == NONE || field.offset >= INLINED_OBJECT_SIZE) {
 			builder->has_unknown = true;
 			return;
 		}
-		struct field field = field_at(game, found.row);
-		struct trace_value place = { store->address.base, field.offset };
-		unsigned width = generator_width(game, field.type);
-
-		if (!has_value(builder, value))
-			generator_append(generator, value,
-			                 found.property == NONE
-			                         ? field.type
-			                         : property_at(game, found.property).type,
-			                 trace_read(&generator->trace, end, place, width), end);
-		at = (uint64_t)field.offset + width;
+		if (!builder->is_read[field.offset])
+			generator_append(
+				generator, value_for(builder, field.role, field.member), field.type,
+				trace_read(&generator->trace, builder->store_count, place, width),
+				builder->store_count);
+		builder->is_read[field.offset] = true;
+		at = field.offset + width - 1;
 	}
 }
 
-static void read_attribute(struct generator *generator, uint32_t definition, uint32_t attribute,
-                           const uint64_t *effects, size_t count)
+static void read_named(struct builder *builder, size_t first)
 {
-	struct builder builder = { .generator = generator,
-		                   .attribute = attribute,
-		                   .first_value = generator->values->list.count };
+	for (size_t i = first; i < builder->effect_count; i++) {
+		const struct trace_store *store = store_at(builder, i);
 
-	attribute_class_init(&builder.class, generator->game, definition);
-	for (size_t i = 0; i < count && generator->values_left; i++) {
-		size_t position = effects[i] & EFFECT_FIELD_MASK;
-
-		if (effects[i] >> EFFECT_TIME_SHIFT & 1)
-			read_store(&builder, &generator->trace.stores.items[position]);
+		if (store)
+			read_named_store(builder, store);
 		else
-			read_call(&builder, &generator->trace.calls.items[position]);
-		if (!builder.is_constructed)
-			break;
+			read_named_call(builder, call_at(builder, i));
 	}
-	if (builder.is_constructed ? builder.has_unknown : builder.class.takes_arguments)
-		generator_append(generator, value_for(&builder, ATTRIBUTE_POSITIONAL, NONE),
+}
+
+static bool read_called(struct builder *builder)
+{
+	const struct trace_call *call = builder->effect_count ? call_at(builder, 0) : NULL;
+	struct owners owners =
+		call ? generator_owners(&builder->generator->trace, call) : (struct owners){ 0 };
+	uint32_t constructor = attribute_class_constructor(&builder->class, owners);
+
+	/* A linker may fold a setter and a constructor into one body. */
+	if (constructor == NONE || (builder->class.constructor_count > 1 &&
+	                            attribute_class_setter(&builder->class, owners) != NONE))
+		return false;
+	append_arguments(builder, constructor, value_for(builder, ATTRIBUTE_POSITIONAL, NONE), call,
+	                 NULL);
+	read_named(builder, 1);
+	return true;
+}
+
+static bool read_inlined(struct builder *builder)
+{
+	struct generator *generator = builder->generator;
+	struct inlined_object object = { .trace = &generator->trace,
+		                         .store_count = builder->store_count,
+		                         .has_loose_values = generator->has_loose_values };
+	struct inlined_call call;
+
+	for (size_t i = 0; i < builder->effect_count; i++) {
+		const struct trace_store *store = store_at(builder, i);
+
+		if (store)
+			object.address.base = store->address.base;
+		if (store ? !inlined_count_store(object.writes, store)
+		          : !i && !attribute_class_is_plain_base(
+					  &builder->class,
+					  generator_owners(object.trace, call_at(builder, i))))
+			return false;
+	}
+	if (!inlined_find_call(&builder->class, &object, &call))
+		return false;
+	append_arguments(builder, call.constructor, value_for(builder, ATTRIBUTE_POSITIONAL, NONE),
+	                 NULL, &call);
+	builder->is_named = call.is_named;
+	read_named(builder, 0);
+	builder->is_named = NULL;
+	return true;
+}
+
+static void read_attribute(struct builder *builder, uint32_t definition)
+{
+	struct generator *generator = builder->generator;
+	bool is_read = false;
+
+	attribute_class_init(&builder->class, generator->game, definition);
+	if (builder->effect_count <= EFFECT_LIMIT && generator->trace.has_returned) {
+		for (size_t i = 0; i < builder->effect_count; i++)
+			if (store_at(builder, i))
+				builder->store_count =
+					(builder->effects[i] & EFFECT_FIELD_MASK) + 1;
+		is_read = read_called(builder) || read_inlined(builder);
+	}
+	if (is_read ? builder->has_unknown : builder->class.takes_arguments)
+		generator_append(generator, value_for(builder, ATTRIBUTE_POSITIONAL, NONE),
 		                 (struct type){ 0 }, TRACE_NOT_KNOWN, 0);
+}
+
+/* Whether the runtime returns something that goes nowhere: an argument that is ignored. */
+static bool has_loose_values(struct trace *trace)
+{
+	size_t made = 0, used = 0;
+
+	for (size_t i = 0; i < trace->stores.count; i++)
+		used += trace->stores.items[i].address.base >= TRACE_NODE &&
+		        trace_result_of(trace, trace->stores.items[i].value);
+	for (size_t i = 0; i < trace->calls.count; i++)
+	{
+		const struct trace_call *call = &trace->calls.items[i];
+
+		if (!generator_owners(trace, call).count)
+			made++;
+		else if (trace_result_of(trace, trace_pointer_argument(trace, call, 1)))
+			used++;
+	}
+	return made > used;
 }
 
 static uint64_t effect_of(uint32_t attribute, uint64_t time, size_t position)
@@ -193,8 +264,12 @@ static void read_attributes(struct generator *generator, const struct attributes
 		while (end < effects.count &&
 		       effects.items[end] >> EFFECT_ATTRIBUTE_SHIFT == attribute)
 			end++;
-		read_attribute(generator, type_definition(generator->game, type), attribute,
-		               first < end ? effects.items + first : NULL, end - first);
+		struct builder builder = { .generator = generator,
+			                   .attribute = attribute,
+			                   .effects = first < end ? effects.items + first : NULL,
+			                   .effect_count = end - first };
+
+		read_attribute(&builder, type_definition(generator->game, type));
 	}
 	vector_deinit(&effects);
 }
@@ -212,6 +287,7 @@ void generator_arguments(const struct game *game, const struct attributes *attri
 		while (!generator.trace.has_returned && trace_next(&generator.trace))
 			;
 		generator.values_left = attributes->count + generator.trace.body.bytes.size;
+		generator.has_loose_values = has_loose_values(&generator.trace);
 		read_attributes(&generator, attributes);
 	}
 	trace_deinit(&generator.trace);

@@ -5,6 +5,7 @@
 
 enum {
 	ARRAY_HEADER_WORDS = 4,
+	CALLS_PER_ITEM = 8,
 	/* An array of objects may hold arrays, but C# goes no deeper than a few. */
 	ARRAY_DEPTH_LIMIT = 8,
 };
@@ -28,6 +29,30 @@ unsigned generator_width(const struct game *game, struct type type)
 	unsigned size = blob_primitive_size(primitive_code(game, type));
 
 	return size ? size : game->binary->pointer_size;
+}
+
+struct owners generator_owners(const struct trace *trace, const struct trace_call *call)
+{
+	struct owners owners = { 0 };
+
+	if (call->callee.base == TRACE_NUMBER)
+		owners_of_call(trace->game, call->callee.offset, 0, &owners);
+	return owners;
+}
+
+struct trace_cursor generator_skip_this(struct trace *trace, const struct trace_call *call)
+{
+	struct trace_cursor cursor = { 0 };
+
+	trace_argument(trace, call, &cursor, trace->game->binary->pointer_size, false);
+	return cursor;
+}
+
+struct trace_value generator_take(struct trace *trace, const struct trace_call *call,
+                                  struct trace_cursor *cursor, struct type type)
+{
+	return trace_argument(trace, call, cursor, generator_width(trace->game, type),
+	                      type.code == TYPE_FLOAT || type.code == TYPE_DOUBLE);
 }
 
 static void fill_primitive(const struct game *game, struct type type, struct trace_value held,
@@ -71,12 +96,39 @@ static bool is_system_type(const struct game *game, struct type type)
 	return definition_is(game, type_definition(game, type), "System", "Type");
 }
 
+/* An item is stored, or handed to SetAt(array, position, item) where that is not inlined. */
+static struct trace_value find_item(struct holder holder, struct trace_value array,
+                                    struct type element, uint64_t position, size_t *next_call)
+{
+	struct trace *trace = &holder.generator->trace;
+	unsigned word = trace->game->binary->pointer_size;
+	unsigned width = generator_width(trace->game, element);
+	struct trace_value item = trace_read(
+		trace, holder.store_count,
+		trace_offset(array, (uint64_t)ARRAY_HEADER_WORDS * word + position * width), width);
+
+	if (item.base == TRACE_NUMBER || trace_result_of(trace, item))
+		return item;
+	for (size_t end = MINIMUM(trace->calls.count, *next_call + CALLS_PER_ITEM);
+	     *next_call < end;) {
+		const struct trace_call *call = &trace->calls.items[(*next_call)++];
+		struct trace_cursor cursor = { 0 };
+		struct trace_value first = trace_argument(trace, call, &cursor, word, false);
+		struct trace_value second = trace_argument(trace, call, &cursor, word, false);
+
+		item = generator_take(trace, call, &cursor, element);
+		if (first.base == array.base && !first.offset && second.base == TRACE_NUMBER &&
+		    second.offset == position && item.base != TRACE_UNKNOWN)
+			return item;
+	}
+	return TRACE_NOT_KNOWN;
+}
+
 static void append_array(struct holder holder, struct attribute_value array, struct type element,
                          struct trace_value held, struct trace_value length)
 {
 	struct generator *generator = holder.generator;
 	const struct game *game = generator->game;
-	unsigned width = generator_width(game, element);
 	struct attribute_value item = { .attribute = array.attribute,
 		                        .role = ATTRIBUTE_ITEM,
 		                        .member = NONE };
@@ -88,12 +140,13 @@ static void append_array(struct holder holder, struct attribute_value array, str
 		                     ? (struct type){ .code = TYPE_TYPEOF, .data = NONE }
 		                     : element;
 	}
-	held = trace_offset(held, (uint64_t)ARRAY_HEADER_WORDS * game->binary->pointer_size);
+	size_t next_call =
+		(size_t)(trace_result_of(&generator->trace, held) - generator->trace.calls.items);
+
 	if (push(generator, array))
 		for (uint64_t i = 0; i < array.value.bits; i++)
 			append(holder, item, element,
-			       trace_read(&generator->trace, holder.store_count,
-			                  trace_offset(held, i * width), width));
+			       find_item(holder, held, element, i, &next_call));
 }
 
 /*

@@ -1,6 +1,7 @@
 /* Private to generator.c: from what a generator passes or stores to an attribute's values. */
 #pragma once
 
+#include "code/owners.h"
 #include "code/trace.h"
 #include "game/attribute_values.h"
 
@@ -9,10 +10,18 @@ struct generator {
 	struct trace trace;
 	struct attribute_values *values;
 	size_t values_left;
+	bool has_loose_values;
 };
 
 /* Bytes in a variable of this type. */
 unsigned generator_width(const struct game *game, struct type type);
+
+/* The methods that a call may go to. */
+struct owners generator_owners(const struct trace *trace, const struct trace_call *call);
+/* These take the arguments of an instance method in turn. */
+struct trace_cursor generator_skip_this(struct trace *trace, const struct trace_call *call);
+struct trace_value generator_take(struct trace *trace, const struct trace_call *call,
+                                  struct trace_cursor *cursor, struct type type);
 
 /*
  * Appends `value`, filled in from what a variable of `type` holds after `store_count` stores, and

@@ -1,5 +1,6 @@
 decoder_sources += files(
   'attribute_class.c',
+  'attribute_inlined.c',
   'body.c',
   'callers.c',
   'disassembler.c',

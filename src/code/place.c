@@ -2,6 +2,19 @@
 
 #include "code/symbols.h"
 #include "code/thunks.h"
+#include "game/callback.h"
+
+/* The images' slices of attributesInfo rise with their rows. */
+static uint32_t image_of_attributes(const struct metadata *metadata, uint32_t row)
+{
+	uint32_t low = 0;
+
+	for (uint32_t count = metadata_count(metadata, SECTION_IMAGES); count > 1;
+	     count -= count / 2)
+		if (metadata_cell(metadata, COL_IMAGE_ATTRIBUTE_START, low + count / 2) <= row)
+			low += count / 2;
+	return low;
+}
 
 uint64_t place_pointer(const struct game *game, struct function_entry entry)
 {
@@ -11,10 +24,15 @@ uint64_t place_pointer(const struct game *game, struct function_entry entry)
 		[ROLE_THUNK] = function_of_method_thunk,
 		[ROLE_INSTANCE_THUNK] = function_of_instance_thunk,
 		[ROLE_INVOKER] = function_of_invoker,
+		[ROLE_CALLBACK] = callback_function,
 	};
 
-	if (entry.role == ROLE_CALLBACK)
-		return array_at(game_array(game, ARRAY_CALLBACK_WRAPPERS), entry.row);
+	if (entry.role == ROLE_ATTRIBUTES)
+		return attributes_generator(
+			       game, &(struct attributes){ .row = entry.row,
+		                                           .image = image_of_attributes(
+								   game->metadata, entry.row) })
+		        .va;
 	return sources[entry.role] ? sources[entry.role](game, entry.row).va : 0;
 }
 

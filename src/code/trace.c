@@ -62,14 +62,23 @@ static void machine_forget_vectors(struct machine *machine, unsigned first, unsi
 		              (end - first) * MACHINE_VECTOR_SIZE);
 }
 
-void machine_call(struct machine *machine, struct trace_value callee)
+static struct trace_call machine_arguments(const struct machine *machine)
 {
 	const struct convention *convention = machine->convention;
-	struct trace_call call = { .callee = callee,
+	struct trace_call call = { .store_count = (uint32_t)machine->trace->stores.count,
 		                   .stack = machine->registers[convention->stack_pointer] };
 
 	for (unsigned i = 0; i < convention->integer_count; i++)
 		call.registers[i] = machine->registers[convention->integers[i]];
+	return call;
+}
+
+void machine_call(struct machine *machine, struct trace_value callee)
+{
+	const struct convention *convention = machine->convention;
+	struct trace_call call = machine_arguments(machine);
+
+	call.callee = callee;
 	struct trace_value result = machine_record_call(machine, call);
 
 	for (unsigned reg = 0; reg < MACHINE_NO_REGISTER; reg++)
@@ -118,7 +127,13 @@ static void machine_enter(struct machine *machine)
 			machine->registers[convention->integers[i]] = parameter;
 		else if (!convention->integer_count)
 			machine_store(machine, trace_offset(stack, 4 + 4 * i), parameter, 4);
+		parameter.base += TRACE_ARGUMENT_COUNT / 2;
+		if (i < convention->real_count)
+			machine_store(machine, machine_vector(i), parameter, MACHINE_VECTOR_SIZE);
 	}
+	machine->trace->entry = machine_arguments(machine);
+	if (convention->pushes_return)
+		machine->trace->entry.stack.offset += machine->binary->pointer_size;
 }
 
 static void machine_step(struct machine *machine, struct span code)

@@ -54,7 +54,8 @@ struct trace {
 	VECTOR(struct trace_call) calls;
 	VECTOR(struct trace_store) stores;
 	VECTOR(struct trace_node) nodes;
-	bool has_returned; /* the path reached the function's end */
+	struct trace_call entry; /* the function's own parameters, as the arguments of a call */
+	bool has_returned;       /* the path reached the function's end */
 
 	struct scan_body body; /* from here on, private */
 	struct map loads;

@@ -241,6 +241,8 @@ void machine_run_wasm(struct machine *machine)
 		runner.locals[i] = i < TRACE_ARGUMENT_COUNT
 		                           ? (struct trace_value){ TRACE_PARAMETER + i, 0 }
 		                           : TRACE_NOT_KNOWN;
+	memcpy(machine->trace->entry.registers, runner.locals,
+	       sizeof(machine->trace->entry.registers));
 	wasm_skip_locals(&runner.code);
 	while (machine_spend(machine) && wasm_instruction_read(&runner.code, &in))
 		step(&runner, &in);

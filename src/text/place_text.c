@@ -1,5 +1,7 @@
 #include "text/place_text.h"
 
+#include "game/callback.h"
+
 enum {
 	INTEROP_ROW_WORDS = 7,
 	INTEROP_TYPE_WORD = 6,
@@ -48,6 +50,31 @@ static uint32_t interop_definition(const struct game *game, uint32_t word)
 	return type_definition(game, type_at_va(game, type));
 }
 
+/* For each wrapper, 1 + the method that it calls; 0 if none does. */
+static void *create_callback_methods(const void *owner)
+{
+	const struct game *game = owner;
+	uint32_t count = game_array(game, ARRAY_CALLBACK_WRAPPERS)->count;
+	uint32_t *methods = memory_new(uint32_t, count);
+
+	for (uint32_t row = 0; methods && row < metadata_count(game->metadata, SECTION_METHODS); row++)
+		for (uint32_t i = callback_count(game, row); i--;) {
+			uint32_t wrapper = callback_at(game, row, i).wrapper;
+
+			if (wrapper < count)
+				methods[wrapper] = row + 1;
+		}
+	return methods;
+}
+
+static uint32_t callback_method(const struct game *game, uint32_t wrapper)
+{
+	static struct lazy_kind kind = { .create = create_callback_methods, .destroy = free };
+	const uint32_t *methods = game_index(game, &kind);
+
+	return methods ? methods[wrapper] - 1 : NONE;
+}
+
 struct subject place_text_subject(const struct view *view, struct function_entry entry,
                                   bool is_behind_thunk)
 {
@@ -60,6 +87,8 @@ struct subject place_text_subject(const struct view *view, struct function_entry
 		subject.purpose = "thunk";
 	if (entry.role == ROLE_INSTANCE || entry.role == ROLE_INSTANCE_THUNK)
 		subject.context = spec_at(game, instance_at(game, entry.row).spec).context;
+	if (entry.role == ROLE_CALLBACK)
+		subject.row = callback_method(game, entry.row);
 	if (entry.role == ROLE_INTEROP) {
 		subject.kind = MEMBER_TYPE;
 		subject.row = interop_definition(game, entry.row);
