@@ -15,7 +15,7 @@ deb_libraries() {
 	# dpkg-shlibdeps runs only in a source package.
 	mkdir "$scratch/debian"
 	echo 'Source: il2cppfs' >"$scratch/debian/control"
-	(cd "$scratch" && dpkg-shlibdeps --warnings 0 -O "$1") | sed 's/^shlibs:Depends=//'
+	(cd "$scratch" && dpkg-shlibdeps --warnings=0 -O "$1") | sed 's/^shlibs:Depends=//'
 }
 
 run_package() {
