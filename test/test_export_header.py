@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from awkward import awkward_layouts
 from dumper import as_c, compile_header, declarations, header_struct, script
 from fixture import Instance, build, declare, field, method, small_game
 from harness import cat, ls, run
@@ -41,29 +42,6 @@ def assertions(built):
 def test_the_sample_compiles_with_its_prototypes(version, target):
     built = build(version=version, target=target)
     compile_header(built, header_of(built) + assertions(built) + declarations(script(built)))
-
-
-def awkward_layouts():
-    return small_game(
-        declare("public class Root", field("public long wide"), field("public byte small")),
-        declare("public class Hollow : Root"),
-        declare("public class InPadding : Hollow", field("public short tucked")),
-        declare("public class Further : InPadding", field("public byte last"),
-                field("public double far_off")),
-        declare("public class PastPadding : Root", field("public long next")),
-        declare("public struct Nothing"),
-        declare("public struct Tight", field("public byte a"), field("public long b"), packing=2),
-        declare("public explicit struct Backwards", field("public int high", offset=8),
-                field("public short low", offset=1), size=20),
-        declare("public struct Pair<A, B>", field("public A first"), field("public B second")),
-        declare("public struct Twice<T>", field("public Pair<T, T> pair"), field("public T[] all")),
-        declare("public class Box<T> : Root", field("public Twice<T> held")),
-        declare("public class Crate<T> : Box<Pair<T, byte>>", field("public T own")),
-        declare("public class Shelf : Crate<short>", field("public byte label")),
-        declare("public struct Mixed", field("public Nothing nothing"), field("public byte then"),
-                field("public Tight tight"), field("public Twice<Backwards> twice"),
-                field("public byte end"), field("public static Holder holder")),
-        declare("public struct Holder", field("public Mixed mixed")))
 
 
 @pytest.mark.parametrize("target", ["elf-arm64", "elf-x86", "pe-x86_64"])

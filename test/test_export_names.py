@@ -5,9 +5,9 @@ import re
 
 import pytest
 
+from awkward import plain_and_named
 from dumper import compile_header, declarations, header_struct, script
-from fixture import (Assembly, Field, GenericParam, Instance, Method, Param, Property, Type,
-                     attribute, build, declare, field, method, small_game, string)
+from fixture import Field, Method, Param, Type, build, declare, field, method, small_game
 from harness import cat
 
 AWKWARD = "q\"a'b*/c/*d//e;f`g!h|i\nj\rk\u2028l\x1b[0m\\"
@@ -16,32 +16,9 @@ IN_CSHARP = (r"q\u0022a\u0027b*\u002Fc\u002F*d\u002F\u002Fe\u003Bf`g!h|i\u000aj\
 CSHARP_TOKEN = re.compile(r'''//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|["';\n]''')
 
 
-def game_named(name):
-    """Has `name` as every kind of name and text."""
-    item = Type(name, name, "enum", members=[Field(name, "int", "public const", 1)])
-    item.members[0].type = item
-    run = Method(name, params=[Param(name, item, default=1), Param("text", "string", default=name)],
-                 body=[string(name)], attributes=[attribute("Obsolete", name)])
-    holder = Type("Holder", members=[
-        Field(name, item), Field("text", "string", "public const", name), run,
-        Property(name, Method(f"get_{name}", item)),
-        Method(name, generics=[GenericParam(name)], modifiers="public virtual")])
-    game = small_game(item, holder)
-    game.assemblies.append(Assembly(name))
-    return game
-
-
 @pytest.fixture(scope="module")
 def games():
-    """The same game with a plain name and with the awkward one, which is patched in."""
-    plain = "N" * len(AWKWARD.encode())
-    game = game_named(plain)
-    game.assemblies[1].instances += [Instance(f"List<{plain}>::Add"),
-                                     Instance(f"Holder::{plain}<int>")]
-    built = build(game)
-    return built, built.with_files(
-        metadata=built.metadata.replace(plain.encode(), AWKWARD.encode()),
-        binary=built.binary.replace(plain.encode(), AWKWARD.encode()))
+    return plain_and_named(AWKWARD)
 
 
 def test_dump_keeps_its_lines_comments_strings_and_statements(games):
