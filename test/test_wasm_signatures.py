@@ -2,7 +2,7 @@
 
 import pytest
 
-from fixture import build, declare, field, method, small_game
+from fixture import Instance, build, declare, field, method, small_game
 from harness import table
 
 
@@ -26,6 +26,16 @@ def test_intrinsics_with_and_without_a_method_info(bare):
     assert_functions(small_game(math), [f"System.Math::{each}" for each in [
         "Truncate(double)", "Sin(double)", "Cos(double)", "Abs(int)", "Abs(short)",
         "Log(double, double)"]])
+
+
+def test_an_instance_of_a_generic_intrinsic_keeps_its_method_info():
+    volatile = declare("public static class System.Threading.Volatile",
+                       method("public static double Read(double location)", intrinsic=True),
+                       method("public static T Read<T>(ref T location)"))
+    built = build(small_game(volatile, instances=[Instance("Volatile::Read<object>")]),
+                  version="24.3", target="wasm-old")
+    assert [row["function"] for row in table("generics", built) if "Volatile" in row["type"]] == [
+        str(built.address("Volatile::Read<object>").function)]
 
 
 def test_a_struct_around_a_fixed_buffer_is_returned_through_memory():

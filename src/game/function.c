@@ -107,7 +107,8 @@ static struct function function_with_signature(const struct game *game, uint64_t
 	bool known = needs_signature(game, pointer) &&
 	             wasm_signature_of(game, method, context, signature);
 
-	if (known && wasm_intrinsics_lack_method_info(game, method))
+	/* Instances of a generic intrinsic keep the argument. */
+	if (known && !context && wasm_intrinsics_lack_method_info(game, method))
 		wasm_signature_drop_method_info(signature);
 	return function_of_pointer(game, pointer, known ? signature : NULL);
 }

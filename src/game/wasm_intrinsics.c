@@ -26,7 +26,6 @@ static const struct intrinsics {
 	{ "System.Reflection", "MethodBase", " GetCurrentMethod ", NULL },
 	{ "System.Threading", "Volatile", " Read Write ", NULL },
 	{ "Unity", "ThrowStub", " ThrowNotSupportedException ", NULL },
-	{ "Unity.Collections", "NativeArray`1", " get_Item set_Item get_Length ", NULL },
 };
 
 static bool is_listed(const char *list, struct span word)
