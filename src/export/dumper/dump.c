@@ -51,15 +51,14 @@ static void write_keywords(struct buffer *out, uint32_t flags, enum definition_k
 		"internal ",  "public ",   "public ",   "private ",
 		"protected ", "internal ", "internal ", "protected internal ",
 	};
-	static const char *const classes[2][2] = { { "class", "sealed class" },
-		                                   { "abstract class", "static class" } };
 
+	kind = kind == DEFINITION_DELEGATE ? DEFINITION_CLASS : kind;
 	buffer_text(out, access[flags & ACCESS_MASK]);
-	if (kind == DEFINITION_CLASS || kind == DEFINITION_DELEGATE)
-		buffer_text(out,
-		            classes[!!(flags & TYPE_FLAG_ABSTRACT)][!!(flags & TYPE_FLAG_SEALED)]);
-	else
-		buffer_text(out, definition_kind_name(kind));
+	if ((flags & TYPE_FLAG_ABSTRACT) && kind != DEFINITION_INTERFACE)
+		buffer_text(out, flags & TYPE_FLAG_SEALED ? "static " : "abstract ");
+	else if ((flags & TYPE_FLAG_SEALED) && kind == DEFINITION_CLASS)
+		buffer_text(out, "sealed ");
+	buffer_text(out, definition_kind_name(kind));
 	buffer_char(out, ' ');
 }
 

@@ -37,22 +37,23 @@ static void write_data_offset(struct dump *dump, uint32_t row)
 	buffer_text(dump->out, "*/");
 }
 
-static uint32_t shown_offset(const struct game *game, uint32_t row, uint32_t owner, uint32_t flags)
+static uint32_t shown_offset(const struct game *game, uint32_t row, uint32_t owner,
+                             const struct field *field)
 {
-	uint32_t offset;
+	uint32_t stored;
 
-	if (!field_stored_offset(game, row, &offset))
-		return NONE;
-	if ((int32_t)offset > 0 && !(flags & FIELD_STATIC) && definition_is_value(game, owner))
-		offset -= 2 * game->binary->pointer_size;
-	return offset;
+	/* These two keep their stored numbers, which are no plain offsets. */
+	if (field->storage == STORAGE_THREAD || definition_is_generic(game, owner))
+		return field_stored_offset(game, row, &stored) ? stored : NONE;
+	return field->offset;
 }
 
 void dump_field(struct dump *dump, uint32_t row)
 {
 	const struct game *game = dump->view->game;
 	uint32_t owner = member_owner(game->metadata, MEMBER_FIELD, row);
-	struct type type = field_at(game, row).type;
+	struct field field = field_at(game, row);
+	struct type type = field.type;
 	struct value value;
 
 	dump_attributes(dump, MEMBER_FIELD, row);
@@ -76,7 +77,7 @@ void dump_field(struct dump *dump, uint32_t row)
 	buffer_char(dump->out, ';');
 	if (type.has_flags && !(type.flags & FIELD_CONST)) {
 		buffer_text(dump->out, " // 0x");
-		buffer_hex_upper(dump->out, shown_offset(game, row, owner, type.flags), 1);
+		buffer_hex_upper(dump->out, shown_offset(game, row, owner, &field), 1);
 	}
 	dump_end_line(dump);
 }

@@ -278,7 +278,7 @@ static bool has_wide_lengths(struct runtime runtime)
 void runtime_write(struct buffer *out, struct runtime runtime)
 {
 	if (runtime.release >= R_UNCHECKED)
-		buffer_text(out, "// Il2CppClass and MethodInfo are those of Unity 6000.0, and may "
+		buffer_text(out, "// Il2CppClass and MethodInfo are those of Unity 2023.1, and may "
 		                 "differ in this release.\n");
 	buffer_printf(out,
 	              "typedef void(*Il2CppMethodPointer)();\n"

@@ -17,6 +17,9 @@ void struct_fields_collect(struct struct_fields *fields, const struct resolver *
 	const struct type_context *context = resolver->table->nodes.items[node].context;
 	uint32_t count = member_count(game->metadata, MEMBER_FIELD, definition);
 	bool has_header = !statics && !definition_is_value(game, definition);
+	bool is_explicit =
+		!statics && !definition_is_generic(game, definition) &&
+		(metadata_cell(game->metadata, COL_TYPE_FLAGS, definition) & TYPE_FLAG_EXPLICIT);
 
 	fields->members.count = 0;
 	for (uint32_t i = 0; i < count; i++) {
@@ -26,6 +29,8 @@ void struct_fields_collect(struct struct_fields *fields, const struct resolver *
 			continue;
 		struct field field = field_at(game, row);
 		if (field.storage == STORAGE_THREAD) /* it lies in a block of its own */
+			continue;
+		if (is_explicit && field.offset == NONE) /* no rule could place it */
 			continue;
 		if (has_header && field.offset != NONE)
 			field.offset -= 2 * game->binary->pointer_size;
