@@ -1,6 +1,7 @@
 /* script.json and stringliteral.json */
 #include "export/dumper/script.h"
 
+#include "base/parallel.h"
 #include "export/dumper/labels.h"
 #include "export/dumper/pointers.h"
 #include "export/dumper/quoting.h"
@@ -161,11 +162,25 @@ static void write_method_list(struct buffer *out, const struct resolver *resolve
 		buffer_text(out, resolver->table->first_with_code.method == NONE ? "]" : "\n  ]");
 }
 
+/* The table of structures takes one core, so the others build the remaining indexes. */
+static void build_index(void *context, size_t job)
+{
+	const struct view *view = *(const struct view **)context;
+
+	if (!job)
+		struct_table_of(view);
+	else if (job <= LIST_COUNT)
+		script_list(view, job - 1);
+	else
+		instance_of_spec(view->game, 0);
+}
+
 static uint32_t count_script_chunks(const struct view *view, uint32_t argument)
 {
 	uint32_t count = walk_chunk_count(view);
 
 	(void)argument;
+	parallel_for(LIST_COUNT + 2, build_index, (void *)&view);
 	for (enum script_list list = 0; list < LIST_COUNT; list++)
 		count += list_chunks(view, list);
 	return count;
