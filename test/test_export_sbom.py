@@ -38,7 +38,8 @@ def test_assemblies_libraries_and_what_needs_them(sample):
 
 
 def test_the_bytes_do_not_depend_on_where_the_game_lies(sample, tmp_path):
-    assert cat("export/sbom.cdx.json", sample.write(tmp_path)) == cat("export/sbom.cdx.json", sample)
+    copy = sample.write(tmp_path)
+    assert cat("export/sbom.cdx.json", copy) == cat("export/sbom.cdx.json", sample)
 
 
 def test_what_the_inputs_do_not_say_is_left_out(sample):

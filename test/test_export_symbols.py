@@ -74,8 +74,7 @@ def test_each_kind_of_function_and_slot_has_its_place_and_size(version):
     for name, function in {
             NAME: built.code(METHOD).body, "Game.Player.ctor": built.code("Player::.ctor").body,
             "Game.Player.Hit": built.code("Player::Hit()").body,
-            "Game.Player.Hit_Vector3_DamageKindArray":
-                built.code("Player::Hit(Vector3, DamageKind[])").body,
+            "Game.Player.Hit_int": built.code("Player::Hit(int)").body,
             "Game.Pool_Player.Map_int": built.code("Pool<Player>::Map<int>").body,
             "Game.Point.Length": point.body, "thunk.Game.Point.Length": point.thunk,
             "callback_wrapper.Game.Native.OnDeath": callback.wrapper}.items():
@@ -84,7 +83,7 @@ def test_each_kind_of_function_and_slot_has_its_place_and_size(version):
     assert found["string.player_died"] == (built.literal_slot("player died").va, 8, "B")
     assert {"class.Game.GameOver", "type.Game.DamageKind", "field.Game.Pool_Player.pools",
             "method.Game.Pool_Player.Take", "invoker_0", "marshal_to_native.Game.SaveHeader",
-            "Game.Grid.set_Größe"} <= set(found)
+            "Game.Grid.set_Größe", "Game.Player.Hit_Vector3_DamageKindArray"} <= set(found)
     starts = {each.address for each in found.values()}
     assert all(built.address(each).va in starts for each in built.model.methods
                if built.address(each))
@@ -158,7 +157,8 @@ def test_the_script_has_flags_comments_and_functions():
     text = script(built)
     at, slot = built.address(METHOD).va, built.literal_slot("player died").va
     assert {f"f sym.{NAME} {symbols(built)[NAME].size} @ {at:#x}", f"ahb 16 @ {at:#x}",
-            f"af sym.{NAME} @ {at:#x}", f"f obj.string.player_died 4 @ {slot:#x}"} <= set(lines(text))
+            f"af sym.{NAME} @ {at:#x}",
+            f"f obj.string.player_died 4 @ {slot:#x}"} <= set(lines(text))
     assert comments(text)[at] == "Game.Player::TakeDamage(int, DamageKind)"
     assert comments(text)[slot] == '"player died"'
 

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from awkward import awkward_layouts, plain_and_named
-from fixture import Field, Type, build, declare, enum, field, small_game
+from fixture import Field, Instance, Type, build, declare, enum, field, method, small_game
 from fixture.toolchain import TRIPLES, find_tool, linked_format
 from harness import cat
 
@@ -49,7 +49,8 @@ def true_places(built):
             continue
         name = identifier(owner.full_name)
         claims.append(f"sizeof({name}) == {owner.size}")
-        claims += [f"offsetof({name}{blocks[each.storage]}, {identifier(each.name)}) == {each.offset}"
+        claims += [f"offsetof({name}{blocks[each.storage]}, {identifier(each.name)})"
+                   f" == {each.offset}"
                    for each in owner.fields if each.storage in blocks and each.offset is not None]
     assert len(claims) > 30
     return claims
@@ -74,8 +75,18 @@ def test_reused_padding_odd_offsets_and_generic_instances(target, held, own):
           "offsetof(Backwards_Array, items) == 4 * sizeof(void *)")
 
 
+def test_an_instance_that_only_has_code_is_laid_out_unless_it_is_shared_by_all():
+    game = small_game(declare("public struct Cell<T>", field("public T value"),
+                              field("public byte tag"), method("public void Clear()")))
+    game.assemblies[-1].instances += [Instance(f"Cell<{each}>::Clear")
+                                      for each in ("long", "__Il2CppFullySharedGenericType")]
+    header = check(build(game), "offsetof(Cell_long, tag) == 8", "sizeof(Cell_long) == 16")
+    assert re.findall(r"^struct (Cell\w*)", header, re.M) == ["Cell_long"]
+
+
 def test_fields_keep_their_types():
-    header = check(build(version="106.0"), "_Alignof(Game_Packet) == 1", "_Alignof(Game_Point) == 4")
+    header = check(build(version="106.0"), "_Alignof(Game_Packet) == 1",
+                   "_Alignof(Game_Point) == 4")
     assert members("Game_Boss", header) == [
         "void *klass;", "void *monitor;", "long long m_CachedPtr;", "int health;",
         "UnityEngine_Vector3 position;", "Game_Player_Inventory *inventory;",
@@ -117,7 +128,8 @@ def test_reserved_and_repeated_names(target):
         Type("Odd", members=[Field(name, "object") for name in names]),
         declare("public class A.B", field("public static int first")), declare("public class A_B"),
         declare("public class A_B_Statics"), declare("public class union")), target=target)
-    assert members("Odd", check(built))[2:] == [f"System_Object *{name};" for name in names.values()]
+    assert members("Odd", check(built))[2:] == [
+        f"System_Object *{name};" for name in names.values()]
 
 
 def test_a_name_cannot_end_a_comment():

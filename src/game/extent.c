@@ -174,7 +174,7 @@ static struct measure measure_struct(const struct game *game, struct type type,
 {
 	if (depth > LIMIT_TYPE_DEPTH)
 		return too_deep;
-	if (context && type.code == TYPE_GENERIC)
+	if ((context || type.is_made) && type.code == TYPE_GENERIC)
 		return measure_fields(game, type, context, depth, steps);
 	struct measure_cache *cache = game_index(game, &cache_kind);
 	uint64_t key = type.data << 1 | (type.code == TYPE_GENERIC);

@@ -86,9 +86,18 @@ struct type type_of_definition(const struct game *game, uint32_t definition)
 	return (struct type){ .data = definition, .code = (uint8_t)byval_code(game, definition) };
 }
 
+struct type type_instantiate(uint32_t definition, uint32_t inst)
+{
+	return (struct type){ .data = (uint64_t)inst << 32 | definition,
+		              .code = TYPE_GENERIC,
+		              .is_made = true };
+}
+
 uint32_t type_definition(const struct game *game, struct type type)
 {
 	if (type.code == TYPE_GENERIC) {
+		if (type.is_made)
+			return (uint32_t)type.data;
 		uint64_t first = binary_word(game->binary, type.data);
 		if (game->version < V(27))
 			return row_of(game, SECTION_TYPES, first);
@@ -128,6 +137,9 @@ struct arguments type_arguments(const struct game *game, struct type type)
 {
 	if (type.code != TYPE_GENERIC)
 		return (struct arguments){ 0 };
+	if (type.is_made)
+		return arguments_at_va(
+			game, array_at(game_array(game, ARRAY_GENERIC_INSTS), type.data >> 32));
 	return arguments_at_va(game,
 	                       binary_word(game->binary, type.data + game->binary->pointer_size));
 }

@@ -14,6 +14,7 @@ struct type {
 	bool has_flags; /* false without the binary */
 	bool inferred;  /* named by its position in the table, which is likely but not promised */
 	bool damaged; /* TYPE_UNKNOWN because the entry is bad, not because the binary is missing */
+	bool is_made; /* by type_instantiate: the binary has no record of it */
 };
 
 /* NONE gives an unknown type that is not damaged. */
@@ -25,6 +26,8 @@ struct type type_at_va(const struct game *game, uint64_t va);
 struct type type_in_cell(const struct game *game, enum column column, uint32_t row);
 /* A generic definition stays open. */
 struct type type_of_definition(const struct game *game, uint32_t definition);
+/* A generic definition with a row of ARRAY_GENERIC_INSTS, as a method spec names its owner. */
+struct type type_instantiate(uint32_t definition, uint32_t inst);
 
 /* Of a primitive, a class, a struct or a generic instance; else NONE. */
 uint32_t type_definition(const struct game *game, struct type type);

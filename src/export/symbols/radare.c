@@ -115,7 +115,7 @@ static void render(struct buffer *out, const struct view *view, uint32_t argumen
 		            "# Flags, comments and functions for radare2 and rizin\nfs il2cpp\n");
 	if (chunk == half)
 		buffer_text(out, "fs *\n");
-	for (struct symbol_cursor at = symbol_cursor_at(view, chunk % half);
+	for (struct symbol_cursor at = symbol_cursor_at(view, chunk < half ? chunk : chunk - half);
 	     symbol_cursor_next(&at);)
 		(chunk < half ? write_flag : write_function)(out, view, &at);
 }

@@ -238,6 +238,27 @@ static void add_listed(struct builder *builder, struct type type)
 		add_record(builder, &shape, 0);
 }
 
+/* The `this` of compiled code, which the binary often lists nowhere as a type. */
+static void add_owners_of_instances(struct builder *builder)
+{
+	const struct game *game = builder->game;
+	struct map seen = { 0 };
+
+	for (uint32_t row = 0; row < instance_count(game); row++) {
+		struct spec_row spec = spec_row_at(game, instance_at(game, row).spec);
+		uint32_t owner = member_owner(game->metadata, MEMBER_METHOD, spec.method);
+		if (owner == NONE || spec.class_inst == NONE)
+			continue;
+		struct type type = type_instantiate(owner, spec.class_inst);
+		uint32_t *mark = map_slot(&seen, type.data);
+		if (!mark || *mark != MAP_ABSENT)
+			continue;
+		*mark = 0;
+		add_listed(builder, type);
+	}
+	map_deinit(&seen);
+}
+
 /* Definitions come first, so that they get the plain names. */
 static void build(struct builder *builder)
 {
@@ -258,6 +279,9 @@ static void build(struct builder *builder)
 			                                   .code = TYPE_GENERIC });
 	for (uint32_t row = 0; row < game_array(game, ARRAY_TYPES)->count; row++)
 		add_listed(builder, type_at_index(game, row));
+	visit_all(builder, false);
+	if (game->binary)
+		add_owners_of_instances(builder);
 	visit_all(builder, false);
 }
 

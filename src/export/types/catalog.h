@@ -1,6 +1,6 @@
 /*
  * The types that types.h declares: every definition that is not generic, every generic instance
- * that the binary lists, and the instances and arrays that their fields lead to.
+ * that the binary lists or has code for, and the instances and arrays that their fields lead to.
  */
 #pragma once
 

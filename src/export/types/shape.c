@@ -9,6 +9,14 @@ static bool is_primitive(enum type_code code)
 	       code == TYPE_UINTPTR;
 }
 
+/* Stands for any argument, of any size, in code that all instances share. */
+static bool is_placeholder(const struct game *game, struct type type)
+{
+	return (type.code == TYPE_CLASS || type.code == TYPE_VALUE) &&
+	       span_starts_with(member_name(game->metadata, MEMBER_TYPE, (uint32_t)type.data),
+	                        "__Il2CppFullySharedGeneric");
+}
+
 /* Whether no generic parameter is left in it. `type_hash` has bounded its size. */
 static bool is_closed(const struct game *game, struct type type, const struct type_context *context)
 {
@@ -19,7 +27,8 @@ static bool is_closed(const struct game *game, struct type type, const struct ty
 	for (uint32_t i = 0; i < arguments.count; i++)
 		if (!is_closed(game, arguments_type(game, arguments, i), context))
 			return false;
-	return !arguments.damaged && !type_is_parameter(type) && type.code != TYPE_UNKNOWN;
+	return !arguments.damaged && !type_is_parameter(type) && type.code != TYPE_UNKNOWN &&
+	       !is_placeholder(game, type);
 }
 
 static void find_key(struct field_shape *shape, const struct game *game)
