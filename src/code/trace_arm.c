@@ -184,14 +184,15 @@ static struct trace_value result_of(struct machine *machine, unsigned id, const 
 	struct trace_value right = get(machine, &in->operands[in->op_count - 1]);
 
 	if (in->op_count > 3 || is_vector(locate(in->operands[0].reg)))
-		return id == ARM_INS_VMOV && in->operands[1].type == ARM_OP_IMM &&
-		                       !in->operands[1].imm
-		               ? trace_number(0)
-		               : TRACE_NOT_KNOWN;
+		return TRACE_NOT_KNOWN;
 	switch (id) {
 	case ARM_INS_MOV:
 	case ARM_INS_MOVW:
 		return in->op_count == 2 ? right : TRACE_NOT_KNOWN;
+	case ARM_INS_ADR:
+		return machine_compute(
+			MACHINE_ADD, trace_number(machine->registers[ARM_PC].offset & ~(uint64_t)3),
+			right);
 	case ARM_INS_MVN:
 		return machine_compute(MACHINE_XOR, in->op_count == 2 ? right : TRACE_NOT_KNOWN,
 		                       trace_number(UINT32_MAX));
@@ -211,6 +212,27 @@ static struct trace_value result_of(struct machine *machine, unsigned id, const 
 		return machine_compute(MACHINE_OR, left, right);
 	default:
 		return TRACE_NOT_KNOWN;
+	}
+}
+
+/* A constant into a vector register, or a vector register into one or two core registers. */
+static void move_vector(struct machine *machine, const cs_arm *in)
+{
+	const cs_arm_op *source = &in->operands[in->op_count - 1];
+	struct location to = locate(in->operands[0].reg);
+	struct trace_value from = TRACE_NOT_KNOWN;
+
+	if (source->type == ARM_OP_FP && to.width <= 8) {
+		put(machine, in->operands, machine_real(source->fp, to.width));
+	} else if (source->type == ARM_OP_IMM && !source->imm) {
+		put(machine, in->operands, trace_number(0));
+	} else if (is_vector(to)) {
+		for (unsigned i = 0; i < in->op_count / 2U; i++)
+			put(machine, in->operands + i, TRACE_NOT_KNOWN);
+	} else {
+		if (source->type == ARM_OP_REG && source->vector_index == -1 && in->op_count < 4)
+			from = locate(source->reg).vector;
+		transfer(machine, in->operands, MINIMUM(in->op_count - 1U, 2), from, true, 0);
 	}
 }
 
@@ -262,8 +284,11 @@ void machine_step_arm(struct machine *machine, struct span code)
 	machine->has_stopped |= strncmp(name, "ld", 2) == 0 || strncmp(name, "st", 2) == 0;
 	if (in->op_count < 2)
 		return;
+	if (id == ARM_INS_VMOV) {
+		move_vector(machine, in);
+		return;
+	}
 	put(machine, in->operands, result_of(machine, id, in));
-	/* Long multiplications and moves of a pair write their second operand too. */
-	if (in->op_count > 3 || (in->op_count == 3 && id == ARM_INS_VMOV))
+	if (in->op_count > 3) /* a long multiplication writes its second operand too */
 		put(machine, in->operands + 1, TRACE_NOT_KNOWN);
 }

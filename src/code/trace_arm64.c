@@ -129,24 +129,6 @@ static bool access_memory(struct machine *machine, unsigned id, const cs_arm64 *
 	return false;
 }
 
-static struct trace_value real_of(const cs_arm64 *in)
-{
-	union {
-		float single;
-		double wide;
-		uint32_t single_bits;
-		uint64_t wide_bits;
-	} real;
-	unsigned width = locate(in->operands[0].reg).width;
-
-	if (width == 4) {
-		real.single = (float)in->operands[1].fp;
-		return trace_number(real.single_bits);
-	}
-	real.wide = in->operands[1].fp;
-	return width == 8 ? trace_number(real.wide_bits) : TRACE_NOT_KNOWN;
-}
-
 /* Of an instruction that writes its first operand and nothing else. */
 static struct trace_value result_of(struct machine *machine, const cs_insn *instruction)
 {
@@ -161,7 +143,9 @@ static struct trace_value result_of(struct machine *machine, const cs_insn *inst
 		return machine_load(machine, machine_vector(locate(in->operands[1].reg).number), 4);
 	switch (is_move ? ARM64_INS_MOV : instruction->id) {
 	case ARM64_INS_FMOV:
-		return in->operands[1].type == ARM64_OP_FP ? real_of(in) : source;
+		return in->operands[1].type == ARM64_OP_FP
+		               ? machine_real(in->operands[1].fp, locate(in->operands[0].reg).width)
+		               : source;
 	case ARM64_INS_MOV:
 	case ARM64_INS_MOVZ:
 	case ARM64_INS_ADR:

@@ -55,6 +55,8 @@ bool machine_spend(struct machine *machine);
 
 struct trace_value machine_compute(enum machine_operation operation, struct trace_value left,
                                    struct trace_value right);
+/* The bits of a float or a double. */
+struct trace_value machine_real(double real, unsigned width);
 /* Keeps the low `width` bytes of a number. */
 struct trace_value machine_narrow(struct trace_value value, unsigned width);
 void machine_set(struct machine *machine, unsigned reg, struct trace_value value, unsigned width);

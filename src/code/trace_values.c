@@ -19,6 +19,19 @@ struct trace_value machine_narrow(struct trace_value value, unsigned width)
 	return value;
 }
 
+struct trace_value machine_real(double real, unsigned width)
+{
+	float single = (float)real;
+	uint32_t single_bits;
+	uint64_t bits;
+
+	memcpy(&single_bits, &single, sizeof(single));
+	memcpy(&bits, &real, sizeof(real));
+	return width == 4   ? trace_number(single_bits)
+	       : width == 8 ? trace_number(bits)
+	                    : TRACE_NOT_KNOWN;
+}
+
 struct trace_value machine_compute(enum machine_operation operation, struct trace_value left,
                                    struct trace_value right)
 {

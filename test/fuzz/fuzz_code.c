@@ -3,7 +3,9 @@
  * CPU, unless the input is a WebAssembly module. The last quarter stands for other functions.
  */
 #include "binary/wasm.h"
+#include "code/disassembler.h"
 #include "code/scan.h"
+#include "code/wasm_text.h"
 #include "fuzz.h"
 
 static const struct {
@@ -21,6 +23,29 @@ static bool is_odd_word(const void *context, uint64_t address)
 {
 	(void)context;
 	return address & 4;
+}
+
+static void disassemble(const struct binary *binary, struct scan_body body)
+{
+	BUFFER_LOCAL(text, 256);
+	struct reader code = reader_at(body.bytes, 0);
+	struct wasm_instruction in;
+	struct disassembler disassembler;
+
+	if (binary->cpu == CPU_WASM) {
+		for (wasm_skip_locals(&code); wasm_instruction_read(&code, &in); text.size = 0)
+			wasm_text_write(&text, &in);
+		return;
+	}
+	for (bool is_open = disassembler_init(&disassembler, binary, body.thumb, true);
+	     is_open && reader_left(&code); text.size = 0) {
+		unsigned length = disassembler_write(&disassembler, &text, body.start + code.pos,
+		                                     span_from(body.bytes, code.pos));
+
+		fuzz_require(length <= reader_left(&code));
+		reader_skip(&code, MAXIMUM(length, disassembler.alignment));
+	}
+	disassembler_deinit(&disassembler);
 }
 
 static void scan_and_check(const struct binary *binary, struct scan_body body)
@@ -42,6 +67,7 @@ static void scan_and_check(const struct binary *binary, struct scan_body body)
 	}
 	scan_follow_stub(binary, body.start + body.thumb, scan.pic_base, &target);
 	scan_deinit(&scan);
+	disassemble(binary, body);
 }
 
 static void scan_module(struct span file)

@@ -58,6 +58,31 @@ TEST(exports_have_addresses_unless_forwarded)
 	binary_close(binary);
 }
 
+static bool write_import(void *context, struct span name, uint64_t va)
+{
+	buffer_span(context, name);
+	buffer_char(context, '=');
+	buffer_hex(context, va);
+	buffer_char(context, ' ');
+	return true;
+}
+
+TEST(imports_by_name_have_their_words)
+{
+	BUFFER_LOCAL(text, 64);
+
+	pe_init(MACHINE_X86);
+	PUT_AT(&pe, DATA_OFFSET, 4, DATA + 40, 0, 0, 0, DATA + 0x100, 0, 0, 0, 0, 0);
+	PUT(&pe, 4, DATA + 56, 0x80000007, DATA + 60, 0);
+	PUT_TEXT(&pe, "\0\0a\0\0\0b");
+	link_directory(1, 40);
+	struct binary *binary = image_open(&pe, 0);
+
+	binary_each_import(binary, write_import, &text);
+	assert_written(&text, "a=0x10002100 b=0x10002108 ");
+	binary_close(binary);
+}
+
 TEST(chained_rows_belong_to_their_function)
 {
 	pe_init(MACHINE_X86_64);
@@ -133,6 +158,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(exports_have_addresses_unless_forwarded),
+		cmocka_unit_test(imports_by_name_have_their_words),
 		cmocka_unit_test(chained_rows_belong_to_their_function),
 		cmocka_unit_test(arm64_lengths_are_packed_or_apart),
 		cmocka_unit_test(the_build_id_is_the_guid_as_printed),

@@ -1,0 +1,97 @@
+"""What only code holds: P/Invoke names, resolver strings and attribute arguments before 29."""
+
+import pytest
+
+from fixture import (Value, attribute, attribute_class, build, declare, enum, field, method, prop,
+                     small_game)
+from harness import keys, table
+
+DOOR = "images/Assembly-CSharp.dll/Game.Door"
+CPUS = ["elf-arm64", "elf-arm", "elf-thumb", "elf-thumb-nopic", "elf-x86_64", "elf-x86",
+        "pe-x86_64", "pe-x86", "macho-arm64", "wasm"]
+KIND = enum("public enum Game.Kind : byte", {"Oak": 1, "Iron": 200})
+
+
+@pytest.mark.parametrize("target", CPUS)
+def test_a_stub_gives_its_library_entry_and_resolver_string(target):
+    built = build(small_game(declare(
+        "public class Game.Door",
+        method("public static int Start(uint app)", imports=("steam_api", "SteamAPI_Init")),
+        method("public static void Same(float a)", imports=("same", "same")),
+        method("public void Swing(int angle)", icall="Engine.Hinge::Swing(System.Int32)"))),
+        target=target)
+    assert [(row["library"], row["entry"]) for row in table("pinvokes", built)] == [
+        ("steam_api", "SteamAPI_Init"), ("same", "same")]
+    assert keys(f"{DOOR}/Swing.method", built)["icall"] == "Engine.Hinge::Swing(System.Int32)"
+
+
+@pytest.mark.parametrize("target, relocations, expected", [
+    ("elf-arm64", "plt", "__Internal HapticsPlay"), ("elf-arm64", "", "? ?")])
+def test_a_direct_call_is_named_only_where_the_binary_names_it(target, relocations, expected):
+    built = build(small_game(declare(
+        "public class Game.Door",
+        method("public static void Buzz(float time)", imports=("__Internal", "HapticsPlay")))),
+        target=target, relocations=relocations)
+    assert keys(f"{DOOR}/Buzz.method", built)["import"] == expected
+
+
+def noted(*attributes, members):
+    return small_game(KIND, attribute_class("Game.Note", *members),
+                      declare("public class Game.Door", attributes=list(attributes)))
+
+
+@pytest.mark.parametrize("target", CPUS)
+def test_arguments_are_read_from_the_generator(target):
+    game = noted(
+        attribute("Note", "say \"hi\"\n"),
+        attribute("Note", 0.25, -7.5),
+        attribute("Note", 200, "Door", [1, -2]),
+        attribute("Note", -3, 1 << 40, True, Value("short", -9), ["a", None], None),
+        attribute("Note", "named", order=-4, Label="front"),
+        members=[method("public .ctor(string text)"), method("public .ctor(float a, double b)"),
+                 method("public .ctor(Kind kind, System.Type type, int[] numbers)"),
+                 method("public .ctor(sbyte a, long b, bool c, object d, string[] e, string f)"),
+                 field("public int order"), prop("public string Label", set=())])
+    built = build(game, "27.1", target)
+    for each in built.type("NoteAttribute").methods:  # or the compiler would drop the arguments
+        body = built.code(each).body
+        body.lines += [f"il2cpp_steps = (intptr_t){name} >> 1;" for name in body.arguments[:-1]]
+    assert keys(f"{DOOR}/type", built).all("attribute") == [
+        '[Note("say \\"hi\\"\\n")]', "[Note(0.25f, -7.5)]",
+        "[Note(Kind.Iron, typeof(Door), new int[] { 1, -2 })]",
+        '[Note(-3, 1099511627776, true, (short)(-9), new string[] { "a", null }, null)]',
+        '[Note("named", order = -4, Label = "front")]']
+
+
+def rewritten(target, generator):
+    """Note(int) and Note(int, bool) store to their fields; Note(string) ignores its argument."""
+    built = build(noted(attribute("Note", 1), members=[
+        method("public .ctor(int level)"), method("public .ctor(int level, bool loud)"),
+        field("private int level"), field("private bool loud"), field("private bool shown"),
+        prop("public bool Shown", set=())]), "27.1", target)
+    note = built.type("NoteAttribute")
+    place = {each.name: f"*({'int' if each.name == 'level' else 'char'} *)(a0 + {each.offset})"
+             for each in note.fields}
+    bodies = {".ctor": ["{level} = a1; {loud} = 0; {shown} = 1;",
+                        "{level} = a1; {loud} = a2; {shown} = 1;"], "set_Shown": ["{shown} = a1;"]}
+    for each in note.methods:
+        if each.name in bodies:
+            built.code(each).body.lines[:] = [bodies[each.name].pop(0).format(**place)]
+    built.natives.generators[built.model.images[1]][0].lines[:] = [
+        "a0 = ((word **)a0)[1][0];", generator.format(**place)]
+    return keys(f"{DOOR}/type", built)["attribute"]
+
+
+@pytest.mark.parametrize("target", ["wasm", "pe-x86_64", "elf-arm64", "elf-thumb"])
+def test_an_inlined_constructor_is_told_by_its_stores(target):
+    assert rewritten(target, "{level} = 5; {loud} = 1; {shown} = 0;") == (
+        "[Note(5, true, Shown = false)]")
+
+
+@pytest.mark.parametrize("generator, expected", [
+    ("{level} = 5; {loud} = 0; {shown} = 1;", "[Note(5)]"),
+    ("{level} = il2cpp_steps; {loud} = 0; {shown} = 1;", "[Note(?)]"),
+    ("{level} = 5;", "[Note(?)]"),
+    ("for (;;) {level} = il2cpp_steps;", "[Note(?)]")])
+def test_what_the_code_does_not_show_is_marked(generator, expected):
+    assert rewritten("elf-x86_64", generator) == expected
