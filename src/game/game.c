@@ -163,6 +163,7 @@ static bool load(struct game *game, const struct input_file *metadata,
 		return error_no_memory(err);
 	if (!metadata_open(metadata->bytes, options->version, &game->metadata, err))
 		return error_prefix(err, "%s", metadata->name);
+	game->versions = game->metadata->versions;
 	game->version = game->metadata->version;
 	return !binary || join_binary(game, binary, options, err);
 }

@@ -22,7 +22,8 @@ struct game {
 	const char *binary_name;
 	struct metadata *metadata;
 	struct binary *binary; /* NULL with the metadata alone; every array is then empty */
-	/* The sub-version that the binary shows; without one, metadata->version. */
+	/* The sub-versions that fit the files. They are read as the first, `version`. */
+	struct version_range versions;
 	unsigned version;
 	struct registration registration;
 	struct lazy_set *lazy;

@@ -11,10 +11,15 @@ enum {
 	SAMPLE_ROWS = 32,
 };
 
+struct image_methods {
+	uint32_t count;
+	uint32_t highest_row; /* of their tokens; 0 until it is needed */
+};
+
 struct module_search {
 	const struct binary *binary;
 	struct map images; /* by the hash of the name */
-	uint32_t *method_counts;
+	struct image_methods *methods;
 	size_t longest_name;
 };
 
@@ -24,7 +29,7 @@ struct module_search *modules_search_create(const struct game *game)
 	uint32_t count = metadata_count(metadata, SECTION_IMAGES);
 	struct module_search *search = memory_new(struct module_search, 1);
 
-	if (!search || !(search->method_counts = memory_new(uint32_t, count)) ||
+	if (!search || !(search->methods = memory_new(struct image_methods, count)) ||
 	    !map_reserve(&search->images, (size_t)count + 1)) {
 		modules_search_destroy(search);
 		return NULL;
@@ -35,7 +40,7 @@ struct module_search *modules_search_create(const struct game *game)
 		*map_slot(&search->images, hash_bytes(name)) = image;
 		search->longest_name = MAXIMUM(search->longest_name, name.size);
 		for (uint32_t i = 0; i < member_count(metadata, MEMBER_TYPE, image); i++)
-			search->method_counts[image] +=
+			search->methods[image].count +=
 				member_count(metadata, MEMBER_METHOD,
 			                     member_at(metadata, MEMBER_TYPE, image, i));
 	}
@@ -47,7 +52,7 @@ void modules_search_destroy(struct module_search *search)
 	if (!search)
 		return;
 	map_deinit(&search->images);
-	free(search->method_counts);
+	free(search->methods);
 	free(search);
 }
 
@@ -64,7 +69,7 @@ static uint32_t image_of_module(const struct module_search *search, uint64_t mod
 
 bool modules_is_pointer(const struct module_search *search, uint64_t va)
 {
-	return image_of_module(search, binary_word(search->binary, va)) != NONE;
+	return va && image_of_module(search, binary_word(search->binary, va)) != NONE;
 }
 
 static uint32_t count_eager_types(const struct game *game, uint32_t image, uint64_t va)
@@ -115,12 +120,38 @@ static bool read_module(const struct game *game, uint32_t image, struct module *
 	structure_recount(game->binary, &arrays[MODULE_EAGER_TYPES],
 	                  count_eager_types(game, image, arrays[MODULE_EAGER_TYPES].va));
 	measure_callback_rows(game, arrays);
-	/* Read with another version's layout, this pointer is a count or the thunks. */
-	return game->version >= V(108) || !arrays[MODULE_METHOD_POINTERS].count ||
-	       arrays[MODULE_INVOKER_INDICES].count;
+	return true;
 }
 
-bool modules_read(struct module_search *search, struct game *game, uint64_t pointers_va)
+/* A module has a pointer for each token. The linker leaves no gaps, but they are legal. */
+static uint32_t highest_token_row(const struct metadata *metadata, uint32_t image)
+{
+	uint32_t highest = 0;
+
+	for (uint32_t i = 0; i < member_count(metadata, MEMBER_TYPE, image); i++) {
+		uint32_t type = member_at(metadata, MEMBER_TYPE, image, i);
+		for (uint32_t j = 0; j < member_count(metadata, MEMBER_METHOD, type); j++) {
+			uint32_t method = member_at(metadata, MEMBER_METHOD, type, j);
+			uint32_t row = token_row(member_token(metadata, MEMBER_METHOD, method));
+			highest = MAXIMUM(highest, row);
+		}
+	}
+	return highest;
+}
+
+static bool fits_image(struct module_search *search, const struct game *game, uint32_t image)
+{
+	uint32_t pointers = game_module_array(game, image, MODULE_METHOD_POINTERS)->count;
+	struct image_methods *methods = &search->methods[image];
+
+	if (!pointers || pointers == methods->count)
+		return true;
+	if (!methods->highest_row && methods->count)
+		methods->highest_row = highest_token_row(game->metadata, image);
+	return pointers == methods->highest_row;
+}
+
+bool modules_read(struct module_search *search, struct game *game)
 {
 	struct module *modules = game->registration.modules;
 	uint32_t count = metadata_count(game->metadata, SECTION_IMAGES);
@@ -130,8 +161,7 @@ bool modules_read(struct module_search *search, struct game *game, uint64_t poin
 
 	memset(modules, 0, count * sizeof(*modules));
 	for (uint32_t i = 0; i < count; i++) {
-		uint64_t va = binary_word(game->binary,
-		                          pointers_va + (uint64_t)i * game->binary->pointer_size);
+		uint64_t va = array_at(game_array(game, ARRAY_MODULES), i);
 		uint32_t image = image_of_module(search, va);
 		if (image == NONE || modules[image].va) {
 			/* One image with a damaged name loses its addresses; the others keep
@@ -146,10 +176,41 @@ bool modules_read(struct module_search *search, struct game *game, uint64_t poin
 		modules[image].va = va;
 		if (!read_module(game, image, &modules[image]))
 			return false;
-		uint32_t pointers = modules[image].arrays[MODULE_METHOD_POINTERS].count;
-		all_pointers += pointers;
-		counts_agree &= !pointers || pointers == search->method_counts[image];
+		all_pointers += modules[image].arrays[MODULE_METHOD_POINTERS].count;
+		counts_agree &= fits_image(search, game, image);
 	}
 	/* The total still holds when a type's row is damaged. */
 	return counts_agree || all_pointers == metadata_count(game->metadata, SECTION_METHODS);
+}
+
+/* Read with another version's layout, this pointer is a count or leads to the thunks. */
+static bool has_invoker_indices(const struct game *game, const struct array *arrays)
+{
+	const struct array *indices = &arrays[MODULE_INVOKER_INDICES];
+	uint32_t invokers = game_array(game, ARRAY_INVOKERS)->count;
+	bool knows_invokers = game->registration.code_va != 0;
+
+	if (!indices->count)
+		return game->version >= V(108) || !arrays[MODULE_METHOD_POINTERS].count ||
+		       (knows_invokers && !invokers);
+	for (uint32_t row = 0; row < MINIMUM(indices->count, SAMPLE_ROWS); row++) {
+		uint64_t index = array_at(indices, row);
+		if (index != NONE && index >= (knows_invokers ? invokers : METHOD_TOKEN_BASE))
+			return false;
+	}
+	return true;
+}
+
+unsigned modules_count_doubts(const struct game *game)
+{
+	unsigned doubts = 0;
+
+	for (uint32_t image = 0; image < metadata_count(game->metadata, SECTION_IMAGES); image++) {
+		const struct array *arrays = game->registration.modules[image].arrays;
+		uint32_t methods = arrays[MODULE_METHOD_POINTERS].count;
+		doubts += !has_invoker_indices(game, arrays) +
+		          !holds_method_tokens(&arrays[MODULE_THUNKS], methods) +
+		          !holds_method_tokens(&arrays[MODULE_CALLBACK_INDICES], methods);
+	}
+	return doubts;
 }

@@ -50,7 +50,8 @@ static const struct member_layout metadata_members[] = {
 	{ ARRAY_METHOD_REFERENCES, "methodReferences", ROWS(0, 4), V_OLDEST, V(16) },
 	{ ARRAY_FIELD_OFFSETS, "fieldOffsets", POINTERS, V_OLDEST, V_NEWEST },
 	{ ARRAY_TYPE_SIZES, "typeDefinitionsSizes", POINTERS, V_OLDEST, V_NEWEST },
-	{ ARRAY_USAGES, "metadataUsages", POINTERS, V(18), V_NEWEST },
+	{ ARRAY_USAGES, "metadataUsages", COUNT_OF_OTHER, 1, 0, false, V(18), V(24.5) },
+	{ ARRAY_USAGES, "metadataUsages", POINTERS, V(27), V_NEWEST },
 	{ ARRAY_EAGER_USAGES, "alwaysInitUsages", POINTERS, V(106.1), V_NEWEST },
 };
 

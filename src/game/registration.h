@@ -54,6 +54,7 @@ enum module_array_name {
 enum count_source {
 	COUNT_STORED,    /* the word before the pointer */
 	COUNT_ELSEWHERE, /* there is only a pointer; its reader knows the count */
+	COUNT_OF_OTHER,  /* the same, but the word before the pointer counts something else */
 };
 
 /* One member of a structure: a count and a pointer, or a pointer alone. */

@@ -5,7 +5,8 @@
 #include "game/type.h"
 
 enum {
-	FLAT_SIZES_ROW = 16
+	FLAT_SIZES_ROW = 16,
+	SAMPLE_ROWS = 8,
 };
 
 static uint64_t offset_of(const struct game *game, enum array_name array)
@@ -18,12 +19,30 @@ static uint64_t stored_count(const struct game *game, uint64_t va, enum array_na
 	return binary_uint(game->binary, va + offset_of(game, array), 4);
 }
 
+/* Rows of sizes in place are full of zeros, and no pointer to one is NULL. */
+static bool sizes_are_pointers(const struct game *game, uint64_t va)
+{
+	const struct binary *binary = game->binary;
+	uint64_t sizes =
+		binary_word(binary, va + offset_of(game, ARRAY_TYPE_SIZES) + binary->pointer_size);
+	uint32_t count = MINIMUM(metadata_count(game->metadata, SECTION_TYPES), SAMPLE_ROWS);
+
+	for (uint64_t i = 0; i < count; i++) {
+		uint64_t pointer = binary_word(binary, sizes + i * binary->pointer_size);
+		if (!pointer || !binary_is_mapped(binary, pointer, FLAT_SIZES_ROW))
+			return false;
+	}
+	return true;
+}
+
+/* Version 21 has both kinds. The count tells, unless there are as many fields as types. */
 static bool has_flat_offsets(const struct game *game, uint64_t va)
 {
 	uint64_t count = stored_count(game, va, ARRAY_FIELD_OFFSETS);
 
 	return game->version <= V(21) && count == metadata_count(game->metadata, SECTION_FIELDS) &&
-	       (game->version < V(21) || count != metadata_count(game->metadata, SECTION_TYPES));
+	       (game->version < V(21) || count != metadata_count(game->metadata, SECTION_TYPES) ||
+	        !sizes_are_pointers(game, va));
 }
 
 static bool counts_agree(const struct game *game, uint64_t va)

@@ -23,7 +23,7 @@ uint64_t structure_offset(const struct structure_layout *layout, unsigned versio
 			continue;
 		if (member->array == array)
 			break;
-		words += member->count == COUNT_STORED ? 2 : 1;
+		words += member->count == COUNT_ELSEWHERE ? 1 : 2;
 	}
 	return words * binary->pointer_size;
 }
@@ -42,6 +42,12 @@ static bool mostly_holds_code(const struct binary *binary, const struct array *a
 	return bad <= (samples + 2) / 4;
 }
 
+void structure_clear(const struct structure_layout *layout, struct array *arrays)
+{
+	for (size_t i = 0; i < layout->count; i++)
+		arrays[layout->members[i].array] = (struct array){ 0 };
+}
+
 bool structure_read(const struct structure_layout *layout, unsigned version,
                     const struct binary *binary, uint64_t va, struct array *arrays)
 {
@@ -49,17 +55,13 @@ bool structure_read(const struct structure_layout *layout, unsigned version,
 
 	if (!binary_is_mapped(binary, va, word))
 		return false;
-	for (size_t i = 0; i < layout->count; i++)
-		arrays[layout->members[i].array] = (struct array){ 0 };
+	structure_clear(layout, arrays);
 	for (size_t i = 0; i < layout->count; i++) {
 		const struct member_layout *member = &layout->members[i];
 		if (!structure_has(member, version))
 			continue;
-		uint64_t count = 0;
-		if (member->count == COUNT_STORED) {
-			count = binary_uint(binary, va, 4);
-			va += word;
-		}
+		uint64_t count = member->count == COUNT_STORED ? binary_uint(binary, va, 4) : 0;
+		va += member->count == COUNT_ELSEWHERE ? 0 : word;
 		struct array *array = &arrays[member->array];
 		if (!array_init(binary, binary_word(binary, va), count,
 		                member->row_words * word + member->row_bytes, array) ||

@@ -9,6 +9,8 @@ bool structure_has(const struct member_layout *member, unsigned version);
 uint64_t structure_offset(const struct structure_layout *layout, unsigned version,
                           const struct binary *binary, unsigned array);
 
+void structure_clear(const struct structure_layout *layout, struct array *arrays);
+
 /*
  * Fills in every array of the layout. An array without a stored count gets its address and no
  * rows. False if one is not mapped, or if one that holds code mostly does not.

@@ -1,6 +1,7 @@
 #include "metadata/header.h"
 
 #include "base/reader.h"
+#include "metadata/blob.h"
 
 #define METADATA_MAGIC 0xfab11bafU
 #define TRY_VERSION "if only the version is false, try -o version="
@@ -9,6 +10,7 @@ enum {
 	FIRST_DESCRIPTOR = 8,
 	/* Far above any release: such a number is not a version at all. */
 	ABSURD_VERSION = 1000,
+	VOTERS = 4096,
 };
 
 static bool section_exists(enum section section, unsigned version)
@@ -86,17 +88,31 @@ static uint64_t sum_of_column(const struct metadata *metadata, enum column colum
 	return sum;
 }
 
-/* Kinds 3 and 6 in a vtable became 2 and 5 in 106.1. */
-static bool has_renumbered_references(const struct metadata *metadata)
+/* Kinds 3 and 6, which name methods, became 2 and 5 in 106.1. */
+static int vote_on_renumbering(uint64_t reference)
 {
-	int64_t balance = 0;
+	uint64_t kind = reference >> 29;
 
-	for (uint32_t row = 0; row < MINIMUM(metadata_count(metadata, SECTION_VTABLES), 4096);
+	return (kind == 2 || kind == 5) - (kind == 3 || kind == 6);
+}
+
+/* Above 0 for 106.1, below for 106.0, by the vtables and the first constructors of attributes. */
+static int renumbering_balance(const struct metadata *metadata)
+{
+	int balance = 0;
+
+	for (uint32_t row = 0; row < MINIMUM(metadata_count(metadata, SECTION_VTABLES), VOTERS);
+	     row++)
+		balance += vote_on_renumbering(metadata_cell(metadata, COL_VTABLE_REFERENCE, row));
+	for (uint32_t row = 0;
+	     !balance && row < MINIMUM(metadata_count(metadata, SECTION_ATTRIBUTE_RANGES), VOTERS);
 	     row++) {
-		uint32_t kind = metadata_cell(metadata, COL_VTABLE_REFERENCE, row) >> 29;
-		balance += (kind == 2 || kind == 5) - (kind == 3 || kind == 6);
+		struct reader blob =
+			reader_at(metadata->tables[SECTION_ATTRIBUTE_DATA].bytes,
+		                  metadata_cell(metadata, COL_ATTRIBUTE_RANGE_DATA, row));
+		balance = blob_unsigned(&blob) ? vote_on_renumbering(reader_u32(&blob)) : 0;
 	}
-	return balance > 0;
+	return balance;
 }
 
 /* How well a file that could be laid out as this sub-version agrees with it; higher is better. */
@@ -113,8 +129,10 @@ static unsigned agreement(const struct metadata *metadata)
 	if (metadata->version < V(18))
 		score += sum_of_column(metadata, COL_TYPE_METHOD_COUNT, SECTION_TYPES) ==
 		         metadata_count(metadata, SECTION_METHODS);
-	if (metadata->version >= V(106))
-		score += has_renumbered_references(metadata) == (metadata->version >= V(106.1));
+	if (metadata->version == V(106.0))
+		score += renumbering_balance(metadata) < 0;
+	if (metadata->version == V(106.1))
+		score += renumbering_balance(metadata) > 0;
 	return score;
 }
 

@@ -5,10 +5,8 @@
 /* Without the binary, some sub-versions cannot be told apart. */
 static void write_version(struct buffer *out, const struct game *game)
 {
-	struct version_range versions = game->metadata->versions;
+	struct version_range versions = game->versions;
 
-	if (game->binary && (game->registration.code_va || !game->registration.modules))
-		versions.first = versions.last = game->version;
 	line_begin(out, "metadata-version");
 	for (unsigned version = versions.first; version <= versions.last;
 	     version = version_next(version)) {
