@@ -37,17 +37,12 @@ static uint32_t method_in_slot(const struct resolver *resolver, uint32_t node, u
 	return spec.method;
 }
 
-static bool write_vtable(struct header *header, uint32_t node, struct span name)
+static void write_slots(struct header *header, uint32_t node, struct range rows)
 {
-	const struct game *game = header->resolver.view->game;
+	const struct metadata *metadata = header->resolver.view->metadata;
 	struct span entry = span_of(runtime_vtable_entry(header->runtime));
 	struct buffer *out = header->out;
-	struct range rows;
 
-	vtable_rows(game, header->resolver.table->nodes.items[node].definition, &rows);
-	if (!rows.count)
-		return false;
-	write_named(out, "struct ", name, "_VTable {\n");
 	for (uint32_t slot = 0; slot < rows.count; slot++) {
 		uint32_t method = method_in_slot(&header->resolver, node, rows.first + slot, slot);
 		write_named(out, "\t", entry, "_");
@@ -55,9 +50,29 @@ static bool write_vtable(struct header *header, uint32_t node, struct span name)
 		buffer_char(out, '_');
 		quoting_write_identifier(
 			out, method == NONE ? span_of("unknown")
-					    : member_name(game->metadata, MEMBER_METHOD, method));
+					    : member_name(metadata, MEMBER_METHOD, method));
 		buffer_text(out, ";\n");
 	}
+}
+
+static bool write_vtable(struct header *header, uint32_t node, struct span name)
+{
+	uint32_t definition = header->resolver.table->nodes.items[node].definition;
+	struct written_slots *last = &header->vtables[definition % ARRAY_SIZE(header->vtables)];
+	struct buffer *out = header->out;
+	struct range rows;
+
+	vtable_rows(header->resolver.view->game, definition, &rows);
+	if (!rows.count)
+		return false;
+	write_named(out, "struct ", name, "_VTable {\n");
+	size_t start = out->size;
+	if (last->definition != definition || !last->text.count)
+		write_slots(header, definition, rows);
+	else if (buffer_grow(out, last->text.count))
+		buffer_span(out, span_first(buffer_since(out, last->text.first), last->text.count));
+	*last = (struct written_slots){ definition,
+		                        { (uint32_t)start, (uint32_t)(out->size - start) } };
 	buffer_text(out, "};\n");
 	return true;
 }

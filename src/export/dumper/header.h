@@ -10,6 +10,11 @@ struct header {
 	struct runtime runtime;
 	struct c_names names;
 	struct struct_fields fields;
+	/* Where the slots of some definitions stand in `out`, for their instances to copy. */
+	struct written_slots {
+		uint32_t definition;
+		struct range text;
+	} vtables[32];
 };
 
 /* X_Fields or X_StaticFields */
