@@ -185,7 +185,7 @@ def test_a_walk_does_not_ask_for_each_file(commands, tmp_path):
 
 def test_a_second_walk_asks_for_nearly_nothing(tmp_path):
     requests = requests_during(tmp_path, "grep -r Crowd", "grep -r Crowd")
-    assert len(requests) < 10, requests
+    assert len(requests) < len(large_game().model.fields) // 50, requests
 
 
 def test_an_idle_mount_sleeps(sample, tmp_path):
