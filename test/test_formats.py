@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from fixture import TARGETS, build, elf, macho
+from fixture import TARGETS, build, declare, elf, field, macho, small_game
 from harness import keys, refusal, run, table
 from truth import EXPECTED, assert_index, assert_rows
 
@@ -129,14 +129,30 @@ def test_memory_dump(target, version):
     assert_rows(table("methods", built), EXPECTED["methods"](built))
 
 
-def test_field_offsets_that_are_filled_in_at_start_up_are_unknown():
-    built = build(target="elf-x86_64-nopic")
+def with_offsets_in_zero_fill(built, name):
     memory = elf.segments(built.binary)[-1]
     zero_fill = struct.pack("<Q", memory.address + memory.size + 8)
-    unoptimised = built.patch_binary("g_FieldOffsets", 8 * built.type("Player").index, zero_fill)
+    return built.patch_binary("g_FieldOffsets", 8 * built.type(name).index, zero_fill)
+
+
+def test_field_offsets_that_are_filled_in_at_start_up_are_unknown():
+    unoptimised = with_offsets_in_zero_fill(build(target="elf-x86_64-nopic"), "Player")
     rows = [row for row in table("fields", unoptimised) if row["type"] == "Game.Player"]
     assert "static" in {row["storage"] for row in rows}
     assert {row["offset"] for row in rows} == {"-"}
+
+
+def test_table_of_one_static_may_lie_in_zero_fill():
+    built = build(small_game(declare("public class Game.Door", field("public const int Width = 9"),
+                                     field("public static int Count"))), target="elf-x86_64-nopic")
+    assert_index(built, with_offsets_in_zero_fill(built, "Door"), tables=["fields"])
+
+
+def test_words_under_relocations_with_addends_may_hold_anything():
+    """Laid out as loaded, the file could be a dump if the words looked like addresses."""
+    built = build(target="elf-arm64")
+    assert_rows(table("methods", built.with_files(binary=elf.poisoned(built.binary))),
+                EXPECTED["methods"](built), ["token", "va"])
 
 
 def decoy_of(built, name):

@@ -45,7 +45,9 @@ static bool note_relocation(void *context, const struct relocation *relocation)
 	uint64_t value;
 
 	if (relocation->kind == RELOCATION_RELATIVE && relocation->has_addend) {
-		bool has_moved = word && word != relocation->addend;
+		/* The loader ignores what a file holds there, so it may be anything. */
+		bool has_moved = word && word != relocation->addend &&
+		                 (word - relocation->addend) % PAGE == 0;
 		++*(has_moved ? &survey->moved : &survey->as_linked);
 		if (has_moved)
 			vote(survey, word - relocation->addend);

@@ -148,3 +148,9 @@ bool definition_sizes(const struct game *game, uint32_t definition, struct type_
 		ret->instance = ret->instance > header ? ret->instance - header : 0;
 	return true;
 }
+
+void *definitions_create_lazy_array(const void *game)
+{
+	return lazy_array_create(
+		metadata_count(((const struct game *)game)->metadata, SECTION_TYPES));
+}

@@ -65,3 +65,6 @@ struct type_sizes {
 
 /* False without the binary, and for a generic definition, whose sizes mean nothing. */
 bool definition_sizes(const struct game *game, uint32_t definition, struct type_sizes *ret);
+
+/* The `create` of a lazy kind that keeps one item for each definition. */
+void *definitions_create_lazy_array(const void *game);

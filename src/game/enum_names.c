@@ -69,14 +69,8 @@ static struct enum_index *create_index(const struct game *game, uint32_t definit
 	return index;
 }
 
-static void *create_indexes(const void *owner)
-{
-	const struct game *game = owner;
-
-	return lazy_array_create(metadata_count(game->metadata, SECTION_TYPES));
-}
-
-static struct lazy_kind indexes_kind = { .create = create_indexes, .destroy = lazy_array_destroy };
+static struct lazy_kind indexes_kind = { .create = definitions_create_lazy_array,
+	                                 .destroy = lazy_array_destroy };
 
 static const struct enum_index *index_of(const struct game *game, uint32_t definition)
 {

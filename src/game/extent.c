@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/vector.h"
 #include "game/definition.h"
+#include "metadata/blob.h"
 
 enum {
 	/* Fields looked at for one generic struct: its arguments can double at each level. */
@@ -59,6 +60,12 @@ uint32_t definition_inline_length(const struct game *game, uint32_t definition)
 {
 	return number_for(game, SECTION_INLINE_ARRAYS, COL_INLINE_ARRAY_DEFINITION,
 	                  COL_INLINE_ARRAY_LENGTH, definition);
+}
+
+uint32_t definition_declared_size(const struct game *game, uint32_t definition)
+{
+	return number_for(game, SECTION_EXPLICIT_SIZES, COL_EXPLICIT_SIZE_DEFINITION,
+	                  COL_EXPLICIT_SIZE_SIZE, definition);
 }
 
 struct measure {
@@ -126,9 +133,7 @@ static uint32_t size_of_instance(const struct game *game, uint32_t definition, s
 	fields.end *= MAXIMUM(definition_inline_length(game, definition), 1);
 	fields.end = MAXIMUM(fields.end, 1);
 	uint32_t size = placer_size(&fields);
-	uint32_t declared = number_for(game, SECTION_EXPLICIT_SIZES, COL_EXPLICIT_SIZE_DEFINITION,
-	                               COL_EXPLICIT_SIZE_SIZE, definition);
-	return size ? MAXIMUM(size, declared) : 0;
+	return size ? MAXIMUM(size, definition_declared_size(game, definition)) : 0;
 }
 
 static struct measure measure_fields(const struct game *game, struct type type,
@@ -202,11 +207,6 @@ static struct measure measure_type(const struct game *game, struct type type,
                                    const struct type_context *context, unsigned depth,
                                    unsigned *steps)
 {
-	static const uint8_t sizes[] = {
-		[TYPE_BOOL] = 1,  [TYPE_CHAR] = 2,   [TYPE_SBYTE] = 1, [TYPE_BYTE] = 1,
-		[TYPE_SHORT] = 2, [TYPE_USHORT] = 2, [TYPE_INT] = 4,   [TYPE_UINT] = 4,
-		[TYPE_LONG] = 8,  [TYPE_ULONG] = 8,  [TYPE_FLOAT] = 4, [TYPE_DOUBLE] = 8,
-	};
 	uint32_t word = game->binary->pointer_size;
 
 	type = type_substitute(game, type, &context);
@@ -216,11 +216,10 @@ static struct measure measure_type(const struct game *game, struct type type,
 		return (struct measure){ { word, word }, 0 };
 	enum type_code code = definition_underlying(game, type_definition(game, type)).code;
 	code = code == TYPE_UNKNOWN ? type.code : code;
-	if (code >= ARRAY_SIZE(sizes))
+	if (code > TYPE_DOUBLE)
 		return measure_struct(game, type, context, depth, steps);
-	return (struct measure){
-		{ sizes[code], sizes[code] == 8 ? wide_alignment(game->binary) : sizes[code] }, 0
-	};
+	uint32_t size = blob_primitive_size(code);
+	return (struct measure){ { size, size == 8 ? wide_alignment(game->binary) : size }, 0 };
 }
 
 struct extent extent_of(const struct game *game, struct type type,

@@ -30,3 +30,5 @@ uint32_t placer_size(const struct placer *placer);
 uint32_t definition_packing(const struct game *game, uint32_t definition);
 /* How often an inline array repeats its field; 0 for any other type. */
 uint32_t definition_inline_length(const struct game *game, uint32_t definition);
+/* The size that its layout declares, stored from version 112; 0 if none. */
+uint32_t definition_declared_size(const struct game *game, uint32_t definition);

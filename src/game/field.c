@@ -7,6 +7,19 @@
 
 #define THREAD_STATIC_BIT 0x80000000U
 
+static bool is_first_and_static(const struct game *game, uint32_t row)
+{
+	const struct metadata *metadata = game->metadata;
+
+	if ((type_in_cell(game, COL_FIELD_TYPE, row).flags & (FIELD_STATIC | FIELD_CONST)) !=
+	    FIELD_STATIC)
+		return false;
+	for (uint32_t before = member_position(metadata, MEMBER_FIELD, row); before; before--)
+		if (!(type_in_cell(game, COL_FIELD_TYPE, --row).flags & FIELD_CONST))
+			return false;
+	return true;
+}
+
 bool field_stored_offset(const struct game *game, uint32_t row, uint32_t *ret)
 {
 	const struct array *offsets = game_array(game, ARRAY_FIELD_OFFSETS);
@@ -19,8 +32,9 @@ bool field_stored_offset(const struct game *game, uint32_t row, uint32_t *ret)
 	uint64_t va = table + 4 * (uint64_t)member_position(game->metadata, MEMBER_FIELD, row);
 	if (!table || !binary_is_mapped(game->binary, va, 4))
 		return false;
-	/* An unoptimised build leaves the table in zero-fill, and fills it in at start-up. */
-	if (game->binary->format != BINARY_WASM && !binary_bytes(game->binary, table).size)
+	/* A table in zero-fill is all zeros, or is filled in when an unoptimised build starts. */
+	if (game->binary->format != BINARY_WASM && !binary_bytes(game->binary, table).size &&
+	    !is_first_and_static(game, row))
 		return false;
 	*ret = (uint32_t)binary_uint(game->binary, va, 4);
 	return true;

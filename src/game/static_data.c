@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "base/vector.h"
 #include "game/definition.h"
+#include "game/extent.h"
 #include "game/field.h"
 
 /* Sound arrays do not overlap, so this bounds what damaged rows can have copied out. */
@@ -41,10 +42,8 @@ static uint32_t size_of_type(const struct game *game, struct type type)
 		return named;
 	if (definition_sizes(game, definition, &sizes) && sizes.instance)
 		return sizes.instance;
-	uint32_t declared =
-		metadata_search(metadata, COL_EXPLICIT_SIZE_DEFINITION,
-	                        metadata_rows(metadata, SECTION_EXPLICIT_SIZES), definition);
-	return declared == NONE ? NONE : metadata_cell(metadata, COL_EXPLICIT_SIZE_SIZE, declared);
+	uint32_t declared = definition_declared_size(game, definition);
+	return declared ? declared : NONE;
 }
 
 struct value_starts {

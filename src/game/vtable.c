@@ -1,6 +1,7 @@
 #include "game/vtable.h"
 
 #include "base/sort.h"
+#include "game/definition.h"
 #include "metadata/reference.h"
 
 #define OLD_SPEC_BIT 0x80000000U
@@ -72,18 +73,12 @@ bool vtable_interfaces(const struct game *game, uint32_t definition, struct rang
 	                      SECTION_INTERFACE_OFFSETS, ret);
 }
 
-static void *create_type_array(const void *owner)
-{
-	return lazy_array_create(
-		metadata_count(((const struct game *)owner)->metadata, SECTION_TYPES));
-}
-
 struct declared_slots {
 	size_t count;
 	uint64_t entries[]; /* slot << 32 | method, sorted */
 };
 
-static struct lazy_kind declared_kind = { .create = create_type_array,
+static struct lazy_kind declared_kind = { .create = definitions_create_lazy_array,
 	                                  .destroy = lazy_array_destroy };
 
 static struct declared_slots *collect_declared(const struct metadata *metadata, uint32_t definition)
@@ -252,7 +247,7 @@ static uint32_t *collect_overrides(const struct game *game, uint32_t definition)
 	return grouped;
 }
 
-static struct lazy_kind overrides_kind = { .create = create_type_array,
+static struct lazy_kind overrides_kind = { .create = definitions_create_lazy_array,
 	                                   .destroy = lazy_array_destroy };
 
 struct row_list vtable_overridden(const struct game *game, uint32_t method)
