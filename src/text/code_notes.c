@@ -170,11 +170,10 @@ void code_notes_write(struct code_notes *notes, struct buffer *out, size_t line,
 	     notes->next_event++) {
 		if (event->kind == SCAN_LOAD && event->width == game->binary->pointer_size)
 			write_load(out, notes->view, line, event->value);
-		else if (event->kind == SCAN_ADDRESS && is_native)
-			write_address(notes, out, line, event->value);
 		/* Code that is not position-independent has its addresses as constants. */
-		else if (event->kind == SCAN_CONSTANT && is_native && game->binary->base &&
-		         !game->binary->is_dump)
+		else if (is_native && (event->kind == SCAN_ADDRESS ||
+		                       (event->kind == SCAN_CONSTANT && game->binary->base &&
+		                        !game->binary->is_dump)))
 			write_address(notes, out, line, event->value);
 		else if (scan_is_call(event) && !write_method_call(notes, out, line, site))
 			write_runtime_call(notes, out, line);
