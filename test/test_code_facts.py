@@ -25,14 +25,17 @@ def test_a_stub_gives_its_library_entry_and_resolver_string(target):
     assert keys(f"{DOOR}/Swing.method", built)["icall"] == "Engine.Hinge::Swing(System.Int32)"
 
 
-@pytest.mark.parametrize("target, relocations, expected", [
-    ("elf-arm64", "plt", "__Internal HapticsPlay"), ("elf-arm64", "", "? ?")])
-def test_a_direct_call_is_named_only_where_the_binary_names_it(target, relocations, expected):
-    built = build(small_game(declare(
-        "public class Game.Door",
-        method("public static void Buzz(float time)", imports=("__Internal", "HapticsPlay")))),
-        target=target, relocations=relocations)
-    assert keys(f"{DOOR}/Buzz.method", built)["import"] == expected
+def test_a_direct_call_is_named_only_on_evidence():
+    """A linker may fold a function of the game with any other, but never an import."""
+    entries = {"Buzz": "Haptics_Buzz", "Hum": "HapticsPlay", "Ring": "unused", "Knock": "Knock"}
+    game = small_game(declare("public class Game.Door", *(
+        method(f"public static void {name}()", imports=("__Internal", entry))
+        for name, entry in entries.items())))
+    exported = build(game, target="elf-arm64", relocations="plt")
+    exported.code("Door::Ring").body.lines[:] = ["void chime(void); chime();"]
+    assert [(row["library"], row["entry"]) for row in table("pinvokes", exported)] == [
+        ("__Internal", "Haptics_Buzz"), ("-", "-"), ("__Internal", "chime"), ("__Internal", "Knock")]
+    assert keys(f"{DOOR}/Knock.method", build(game, target="elf-arm64"))["import"] == "? ?"
 
 
 def noted(*attributes, members):

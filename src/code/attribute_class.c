@@ -6,7 +6,7 @@
 #include "game/property.h"
 
 enum {
-	SETTER_SIZE_LIMIT = 128,
+	SETTER_WORK_LIMIT = 256,
 };
 
 void attribute_class_init(struct attribute_class *class, const struct game *game,
@@ -113,11 +113,10 @@ static bool only_stores(const struct game *game, uint32_t setter, const void *co
 {
 	const struct field *field = context;
 	struct function function = function_of_method(game, setter);
-	struct trace trace = { 0 };
+	struct trace trace = { .work_limit = SETTER_WORK_LIMIT };
 	unsigned matches = 0, others = 0;
 
-	if (body_locate(game, function, NONE).bytes.size <= SETTER_SIZE_LIMIT &&
-	    trace_first(&trace, game, function, 0) && trace.has_returned) {
+	if (trace_first(&trace, game, function, 0) && trace.has_returned) {
 		struct trace_cursor cursor = generator_skip_this(&trace, &trace.entry);
 		struct trace_value value =
 			generator_take(&trace, &trace.entry, &cursor, field->type);
@@ -146,8 +145,7 @@ struct attribute_field attribute_class_field(const struct attribute_class *class
 			continue;
 		uint32_t property =
 			access == ACCESS_PUBLIC ? NONE : find_property(class, only_stores, &field);
-		bool is_settable = access == ACCESS_PUBLIC &&
-		                   !(field.type.flags & FIELD_READONLY);
+		bool is_settable = access == ACCESS_PUBLIC && !(field.type.flags & FIELD_READONLY);
 
 		if (property != NONE)
 			return (struct attribute_field){ ATTRIBUTE_PROPERTY, property,

@@ -3,7 +3,7 @@
 #include "code/generator_values.h"
 
 enum {
-	CONSTRUCTOR_SIZE_LIMIT = 512,
+	CONSTRUCTOR_WORK_LIMIT = 4096,
 	CONSTRUCTOR_LIMIT = 16,
 };
 
@@ -42,8 +42,7 @@ static bool run_constructor(const struct attribute_class *class, struct candidat
 	struct function function = function_of_method(class->game, candidate->call.constructor);
 	struct trace *trace = &candidate->trace;
 
-	if (body_locate(class->game, function, NONE).bytes.size > CONSTRUCTOR_SIZE_LIMIT ||
-	    !trace_first(trace, class->game, function, 0) || !trace->has_returned)
+	if (!trace_first(trace, class->game, function, 0) || !trace->has_returned)
 		return false;
 	for (size_t i = 0; i < trace->calls.count; i++) {
 		const struct trace_call *call = &trace->calls.items[i];
@@ -146,7 +145,8 @@ bool inlined_find_call(const struct attribute_class *class, const struct inlined
 	bool may_hide = false;
 
 	for (unsigned i = 0; i < MINIMUM(class->constructor_count, CONSTRUCTOR_LIMIT); i++) {
-		struct candidate candidate = { .call.constructor = class->constructors[i] };
+		struct candidate candidate = { .call.constructor = class->constructors[i],
+			                       .trace.work_limit = CONSTRUCTOR_WORK_LIMIT };
 		bool fits = run_constructor(class, &candidate) &&
 		            bind_parameters(class->game, &candidate, object) &&
 		            find_named(class, &candidate, object);

@@ -210,7 +210,8 @@ static void flow_walk(struct flow *flow, size_t offset, bool is_reached)
 	} while (result <= FLOW_CALLED && offset < size && marks[offset] == MARK_UNSEEN);
 	offset = MINIMUM(offset, size);
 	memset(marks + flow->run_start, MARK_DONE, offset - flow->run_start);
-	flow->reached = MAXIMUM(flow->reached, offset);
+	flow->reached = MAXIMUM(flow->reached,
+	                        result == FLOW_INVALID ? flow->site - flow->body.start : offset);
 }
 
 static void flow_walk_labels(struct flow *flow)

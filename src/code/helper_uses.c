@@ -14,9 +14,11 @@ enum {
 	SAMPLE_BODY_LIMIT = 4096, /* bytes */
 	FEWEST_VOTES = 4,
 	CALLEE_LIMIT = 2048,
-	/* From the function that methods call to the one that has the exception's name. */
-	THROW_DEPTH_LIMIT = 5,
-	THROW_CALL_LIMIT = 2, /* the first may fetch the image */
+	/* Functions looked at, from the one that methods call to the one with the exception's name.
+	 */
+	THROW_FUNCTION_LIMIT = 12,
+	THROW_CALL_LIMIT = 2, /* the first may fetch the image, or an empty message */
+	THROW_WORK_LIMIT = 256,
 };
 
 enum use {
@@ -167,17 +169,18 @@ static struct span string_argument(struct trace *trace, const struct trace_call 
 }
 
 /*
- * The runtime creates an exception from an image, "System" and a class name. This follows first
- * calls up to the first branch: what comes after one may happen only when something fails.
+ * The runtime creates an exception from an image, "System" and a class name. This follows the calls
+ * before the first branch: what comes after one may happen only when something fails.
  */
 static struct span exception_created(struct trace *trace, const struct game *game,
                                      struct function function)
 {
+	struct function queue[THROW_FUNCTION_LIMIT] = { function };
 	struct owners owners;
 
-	for (unsigned depth = 0; depth < THROW_DEPTH_LIMIT; depth++) {
-		if (!trace_first(trace, game, function, 0) || !trace->calls.count)
-			break;
+	for (unsigned next = 0, count = 1; next < count; next++) {
+		if (!trace_first(trace, game, queue[next], 0))
+			continue;
 		for (size_t i = 0; i < MINIMUM(trace->calls.count, THROW_CALL_LIMIT); i++) {
 			const struct trace_call *call = &trace->calls.items[i];
 			struct span name = string_argument(trace, call, 2);
@@ -185,10 +188,10 @@ static struct span exception_created(struct trace *trace, const struct game *gam
 			if (span_is(string_argument(trace, call, 1), "System") &&
 			    span_ends_with(name, "Exception"))
 				return name;
+			if (call->callee.base == TRACE_NUMBER && count < THROW_FUNCTION_LIMIT)
+				queue[count++] =
+					owners_of_call(game, call->callee.offset, 0, &owners);
 		}
-		if (trace->calls.items[0].callee.base != TRACE_NUMBER)
-			break;
-		function = owners_of_call(game, trace->calls.items[0].callee.offset, 0, &owners);
 	}
 	return SPAN_EMPTY;
 }
@@ -214,7 +217,7 @@ static void *survey_create(const void *owner)
 	uint32_t methods = metadata_count(game->metadata, SECTION_METHODS);
 	struct survey *survey = memory_new(struct survey, 1);
 	struct scan scan = { 0 };
-	struct trace trace = { 0 };
+	struct trace trace = { .work_limit = THROW_WORK_LIMIT };
 
 	if (!survey)
 		return NULL;

@@ -111,6 +111,15 @@ struct span helpers_import_at(const struct game *game, uint64_t va)
 	return va && !game_is_wasm(game) ? name_index_find(game, &kind, va) : SPAN_EMPTY;
 }
 
+bool helpers_is_import(const struct game *game, uint64_t pointer, uint64_t pic_base)
+{
+	struct wasm_body body;
+
+	if (game_is_wasm(game))
+		return !wasm_function_body(game->binary, (uint32_t)pointer, &body);
+	return helpers_import_at(game, scan_stub_word(game->binary, pointer, pic_base)).size;
+}
+
 static struct span own_name(const struct game *game, uint64_t pointer, uint64_t pic_base)
 {
 	struct function function = body_of_call(game, pointer);

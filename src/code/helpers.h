@@ -16,5 +16,7 @@ struct helper {
 struct helper helpers_find(const struct game *game, uint64_t pointer, uint64_t pic_base);
 /* Only the name that a symbol or an import gives it, through any stubs; else empty. */
 struct span helpers_linked_name(const struct game *game, uint64_t pointer, uint64_t pic_base);
+/* Whether it is an import's, which no linker can have folded with another function. */
+bool helpers_is_import(const struct game *game, uint64_t pointer, uint64_t pic_base);
 /* The import whose address the loader puts in the word at `va`; else empty. */
 struct span helpers_import_at(const struct game *game, uint64_t va);

@@ -70,7 +70,7 @@ bool place_at(const struct game *game, uint32_t key, struct place *ret)
 /* Where no table gives the end, the code does: its last instruction, or a function it calls. */
 static size_t place_reach(const struct scan *scan, const struct game *game, struct scan_body body)
 {
-	size_t reach = scan->reached;
+	size_t reach = MAXIMUM(scan->reached, 1); /* a table says that something starts here */
 	size_t limit = body.bytes.size;
 
 	for (size_t i = 0; i < scan->events.count; i++) {

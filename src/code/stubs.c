@@ -114,34 +114,47 @@ static void scan_stub(struct scan *scan, const struct game *game, uint32_t metho
 		scan_run(scan, game->binary, body);
 }
 
+/* "Open" or "SystemNative_Open" for the method Open; not the runtime's own "il2cpp_free". */
+static bool is_named_after(struct span symbol, struct span name)
+{
+	struct span prefix = span_first(symbol, symbol.size - name.size);
+
+	return symbol.size >= name.size && span_equal(span_from(symbol, prefix.size), name) &&
+	       (!prefix.size || span_ends_with(prefix, "_")) &&
+	       !span_starts_with(prefix, "il2cpp_") && !span_starts_with(prefix, "mono_") &&
+	       !span_starts_with(prefix, "__");
+}
+
 /*
  * Among the calls that marshal arguments, the entry is known by having the method's name. Any name
- * will do for the only call of a stub that touches nothing else.
+ * will do for an import that is the only call of a stub that touches nothing else.
  */
 static struct span find_linked(const struct game *game, uint32_t method)
 {
 	struct span name = member_name(game->metadata, MEMBER_METHOD, method);
+	/* Old releases of Emscripten put _ before each C name. */
+	bool has_prefix = game_is_wasm(game) && wasm_numbers_by_signature(game->binary);
 	struct span found = SPAN_EMPTY;
 	struct scan scan = { 0 };
-	size_t others = 0;
+	bool is_sure = false;
+	size_t effects = 0;
 
 	scan_stub(&scan, game, method);
-	for (size_t i = 0; i < scan.events.count && !span_equal(found, name); i++) {
-		const struct scan_event *event = &scan.events.items[i];
+	for (size_t i = 0; i < scan.events.count; i++)
+		effects += scan_is_call(&scan.events.items[i]) ||
+		           scan.events.items[i].kind == SCAN_LOAD;
+	for (size_t i = 0; i < scan.events.count && !is_sure; i++) {
+		const struct scan_event *call = &scan.events.items[i];
 
-		others += scan_is_call(event) || event->kind == SCAN_LOAD;
-		if (scan_is_call(event))
-			found = helpers_linked_name(game, event->value, scan.pic_base);
-		/* Old releases of Emscripten put _ before each C name. */
-		if (scan_is_call(event) && game_is_wasm(game) &&
-		    wasm_numbers_by_signature(game->binary) && span_starts_with(found, "_"))
-			found = span_from(found, 1);
+		if (!scan_is_call(call))
+			continue;
+		found = helpers_linked_name(game, call->value, scan.pic_base);
+		found = span_from(found, has_prefix && span_starts_with(found, "_"));
+		is_sure = is_named_after(found, name) ||
+		          (effects == 1 && helpers_is_import(game, call->value, scan.pic_base));
 	}
 	scan_deinit(&scan);
-	return span_equal(found, name) || (others == 1 && !span_starts_with(found, "_") &&
-	                                   !span_starts_with(found, "il2cpp_"))
-	               ? found
-	               : SPAN_EMPTY;
+	return is_sure ? found : SPAN_EMPTY;
 }
 
 bool stub_read_import(const struct game *game, uint32_t method, struct buffer *library,

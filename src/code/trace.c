@@ -1,10 +1,12 @@
 #include "code/trace_machine.h"
 
 #include "config.h"
+#include "game/function_index.h"
 
 enum {
 	/* Instructions, and stores searched, over all the paths of one function. */
 	WORK_LIMIT = 1 << 20,
+	SHARED_WORK_LIMIT = 1 << 27,
 	WORK_PER_BYTE = 256,
 	CALL_LIMIT = 4096,
 	/* Far from zero, so that the frame's offsets do not wrap. */
@@ -193,6 +195,12 @@ bool trace_first(struct trace *trace, const struct game *game, struct function f
 		return false;
 	trace->branch_limit = MINIMUM(branch_limit, TRACE_BRANCH_LIMIT);
 	trace->work_left = MINIMUM((uint64_t)WORK_PER_BYTE * trace->body.bytes.size, WORK_LIMIT);
+	/* Each of those that share a body runs it again. */
+	size_t sharing = function_index_find(game, function.key, ROLE_COUNT - 1).count;
+
+	trace->work_left =
+		MINIMUM(trace->work_left,
+	                trace->work_limit ? trace->work_limit : SHARED_WORK_LIMIT / (sharing + 1));
 	memset(trace->is_taken, 0, sizeof(trace->is_taken));
 	trace_run(trace);
 	return true;

@@ -55,7 +55,9 @@ struct trace {
 	VECTOR(struct trace_store) stores;
 	VECTOR(struct trace_node) nodes;
 	struct trace_call entry; /* the function's own parameters, as the arguments of a call */
-	bool has_returned;       /* the path reached the function's end */
+	size_t work_limit; /* optional: for a caller that runs many functions, and needs only short
+	                      ones */
+	bool has_returned; /* the path reached the function's end */
 
 	struct scan_body body; /* from here on, private */
 	struct map loads;

@@ -262,12 +262,24 @@ static bool control(struct machine *machine, unsigned id, const cs_arm *in)
 	return true;
 }
 
+/* Capstone 5 tells apart some forms that version 4 does not. */
+static unsigned identify(const cs_insn *instruction)
+{
+#if CS_API_MAJOR >= 5
+	if (instruction->id == ARM_INS_FCONSTD || instruction->id == ARM_INS_FCONSTS)
+		return ARM_INS_VMOV;
+	if (instruction->id == ARM_INS_MOVS)
+		return ARM_INS_MOV;
+#endif
+	return instruction->id;
+}
+
 void machine_step_arm(struct machine *machine, struct span code)
 {
 	const cs_insn *instruction = machine->disassembler.instruction;
 	unsigned length = disassembler_decode_arm(&machine->disassembler, machine->site, code);
 	const cs_arm *in = &instruction->detail->arm;
-	unsigned id = instruction->id;
+	unsigned id = identify(instruction);
 	const char *name = instruction->mnemonic + (instruction->mnemonic[0] == 'v');
 
 	machine->next = machine->site + length;

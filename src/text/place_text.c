@@ -57,7 +57,8 @@ static void *create_callback_methods(const void *owner)
 	uint32_t count = game_array(game, ARRAY_CALLBACK_WRAPPERS)->count;
 	uint32_t *methods = memory_new(uint32_t, count);
 
-	for (uint32_t row = 0; methods && row < metadata_count(game->metadata, SECTION_METHODS); row++)
+	for (uint32_t row = 0; methods && row < metadata_count(game->metadata, SECTION_METHODS);
+	     row++)
 		for (uint32_t i = callback_count(game, row); i--;) {
 			uint32_t wrapper = callback_at(game, row, i).wrapper;
 
@@ -121,4 +122,6 @@ void place_text_write(struct buffer *out, const struct view *view, const struct 
 		buffer_char(out, '?');
 	else
 		buffer_uint(out, entry.row);
+	if (place->entries.count > 1)
+		buffer_text(out, " (shared)");
 }

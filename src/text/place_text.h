@@ -16,5 +16,5 @@ struct subject place_text_subject(const struct view *view, struct function_entry
 /* The method with its generic arguments, or the type. */
 void place_text_write_name(struct buffer *out, const struct view *view,
                            const struct subject *subject);
-/* "Game.Cell::Clear()", "thunk of Game.Cell::Clear()", "invoker 12" */
+/* "Game.Cell::Clear()", "thunk of Game.Cell::Clear()", "invoker 12 (shared)" */
 void place_text_write(struct buffer *out, const struct view *view, const struct place *place);

@@ -165,6 +165,18 @@ TEST(stubs_are_followed)
 	assert_int_equal(stub_target(CPU_ARM, BYTES(thunk), true), 0);
 }
 
+TEST(the_next_function_is_not_reached)
+{
+	/* bl far; push {r4, lr} */
+	struct span code = { (const uint8_t *)"\xfe\x01\x00\xeb\x10\x40\x2d\xe9", 8 };
+	struct scan scan = { 0 };
+
+	scan_run(&scan, stage_set(CPU_ARM, BINARY_ELF, code),
+	         (struct scan_body){ 0x1000, code, false });
+	assert_int_equal(scan.reached, 4);
+	scan_deinit(&scan);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -180,6 +192,7 @@ int main(void)
 		cmocka_unit_test(thumb_has_vector_loads),
 		cmocka_unit_test(a_veneer_is_not_part_of_the_function_before_it),
 		cmocka_unit_test(stubs_are_followed),
+		cmocka_unit_test(the_next_function_is_not_reached),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
