@@ -57,8 +57,8 @@ def test_recipe(script, output, tmp_path):
     with mount(built) as mountpoint:
         (tmp_path / "mnt").symlink_to(mountpoint)
         try:
-            done = subprocess.run(["sh", "-c", script], cwd=tmp_path, capture_output=True, text=True,
-                                  env={**os.environ, "PATH": path}, timeout=TIMEOUT)
+            done = subprocess.run(["sh", "-c", script], cwd=tmp_path, capture_output=True,
+                                  text=True, env={**os.environ, "PATH": path}, timeout=TIMEOUT)
         finally:
             for left in filter(os.path.ismount, [tmp_path / "old", tmp_path / "new"]):
                 unmount(left)
