@@ -6,6 +6,7 @@ tree_includes = include_directories('.')
 tree = declare_dependency(
   link_with: static_library(
     'tree',
+    'command/allowance.c',
     'command/check.c',
     'command/extract.c',
     'command/keys.c',

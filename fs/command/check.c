@@ -1,16 +1,19 @@
 #include "command/check.h"
 
 #include "command/output.h"
+#include "text/lines.h"
 #include "tree/branch.h"
 #include "tree/stream.h"
 #include "tree/walk.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 struct check {
 	const struct view *view;
 	struct walk walk;
 	struct progress progress;
+	struct allowance allowance;
 	/* One for each part, then one for the rest, so the order does not depend on threads. */
 	struct buffer *reports;
 	_Atomic uint64_t files;
@@ -21,15 +24,8 @@ struct inspection {
 	struct check *check;
 	struct node file;
 	struct buffer *report;
+	struct error *err;
 };
-
-/* Source and assembly text have the line in a comment. */
-static bool starts_line(struct span text, size_t at)
-{
-	while (at && span_find_byte(span_of(" \t/;"), span_uint(text, at - 1, 1)) != SIZE_MAX)
-		at--;
-	return at == 0 || span_uint(text, at - 1, 1) == '\n';
-}
 
 static void report_errors(const struct inspection *inspection, struct span text)
 {
@@ -37,7 +33,7 @@ static void report_errors(const struct inspection *inspection, struct span text)
 		struct span rest = span_from(text, at);
 		struct span line = span_first(rest, span_find_byte(rest, '\n'));
 
-		if (starts_line(text, at)) {
+		if (lines_is_start(text, at)) {
 			node_write_path(inspection->report, inspection->check->view,
 			                inspection->file);
 			buffer_text(inspection->report, ": ");
@@ -54,7 +50,7 @@ static bool check_part(void *context, size_t number, struct error *err)
 	BUFFER_LOCAL(text, 8192);
 	struct check *check = context;
 	struct walk_part part = check->walk.parts.items[number];
-	struct inspection inspection = { check, part.directory, &check->reports[number] };
+	struct inspection inspection = { check, part.directory, .report = &check->reports[number] };
 	struct mark mark = verdict_mark();
 	uint64_t files = 0;
 
@@ -66,7 +62,10 @@ static bool check_part(void *context, size_t number, struct error *err)
 			text.size = 0;
 			content_render(&text, &content, chunk);
 		}
-		if (node_ops(inspection.file)->format == NODE_TEXT)
+		if (!text.failed && !allowance_spend(&check->allowance, check->view,
+		                                     inspection.file, buffer_since(&text, 0), err))
+			return false;
+		if (node_ops(inspection.file)->format == NODE_TEXT && !text.failed)
 			report_errors(&inspection, buffer_since(&text, 0));
 		files++;
 	}
@@ -78,21 +77,25 @@ static bool check_part(void *context, size_t number, struct error *err)
 static int inspect_chunk(void *context, uint32_t chunk, struct span bytes)
 {
 	const struct inspection *inspection = context;
+	struct check *check = inspection->check;
 
 	report_errors(inspection, bytes);
-	inspection->check->progress.done++;
-	return 0;
+	check->progress.done++;
+	return allowance_spend(&check->allowance, check->view, inspection->file, bytes,
+	                       inspection->err)
+	               ? 0
+	               : ECANCELED;
 }
 
 static bool check_document(struct check *check, struct node file, struct buffer *report,
                            struct error *err)
 {
-	struct inspection inspection = { check, file, report };
+	struct inspection inspection = { check, file, report, err };
 	struct content content = content_of(check->view, file);
 	int code = stream_content(&content, (struct stream_sink){ inspect_chunk, &inspection });
 
 	check->files++;
-	return !code || verdict_error(check->view, file, code, err);
+	return !code || (code != ECANCELED && verdict_error(check->view, file, code, err));
 }
 
 /* Such rows have no file that could hold an `error:` line. */
@@ -171,7 +174,8 @@ bool check_tree(const struct view *view, int fd, bool quiet, struct error *err)
 	}
 	free(check.reports);
 	walk_deinit(&check.walk);
-	if (!finished || !output_finish(&output, err))
+	if (!finished || !output_finish(&output, err) ||
+	    !allowance_finish(&check.allowance, view, err))
 		return false;
 	return !check.faults ||
 	       error_set(err, ERROR_DAMAGED, "%s: damaged: %" PRIu64 " %s; the rest can be read",

@@ -15,6 +15,7 @@ struct extraction {
 	int folder;
 	struct walk walk;
 	struct progress progress;
+	struct allowance allowance;
 };
 
 static bool fail_at(const struct extraction *job, struct node node, int code, struct error *err)
@@ -82,7 +83,7 @@ static int create_file(const struct extraction *job, int directory, const char *
 }
 
 /* Leaves the whole file or none of it. */
-static bool write_file(const struct extraction *job, int directory, struct node file,
+static bool write_file(struct extraction *job, int directory, struct node file,
                        struct progress *progress, struct error *err)
 {
 	BUFFER_LOCAL(text, NODE_NAME_SIZE);
@@ -94,7 +95,7 @@ static bool write_file(const struct extraction *job, int directory, struct node 
 	if (output.fd < 0)
 		return fail_at(job, file, errno, err);
 	struct content content = content_of(job->view, file);
-	bool rendered = output_content(&output, &content, err);
+	bool rendered = output_content(&output, &content, &job->allowance, err);
 	if (close(output.fd) != 0 && !output.code)
 		output.code = errno;
 	if (rendered && !output.code)
@@ -162,7 +163,7 @@ bool extract_tree(const struct view *view, const struct extract_options *options
 		return error_set(err, ERROR_OUTPUT, "%s: %s", options->folder, strerror(errno));
 
 	progress_start(&job.progress, "extracting", !options->quiet);
-	bool written = write_all(&job, start, err);
+	bool written = write_all(&job, start, err) && allowance_finish(&job.allowance, view, err);
 	progress_stop(&job.progress);
 	walk_deinit(&job.walk);
 	close(job.folder);

@@ -19,21 +19,34 @@ void output_write(struct output *output, struct span bytes)
 	}
 }
 
+struct copy {
+	struct output *output;
+	const struct content *content;
+	struct allowance *allowance;
+	struct error *err;
+};
+
 static int take_chunk(void *context, uint32_t chunk, struct span bytes)
 {
-	struct output *output = context;
+	const struct copy *copy = context;
 
-	output_write(output, bytes);
-	if (output->progress)
-		output->progress->done++;
-	return output->code;
+	if (!allowance_spend(copy->allowance, copy->content->view, copy->content->node, bytes,
+	                     copy->err))
+		return ECANCELED;
+	output_write(copy->output, bytes);
+	if (copy->output->progress)
+		copy->output->progress->done++;
+	return copy->output->code;
 }
 
-bool output_content(struct output *output, const struct content *content, struct error *err)
+bool output_content(struct output *output, const struct content *content,
+                    struct allowance *allowance, struct error *err)
 {
-	int code = stream_content(content, (struct stream_sink){ take_chunk, output });
+	struct copy copy = { output, content, allowance, err };
+	int code = stream_content(content, (struct stream_sink){ take_chunk, &copy });
 
-	return !code || output->code || verdict_error(content->view, content->node, code, err);
+	return !code || output->code ||
+	       (code != ECANCELED && verdict_error(content->view, content->node, code, err));
 }
 
 bool output_finish(const struct output *output, struct error *err)

@@ -9,6 +9,7 @@ bool print_file(const struct view *view, const char *path, int fd, bool quiet, s
 {
 	struct progress progress;
 	struct output output = { .fd = fd, .progress = &progress };
+	struct allowance allowance = { 0 };
 	struct node file;
 
 	if (!path_resolve(view, path, &file, err))
@@ -20,9 +21,9 @@ bool print_file(const struct view *view, const char *path, int fd, bool quiet, s
 	progress_start(&progress, "rendering", !quiet && !isatty(fd));
 	struct content content = content_of(view, file);
 	progress.total = content.chunk_count;
-	bool rendered = output_content(&output, &content, err);
+	bool rendered = output_content(&output, &content, &allowance, err);
 	progress_stop(&progress);
-	return rendered && output_finish(&output, err);
+	return rendered && output_finish(&output, err) && allowance_finish(&allowance, view, err);
 }
 
 bool print_directory(const struct view *view, const char *path, int fd, struct error *err)

@@ -5,7 +5,6 @@
  */
 #include "tree/stream.h"
 
-#include "base/limits.h"
 #include "base/parallel.h"
 #include "tree/verdict.h"
 
@@ -43,7 +42,8 @@ static int deliver(struct stream *stream, uint32_t chunk, const struct buffer *t
 	if (code)
 		return code;
 	stream->size += text->size;
-	if (stream->size > LIMIT_FILE_SIZE)
+	if (node_ops(stream->content->node)->format == NODE_DOCUMENT &&
+	    stream->size > document_size_limit(stream->content->view))
 		return EFBIG;
 	return stream->sink.take(stream->sink.context, chunk, buffer_since(text, 0));
 }

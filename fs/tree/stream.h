@@ -10,5 +10,5 @@ struct stream_sink {
 	void *context;
 };
 
-/* 0, or the errno of a verdict or of the sink. Past LIMIT_FILE_SIZE it is EFBIG. */
+/* 0, or the errno of a verdict or of the sink. Past document_size_limit it is EFBIG. */
 int stream_content(const struct content *content, struct stream_sink sink);

@@ -24,10 +24,11 @@ bool verdict_error(const struct view *view, struct node node, int code, struct e
 		                 "%s: the game changed while it was being read; try again",
 		                 view->game->metadata_name);
 	node_write_path(&path, view, node);
-	return error_set(err, ERROR_LIMIT,
-	                 "%s: past the limit for one rendered file (%u GiB, %u MiB at a time)",
-	                 buffer_cstring(&path), (unsigned)(LIMIT_FILE_SIZE >> 30),
-	                 (unsigned)(LIMIT_TEXT_SIZE >> 20));
+	return error_set(
+		err, ERROR_LIMIT,
+		"%s: past the limit for one rendered file (%u MiB for this game, %u MiB at a time); other files can be read",
+		buffer_cstring(&path), (unsigned)(document_size_limit(view) >> 20),
+		(unsigned)(LIMIT_TEXT_SIZE >> 20));
 }
 
 bool verdict_check(const struct view *view, struct node node, struct mark mark,

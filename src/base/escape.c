@@ -36,7 +36,7 @@ static char short_escape(uint32_t character)
 
 static void write_escaped(struct buffer *out, struct span text, bool quoted)
 {
-	while (text.size) {
+	while (text.size && !out->failed) {
 		size_t plain = count_plain(text, quoted);
 		buffer_span(out, span_first(text, plain));
 		text = span_from(text, plain);

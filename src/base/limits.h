@@ -44,6 +44,10 @@
 #define LIMIT_RGCTX_ENTRIES 16384
 /* Reverse P/Invoke wrappers of one generic method. */
 #define LIMIT_CALLBACK_INSTANCES 1024
+/* Rows may claim the parts of a table or heap this many times over, and so much more. */
+#define LIMIT_OVERLAP 4
+#define LIMIT_OVERLAP_ROWS (1 << 20)
+#define LIMIT_OVERLAP_BYTES (16 << 20)
 /* Base classes above a type. */
 #define LIMIT_BASE_DEPTH 256
 /* Bytes of one function that are read for references. */
@@ -57,5 +61,12 @@
 #define LIMIT_HEADER_FIELDS (1 << 24)
 /* Text held at once: one small file, or one chunk of a large one. */
 #define LIMIT_TEXT_SIZE ((size_t)256 << 20)
-/* One file of the tree that is rendered in chunks. */
+/*
+ * One file of the tree that is rendered in chunks: so many times the two inputs, but at least
+ * LIMIT_TEXT_SIZE and at most LIMIT_FILE_SIZE.
+ */
+#define LIMIT_FILE_GROWTH 64
 #define LIMIT_FILE_SIZE ((uint64_t)16 << 30)
+/* All the files of one --check or --extract, likewise. */
+#define LIMIT_WALK_GROWTH 1024
+#define LIMIT_WALK_FLOOR ((uint64_t)1 << 30)

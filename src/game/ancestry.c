@@ -23,7 +23,7 @@ void ancestry_init(struct ancestry *ancestry, const struct game *game, struct ty
                    const struct type_context *context)
 {
 	ancestry->count = 0;
-	ancestry->damaged = false;
+	ancestry->damaged = ancestry->is_too_deep = false;
 	while (ancestry->count < ARRAY_SIZE(ancestry->items)) {
 		struct ancestor *last = &ancestry->items[ancestry->count++];
 		*last = ancestor_of(game, type, context);
@@ -31,6 +31,10 @@ void ancestry_init(struct ancestry *ancestry, const struct game *game, struct ty
 			return;
 		context = ancestor_context(last);
 	}
+	ancestry->is_too_deep = true;
+	for (unsigned i = 0; i < LIMIT_BASE_DEPTH; i++)
+		ancestry->is_too_deep &= ancestry->items[i].definition !=
+		                         ancestry->items[LIMIT_BASE_DEPTH].definition;
 	ancestry->count = 1;
 	ancestry->damaged = true;
 }

@@ -17,7 +17,8 @@ struct ancestor {
 /* The type itself, then its bases, nearest first. Its contexts point into it: do not copy it. */
 struct ancestry {
 	unsigned count;
-	bool damaged; /* the chain loops or is past LIMIT_BASE_DEPTH: only the type is listed */
+	bool damaged;     /* the chain loops or is past LIMIT_BASE_DEPTH: only the type is listed */
+	bool is_too_deep; /* the latter */
 	struct ancestor items[LIMIT_BASE_DEPTH + 1];
 };
 

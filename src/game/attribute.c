@@ -2,6 +2,7 @@
 
 #include "game/definition.h"
 #include "metadata/blob.h"
+#include "metadata/overlap.h"
 #include "metadata/reference.h"
 
 static const struct attributes no_attributes = { .row = NONE };
@@ -91,7 +92,8 @@ static struct attributes by_index(const struct metadata *metadata, enum column c
 	return index ? at_row(metadata, NONE, index) : no_attributes;
 }
 
-struct attributes attributes_of_member(const struct game *game, enum member_kind kind, uint32_t row)
+static struct attributes stored_for_member(const struct game *game, enum member_kind kind,
+                                           uint32_t row)
 {
 	static const enum column columns[MEMBER_KIND_COUNT] = {
 		[MEMBER_FIELD] = COL_FIELD_ATTRIBUTE_INDEX,
@@ -108,8 +110,9 @@ struct attributes attributes_of_member(const struct game *game, enum member_kind
 	                member_token(metadata, kind, row));
 }
 
-struct attributes attributes_of_parameter(const struct game *game, uint32_t method,
-                                          const struct parameters *parameters, uint32_t position)
+static struct attributes stored_for_parameter(const struct game *game, uint32_t method,
+                                              const struct parameters *parameters,
+                                              uint32_t position)
 {
 	const struct metadata *metadata = game->metadata;
 
@@ -120,7 +123,7 @@ struct attributes attributes_of_parameter(const struct game *game, uint32_t meth
 	                parameters_token(metadata, parameters, position));
 }
 
-struct attributes attributes_of_result(const struct game *game, uint32_t method)
+static struct attributes stored_for_result(const struct game *game, uint32_t method)
 {
 	uint32_t token = parameters_return_token(game->metadata, method);
 
@@ -129,7 +132,7 @@ struct attributes attributes_of_result(const struct game *game, uint32_t method)
 	return by_token(game->metadata, member_image(game->metadata, MEMBER_METHOD, method), token);
 }
 
-struct attributes attributes_of_assembly(const struct game *game, uint32_t image)
+static struct attributes stored_for_assembly(const struct game *game, uint32_t image)
 {
 	const struct metadata *metadata = game->metadata;
 	uint32_t assembly = metadata_cell(metadata, COL_IMAGE_ASSEMBLY, image);
@@ -143,12 +146,77 @@ struct attributes attributes_of_assembly(const struct game *game, uint32_t image
 	return by_token(metadata, image, metadata_cell(metadata, COL_ASSEMBLY_TOKEN, assembly));
 }
 
-struct attributes attributes_of_module(const struct game *game, uint32_t image)
+static struct attributes stored_for_module(const struct game *game, uint32_t image)
 {
 	uint32_t assembly = metadata_cell(game->metadata, COL_IMAGE_ASSEMBLY, image);
 
 	return by_token(game->metadata, image,
 	                metadata_cell(game->metadata, COL_ASSEMBLY_MODULE_TOKEN, assembly));
+}
+
+/* Bytes of a blob, or rows of a list. */
+static uint64_t claim_of(struct attributes attributes)
+{
+	return attributes.constructors.size ? attributes.constructors.size + attributes.bodies.size
+	                                    : attributes.count;
+}
+
+/* By declaration and not by row, since many declarations can have one token. */
+static void survey_declarations(struct overlap *overlap, const void *game)
+{
+	const struct metadata *metadata = overlap->metadata;
+
+	for (enum member_kind kind = 0; kind < MEMBER_KIND_COUNT; kind++)
+		for (uint32_t row = 0; row < metadata_count(metadata, member_section(kind)); row++)
+			overlap_add(overlap, claim_of(stored_for_member(game, kind, row)));
+	for (uint32_t method = 0; method < metadata_count(metadata, SECTION_METHODS); method++) {
+		struct parameters parameters = parameters_of(metadata, method);
+		overlap_add(overlap, claim_of(stored_for_result(game, method)));
+		for (uint32_t i = 0; i < parameters.count; i++)
+			overlap_add(overlap,
+			            claim_of(stored_for_parameter(game, method, &parameters, i)));
+	}
+	for (uint32_t image = 0; image < metadata_count(metadata, SECTION_IMAGES); image++) {
+		overlap_add(overlap, claim_of(stored_for_assembly(game, image)));
+		overlap_add(overlap, claim_of(stored_for_module(game, image)));
+	}
+}
+
+static struct attributes if_believed(const struct game *game, struct attributes attributes)
+{
+	enum section section =
+		attributes.constructors.size ? SECTION_ATTRIBUTE_DATA : SECTION_ATTRIBUTE_TYPES;
+
+	if (!attributes.count || overlap_allows(game->metadata, COL_ATTRIBUTE_RANGE_DATA, section,
+	                                        claim_of(attributes), survey_declarations, game))
+		return attributes;
+	return (struct attributes){ attributes.row, attributes.image, .damaged = true };
+}
+
+struct attributes attributes_of_member(const struct game *game, enum member_kind kind, uint32_t row)
+{
+	return if_believed(game, stored_for_member(game, kind, row));
+}
+
+struct attributes attributes_of_parameter(const struct game *game, uint32_t method,
+                                          const struct parameters *parameters, uint32_t position)
+{
+	return if_believed(game, stored_for_parameter(game, method, parameters, position));
+}
+
+struct attributes attributes_of_result(const struct game *game, uint32_t method)
+{
+	return if_believed(game, stored_for_result(game, method));
+}
+
+struct attributes attributes_of_assembly(const struct game *game, uint32_t image)
+{
+	return if_believed(game, stored_for_assembly(game, image));
+}
+
+struct attributes attributes_of_module(const struct game *game, uint32_t image)
+{
+	return if_believed(game, stored_for_module(game, image));
 }
 
 uint32_t attributes_constructor(const struct game *game, const struct attributes *attributes,

@@ -72,6 +72,7 @@ bool definition_nesting(const struct game *game, uint32_t definition, struct nes
 {
 	unsigned first = LIMIT_TYPE_DEPTH;
 
+	ret->is_too_deep = false;
 	for (uint32_t row = definition; first && row != NONE; row = definition_outer(game, row)) {
 		ret->chain[--first] = row;
 		if (metadata_cell(game->metadata, COL_TYPE_DECLARING, row) == NONE) {
@@ -80,6 +81,9 @@ bool definition_nesting(const struct game *game, uint32_t definition, struct nes
 			return true;
 		}
 	}
+	ret->is_too_deep = !first;
+	for (unsigned i = 1; i < LIMIT_TYPE_DEPTH && ret->is_too_deep; i++)
+		ret->is_too_deep = ret->chain[i] != ret->chain[0];
 	ret->chain[0] = definition;
 	ret->depth = 1;
 	return false;

@@ -37,6 +37,7 @@ uint32_t definition_outer(const struct game *game, uint32_t definition);
 struct nesting {
 	uint32_t chain[LIMIT_TYPE_DEPTH];
 	unsigned depth;
+	bool is_too_deep; /* and does not loop */
 };
 
 /* False, with the type alone, if an owner is damaged or the chain loops or is too deep. */

@@ -1,7 +1,6 @@
 #include "game/extent.h"
 
-#include "base/hash.h"
-#include "base/vector.h"
+#include "game/costly.h"
 #include "game/definition.h"
 #include "metadata/blob.h"
 
@@ -72,56 +71,25 @@ struct measure {
 	struct extent extent;
 	/* Of the structs within it. Keeping it makes the limit independent of what is cached. */
 	unsigned height;
+	bool is_cut; /* it was too deep where it was met, so it is at least this high */
 };
 
-static const struct measure too_deep = { .height = LIMIT_TYPE_DEPTH + 1 };
-
-/* Structs that need no context, by definition or by the address of their instance. */
-struct measure_cache {
-	struct map positions;
-	VECTOR(struct measure) measures;
-	pthread_mutex_t lock;
-};
-
-static void *create_cache(const void *owner)
+static struct measure too_deep(unsigned depth)
 {
-	struct measure_cache *cache = memory_new(struct measure_cache, 1);
-
-	(void)owner;
-	if (cache)
-		pthread_mutex_init(&cache->lock, NULL);
-	return cache;
+	return (struct measure){ .height = LIMIT_TYPE_DEPTH + 1 - depth, .is_cut = true };
 }
 
-static void destroy_cache(void *index)
+static uint64_t pack(struct measure measure)
 {
-	struct measure_cache *cache = index;
-
-	map_deinit(&cache->positions);
-	vector_deinit(&cache->measures);
-	pthread_mutex_destroy(&cache->lock);
-	free(cache);
+	return (uint64_t)measure.extent.size << 32 | measure.extent.alignment << 16 |
+	       measure.height << 1 | measure.is_cut;
 }
 
-static struct lazy_kind cache_kind = { .create = create_cache, .destroy = destroy_cache };
-
-static bool cache_find(struct measure_cache *cache, uint64_t key, struct measure *ret)
+static struct measure unpack(uint64_t packed)
 {
-	pthread_mutex_lock(&cache->lock);
-	uint32_t position = map_get(&cache->positions, key);
-	if (position != MAP_ABSENT)
-		*ret = cache->measures.items[position];
-	pthread_mutex_unlock(&cache->lock);
-	return position != MAP_ABSENT;
-}
-
-static void cache_keep(struct measure_cache *cache, uint64_t key, struct measure measure)
-{
-	pthread_mutex_lock(&cache->lock);
-	uint32_t *position = map_slot(&cache->positions, key);
-	if (position && *position == MAP_ABSENT && vector_push(&cache->measures, measure))
-		*position = (uint32_t)cache->measures.count - 1;
-	pthread_mutex_unlock(&cache->lock);
+	return (struct measure){ { packed >> 32, packed >> 16 & 0xffff },
+		                 (packed & 0xffff) >> 1,
+		                 packed & 1 };
 }
 
 static struct measure measure_type(const struct game *game, struct type type,
@@ -157,7 +125,7 @@ static struct measure measure_fields(const struct game *game, struct type type,
 		struct measure inner =
 			measure_type(game, field, is_instance ? &context : NULL, depth + 1, steps);
 		if (depth + 1 + inner.height > LIMIT_TYPE_DEPTH)
-			return too_deep;
+			return too_deep(depth);
 		height = MAXIMUM(height, inner.height + 1);
 		placer_add(&placer, inner.extent);
 		/* Only the alignment is wanted, and fields of an explicit layout overlap. */
@@ -170,6 +138,7 @@ static struct measure measure_fields(const struct game *game, struct type type,
 		{ is_instance ? size_of_instance(game, definition, placer) : stored.instance,
 		  placer.lost ? 0 : placer.alignment },
 		height,
+		false,
 	};
 }
 
@@ -178,19 +147,18 @@ static struct measure measure_struct(const struct game *game, struct type type,
                                      unsigned *steps)
 {
 	if (depth > LIMIT_TYPE_DEPTH)
-		return too_deep;
+		return too_deep(depth);
 	if ((context || type.is_made) && type.code == TYPE_GENERIC)
 		return measure_fields(game, type, context, depth, steps);
-	struct measure_cache *cache = game_index(game, &cache_kind);
-	uint64_t key = type.data << 1 | (type.code == TYPE_GENERIC);
+	uint64_t key = costly_key(COSTLY_EXTENT, type, NULL);
 	unsigned own_steps = STEP_LIMIT;
-	struct measure measure = { 0 };
-	if (!cache || cache_find(cache, key, &measure))
-		return measure;
-	measure = measure_fields(game, type, NULL, depth, &own_steps);
-	/* Further in, too deep may be the fault of the structs around it. */
-	if (!depth || measure.height <= LIMIT_TYPE_DEPTH)
-		cache_keep(cache, key, measure);
+	uint64_t known;
+	/* Further in, too deep may have been the fault of the structs around it. */
+	if (costly_find(game, key, &known) &&
+	    (!unpack(known).is_cut || depth + unpack(known).height > LIMIT_TYPE_DEPTH))
+		return unpack(known);
+	struct measure measure = measure_fields(game, type, NULL, depth, &own_steps);
+	costly_keep(game, key, pack(measure));
 	return measure;
 }
 
@@ -213,20 +181,32 @@ static struct measure measure_type(const struct game *game, struct type type,
 	if (!type.byref && (type.code == TYPE_UNKNOWN || type_is_parameter(type)))
 		return (struct measure){ 0 };
 	if (!type_is_value(game, type) || type.code == TYPE_INTPTR || type.code == TYPE_UINTPTR)
-		return (struct measure){ { word, word }, 0 };
+		return (struct measure){ .extent = { word, word } };
 	enum type_code code = definition_underlying(game, type_definition(game, type)).code;
 	code = code == TYPE_UNKNOWN ? type.code : code;
 	if (code > TYPE_DOUBLE)
 		return measure_struct(game, type, context, depth, steps);
 	uint32_t size = blob_primitive_size(code);
-	return (struct measure){ { size, size == 8 ? wide_alignment(game->binary) : size }, 0 };
+	return (struct measure){ .extent = { size,
+		                             size == 8 ? wide_alignment(game->binary) : size } };
 }
 
 struct extent extent_of(const struct game *game, struct type type,
                         const struct type_context *context)
 {
-	unsigned steps = STEP_LIMIT;
+	unsigned steps = COSTLY_PARTS;
+	uint64_t known;
 
-	return game->binary ? measure_type(game, type, context, 0, &steps).extent
-	                    : (struct extent){ 0 };
+	if (!game->binary)
+		return (struct extent){ 0 };
+	struct measure measure = measure_type(game, type, context, 0, &steps);
+	if (steps)
+		return measure.extent;
+	uint64_t key = costly_key(COSTLY_EXTENT, type, context);
+	if (costly_find(game, key, &known))
+		return unpack(known).extent;
+	steps = STEP_LIMIT;
+	measure = measure_type(game, type, context, 0, &steps);
+	costly_keep(game, key, pack(measure));
+	return measure.extent;
 }

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "game/definition.h"
+#include "metadata/overlap.h"
 #include "metadata/parameters.h"
 
 #define THREAD_STATIC_BIT 0x80000000U
@@ -168,6 +169,27 @@ bool field_has_data(const struct game *game, uint32_t row)
 	        type_in_cell(game, COL_FIELD_DEFAULT_TYPE, default_row).code == TYPE_VALUE);
 }
 
+static uint32_t string_length(const struct metadata *metadata, enum column data_column,
+                              uint32_t row)
+{
+	struct reader reader = reader_at(metadata->tables[SECTION_DEFAULT_DATA].bytes,
+	                                 metadata_cell(metadata, data_column, row));
+	uint32_t length = blob_string_length(metadata, &reader);
+
+	return length == NONE ? 0 : length;
+}
+
+static void survey_strings(struct overlap *overlap, const void *game)
+{
+	enum column types = overlap->column == COL_FIELD_DEFAULT_DATA ? COL_FIELD_DEFAULT_TYPE
+	                                                              : COL_PARAMETER_DEFAULT_TYPE;
+
+	for (uint32_t row = 0; metadata_cell_bytes(overlap->metadata, types, row).size; row++)
+		if (type_in_cell(game, types, row).code == TYPE_STRING)
+			overlap_add(overlap,
+			            string_length(overlap->metadata, overlap->column, row));
+}
+
 static enum constant_status read_constant(const struct game *game, enum column type_column,
                                           enum column data_column, uint32_t row, struct value *ret)
 {
@@ -189,6 +211,10 @@ static enum constant_status read_constant(const struct game *game, enum column t
 	}
 	if (!game->binary && (type.code == TYPE_UNKNOWN || type.inferred))
 		return CONSTANT_ABSENT;
+	if (type.code == TYPE_STRING &&
+	    !overlap_allows(game->metadata, data_column, SECTION_DEFAULT_DATA,
+	                    string_length(game->metadata, data_column, row), survey_strings, game))
+		return CONSTANT_DAMAGED;
 	struct reader reader =
 		reader_at(game->metadata->tables[SECTION_DEFAULT_DATA].bytes, offset);
 	return blob_value(game->metadata, &reader, type.code, ret) ? CONSTANT_FOUND

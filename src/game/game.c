@@ -148,7 +148,7 @@ static bool join_binary(struct game *game, const struct input_file *file,
 		error_format_prefix(err, "%s", file->name);
 		return error_suggest(err, "-o nobinary uses the metadata alone");
 	}
-	bound_arrays(game, (file->bytes.size + game->metadata->file.size) / 4);
+	bound_arrays(game, game->input_size / 4);
 	count_remaining_arrays(game);
 	return true;
 }
@@ -158,6 +158,7 @@ static bool load(struct game *game, const struct input_file *metadata,
                  struct error *err)
 {
 	game->metadata_name = metadata->name;
+	game->input_size = metadata->bytes.size + (binary ? (uint64_t)binary->bytes.size : 0);
 	game->lazy = lazy_set_create();
 	if (!game->lazy)
 		return error_no_memory(err);

@@ -22,6 +22,7 @@ struct game {
 	const char *binary_name;
 	struct metadata *metadata;
 	struct binary *binary; /* NULL with the metadata alone; every array is then empty */
+	uint64_t input_size;   /* of both */
 	/* The sub-versions that fit the files. They are read as the first, `version`. */
 	struct version_range versions;
 	unsigned version;

@@ -9,6 +9,7 @@ decoder_sources += files(
   'burst_signature.c',
   'byval.c',
   'callback.c',
+  'costly.c',
   'definition.c',
   'enum_names.c',
   'extent.c',

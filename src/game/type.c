@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/limits.h"
 #include "game/byval.h"
+#include "game/costly.h"
 
 static const struct type damaged_type = { .damaged = true };
 
@@ -210,8 +211,17 @@ static uint64_t hash_part(const struct game *game, struct type type,
 bool type_hash(const struct game *game, struct type type, const struct type_context *context,
                uint64_t *ret)
 {
-	unsigned parts = LIMIT_SPELLING_SIZE / 4;
+	unsigned parts = COSTLY_PARTS;
 
 	*ret = hash_part(game, type, context, 0, &parts);
-	return parts != 0;
+	if (parts)
+		return true;
+	uint64_t key = costly_key(COSTLY_HASH, type, context);
+	if (!costly_find(game, key, ret)) {
+		parts = LIMIT_SPELLING_SIZE / 4;
+		*ret = hash_part(game, type, context, 0, &parts);
+		*ret = parts ? *ret : 0;
+		costly_keep(game, key, *ret);
+	}
+	return *ret != 0;
 }

@@ -6,34 +6,9 @@
 
 #define OLD_SPEC_BIT 0x80000000U
 
-/*
- * True vtables do not overlap. Were every type to claim the whole table, reading them all would be
- * quadratic, so the types that come after far too many claimed slots have none.
- */
-static void *count_believable_types(const void *owner)
-{
-	const struct metadata *metadata = ((const struct game *)owner)->metadata;
-	uint64_t limit = 2 * (uint64_t)metadata_count(metadata, SECTION_VTABLES) + (1 << 22);
-	uint32_t *count = memory_new(uint32_t, 1);
-
-	for (uint64_t claimed = 0; count && *count < metadata_count(metadata, SECTION_TYPES);
-	     ++*count) {
-		claimed += metadata_cell(metadata, COL_TYPE_VTABLE_COUNT, *count);
-		if (claimed > limit)
-			break;
-	}
-	return count;
-}
-
-static struct lazy_kind believable_kind = { .create = count_believable_types, .destroy = free };
-
 bool vtable_rows(const struct game *game, uint32_t definition, struct range *ret)
 {
-	const uint32_t *believable = game_index(game, &believable_kind);
-
-	*ret = (struct range){ 0 };
-	return believable && definition < *believable &&
-	       metadata_range(game->metadata, COL_TYPE_VTABLE_START, COL_TYPE_VTABLE_COUNT,
+	return metadata_range(game->metadata, COL_TYPE_VTABLE_START, COL_TYPE_VTABLE_COUNT,
 	                      definition, SECTION_VTABLES, ret);
 }
 

@@ -51,13 +51,18 @@ static size_t size_of_units(struct span text, uint32_t units)
 	return units ? SIZE_MAX : text.size - rest.size;
 }
 
-static void read_string(struct reader *reader, bool compressed, struct value *ret)
+uint32_t blob_string_length(const struct metadata *metadata, struct reader *reader)
 {
-	uint32_t length = compressed ? (uint32_t)blob_signed(reader) : reader_u32(reader);
+	return metadata->version >= V(29) ? (uint32_t)blob_signed(reader) : reader_u32(reader);
+}
+
+static void read_string(const struct metadata *metadata, struct reader *reader, struct value *ret)
+{
+	uint32_t length = blob_string_length(metadata, reader);
 
 	if (length == NONE)
 		ret->code = TYPE_CLASS;
-	else if (compressed || length > reader_left(reader))
+	else if (metadata->version >= V(29) || length > reader_left(reader))
 		ret->text = reader_bytes(reader, length);
 	else
 		ret->text = reader_bytes(
@@ -86,7 +91,7 @@ bool blob_value(const struct metadata *metadata, struct reader *reader, enum typ
 	if (code == TYPE_CLASS || code == TYPE_GENERIC || code == TYPE_OBJECT)
 		ret->code = TYPE_CLASS;
 	else if (code == TYPE_STRING)
-		read_string(reader, compressed, ret);
+		read_string(metadata, reader, ret);
 	else if (code == TYPE_FLOAT || code == TYPE_DOUBLE)
 		read_real(reader, ret);
 	else if (compressed && code == TYPE_INT)

@@ -7,6 +7,8 @@
 
 uint32_t blob_unsigned(struct reader *reader);
 int32_t blob_signed(struct reader *reader);
+/* What a string starts with; NONE for null. */
+uint32_t blob_string_length(const struct metadata *metadata, struct reader *reader);
 
 struct value {
 	/* TYPE_BOOL to TYPE_STRING; TYPE_CLASS stands for null, or `default` of a struct. */

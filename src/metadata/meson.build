@@ -5,6 +5,7 @@ decoder_sources += files(
   'layout.c',
   'members.c',
   'metadata.c',
+  'overlap.c',
   'parameters.c',
   'plausibility.c',
   'version.c',

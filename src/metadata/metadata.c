@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "metadata/header.h"
 #include "metadata/members.h"
+#include "metadata/overlap.h"
 
 bool metadata_open(struct span file, const char *version, struct metadata **ret, struct error *err)
 {
@@ -12,8 +13,9 @@ bool metadata_open(struct span file, const char *version, struct metadata **ret,
 	if (!metadata)
 		return error_no_memory(err);
 	metadata->file = file;
+	metadata->largest_claims = memory_new(_Atomic uint32_t, COLUMN_COUNT);
 	if (!header_read(metadata, version, err) || !plausibility_check(metadata, err) ||
-	    !(members_init(metadata) || error_no_memory(err))) {
+	    !((metadata->largest_claims && members_init(metadata)) || error_no_memory(err))) {
 		metadata_close(metadata);
 		return false;
 	}
@@ -23,9 +25,19 @@ bool metadata_open(struct span file, const char *version, struct metadata **ret,
 
 void metadata_close(struct metadata *metadata)
 {
-	if (metadata)
-		members_deinit(metadata);
+	if (!metadata)
+		return;
+	members_deinit(metadata);
+	free((void *)metadata->largest_claims);
 	free(metadata);
+}
+
+static void survey_counts(struct overlap *overlap, const void *context)
+{
+	(void)context;
+	for (uint32_t row = 0; metadata_cell_bytes(overlap->metadata, overlap->column, row).size;
+	     row++)
+		overlap_add(overlap, metadata_cell(overlap->metadata, overlap->column, row));
 }
 
 bool metadata_range(const struct metadata *metadata, enum column start, enum column count,
@@ -33,7 +45,8 @@ bool metadata_range(const struct metadata *metadata, enum column start, enum col
 {
 	struct range range = { metadata_cell(metadata, start, row),
 		               metadata_cell(metadata, count, row) };
-	bool inside = (uint64_t)range.first + range.count <= metadata_count(metadata, section);
+	bool inside = (uint64_t)range.first + range.count <= metadata_count(metadata, section) &&
+	              overlap_allows(metadata, count, section, range.count, survey_counts, NULL);
 
 	*ret = inside ? range : (struct range){ 0 };
 	return inside || range.count == 0;
@@ -81,13 +94,28 @@ uint32_t metadata_literal_count(const struct metadata *metadata)
 	return metadata_has(metadata, COL_LITERAL_LENGTH) || !rows ? rows : rows - 1;
 }
 
+static uint64_t literal_size(const struct metadata *metadata, uint32_t literal)
+{
+	if (metadata_has(metadata, COL_LITERAL_LENGTH))
+		return metadata_cell(metadata, COL_LITERAL_LENGTH, literal);
+	return (uint64_t)metadata_cell(metadata, COL_LITERAL_DATA, literal + 1) -
+	       metadata_cell(metadata, COL_LITERAL_DATA, literal);
+}
+
+static void survey_literals(struct overlap *overlap, const void *context)
+{
+	(void)context;
+	for (uint32_t literal = 0; literal < metadata_literal_count(overlap->metadata); literal++)
+		overlap_add(overlap, literal_size(overlap->metadata, literal));
+}
+
 bool metadata_literal(const struct metadata *metadata, uint32_t literal, struct span *ret)
 {
-	if (literal >= metadata_literal_count(metadata))
-		return false;
-	uint64_t offset = metadata_cell(metadata, COL_LITERAL_DATA, literal);
-	uint64_t size = metadata_has(metadata, COL_LITERAL_LENGTH)
-	                        ? metadata_cell(metadata, COL_LITERAL_LENGTH, literal)
-	                        : metadata_cell(metadata, COL_LITERAL_DATA, literal + 1) - offset;
-	return span_sub(metadata->tables[SECTION_LITERAL_DATA].bytes, offset, size, ret);
+	uint64_t size = literal_size(metadata, literal);
+
+	return literal < metadata_literal_count(metadata) &&
+	       overlap_allows(metadata, COL_LITERAL_DATA, SECTION_LITERAL_DATA, size,
+	                      survey_literals, NULL) &&
+	       span_sub(metadata->tables[SECTION_LITERAL_DATA].bytes,
+	                metadata_cell(metadata, COL_LITERAL_DATA, literal), size, ret);
 }

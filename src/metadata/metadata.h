@@ -35,6 +35,7 @@ struct metadata {
 	struct table tables[SECTION_COUNT];
 	struct column_place columns[COLUMN_COUNT];
 	struct ownership *ownership;
+	_Atomic uint32_t *largest_claims; /* by column, for overlap.c; 0 until it is known */
 };
 
 /* Borrows `file`. `version` is the text of -o version=, or NULL. The error does not name the file.
@@ -78,7 +79,10 @@ static inline uint32_t metadata_cell(const struct metadata *metadata, enum colum
 	return is_index && value == (1U << 8 * cell.size) - 1 ? NONE : value;
 }
 
-/* The rows of `section` that two cells give. False, and empty, if they reach outside it. */
+/*
+ * The rows of `section` that two cells give. False, and empty, if they reach outside it or are not
+ * believed (see overlap.h).
+ */
 bool metadata_range(const struct metadata *metadata, enum column start, enum column count,
                     uint32_t row, enum section section, struct range *ret);
 

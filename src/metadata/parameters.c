@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "metadata/blob.h"
+#include "metadata/overlap.h"
 
 #define PARAMETER_TOKEN_TABLE 0x08000000U
 
@@ -30,6 +31,14 @@ static struct parameters read_signature(const struct metadata *metadata, uint32_
 	return parameters;
 }
 
+static void survey_signatures(struct overlap *overlap, const void *context)
+{
+	(void)context;
+	for (uint32_t method = 0; method < metadata_count(overlap->metadata, SECTION_METHODS);
+	     method++)
+		overlap_add(overlap, read_signature(overlap->metadata, method).count);
+}
+
 static struct parameters read_rows(const struct metadata *metadata, uint32_t method)
 {
 	struct range rows;
@@ -50,7 +59,10 @@ struct parameters parameters_of(const struct metadata *metadata, uint32_t method
 	                                       ? read_signature(metadata, method)
 	                                       : read_rows(metadata, method);
 
-	parameters.damaged |= parameters.count > LIMIT_PARAMETERS;
+	parameters.damaged |= parameters.count > LIMIT_PARAMETERS ||
+	                      (parameters.types.size &&
+	                       !overlap_allows(metadata, COL_METHOD_SIGNATURE, SECTION_PARAMETERS,
+	                                       parameters.count, survey_signatures, NULL));
 	if (parameters.damaged)
 		parameters.count = 0;
 	return parameters;

@@ -98,7 +98,7 @@ spell_notes declaration_write_parameters(struct buffer *out, const struct view *
 			buffer_text(out, ", ");
 		if (out->size - start > 4 * LIMIT_SPELLING_SIZE) {
 			buffer_char(out, '?');
-			return notes | NOTE_BAD_TYPE;
+			return notes | NOTE_PAST_LIMIT;
 		}
 		notes |= write_parameter(out, view, method, parameters, i, style);
 	}

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/limits.h"
 #include "text/view.h"
 
 struct document {
@@ -16,6 +17,13 @@ struct document {
 
 /* A folder of documents: gives the one at `position`, false past the last. It renders nothing. */
 typedef bool document_folder(const struct view *view, uint32_t position, struct document *ret);
+
+static inline uint64_t document_size_limit(const struct view *view)
+{
+	uint64_t size = MINIMUM(LIMIT_FILE_GROWTH * view->game->input_size, LIMIT_FILE_SIZE);
+
+	return MAXIMUM(size, LIMIT_TEXT_SIZE);
+}
 
 /* For a document that puts `rows_each` rows in a chunk. There is always a chunk, for the header. */
 static inline uint32_t document_chunks(uint32_t rows, uint32_t rows_each)

@@ -26,7 +26,7 @@ spell_notes hierarchy_lines_of_type(struct buffer *out, const struct view *view,
 	interface_list_init(&list, view->game, &ancestry);
 	for (size_t i = 0; i < list.interfaces.count; i++)
 		notes |= write_ancestor(out, view, "implements", list.interfaces.items[i]);
-	notes |= ancestry.damaged || list.damaged ? NOTE_BAD_TYPE : 0;
+	notes |= ancestry.damaged || list.damaged ? spell_failure(ancestry.is_too_deep) : 0;
 	interface_list_deinit(&list);
 	return notes;
 }

@@ -59,6 +59,7 @@ struct sorted_table {
 	struct buffer *chunks;
 	uint32_t chunk_count;
 	VECTOR(struct span) rows;
+	_Atomic uint64_t size;
 	bool failed;
 	pthread_mutex_t lock;
 };
@@ -66,8 +67,11 @@ struct sorted_table {
 static void render_unsorted(void *context, size_t chunk)
 {
 	struct sorted_table *sorted = context;
+	struct buffer *out = &sorted->chunks[chunk];
 
-	write_rows(&sorted->chunks[chunk], sorted->view, sorted->table, (uint32_t)chunk);
+	out->failed = sorted->size > document_size_limit(sorted->view);
+	write_rows(out, sorted->view, sorted->table, (uint32_t)chunk);
+	sorted->size += out->failed ? LIMIT_FILE_SIZE + 1 : out->size;
 }
 
 static void sort_table(struct sorted_table *sorted)
@@ -78,8 +82,8 @@ static void sort_table(struct sorted_table *sorted)
 	sorted->chunks = memory_new(struct buffer, count);
 	sorted->chunk_count = sorted->chunks ? count : 0;
 	parallel_for(sorted->chunk_count, render_unsorted, sorted);
+	sorted->failed = sorted->size > document_size_limit(sorted->view);
 	for (uint32_t chunk = 0; chunk < sorted->chunk_count; chunk++) {
-		sorted->failed |= sorted->chunks[chunk].failed;
 		for (struct span rest = buffer_since(&sorted->chunks[chunk], 0);
 		     rest.size && !sorted->failed;)
 			sorted->failed = !vector_push(&sorted->rows, lines_take(&rest));

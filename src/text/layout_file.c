@@ -154,6 +154,6 @@ void layout_file_render(struct buffer *out, const struct view *view, uint32_t ro
 	notes |= write_slots(out, view, &layout.ancestry);
 	notes |= write_interfaces(out, view, row);
 	/* Offsets and slots are stable, so these lines need no sorting. */
-	lines_notes(out, notes | (layout.damaged ? NOTE_BAD_TYPE : 0));
+	lines_notes(out, notes | (layout.damaged ? spell_failure(layout.ancestry.is_too_deep) : 0));
 	layout_deinit(&layout);
 }

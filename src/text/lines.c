@@ -45,6 +45,22 @@ spell_notes line_member(struct buffer *out, const struct view *view, const char 
 	return notes & NOTE_INFERRED;
 }
 
+static const char past_limit_line[] = "error: a type is past the limit of depth or length\n";
+
+bool lines_are_past_limit(struct span text)
+{
+	size_t at = span_find(text, span_of(past_limit_line));
+
+	return at != SIZE_MAX && lines_is_start(text, at);
+}
+
+bool lines_is_start(struct span text, size_t at)
+{
+	while (at && span_find_byte(span_of(" \t/;"), span_uint(text, at - 1, 1)) != SIZE_MAX)
+		at--;
+	return at == 0 || span_uint(text, at - 1, 1) == '\n';
+}
+
 void lines_notes(struct buffer *out, spell_notes notes)
 {
 	static const struct {
@@ -53,8 +69,8 @@ void lines_notes(struct buffer *out, spell_notes notes)
 	} lines[] = {
 		{ NOTE_INFERRED, "inferred: type\n" },
 		{ NOTE_COMPUTED, "inferred: offset\n" },
-		{ NOTE_BAD_TYPE,
-		  "error: a type is damaged, refers to itself or is past the limits\n" },
+		{ NOTE_BAD_TYPE, "error: a type is damaged or refers to itself\n" },
+		{ NOTE_PAST_LIMIT, past_limit_line },
 		{ NOTE_BAD_NAME, "error: a name lies outside the string table or is too long\n" },
 		{ NOTE_BAD_RANGE,
 		  "error: it refers to rows that are outside their table or not its own\n" },

@@ -67,7 +67,7 @@ static spell_notes write_instances(struct buffer *out, const struct view *view, 
 			buffer_char(out, ' ');
 		}
 		notes |= spell_member(out, view, MEMBER_METHOD, method, &spec.context) &
-		         NOTE_BAD_TYPE;
+		         (NOTE_BAD_TYPE | NOTE_PAST_LIMIT);
 		line_end(out);
 		if (view->stable && (i + 1 == instances.count || i % (8 * LISTED_INSTANCES) == 0))
 			lines_sort(out, start, LISTED_INSTANCES);

@@ -1,5 +1,6 @@
 #include "text/names.h"
 
+#include "base/sort.h"
 #include "text/name_list.h"
 #include "text/stem.h"
 
@@ -145,22 +146,56 @@ struct span names_member(const struct view *view, enum member_kind kind, uint32_
 	                            member_position(view->metadata, kind, row));
 }
 
+static void write_long_name(struct buffer *out, const struct view *view, uint32_t method)
+{
+	BUFFER_LOCAL(stem, LOCAL_NAME_SIZE);
+
+	stem_write_member(&stem, view, MEMBER_METHOD, method);
+	stem_write_parameters(&stem, view, MEMBER_METHOD, method);
+	stem_write_conversion(&stem, view, method);
+	out->size = 0;
+	name_write_legal(out, buffer_since(&stem, 0));
+	buffer_text(out, suffixes[MEMBER_METHOD]);
+}
+
+static struct lazy_kind long_names_kind = { .create = create_directories,
+	                                    .destroy = lazy_array_destroy };
+
+/* For each method of the type, sorted: the hash of its `@` name << 32 | its row. */
+static const uint64_t *long_names_of(const struct view *view, uint32_t type)
+{
+	BUFFER_LOCAL(name, LOCAL_NAME_SIZE);
+	struct lazy_array *all = view_index(view, &long_names_kind);
+	uint32_t count = member_count(view->metadata, MEMBER_METHOD, type);
+	uint64_t *entries = lazy_array_peek(all, type);
+	uint64_t failures = memory_failures();
+
+	if (entries || !(entries = memory_new(uint64_t, count)))
+		return entries;
+	for (uint32_t i = 0; i < count; i++) {
+		uint32_t method = member_at(view->metadata, MEMBER_METHOD, type, i);
+		write_long_name(&name, view, method);
+		entries[i] = hash_bytes(buffer_since(&name, 0)) << 32 | method;
+	}
+	if (sort_numbers(entries, count, 32) && memory_failures() == failures)
+		return lazy_array_store(all, type, entries);
+	free(entries);
+	return NULL;
+}
+
 /* A method without overloads is listed under its plain name, but answers to its `@` name too. */
 static uint32_t find_by_parameters(const struct view *view, uint32_t type, struct span name)
 {
-	BUFFER_LOCAL(stem, LOCAL_NAME_SIZE);
-	BUFFER_LOCAL(legal, LOCAL_NAME_SIZE);
+	BUFFER_LOCAL(candidate, LOCAL_NAME_SIZE);
+	const uint64_t *entries = long_names_of(view, type);
+	uint32_t count = entries ? member_count(view->metadata, MEMBER_METHOD, type) : 0;
+	uint64_t key = hash_bytes(name) << 32;
 
-	for (uint32_t i = 0; i < member_count(view->metadata, MEMBER_METHOD, type); i++) {
-		uint32_t method = member_at(view->metadata, MEMBER_METHOD, type, i);
-		stem.size = legal.size = 0;
-		stem_write_member(&stem, view, MEMBER_METHOD, method);
-		stem_write_parameters(&stem, view, MEMBER_METHOD, method);
-		stem_write_conversion(&stem, view, method);
-		name_write_legal(&legal, buffer_since(&stem, 0));
-		buffer_text(&legal, suffixes[MEMBER_METHOD]);
-		if (span_equal(buffer_since(&legal, 0), name))
-			return method;
+	for (size_t at = sort_lower_bound(entries, count, key);
+	     at < count && entries[at] >> 32 == key >> 32; at++) {
+		write_long_name(&candidate, view, (uint32_t)entries[at]);
+		if (span_equal(buffer_since(&candidate, 0), name))
+			return (uint32_t)entries[at];
 	}
 	return NONE;
 }
@@ -197,15 +232,11 @@ static void *list_literal_hashes(const void *owner)
 {
 	const struct metadata *metadata = ((const struct view *)owner)->metadata;
 	struct name_builder builder = { 0 };
-	/* Sound literals do not overlap, so this bounds the work for damaged ones. */
-	uint64_t budget = 4 * (uint64_t)metadata->file.size;
 	BUFFER_LOCAL(hash, 16);
 
 	for (uint32_t literal = 0; literal < metadata_literal_count(metadata); literal++) {
 		struct span value = SPAN_EMPTY;
 		metadata_literal(metadata, literal, &value);
-		value = span_first(value, budget);
-		budget -= value.size;
 		hash.size = 0;
 		buffer_hex_lower(&hash, hash_fnv1a(value), 8);
 		name_builder_add(&builder, buffer_since(&hash, 0), "");

@@ -178,7 +178,7 @@ void source_file_render(struct buffer *out, const struct view *view, uint32_t ro
 	struct nesting nesting;
 
 	if (!definition_nesting(view->game, row, &nesting))
-		source.notes = NOTE_BAD_TYPE;
+		source.notes = spell_failure(nesting.is_too_deep);
 	write_heading(&source, nesting.chain[0]);
 	for (unsigned i = 0; i + 1 < nesting.depth; i++)
 		open_owner(&source, nesting.chain[i]);

@@ -1,5 +1,6 @@
 #include "text/spell.h"
 
+#include "game/costly.h"
 #include "game/definition.h"
 #include "text/identifier.h"
 #include "text/type_names.h"
@@ -10,8 +11,13 @@ struct speller {
 	const struct view *view;
 	enum spell_style style;
 	size_t start;
+	/* What was asked for, by which a failure is remembered. */
+	struct type subject;
+	const struct type_context *subject_context;
+	unsigned parts;
 	unsigned depth;
-	bool past_limit;
+	spell_notes failure; /* 0 until it gives up */
+	uint64_t deepest;    /* the `data` of the type that was too deep */
 	spell_notes notes;
 };
 
@@ -37,7 +43,7 @@ static void write_arguments(struct speller *speller, struct arguments arguments,
 	buffer_char(speller->out, '<');
 	if (arguments.damaged)
 		write_type(speller, (struct type){ .damaged = true }, NULL);
-	for (uint32_t i = 0; i < arguments.count && !speller->past_limit; i++) {
+	for (uint32_t i = 0; i < arguments.count && !speller->failure; i++) {
 		if (i)
 			buffer_text(speller->out, ", ");
 		write_type(speller, arguments_type(speller->view->game, arguments, i), context);
@@ -52,12 +58,17 @@ static void write_array(struct speller *speller, struct type array,
 	const struct game *game = speller->view->game;
 	unsigned char ranks[LIMIT_TYPE_DEPTH];
 	unsigned count = 0;
+	uint64_t midway = 0;
+	bool loops = false;
 
 	while (type_rank(game, array) && count < LIMIT_TYPE_DEPTH) {
+		loops |= array.data == midway;
+		midway = count == LIMIT_TYPE_DEPTH / 2 ? array.data : midway;
 		ranks[count++] = (unsigned char)type_rank(game, array);
 		array = type_substitute(game, type_element(game, array), &context);
 	}
-	speller->past_limit |= !count || count == LIMIT_TYPE_DEPTH;
+	if (!count || count == LIMIT_TYPE_DEPTH)
+		speller->failure = spell_failure(count && !loops);
 	write_type(speller, array, context);
 	for (unsigned i = 0; i < count; i++) {
 		buffer_char(speller->out, '[');
@@ -104,14 +115,35 @@ static void write_composed(struct speller *speller, struct type type,
 	}
 }
 
+static uint64_t failure_key(const struct speller *speller)
+{
+	return costly_key(COSTLY_SPELLING + 2 * speller->style + speller->view->stable,
+	                  speller->subject, speller->subject_context);
+}
+
+static bool may_go_on(struct speller *speller, struct type type)
+{
+	uint64_t known;
+
+	if (speller->failure)
+		return false;
+	if (speller->depth == LIMIT_TYPE_DEPTH)
+		speller->deepest = type.data;
+	if (speller->depth == LIMIT_TYPE_DEPTH || speller->out->failed ||
+	    speller->out->size - speller->start > LIMIT_SPELLING_SIZE)
+		speller->failure = NOTE_PAST_LIMIT;
+	else if (++speller->parts == COSTLY_PARTS &&
+	         costly_find(speller->view->game, failure_key(speller), &known))
+		speller->failure = (spell_notes)known;
+	return !speller->failure;
+}
+
 static void write_type(struct speller *speller, struct type type,
                        const struct type_context *context)
 {
-	speller->past_limit |= speller->depth == LIMIT_TYPE_DEPTH || speller->out->failed ||
-	                       speller->out->size - speller->start > LIMIT_SPELLING_SIZE;
-	if (speller->past_limit)
-		return;
 	type = type_substitute(speller->view->game, type, &context);
+	if (!may_go_on(speller, type))
+		return;
 	speller->notes |= type.inferred ? NOTE_INFERRED : 0;
 	if (spell_keyword(type.code)) {
 		buffer_text(speller->out, spell_keyword(type.code));
@@ -120,15 +152,19 @@ static void write_type(struct speller *speller, struct type type,
 	speller->depth++;
 	write_composed(speller, type, context);
 	speller->depth--;
+	if (speller->deepest && speller->deepest == type.data)
+		speller->failure = NOTE_BAD_TYPE; /* it holds itself */
 }
 
 static spell_notes finish(struct speller *speller)
 {
-	if (!speller->past_limit)
+	if (!speller->failure)
 		return speller->notes;
+	if (speller->parts > COSTLY_PARTS && !speller->out->failed)
+		costly_keep(speller->view->game, failure_key(speller), speller->failure);
 	speller->out->size = speller->start;
 	buffer_char(speller->out, '?');
-	return NOTE_BAD_TYPE;
+	return speller->failure;
 }
 
 static const char *reference_keyword(struct type type)
@@ -148,7 +184,7 @@ spell_notes spell_type(struct buffer *out, const struct view *view, struct type 
 {
 	if (type.byref)
 		buffer_text(out, reference_keyword(type));
-	struct speller speller = { .out = out, .view = view, .style = style, .start = out->size };
+	struct speller speller = { out, view, style, out->size, type, .subject_context = context };
 	write_type(&speller, type, context);
 	return finish(&speller);
 }
@@ -158,7 +194,10 @@ static spell_notes write_generics(struct buffer *out, const struct view *view,
                                   enum member_kind kind, uint32_t row,
                                   const struct type_context *context, enum spell_style style)
 {
-	struct speller speller = { .out = out, .view = view, .style = style, .start = out->size };
+	struct type subject = { .data = (uint64_t)kind << 32 | row }; /* like no real type */
+	struct speller speller = {
+		out, view, style, out->size, subject, .subject_context = context
+	};
 	struct range parameters;
 
 	if (!generic_parameters_of(view->game, kind, row, &parameters))
@@ -173,7 +212,7 @@ static spell_notes write_generics(struct buffer *out, const struct view *view,
 		write_arguments(&speller, arguments, context->outer);
 		return finish(&speller);
 	}
-	for (uint32_t i = 0; i < parameters.count && !speller.past_limit; i++) {
+	for (uint32_t i = 0; i < parameters.count && !speller.failure; i++) {
 		buffer_text(out, i ? ", " : "<");
 		write_type(
 			&speller,
@@ -235,10 +274,12 @@ spell_notes spell_parameter_types(struct buffer *out, const struct view *view,
 	for (uint32_t i = 0; i < parameters->count; i++) {
 		if (i)
 			buffer_text(out, ", ");
-		struct type type = { .damaged = true };
+		struct type type = { 0 };
 		if (out->size - start <= LIMIT_SPELLING_SIZE)
 			type = type_required(view->game,
 			                     parameters_type(view->metadata, parameters, i));
+		else
+			notes |= NOTE_PAST_LIMIT;
 		notes |= spell_type(out, view, type, context, style);
 	}
 	return notes;

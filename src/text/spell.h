@@ -20,9 +20,16 @@ enum {
 	NOTE_BAD_VALUE = 16, /* left out */
 	NOTE_BAD_POINTER = 32,
 	NOTE_BAD_ATTRIBUTE = 64,
-	NOTE_COMPUTED = 128, /* an offset that the binary does not store */
+	NOTE_COMPUTED = 128,   /* an offset that the binary does not store */
+	NOTE_PAST_LIMIT = 256, /* a type that is too deep or too long: written as ? */
 	NOTES_BAD = ~(NOTE_INFERRED | NOTE_COMPUTED),
 };
+
+/* For a type that cannot be shown. */
+static inline spell_notes spell_failure(bool is_past_limit)
+{
+	return is_past_limit ? NOTE_PAST_LIMIT : NOTE_BAD_TYPE;
+}
 
 /* "int"; NULL for a type without a keyword. */
 const char *spell_keyword(enum type_code code);

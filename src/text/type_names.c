@@ -34,8 +34,9 @@ static spell_notes write_uncached(struct buffer *out, const struct view *view, u
 {
 	struct nesting nesting;
 	size_t start = out->size;
-	spell_notes notes =
-		definition_nesting(view->game, definition, &nesting) ? 0 : NOTE_BAD_TYPE;
+	spell_notes notes = definition_nesting(view->game, definition, &nesting)
+	                            ? 0
+	                            : spell_failure(nesting.is_too_deep);
 
 	if (notes)
 		buffer_text(out, "?.");
@@ -49,7 +50,7 @@ static spell_notes write_uncached(struct buffer *out, const struct view *view, u
 		if (out->size - start > limit ||
 		    !metadata_string(view->metadata, COL_TYPE_NAME, nesting.chain[i], &name)) {
 			name = span_of("?");
-			notes |= NOTE_BAD_NAME;
+			notes |= out->size - start > limit ? NOTE_PAST_LIMIT : NOTE_BAD_NAME;
 		}
 		identifier_write(out, view, identifier_without_arity(name, NULL));
 	}
