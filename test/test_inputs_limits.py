@@ -1,35 +1,23 @@
 """Past a limit an input is refused with exit 17, within a cap on memory and processor time."""
 
-import functools
 import gzip
 import os
-import resource
 import struct
 import subprocess
 import zipfile
 
 import pytest
 
+from capped import MIB, capped, is_sanitized
 from fixture.folders import web_pack
-from harness import PROGRAM, run
+from harness import run
 from packages import METADATA, STORED, assert_opens, write, write_one, zipped
 
-MIB = 1 << 20
 WASM = b"\0asm\1\0\0\0"
 
 
-@functools.cache
-def is_sanitized():
-    """A sanitizer reserves terabytes of address space, and is several times slower."""
-    return b"san_init" in PROGRAM.read_bytes()
-
-
-def capped_refusal(status, *inputs, address_space=512 * MIB):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_CPU, (20 if is_sanitized() else 2,) * 2)
-        if not is_sanitized():
-            resource.setrlimit(resource.RLIMIT_AS, (address_space,) * 2)
-    return run("--cat", "info", *inputs, status=status, preexec_fn=cap).stderr
+def capped_refusal(status, *inputs, **caps):
+    return capped("--cat", "info", *inputs, status=status, **caps).stderr
 
 
 def gzip_bomb(head):

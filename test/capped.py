@@ -1,0 +1,22 @@
+"""Runs the program under a cap on memory and processor time, so that no test needs a clock."""
+
+import functools
+import resource
+
+from harness import PROGRAM, run
+
+MIB = 1 << 20
+
+
+@functools.cache
+def is_sanitized():
+    """A sanitizer reserves terabytes of address space, and is several times slower."""
+    return b"san_init" in PROGRAM.read_bytes()
+
+
+def capped(*arguments, seconds=2, address_space=512 * MIB, **options):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds * (10 if is_sanitized() else 1),) * 2)
+        if not is_sanitized():
+            resource.setrlimit(resource.RLIMIT_AS, (address_space,) * 2)
+    return run(*arguments, preexec_fn=cap, **options)
