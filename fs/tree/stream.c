@@ -13,6 +13,8 @@
 enum {
 	SLOTS_PER_THREAD = 4,
 	SLOT_LIMIT = 64,
+	/* Only a hostile game has chunks this large. They are not piled up in the ring. */
+	HUGE_CHUNK = 16 << 20,
 };
 
 struct slot {
@@ -31,6 +33,7 @@ struct stream {
 	struct slot slots[SLOT_LIMIT];
 	uint32_t claimed;
 	uint32_t delivered;
+	uint32_t huge_end; /* one past the last huge chunk that was rendered */
 	bool delivering;
 	int code;
 };
@@ -59,6 +62,8 @@ static void deliver_ready(struct stream *stream)
 		stream->delivering = true;
 		pthread_mutex_unlock(&stream->lock);
 		int code = deliver(stream, chunk, &slot->text);
+		if (slot->text.capacity > HUGE_CHUNK)
+			buffer_deinit(&slot->text);
 		pthread_mutex_lock(&stream->lock);
 		stream->code = code;
 		stream->delivering = slot->ready = false;
@@ -73,7 +78,8 @@ static void render_chunks(void *context, size_t thread)
 
 	pthread_mutex_lock(&stream->lock);
 	while (!stream->code && stream->claimed < stream->content->chunk_count) {
-		if (stream->claimed - stream->delivered == stream->slot_count) {
+		if (stream->claimed - stream->delivered == stream->slot_count ||
+		    stream->delivered < stream->huge_end) {
 			pthread_cond_wait(&stream->moved, &stream->lock);
 			continue;
 		}
@@ -86,6 +92,8 @@ static void render_chunks(void *context, size_t thread)
 		content_render(&text, stream->content, chunk);
 		pthread_mutex_lock(&stream->lock);
 		*slot = (struct slot){ text, true };
+		if (text.size > HUGE_CHUNK)
+			stream->huge_end = MAXIMUM(stream->huge_end, chunk + 1);
 		deliver_ready(stream);
 	}
 	pthread_mutex_unlock(&stream->lock);
