@@ -65,8 +65,8 @@
  * One file of the tree that is rendered in chunks: so many times the two inputs, but at least
  * LIMIT_TEXT_SIZE and at most LIMIT_FILE_SIZE.
  */
-#define LIMIT_FILE_GROWTH 64
+#define LIMIT_FILE_GROWTH 32
 #define LIMIT_FILE_SIZE ((uint64_t)16 << 30)
 /* All the files of one --check or --extract, likewise. */
-#define LIMIT_WALK_GROWTH 1024
+#define LIMIT_WALK_GROWTH 256
 #define LIMIT_WALK_FLOOR ((uint64_t)1 << 30)
