@@ -129,6 +129,15 @@ def test_fields_that_all_have_one_huge_attribute():
     assert len(faults) == MOST - 1 and "Big/other.field" not in faults
 
 
+def test_fields_that_all_have_one_long_generator():
+    many = [attribute("Obsolete", f"{number}", True) for number in range(60)]
+    built = big_class(field("public int a", attributes=many))
+    assert keys(f"{SCRIPTS}/Big/a.field", built).all("attribute")[59] == '[Obsolete("59", true)]'
+    source = capped("--cat", "source/Assembly-CSharp.dll/Big.cs",
+                    with_copies(built, "Big", "field", 2000)).stdout
+    assert source.count("[Obsolete(?)]") == 60 * 2000
+
+
 def test_constants_that_all_have_one_huge_string():
     built = with_copies(big_class(field("public const string s", value="x" * MIB)), "Big", "field",
                         MOST)

@@ -16,6 +16,7 @@ enum {
 	EFFECT_ATTRIBUTE_SHIFT = 48,
 	EFFECT_FIELD_MASK = 0xffffff,
 	EFFECT_LIMIT = 64, /* on one object */
+	SHORT_RUN = 2048,  /* steps: enough for nearly every generator */
 };
 
 struct builder {
@@ -219,8 +220,7 @@ static bool has_loose_values(struct trace *trace)
 	for (size_t i = 0; i < trace->stores.count; i++)
 		used += trace->stores.items[i].address.base >= TRACE_NODE &&
 		        trace_result_of(trace, trace->stores.items[i].value);
-	for (size_t i = 0; i < trace->calls.count; i++)
-	{
+	for (size_t i = 0; i < trace->calls.count; i++) {
 		const struct trace_call *call = &trace->calls.items[i];
 
 		if (!generator_owners(trace, call).count)
@@ -274,18 +274,29 @@ static void read_attributes(struct generator *generator, const struct attributes
 	vector_deinit(&effects);
 }
 
+/* The paths that do not return throw: an array's bounds are checked for each item. */
+static bool run_to_return(struct trace *trace, const struct game *game, struct function function)
+{
+	if (!trace_first(trace, game, function, TRACE_BRANCH_LIMIT))
+		return false;
+	while (!trace->has_returned && trace_next(trace))
+		;
+	return true;
+}
+
 void generator_arguments(const struct game *game, const struct attributes *attributes,
                          struct attribute_values *ret)
 {
 	if (!game->binary || game->version >= V(29) || !attributes->count)
 		return;
-	struct generator generator = { .game = game, .values = ret };
+	struct generator generator = { .game = game, .values = ret, .trace.work_limit = SHORT_RUN };
+	struct function function = attributes_generator(game, attributes);
 
-	if (trace_first(&generator.trace, game, attributes_generator(game, attributes),
-	                TRACE_BRANCH_LIMIT)) {
-		/* The other paths throw: an array's bounds are checked for each item. */
-		while (!generator.trace.has_returned && trace_next(&generator.trace))
-			;
+	if (run_to_return(&generator.trace, game, function)) {
+		generator.trace.work_limit = 0;
+		/* Else every declaration of a damaged game could ask for one long run. */
+		if (!generator.trace.has_returned && !attributes_are_shared(game, attributes))
+			run_to_return(&generator.trace, game, function);
 		generator.values_left = attributes->count + generator.trace.body.bytes.size;
 		generator.has_loose_values = has_loose_values(&generator.trace);
 		read_attributes(&generator, attributes);

@@ -1,5 +1,6 @@
 #include "game/attribute.h"
 
+#include "base/memory.h"
 #include "game/definition.h"
 #include "metadata/blob.h"
 #include "metadata/overlap.h"
@@ -161,25 +162,61 @@ static uint64_t claim_of(struct attributes attributes)
 	                                    : attributes.count;
 }
 
-/* By declaration and not by row, since many declarations can have one token. */
-static void survey_declarations(struct overlap *overlap, const void *game)
+static void each_declaration(const struct game *game, void (*visit)(void *, struct attributes),
+                             void *context)
 {
-	const struct metadata *metadata = overlap->metadata;
+	const struct metadata *metadata = game->metadata;
 
 	for (enum member_kind kind = 0; kind < MEMBER_KIND_COUNT; kind++)
 		for (uint32_t row = 0; row < metadata_count(metadata, member_section(kind)); row++)
-			overlap_add(overlap, claim_of(stored_for_member(game, kind, row)));
+			visit(context, stored_for_member(game, kind, row));
 	for (uint32_t method = 0; method < metadata_count(metadata, SECTION_METHODS); method++) {
 		struct parameters parameters = parameters_of(metadata, method);
-		overlap_add(overlap, claim_of(stored_for_result(game, method)));
+		visit(context, stored_for_result(game, method));
 		for (uint32_t i = 0; i < parameters.count; i++)
-			overlap_add(overlap,
-			            claim_of(stored_for_parameter(game, method, &parameters, i)));
+			visit(context, stored_for_parameter(game, method, &parameters, i));
 	}
 	for (uint32_t image = 0; image < metadata_count(metadata, SECTION_IMAGES); image++) {
-		overlap_add(overlap, claim_of(stored_for_assembly(game, image)));
-		overlap_add(overlap, claim_of(stored_for_module(game, image)));
+		visit(context, stored_for_assembly(game, image));
+		visit(context, stored_for_module(game, image));
 	}
+}
+
+static void add_claim(void *overlap, struct attributes attributes)
+{
+	overlap_add(overlap, claim_of(attributes));
+}
+
+/* By declaration and not by row, since many declarations can have one token. */
+static void survey_declarations(struct overlap *overlap, const void *game)
+{
+	each_declaration(game, add_claim, overlap);
+}
+
+static void count_use(void *uses, struct attributes attributes)
+{
+	if (attributes.count)
+		((uint32_t *)uses)[attributes.row]++;
+}
+
+static void *count_uses(const void *owner)
+{
+	const struct game *game = owner;
+	uint32_t *uses = memory_new(
+		uint32_t, MAXIMUM(metadata_count(game->metadata, SECTION_ATTRIBUTE_LISTS),
+	                          metadata_count(game->metadata, SECTION_ATTRIBUTE_RANGES)));
+
+	if (uses)
+		each_declaration(game, count_use, uses);
+	return uses;
+}
+
+bool attributes_are_shared(const struct game *game, const struct attributes *attributes)
+{
+	static struct lazy_kind kind = { .create = count_uses, .destroy = free };
+	const uint32_t *uses = attributes->count ? game_index(game, &kind) : NULL;
+
+	return uses && uses[attributes->row] > 1;
 }
 
 static struct attributes if_believed(const struct game *game, struct attributes attributes)

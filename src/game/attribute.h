@@ -36,5 +36,8 @@ struct type attributes_type(const struct game *game, const struct attributes *at
 uint32_t attributes_find(const struct game *game, const struct attributes *attributes,
                          const char *namespace, const char *name);
 
+/* Whether another declaration has this row too, as in no sound game. It looks at them all. */
+bool attributes_are_shared(const struct game *game, const struct attributes *attributes);
+
 /* The function that constructs them all, before version 29. */
 struct function attributes_generator(const struct game *game, const struct attributes *attributes);

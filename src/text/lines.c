@@ -56,7 +56,7 @@ bool lines_are_past_limit(struct span text)
 
 bool lines_is_start(struct span text, size_t at)
 {
-	while (at && span_find_byte(span_of(" \t/;"), span_uint(text, at - 1, 1)) != SIZE_MAX)
+	while (at && span_find_byte(span_of(" \t/*;"), span_uint(text, at - 1, 1)) != SIZE_MAX)
 		at--;
 	return at == 0 || span_uint(text, at - 1, 1) == '\n';
 }

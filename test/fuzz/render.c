@@ -14,6 +14,7 @@ enum {
 };
 
 /* Starting threads would take longer than rendering a tiny game. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int sched_getaffinity(pid_t process, size_t size, cpu_set_t *cores)
 {
 	(void)process;
