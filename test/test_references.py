@@ -144,8 +144,7 @@ def test_a_shared_body_is_said_to_be_shared():
     assert [row["shared"] for row in table("refs", built)
             if row["from"] == "G.A::Caller()"] == ["9", *"333333"]
 
-    assert keys(f"{folder}/Caller.method", built, "-ostable").all("calls") == [
-        "? (shared)", *(f"G.A::{name}() (shared)" for name in ("Few", "Few0", "Few1"))]
+    assert keys(f"{folder}/Caller.method", built, "-ostable").all("calls") == []
     assert keys(f"{folder}/Few1.method", built, "-ostable").all("string") == ['"a"', '"b"']
     assert {row["site"] for row in table("refs", built, "-ostable")} == {"-"}
 

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from fixture import build, declare, method, sample_game, string
-from harness import fnv1a, lines, ls, mount, table
+from fixture import build, call, declare, method, sample_game, string, use_class
+from harness import fnv1a, keys, lines, ls, mount, table
 
 
 def changed_game():
@@ -48,6 +48,22 @@ def test_a_method_a_literal_and_a_constant_are_the_whole_difference(version, tar
         "source/Assembly-CSharp.dll/Game.Health.cs": 3}
     assert all(re.search("Revive|a new literal|Max|^..\\s*$", line)
                for changes in found.values() for line in changes)
+
+
+def test_a_new_instantiation_leaves_the_generic_method_alone():
+    def release(*steps):
+        game = sample_game()
+        game.find("Game.Extensions::Swap").body.append(use_class("Player"))
+        game.find("Game.Health::Heal").body[:0] = steps
+        return build(game)
+
+    after = release(call("Extensions::Swap<string>"))
+    found = differences(release(), after)
+    assert set(found) == {"images/Assembly-CSharp.dll/Game.Health/Heal@float,Status.method",
+                          "index/refs.tsv", "index/generics.tsv"}
+    swap = "images/Assembly-CSharp.dll/Game.Extensions/Swap-1@TRef,TRef.method"
+    assert keys(swap, after)["uses"] == "Game.Player"
+    assert list(keys(swap, after, "-ostable")) == ["signature", "name"]
 
 
 def test_the_root_and_the_columns(sample):

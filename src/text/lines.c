@@ -105,7 +105,7 @@ static bool have_same_key(struct span a, struct span b)
 	                  span_first(b, span_find_byte(b, ':')));
 }
 
-static void rewrite_sorted(struct buffer *out, size_t start, size_t limit, bool by_key)
+static void rewrite_sorted(struct buffer *out, size_t start, bool by_key)
 {
 	BUFFER_LOCAL(copy, 1024);
 	VECTOR(struct span) lines = { 0 };
@@ -120,20 +120,20 @@ static void rewrite_sorted(struct buffer *out, size_t start, size_t limit, bool 
 		qsort(lines.items + first, end - first, sizeof(struct span), lines_compare);
 	}
 	out->size = start;
-	for (size_t i = 0; i < MINIMUM(lines.count, limit); i++)
+	for (size_t i = 0; i < lines.count; i++)
 		buffer_span(out, lines.items[i]);
 	out->failed |= copy.failed;
 	vector_deinit(&lines);
 }
 
-void lines_sort(struct buffer *out, size_t start, size_t limit)
+void lines_sort(struct buffer *out, size_t start)
 {
-	rewrite_sorted(out, start, limit, false);
+	rewrite_sorted(out, start, false);
 }
 
 void lines_finish(struct buffer *out, const struct view *view, size_t start, spell_notes notes)
 {
 	lines_notes(out, notes);
 	if (view->stable)
-		rewrite_sorted(out, start, SIZE_MAX, true);
+		rewrite_sorted(out, start, true);
 }

@@ -47,8 +47,8 @@ void lines_notes(struct buffer *out, spell_notes notes);
 bool lines_are_past_limit(struct span text);
 /* Whether a line starts here. Source and assembly text have `error:` lines in a comment. */
 bool lines_is_start(struct span text, size_t at);
-/* Sorts the lines written from `start` on, and keeps the first `limit`. */
-void lines_sort(struct buffer *out, size_t start, size_t limit);
+/* Sorts the lines written from `start` on. */
+void lines_sort(struct buffer *out, size_t start);
 /* Ends a file that began at `start`: the notes, and in a stable view, repeated keys sorted. */
 void lines_finish(struct buffer *out, const struct view *view, size_t start, spell_notes notes);
 

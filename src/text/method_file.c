@@ -50,27 +50,23 @@ static spell_notes write_instances(struct buffer *out, const struct view *view, 
 	struct row_list instances = instances_of_method(game, method);
 	spell_notes notes = 0;
 
-	if (!instances.count)
+	/* They follow from the code that uses the method, so they shift in unchanged libraries. */
+	if (!instances.count || view->stable)
 		return 0;
 	line_uint(out, "instances", instances.count);
-	/* The order of the table shifts between builds, so a stable view shows the first by name.
-	 */
-	size_t start = out->size;
-	for (uint32_t i = 0; i < instances.count && (view->stable || i < LISTED_INSTANCES); i++) {
+	for (uint32_t i = 0; i < MINIMUM(instances.count, LISTED_INSTANCES); i++) {
 		struct spec spec = spec_at(game, instance_at(game, instances.rows[i]).spec);
 		uint64_t va = function_of_instance(game, instances.rows[i]).va;
 		line_begin(out, "instance");
-		if (!va) {
-			notes |= NOTE_BAD_POINTER;
-		} else if (!view->stable) {
+		if (va) {
 			buffer_hex(out, va);
 			buffer_char(out, ' ');
+		} else {
+			notes |= NOTE_BAD_POINTER;
 		}
 		notes |= spell_member(out, view, MEMBER_METHOD, method, &spec.context) &
 		         (NOTE_BAD_TYPE | NOTE_PAST_LIMIT);
 		line_end(out);
-		if (view->stable && (i + 1 == instances.count || i % (8 * LISTED_INSTANCES) == 0))
-			lines_sort(out, start, LISTED_INSTANCES);
 	}
 	return notes;
 }

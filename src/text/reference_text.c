@@ -130,13 +130,10 @@ static void write_address_path(struct buffer *out, const struct view *view, uint
 void reference_write_sharing(struct buffer *out, const struct view *view,
                              const struct code_reference *call)
 {
-	buffer_text(out, " (shared");
-	if (!view->stable) {
-		buffer_text(out, " by ");
-		buffer_uint(out, call->shared);
-		buffer_text(out, " methods");
-	}
-	if (!view->stable && call->target.index == NONE) {
+	buffer_text(out, " (shared by ");
+	buffer_uint(out, call->shared);
+	buffer_text(out, " methods");
+	if (call->target.index == NONE) {
 		buffer_text(out, ": ");
 		write_address_path(out, view, call->callee);
 	}
@@ -156,6 +153,31 @@ static enum reference_line line_of(const struct code_reference *reference)
 	return reference->target.kind == REFERENCE_LITERAL ? LINE_STRING : LINE_USES;
 }
 
+/*
+ * What a stable view leaves out: which bodies the linker folds, and the types and methods that a
+ * generic method's instantiations name, both change with code elsewhere in the game.
+ */
+static void drop_shifting(struct references *references, const struct game *game, uint32_t method)
+{
+	bool is_generic = instances_of_method(game, method).count;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < references->found.count; i++) {
+		const struct code_reference *reference = &references->found.items[i];
+
+		if (!reference->shared && !(is_generic && line_of(reference) == LINE_USES))
+			references->found.items[kept++] = *reference;
+	}
+	references->found.count = kept;
+}
+
+static void read_references(struct references *references, const struct view *view, uint32_t method)
+{
+	references_of_method(references, view->game, method);
+	if (view->stable && references->found.count)
+		drop_shifting(references, view->game, method);
+}
+
 void reference_write_lines(struct buffer *out, const struct view *view, uint32_t method)
 {
 	static const char *const keys[] = { "calls", "string", "uses" };
@@ -168,7 +190,7 @@ void reference_write_lines(struct buffer *out, const struct view *view, uint32_t
 			line_text(out, "unread", obstacle);
 		return;
 	}
-	references_of_method(&references, game, method);
+	read_references(&references, view, method);
 	references_drop_repeats(&references);
 	for (enum reference_line line = LINE_CALLS; line <= LINE_USES; line++)
 		for (size_t i = 0; i < references.found.count && !out->failed; i++) {
@@ -203,15 +225,12 @@ static void write_last_cells(struct buffer *out, const struct view *view,
 {
 	size_t start = out->size;
 
-	if (reference->is_call && reference->target.index == NONE && !view->stable)
+	if (reference->is_call && reference->target.index == NONE)
 		write_address_path(out, view, reference->callee);
 	else
 		reference_write_path(out, view, reference->target);
 	cell_end(out, start);
-	if (reference->shared && view->stable)
-		cell_word(out, "yes");
-	else
-		cell_uint(out, reference->shared ? reference->shared : NONE);
+	cell_uint(out, reference->shared ? reference->shared : NONE);
 }
 
 static void write_rows(struct buffer *out, const struct view *view, uint32_t method)
@@ -222,7 +241,7 @@ static void write_rows(struct buffer *out, const struct view *view, uint32_t met
 
 	if (member_image(view->metadata, MEMBER_METHOD, method) == NONE)
 		return;
-	references_of_method(&references, view->game, method);
+	read_references(&references, view, method);
 	if (view->stable) /* without sites, the rest would be copies */
 		references_drop_repeats(&references);
 	if (references.found.count) {

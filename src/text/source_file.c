@@ -72,7 +72,7 @@ static void list_nested_types(struct source *source, uint32_t definition, bool a
 		buffer_text(source->out, ".cs\n");
 	}
 	if (view->stable)
-		lines_sort(source->out, start, SIZE_MAX);
+		lines_sort(source->out, start);
 }
 
 static void write_layout(struct source *source, uint32_t definition)

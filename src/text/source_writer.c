@@ -105,7 +105,7 @@ void source_comment_on_code(struct source *source, uint32_t method)
 
 	if (function.va && !view->stable)
 		comment_on_function(source, function);
-	if (instances) {
+	if (instances && !view->stable) {
 		source_comment(source, "instances ");
 		buffer_uint(source->out, instances);
 	}
