@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from fixture import TARGETS, build, call, declare, method, small_game, string
+from fixture import TARGETS, build, call, declare, method, small_game, string, use_class
 from harness import cat, keys, lines, run, table
 
 GAME = "images/Assembly-CSharp.dll"
@@ -147,6 +147,18 @@ def test_a_shared_body_is_said_to_be_shared():
     assert keys(f"{folder}/Caller.method", built, "-ostable").all("calls") == []
     assert keys(f"{folder}/Few1.method", built, "-ostable").all("string") == ['"a"', '"b"']
     assert {row["site"] for row in table("refs", built, "-ostable")} == {"-"}
+
+
+def test_the_class_of_a_new_object_names_its_shared_constructor():
+    built = build(small_game(
+        declare("public class G.A", method("public .ctor()")),
+        declare("public class G.B", method("public .ctor()", same_body_as="A::.ctor")),
+        declare("public class G.C",
+                method("public static void New()", use_class("B"), call("B::.ctor")),
+                method("public static void Other()", use_class("C"), call("B::.ctor")))))
+    assert keys(f"{GAME}/G.C/New.method", built).all("calls") == ["G.B::.ctor()"]
+    assert keys(f"{GAME}/G.C/Other.method", built).all("calls") == [
+        f"G.{name}::.ctor() (shared by 2 methods)" for name in "AB"]
 
 
 @pytest.mark.parametrize("target, garbage", [("elf-arm64", bytes(4)), ("elf-x86_64", b"\x06"),

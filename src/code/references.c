@@ -195,9 +195,37 @@ static uint32_t resolver_hint(const struct resolver *resolver,
 	return owners_include(owners, method) ? method : NONE;
 }
 
+/* The only constructor among `owners` of the class that a reference names; else NONE. */
+static uint32_t resolver_constructor(const struct resolver *resolver,
+                                     const struct code_reference *reference, struct owners owners)
+{
+	const struct game *game = resolver->game;
+	uint32_t choice = NONE;
+
+	if (reference->target.kind != REFERENCE_CLASS)
+		return NONE;
+	uint32_t type = type_definition(game, type_at_index(game, reference->target.index));
+	uint32_t first = member_at(game->metadata, MEMBER_METHOD, type, 0);
+	size_t at = sort_lower_bound(owners.methods, owners.count, first);
+
+	for (size_t end = MINIMUM(owners.count, at + HINT_LIMIT); at < end; at++) {
+		uint32_t method = owners_at(owners, (uint32_t)at);
+
+		if (member_owner(game->metadata, MEMBER_METHOD, method) != type)
+			break;
+		if (!span_is(member_name(game->metadata, MEMBER_METHOD, method), ".ctor"))
+			continue;
+		if (choice != NONE)
+			return NONE;
+		choice = method;
+	}
+	return choice;
+}
+
 /*
  * A generic method's last argument comes from a slot that names it, loaded just before the call.
- * The compiler drops that load where it sees that the callee ignores the argument.
+ * The compiler drops that load where it sees that the callee ignores the argument. Likewise `new`
+ * loads the class just before it calls the constructor.
  */
 static uint32_t resolver_choose(const struct resolver *resolver, size_t position,
                                 struct owners owners)
@@ -210,6 +238,8 @@ static uint32_t resolver_choose(const struct resolver *resolver, size_t position
 	     i--)
 		if (!found[i - 1].is_indirect)
 			choice = resolver_hint(resolver, &found[i - 1], owners);
+	if (choice == NONE && position > resolver->first && !found[position - 1].is_indirect)
+		choice = resolver_constructor(resolver, &found[position - 1], owners);
 	if (choice != NONE)
 		return choice;
 	for (size_t i = resolver->first; i < end; i++) {
