@@ -101,8 +101,8 @@ def test_a_field_names_the_slots_that_hold_it(version):
              for (kind, target), at in built.natives.slots.items() if kind in ("field", "data")}
     for owner, name in [(DETAILS, LEVEL_SCORES_NAME), (DETAILS, "Corners"),
                         ("Assembly-CSharp.dll/Game.Pool-1", "pools")]:
-        assert keys(f"images/{owner}/{name}.field", built)["reference"] == slots[name]
-    assert "reference" not in keys(f"images/{DETAILS}/Magic.field", built)
+        assert keys(f"images/{owner}/{name}.field", built)["usage-slot"] == slots[name]
+    assert "usage-slot" not in keys(f"images/{DETAILS}/Magic.field", built)
 
 
 def test_resources_of_a_folder_a_package_and_a_web_build(sample, tmp_path):

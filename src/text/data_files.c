@@ -64,6 +64,6 @@ spell_notes data_files_write_lines(struct buffer *out, const struct view *view, 
 		return notes;
 	struct field_slots slots = field_slots_of(view->game, field);
 	for (size_t i = 0; i < slots.count; i++)
-		line_hex(out, "reference", slots_at(view->game, (uint32_t)slots.packed[i]).va);
+		line_hex(out, "usage-slot", slots_at(view->game, (uint32_t)slots.packed[i]).va);
 	return notes;
 }
