@@ -110,12 +110,22 @@ def test_spellings_of_a_path(path, sample):
 
 
 @pytest.mark.parametrize("path, parent", [
-    ("nothing", "/"), (".images", "/"), (".info", "/"), ("info/x", "info"),
+    ("nothing", "/"), (".images", "/"), (".info", "/"),
     ("images/None.dll/type", "images"), (f"{PLAYER}/health.method", PLAYER),
     (f"{PLAYER}/{'x' * 300}", PLAYER), ("literals/999999", "literals")])
 def test_a_path_that_is_not_there(path, parent, sample):
     line = error_line("--cat", path, sample, status=1)
     assert line == f"il2cppfs: {path}: not in the tree; try --ls '{parent}'\n"
+
+
+@pytest.mark.parametrize("path, options, advice", [
+    ("info/x", [], "info is a file"),
+    ("code/x", ["-ostable"], "-o stable leaves this view out"),
+    ("address/rva/1", [], "nothing that is known lies there"),
+    ("address/rva/1", ["-onobinary"], "addresses need the binary")])
+def test_a_listing_is_not_suggested_where_it_cannot_help(path, options, advice, sample):
+    line = error_line("--cat", path, sample, *options, status=1)
+    assert line == f"il2cppfs: {path}: not in the tree; {advice}\n"
 
 
 def test_a_path_of_the_wrong_kind(sample):

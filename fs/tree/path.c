@@ -22,6 +22,26 @@ static bool step_into(const struct view *view, struct node *node, struct span na
 	return node_find(view, directory, buffer_since(&target, 0), node);
 }
 
+/* `name`, a part of `path`, is not in `parent`. */
+static bool refuse_name(const struct view *view, const char *path, struct node parent,
+                        struct span name, struct error *err)
+{
+	const struct view unstable = { .game = view->game, .metadata = view->metadata };
+	int parent_size = (int)(name.data - (const uint8_t *)path);
+	struct node hidden;
+
+	error_format(err, ERROR_OUTPUT, "%s: not in the tree", path);
+	if (node_ops(parent)->format != NODE_DIRECTORY)
+		return error_suggest(err, "%.*s is a file", parent_size - 1, path);
+	if (node_is_root(parent) && node_find(&unstable, parent, name, &hidden))
+		return error_suggest(err, "-o stable leaves this view out");
+	if (parent.branch->finders && parent.level)
+		return error_suggest(err, view->game->binary ? "nothing that is known lies there"
+		                                             : "addresses need the binary");
+	return error_suggest(err, "try --ls '%.*s'", MAXIMUM(parent_size - 1, 1),
+	                     parent_size ? path : "/");
+}
+
 bool path_resolve(const struct view *view, const char *path, struct node *ret, struct error *err)
 {
 	struct mark mark = verdict_mark();
@@ -29,15 +49,13 @@ bool path_resolve(const struct view *view, const char *path, struct node *ret, s
 
 	for (struct span rest = span_of(path); rest.size;) {
 		struct span name = span_first(rest, span_find_byte(rest, '/'));
-		int parent_size = (int)(rest.data - (const uint8_t *)path);
+		struct node parent = node;
 		bool found = step_into(view, &node, name);
 
 		if (!verdict_check(view, node_root(), mark, NULL, err))
 			return false;
 		if (!found)
-			return error_set(err, ERROR_OUTPUT, "%s: not in the tree; try --ls '%.*s'",
-			                 path, MAXIMUM(parent_size - 1, 1),
-			                 parent_size ? path : "/");
+			return refuse_name(view, path, parent, name, err);
 		const char *obstacle = branch_obstacle(node.branch, view);
 		if (obstacle)
 			return error_set(err, ERROR_OUTPUT, "%s: %s", path, obstacle);
