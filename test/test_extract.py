@@ -43,9 +43,14 @@ def test_nothing_is_made_for_a_bad_path_or_game(sample, tmp_path):
     assert not os.listdir(tmp_path)
 
 
+def test_missing_parents_of_the_folder_are_made(sample, tmp_path):
+    run("--extract", f"{tmp_path}/a//b/c/", "--only", "info", sample)
+    assert set(read_tree(tmp_path)) == {"a", "a/b", "a/b/c", "a/b/c/info"}
+
+
 def test_a_folder_that_cannot_be_made(sample, tmp_path):
     (tmp_path / "file").touch()
-    for folder in (tmp_path / "file", tmp_path / "missing" / "out"):
+    for folder in (tmp_path / "file", tmp_path / "file" / "out"):
         assert str(folder) in error_line("--extract", folder, sample, status=1)
 
 

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -150,15 +151,30 @@ static bool write_all(struct extraction *job, struct node start, struct error *e
 	return true;
 }
 
+/* Makes the user's folder as `mkdir -p` does. -1, with errno set, after an error. */
+static int open_folder(const char *folder)
+{
+	char path[PATH_MAX];
+
+	for (size_t size = 1; size <= strlen(folder) && size < sizeof(path); size++) {
+		if (folder[size] && folder[size] != '/')
+			continue;
+		memcpy(path, folder, size);
+		path[size] = '\0';
+		if (mkdir(path, 0777) != 0 && errno != EEXIST)
+			return -1;
+	}
+	return open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+}
+
 bool extract_tree(const struct view *view, const struct extract_options *options, struct error *err)
 {
-	struct extraction job = { .view = view, .options = options, .folder = -1 };
+	struct extraction job = { .view = view, .options = options };
 	struct node start;
 
 	if (!path_resolve(view, options->only ? options->only : "", &start, err))
 		return false;
-	if (mkdir(options->folder, 0777) == 0 || errno == EEXIST)
-		job.folder = open(options->folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	job.folder = open_folder(options->folder);
 	if (job.folder < 0)
 		return error_set(err, ERROR_OUTPUT, "%s: %s", options->folder, strerror(errno));
 
