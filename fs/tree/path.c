@@ -26,14 +26,15 @@ static bool step_into(const struct view *view, struct node *node, struct span na
 static bool refuse_name(const struct view *view, const char *path, struct node parent,
                         struct span name, struct error *err)
 {
-	const struct view unstable = { .game = view->game, .metadata = view->metadata };
+	struct view whole = *view;
 	int parent_size = (int)(name.data - (const uint8_t *)path);
 	struct node hidden;
 
+	whole.stable = false;
 	error_format(err, ERROR_OUTPUT, "%s: not in the tree", path);
 	if (node_ops(parent)->format != NODE_DIRECTORY)
 		return error_suggest(err, "%.*s is a file", parent_size - 1, path);
-	if (node_is_root(parent) && node_find(&unstable, parent, name, &hidden))
+	if (node_is_root(parent) && node_find(&whole, parent, name, &hidden))
 		return error_suggest(err, "-o stable leaves this view out");
 	if (parent.branch->finders && parent.level)
 		return error_suggest(err, view->game->binary ? "nothing that is known lies there"
