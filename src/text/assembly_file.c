@@ -30,17 +30,12 @@ static spell_notes write_identity(struct buffer *out, const struct view *view, u
 
 	if (assembly >= metadata_count(metadata, SECTION_ASSEMBLIES))
 		return NOTE_BAD_RANGE;
-	line_begin(out, "name");
-	spell_notes notes = spell_name(out, view, COL_ASSEMBLY_NAME, assembly);
-	line_end(out);
+	spell_notes notes = line_name(out, view, "name", COL_ASSEMBLY_NAME, assembly);
 	line_begin(out, "version");
 	assembly_write_version(out, metadata, assembly);
 	line_end(out);
-	if (metadata_string(metadata, COL_ASSEMBLY_CULTURE, assembly, &culture) && culture.size) {
-		line_begin(out, "culture");
-		spell_name(out, view, COL_ASSEMBLY_CULTURE, assembly);
-		line_end(out);
-	}
+	if (metadata_string(metadata, COL_ASSEMBLY_CULTURE, assembly, &culture) && culture.size)
+		line_name(out, view, "culture", COL_ASSEMBLY_CULTURE, assembly);
 	if (!span_is_zero(key_token)) {
 		line_begin(out, "public-key-token");
 		assembly_write_key_token(out, metadata, assembly);
@@ -60,9 +55,7 @@ static spell_notes write_references(struct buffer *out, const struct view *view,
 		return NOTE_BAD_RANGE;
 	for (uint32_t i = 0; i < rows.count; i++) {
 		uint32_t other = metadata_cell(metadata, COL_REFERENCED_ASSEMBLY, rows.first + i);
-		line_begin(out, "reference");
-		notes |= spell_name(out, view, COL_ASSEMBLY_NAME, other);
-		line_end(out);
+		notes |= line_name(out, view, "reference", COL_ASSEMBLY_NAME, other);
 	}
 	return notes;
 }
@@ -129,9 +122,7 @@ void assembly_file_render(struct buffer *out, const struct view *view, uint32_t 
 	size_t start = out->size;
 	spell_notes notes = write_identity(out, view, assembly);
 
-	line_begin(out, "image");
-	notes |= spell_name(out, view, COL_IMAGE_NAME, row);
-	line_end(out);
+	notes |= line_name(out, view, "image", COL_IMAGE_NAME, row);
 	line_token(out, view, "token", metadata_cell(view->metadata, COL_ASSEMBLY_TOKEN, assembly));
 	notes |= write_references(out, view, assembly);
 	notes |= attribute_lines_of_image(out, view, row);

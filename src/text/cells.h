@@ -1,5 +1,4 @@
-/* The cells of a row of index/. Each writer ends its cell with a tab; cells_end_row ends the row.
- */
+/* The cells of index/. Each writer ends its cell with a tab; cells_end_row ends the row. */
 #pragma once
 
 #include "game/function.h"

@@ -12,6 +12,15 @@ void line_text(struct buffer *out, const char *key, const char *text)
 	line_end(out);
 }
 
+spell_notes line_name(struct buffer *out, const struct view *view, const char *key,
+                      enum column column, uint32_t row)
+{
+	line_begin(out, key);
+	spell_notes notes = spell_name(out, view, column, row);
+	line_end(out);
+	return notes;
+}
+
 void line_address(struct buffer *out, const struct view *view, const char *key, uint64_t va)
 {
 	if (va && !view->stable)

@@ -30,14 +30,16 @@ static inline void line_uint(struct buffer *out, const char *key, uint64_t value
 
 /* Escapes `text`. Nothing for NULL. */
 void line_text(struct buffer *out, const char *key, const char *text);
+/* A string of the metadata. */
+spell_notes line_name(struct buffer *out, const struct view *view, const char *key,
+                      enum column column, uint32_t row);
 /* Both write nothing for 0, and in a stable view. */
 void line_address(struct buffer *out, const struct view *view, const char *key, uint64_t va);
 void line_token(struct buffer *out, const struct view *view, const char *key, uint32_t token);
 /* For a function whose presence is news: `true` stands for an address that is not shown. */
 void line_address_or_true(struct buffer *out, const struct view *view, const char *key,
                           uint64_t va);
-/* The member's full name. Its damage is for its own file to report, so only NOTE_INFERRED returns.
- */
+/* The member's full name. Only NOTE_INFERRED returns: damage is for its own file to report. */
 spell_notes line_member(struct buffer *out, const struct view *view, const char *key,
                         enum member_kind kind, uint32_t row, const struct type_context *context);
 

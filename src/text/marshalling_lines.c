@@ -5,6 +5,16 @@
 #include "game/marshalling.h"
 #include "text/lines.h"
 
+const char *marshalling_lines_key(unsigned part)
+{
+	static const char *const keys[MARSHALLING_GUID] = {
+		"delegate-wrapper", "marshal-to-native", "marshal-from-native",
+		"marshal-cleanup",  "com-wrapper",
+	};
+
+	return part < ARRAY_SIZE(keys) ? keys[part] : NULL;
+}
+
 bool marshalling_lines_spell_guid(struct buffer *out, const struct binary *binary, uint64_t va)
 {
 	/* The first three groups are little-endian numbers, and the rest are bytes. */
@@ -42,10 +52,6 @@ static void write_sizes(struct buffer *out, const struct view *view, uint32_t de
 
 static spell_notes write_parts(struct buffer *out, const struct view *view, uint32_t definition)
 {
-	static const char *const keys[MARSHALLING_GUID] = {
-		"delegate-wrapper", "marshal-to-native", "marshal-from-native",
-		"marshal-cleanup",  "com-wrapper",
-	};
 	struct marshalling parts = marshalling_of(view->game, definition);
 	uint64_t guid = parts.pointers[MARSHALLING_GUID];
 	spell_notes notes = 0;
@@ -55,7 +61,7 @@ static spell_notes write_parts(struct buffer *out, const struct view *view, uint
 		if (parts.pointers[part] && !va)
 			notes |= NOTE_BAD_POINTER;
 		else if (parts.has[part])
-			line_address_or_true(out, view, keys[part], va);
+			line_address_or_true(out, view, marshalling_lines_key(part), va);
 	}
 	if (!guid)
 		return notes;

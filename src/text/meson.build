@@ -45,8 +45,8 @@ decoder_sources += files(
   'source_names.c',
   'source_writer.c',
   'spell.c',
+  'spell_definition_name.c',
   'stem.c',
   'type_file.c',
-  'type_names.c',
   'view.c',
 )

@@ -1,17 +1,13 @@
 #include "text/place_text.h"
 
 #include "game/callback.h"
+#include "game/marshalling.h"
+#include "text/marshalling_lines.h"
 
 enum {
-	INTEROP_ROW_WORDS = 7,
-	INTEROP_TYPE_WORD = 6,
-	MARSHALING_ROW_WORDS = 3,
-};
-
-/* In the order of the words of a row of ARRAY_INTEROP. */
-static const char *const interop_purposes[INTEROP_ROW_WORDS] = {
-	"delegate-wrapper", "marshal-to-native", "marshal-from-native",
-	"marshal-cleanup",  "com-wrapper",
+	/* A row of ARRAY_INTEROP has the parts, then their type. */
+	INTEROP_ROW_WORDS = MARSHALLING_PART_COUNT + 1,
+	MARSHALING_ROW_WORDS = MARSHALLING_CLEANUP - MARSHALLING_TO_NATIVE + 1,
 };
 
 static const char *purpose_of(struct function_entry entry)
@@ -29,13 +25,14 @@ static const char *purpose_of(struct function_entry entry)
 
 	switch (entry.role) {
 	case ROLE_INTEROP:
-		return interop_purposes[entry.row % INTEROP_ROW_WORDS];
+		return marshalling_lines_key(entry.row % INTEROP_ROW_WORDS);
 	case ROLE_DELEGATE_WRAPPER:
-		return interop_purposes[0];
+		return marshalling_lines_key(MARSHALLING_DELEGATE_WRAPPER);
 	case ROLE_MARSHALING:
-		return interop_purposes[1 + entry.row % MARSHALING_ROW_WORDS];
+		return marshalling_lines_key(MARSHALLING_TO_NATIVE +
+		                             entry.row % MARSHALING_ROW_WORDS);
 	case ROLE_CCW:
-		return interop_purposes[1 + MARSHALING_ROW_WORDS];
+		return marshalling_lines_key(MARSHALLING_COM_WRAPPER);
 	default:
 		return purposes[entry.role];
 	}
@@ -43,9 +40,8 @@ static const char *purpose_of(struct function_entry entry)
 
 static uint32_t interop_definition(const struct game *game, uint32_t word)
 {
-	unsigned width = game->binary->pointer_size;
-	uint64_t type = array_uint(game_array(game, ARRAY_INTEROP), word / INTEROP_ROW_WORDS,
-	                           INTEROP_TYPE_WORD * width, width);
+	uint64_t type = game_array_word(game, ARRAY_INTEROP, word / INTEROP_ROW_WORDS,
+	                                MARSHALLING_PART_COUNT);
 
 	return type_definition(game, type_at_va(game, type));
 }

@@ -55,8 +55,7 @@ spell_notes rgctx_lines_write(struct buffer *out, const struct view *view, enum 
 		if (entry.kind == RGCTX_UNKNOWN || entry.kind == RGCTX_CONTINUATION)
 			continue;
 		line_begin(out, "rgctx");
-		/* The converter numbers entries as it meets them, so one more use shifts the rest.
-		 */
+		/* Entries are numbered as they are met, so one more use shifts the rest. */
 		if (!view->stable) {
 			buffer_uint(out, i);
 			buffer_char(out, ' ');

@@ -3,7 +3,6 @@
 #include "game/costly.h"
 #include "game/definition.h"
 #include "text/identifier.h"
-#include "text/type_names.h"
 
 /* One type being written. Types can refer to themselves, or double in length at each level. */
 struct speller {
@@ -102,8 +101,8 @@ static void write_composed(struct speller *speller, struct type type,
 		write_array(speller, type, context);
 		break;
 	case TYPE_GENERIC:
-		speller->notes |= type_names_write(speller->out, speller->view,
-		                                   type_definition(game, type), speller->style);
+		speller->notes |= spell_definition_name(
+			speller->out, speller->view, type_definition(game, type), speller->style);
 		write_arguments(speller, type_arguments(game, type), context);
 		break;
 	case TYPE_FUNCTION_POINTER: /* its signature is not stored */
@@ -223,16 +222,10 @@ static spell_notes write_generics(struct buffer *out, const struct view *view,
 	return finish(&speller);
 }
 
-spell_notes spell_definition_name(struct buffer *out, const struct view *view, uint32_t definition,
-                                  enum spell_style style)
-{
-	return type_names_write(out, view, definition, style);
-}
-
 spell_notes spell_definition(struct buffer *out, const struct view *view, uint32_t definition,
                              const struct type_context *context, enum spell_style style)
 {
-	spell_notes notes = type_names_write(out, view, definition, style);
+	spell_notes notes = spell_definition_name(out, view, definition, style);
 
 	if (!definition_is_generic(view->game, definition))
 		return notes;

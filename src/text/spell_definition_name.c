@@ -1,4 +1,5 @@
-#include "text/type_names.h"
+/* The dotted names of all definitions, escaped once and then only copied. */
+#include "text/spell.h"
 
 #include "base/memory.h"
 #include "game/definition.h"
@@ -88,8 +89,8 @@ static void destroy_names(void *cache)
 
 static struct lazy_kind names_kind = { .create = create_names, .destroy = destroy_names };
 
-spell_notes type_names_write(struct buffer *out, const struct view *view, uint32_t definition,
-                             enum spell_style style)
+spell_notes spell_definition_name(struct buffer *out, const struct view *view, uint32_t definition,
+                                  enum spell_style style)
 {
 	const struct type_names *cache = view_index(view, &names_kind);
 	size_t namespace_size;
