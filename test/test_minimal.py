@@ -90,6 +90,7 @@ def test_dissolved_code_registration(version, shown):
     dissolved = built.patch_binary("g_CodeRegistration", 0,
                                    bytes(built.symbol("g_CodeRegistration").size))
     assert_rows(table("methods", dissolved), EXPECTED["methods"](built))
+    run("--check", dissolved)
     info = keys("info", dissolved)
     assert (info["metadata-version"], "code-registration" in info) == (shown, False)
 

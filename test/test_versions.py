@@ -200,6 +200,12 @@ def test_wrong_sub_version_is_not_read_as_if_it_were_right():
     refusal(14, built, "-oversion=27.0")
 
 
+def test_version_that_does_not_fit_is_blamed_on_the_option():
+    alone = build(version="27.1").metadata_path
+    assert "-o version=39 does not fit: it is version 27" in refusal(13, alone, "-oversion=39")
+    assert "takes a number" in refusal(2, alone, "-oversion=abc")
+
+
 def test_recursive_generics():
     built = build(small_game(declare("public class Game.B<T>"),
                              declare("public class Game.A<T> : B<A.N<T>>",

@@ -142,7 +142,7 @@ static bool count_rows(struct metadata *metadata, enum section section, const st
 		return error_set(
 			err, ERROR_PROTECTED,
 			"%s: the rows do not have the size of version %u: the studio changed the format",
-			section_layouts[section].name, metadata->stored_version);
+			section_layouts[section].name, version_whole_number(metadata->version));
 	table->bytes = span_first(table->bytes, size);
 	return true;
 }

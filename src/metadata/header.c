@@ -186,6 +186,28 @@ static bool refuse_version(uint32_t number, struct error *err)
 		number, nearest);
 }
 
+static bool read_as_named(struct metadata *metadata, const char *version, struct error *err)
+{
+	struct version_range named;
+	struct version_range stored;
+	struct error ignored;
+
+	if (!*version || version[strspn(version, "0123456789.")])
+		return error_set(err, ERROR_USAGE, "-o version= takes a number such as 29 or 24.5");
+	if (!version_parse(version, &named))
+		return error_set(err, ERROR_VERSION, "-o version=%s is not a supported version",
+		                 version);
+	if (choose_version(metadata, named, err))
+		return true;
+	if (version_range_of(metadata->stored_version, &stored) &&
+	    choose_version(metadata, stored, &ignored))
+		return error_set(
+			err, ERROR_VERSION,
+			"-o version=%s does not fit: it is version %u; leave the option out",
+			version, metadata->stored_version);
+	return false;
+}
+
 bool header_read(struct metadata *metadata, const char *version, struct error *err)
 {
 	struct reader header = reader_at(metadata->file, 0);
@@ -201,12 +223,11 @@ bool header_read(struct metadata *metadata, const char *version, struct error *e
 			err, ERROR_PROTECTED,
 			"the metadata is encrypted or was changed by the studio (magic 0x%08x)",
 			magic);
-	if (version && !version_parse(version, &candidates))
-		return error_set(err, ERROR_VERSION, "-o version=%s is not a supported version",
-		                 version);
-	if (!version && !version_range_of(metadata->stored_version, &candidates))
+	if (version)
+		return read_as_named(metadata, version, err);
+	if (!version_range_of(metadata->stored_version, &candidates))
 		return refuse_version(metadata->stored_version, err);
 	if (choose_version(metadata, candidates, err))
 		return true;
-	return !version && err->kind == ERROR_PROTECTED && error_suggest(err, TRY_VERSION);
+	return err->kind == ERROR_PROTECTED && error_suggest(err, TRY_VERSION);
 }

@@ -7,7 +7,7 @@ static const unsigned supported[] = {
 	V(106.0),   V(106.1), V(108),  V(110),  V(111),  V(112),
 };
 
-static unsigned whole_number(unsigned version)
+unsigned version_whole_number(unsigned version)
 {
 	return version == V_16_EARLY ? 16 : version / 100;
 }
@@ -18,7 +18,7 @@ bool version_range_of(uint32_t stored_number, struct version_range *ret)
 	if (stored_number == 107) /* a new number for both layouts of 106 */
 		stored_number = 106;
 	for (size_t i = 0; i < ARRAY_SIZE(supported); i++) {
-		if (whole_number(supported[i]) != stored_number)
+		if (version_whole_number(supported[i]) != stored_number)
 			continue;
 		ret->first = ret->first ? ret->first : supported[i];
 		ret->last = supported[i];
@@ -58,7 +58,7 @@ bool version_parse(const char *text, struct version_range *ret)
 void version_write(struct buffer *out, unsigned version)
 {
 	struct version_range siblings;
-	unsigned number = whole_number(version);
+	unsigned number = version_whole_number(version);
 
 	buffer_uint(out, number);
 	if (number == 16 || !version_range_of(number, &siblings) || siblings.first == siblings.last)

@@ -27,3 +27,6 @@ unsigned version_next(unsigned version);
 /* "24.5" gives one version, "24" all of them. False for one that is not supported. */
 bool version_parse(const char *text, struct version_range *ret);
 void version_write(struct buffer *out, unsigned version);
+
+/* Without the fraction that tells layouts of one number apart. */
+unsigned version_whole_number(unsigned version);

@@ -65,7 +65,7 @@ static spell_notes write_callback_lines(struct buffer *out, const struct view *v
 		line_address_or_true(out, view, "callback", 0);
 	for (uint32_t i = 0; i < count; i++) {
 		uint64_t va = callback_function(game, callback_at(game, method, i).wrapper).va;
-		if (game->binary && !va)
+		if (game->registration.code_va && !va)
 			notes |= NOTE_BAD_POINTER;
 		line_address_or_true(out, view, "callback", va);
 	}
