@@ -130,12 +130,16 @@ def test_fields_that_all_have_one_huge_attribute():
 
 
 def test_fields_that_all_have_one_long_generator():
-    many = [attribute("Obsolete", f"{number}", True) for number in range(60)]
-    built = big_class(field("public int a", attributes=many))
-    assert keys(f"{SCRIPTS}/Big/a.field", built).all("attribute")[59] == '[Obsolete("59", true)]'
+    built = big_class(field("public int a", attributes=[attribute("Obsolete", "old")]),
+                      version="27.1")
+    body = built.code("ObsoleteAttribute::.ctor(string)").body
+    body.lines.append("il2cpp_steps = a0 - a1;")  # or the compiler would drop the arguments
+    built.natives.generators[built.model.images[1]][0].lines[:0] = [
+        '__asm__(".fill 50000, 1, 0x90");']
+    assert keys(f"{SCRIPTS}/Big/a.field", built)["attribute"] == '[Obsolete("old")]'
     source = capped("--cat", "source/Assembly-CSharp.dll/Big.cs",
-                    with_copies(built, "Big", "field", 2000)).stdout
-    assert source.count("[Obsolete(?)]") == 60 * 2000
+                    with_copies(built, "Big", "field", 1000)).stdout
+    assert source.count("[Obsolete(?)]") == 1000
 
 
 def test_constants_that_all_have_one_huge_string():

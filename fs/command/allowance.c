@@ -16,7 +16,7 @@ bool allowance_spend(struct allowance *allowance, const struct view *view, struc
 	if (node_ops(file)->format == NODE_TEXT && lines_are_past_limit(chunk) &&
 	    !atomic_exchange(&allowance->is_incomplete, true))
 		allowance->incomplete = file;
-	return (allowance->size += chunk.size) <= limit ||
+	return atomic_fetch_add(&allowance->size, chunk.size) + chunk.size <= limit ||
 	       error_set(err, ERROR_LIMIT,
 	                 "%s: its files together are past the limit of %" PRIu64
 	                 " MiB for a game of this size; read single files with --cat, or mount it",

@@ -156,8 +156,9 @@ static bool read_called(struct builder *builder)
 	uint32_t constructor = attribute_class_constructor(&builder->class, owners);
 
 	/* A linker may fold a setter and a constructor into one body. */
-	if (constructor == NONE || (builder->class.constructor_count > 1 &&
-	                            attribute_class_setter(&builder->class, owners) != NONE))
+	if (!call || constructor == NONE ||
+	    (builder->class.constructor_count > 1 &&
+	     attribute_class_setter(&builder->class, owners) != NONE))
 		return false;
 	append_arguments(builder, constructor, value_for(builder, ATTRIBUTE_POSITIONAL, NONE), call,
 	                 NULL);
