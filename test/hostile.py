@@ -46,8 +46,8 @@ def with_copies(built, owner, kind, count):
 
 def chained(built, column, rows):
     """Makes each of these types the owner or the parent of the next."""
-    return with_cells(built, "typeDefinitions", column,
-                      {row: built.cell("typeDefinitions", row - 1, "byvalType") for row in rows[1:]})
+    links = {row: built.cell("typeDefinitions", row - 1, "byvalType") for row in rows[1:]}
+    return with_cells(built, "typeDefinitions", column, links)
 
 
 def many_types(count):
