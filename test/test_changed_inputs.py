@@ -7,9 +7,9 @@ import threading
 
 import pytest
 
-from harness import cat, mount
+from harness import cat, mount, run
 from packages import STORED, metadata_name, write, write_one, zipped
-from serving import PLAYER
+from serving import PLAYER, read_tree
 
 TABLE = "index/methods.tsv"
 
@@ -102,3 +102,13 @@ def test_change_during_a_walk_gives_no_wrong_byte(sample, sample_mount, change, 
         seen = read_tree(mountpoint / "images", lambda: writer.ident or writer.start())
         writer.join()
     assert seen and seen.items() <= read_tree(sample_mount / "images").items()
+
+
+@pytest.mark.parametrize("is_packed", [False, True])
+def test_nothing_is_written_to_an_input_or_beside_it(sample, is_packed, tmp_path):
+    write(tmp_path, {"game.zip": zipped(sample.files())} if is_packed else sample.files())
+    before = read_tree(tmp_path)
+    run("--check", tmp_path, cwd=tmp_path, env={**os.environ, "HOME": tmp_path, "TMPDIR": tmp_path})
+    with mount(tmp_path) as root:
+        assert read_tree(root)
+    assert read_tree(tmp_path) == before

@@ -2,15 +2,18 @@
 
 import errno
 import functools
+import re
+from pathlib import Path
 
 import pytest
 
-from capped import MIB, capped
+from capped import MIB, capped, is_sanitized
 from fixture import (attribute, build, call, declare, event, field, method, prop, small_game,
                      string)
 from harness import Keys, keys, lines, ls, mount, run
 from hostile import (TARGET, chained, many_types, nested_pairs, table_of, with_cells, with_copies,
                      with_table)
+from serving import daemon
 
 SCRIPTS = "images/Assembly-CSharp.dll"
 PAST_LIMIT = "a type is past the limit of depth or length"
@@ -181,6 +184,16 @@ def test_the_mount_refuses_that_file_alone():
         assert raised.value.errno == errno.EFBIG
         assert "refs.tsv" in [path.name for path in (root / "index").iterdir()]
         assert "Big" in (root / "index/types.tsv").read_text()
+
+
+def test_memory_does_not_follow_what_was_read(tmp_path):
+    if is_sanitized():
+        pytest.skip("a sanitizer holds on to freed memory")
+    with daemon(tmp_path, one_huge_string_in_every_method()) as process:
+        big = tmp_path / SCRIPTS / "Big"
+        assert sum(len((big / f"M~{n}.method").read_bytes()) for n in range(2, 202)) > 200 * MIB
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        assert int(re.search(r"RssAnon:\s*(\d+) kB", status)[1]) < 64 << 10
 
 
 def test_extract_leaves_nothing_of_that_file(tmp_path):
