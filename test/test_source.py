@@ -126,7 +126,7 @@ def test_names_that_csharp_spells_differently():
                 method("public void Load()", attributes=[attribute("AsyncStateMachine")]),
                 method("public static int op_Addition(int one)"),
                 method("public static int Size()", icall=True))))
-    assert {"public int @lock;", "[param: Obsolete]", "int IMap<Int32, Key[,]>.this[int at]",
+    assert {"public int @lock;", "[param: Obsolete]", "int IMap<int, Key[,]>.this[int at]",
             '[IndexerName("Chars")]', "public char this[int at]",
             "public void Raise(int @event, int __1) { }", "public readonly int Peek() { }",
             "public async void Load() { }", "public static int op_Addition(int one) { }",

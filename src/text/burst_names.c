@@ -3,26 +3,13 @@
 #include "base/escape.h"
 #include "base/limits.h"
 #include "game/burst_signature.h"
-#include "game/byval.h"
 #include "text/identifier.h"
 #include "text/spell.h"
 
-static const char *keyword_of(struct span name)
-{
-	static const char namespace[] = "System.";
-
-	for (enum type_code code = 0; span_starts_with(name, namespace) && code <= TYPE_OBJECT;
-	     code++)
-		if (spell_keyword(code) &&
-		    span_is(span_from(name, strlen(namespace)), byval_primitive_name(code)))
-			return spell_keyword(code);
-	return NULL;
-}
-
 static void write_name(struct buffer *out, struct span name, enum spell_style style)
 {
-	if (keyword_of(name)) {
-		buffer_text(out, keyword_of(name));
+	if (spell_keyword_of_name(name)) {
+		buffer_text(out, spell_keyword_of_name(name));
 		return;
 	}
 	struct span outermost = burst_name_take(&name);

@@ -130,6 +130,7 @@ struct span source_names_write_interface(struct buffer *out, const struct view *
                                          struct span name)
 {
 	size_t end = span_find_last_byte(name, '.');
+	size_t type = 0; /* where the current name starts, with its namespace */
 	size_t word = 0;
 
 	if (end == SIZE_MAX)
@@ -140,8 +141,14 @@ struct span source_names_write_interface(struct buffer *out, const struct view *
 			i < end && (c == ':' || (c == '.' && i && name.data[i - 1] != '>'));
 		if (!qualifies && !strchr(".<>,[]", c))
 			continue;
-		if (!qualifies)
-			identifier_write(out, view, span_from(span_first(name, i + 1), word));
+		if (!qualifies) {
+			const char *keyword =
+				spell_keyword_of_name(span_from(span_first(name, i), type));
+			buffer_text(out, keyword ? keyword : "");
+			identifier_write(out, view,
+			                 span_from(span_first(name, i + 1), keyword ? i : word));
+			type = i + 1;
+		}
 		if (c == ',' && !strchr(",] ", name.data[i + 1]))
 			buffer_char(out, ' ');
 		word = i + 1;

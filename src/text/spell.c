@@ -1,6 +1,7 @@
 #include "text/spell.h"
 
 #include "game/costly.h"
+#include "game/byval.h"
 #include "game/definition.h"
 #include "text/identifier.h"
 
@@ -31,6 +32,19 @@ const char *spell_keyword(enum type_code code)
 	};
 
 	return code < ARRAY_SIZE(keywords) ? keywords[code] : NULL;
+}
+
+const char *spell_keyword_of_name(struct span name)
+{
+	static const char namespace[] = "System.";
+
+	if (!span_starts_with(name, namespace))
+		return NULL;
+	for (enum type_code code = 0; code <= TYPE_OBJECT; code++)
+		if (spell_keyword(code) &&
+		    span_is(span_from(name, strlen(namespace)), byval_primitive_name(code)))
+			return spell_keyword(code);
+	return NULL;
 }
 
 static void write_type(struct speller *speller, struct type type,

@@ -33,6 +33,8 @@ static inline spell_notes spell_failure(bool is_past_limit)
 
 /* "int"; NULL for a type without a keyword. */
 const char *spell_keyword(enum type_code code);
+/* The same for "System.Int32". */
+const char *spell_keyword_of_name(struct span name);
 
 /* A `context` gives generic parameters their arguments, and may be NULL. */
 
