@@ -42,7 +42,7 @@ bool method_pointer_is_damaged(const struct game *game, uint32_t method)
 	return index != NONE && index >= game_array(game, ARRAY_METHOD_POINTERS)->count;
 }
 
-uint64_t method_thunk_pointer(const struct game *game, uint32_t method)
+static uint64_t method_thunk_pointer(const struct game *game, uint32_t method)
 {
 	if (!definition_is_value(game, member_owner(game->metadata, MEMBER_METHOD, method)))
 		return 0;

@@ -5,7 +5,6 @@
 
 /* As stored, with any Thumb bit; 0 where there is none. */
 uint64_t method_pointer(const struct game *game, uint32_t method);
-uint64_t method_thunk_pointer(const struct game *game, uint32_t method);
 /* Into ARRAY_INVOKERS, or NONE. */
 uint32_t method_invoker_index(const struct game *game, uint32_t method);
 /* Whether the method's row asks for a pointer that its table lacks or that is not code. */

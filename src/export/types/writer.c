@@ -4,7 +4,8 @@
 #include "game/definition.h"
 #include "text/spell.h"
 
-const char *writer_primitive(const struct game *game, enum type_code code)
+/* "int", "unsigned long long" */
+static const char *writer_primitive(const struct game *game, enum type_code code)
 {
 	static const char *const names[] = {
 		[TYPE_VOID] = "void",

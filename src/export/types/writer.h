@@ -11,8 +11,6 @@ struct header_writer {
 	uint32_t defined_before; /* records from this position on cannot be held by value */
 };
 
-/* "int", "unsigned long long" */
-const char *writer_primitive(const struct game *game, enum type_code code);
 /* Opens a comment, and puts the record's name in C# into it. */
 void writer_begin_title(const struct header_writer *writer, const struct record *record);
 void writer_begin_struct(struct header_writer *writer, const char *name, bool is_object);
