@@ -1,7 +1,7 @@
 #include "text/spell.h"
 
-#include "game/costly.h"
 #include "game/byval.h"
+#include "game/costly.h"
 #include "game/definition.h"
 #include "text/identifier.h"
 
