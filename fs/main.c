@@ -15,8 +15,8 @@
 static bool run_action(const struct options *options, struct mount *mount, const struct view *view,
                        struct error *err)
 {
-	struct extract_options extract = { options->path, options->only, options->force,
-		                           options->quiet };
+	struct extract_options extract = { options->path, options->only.items, options->only.count,
+		                           options->force, options->quiet };
 
 	switch (options->action) {
 	case ACTION_CAT:

@@ -20,7 +20,7 @@ _arguments -s -S \
 	$modes'--ls[list one directory of the tree]:path:(@DIRECTORIES@)' \
 	$modes'--extract[copy the tree into a folder]:folder:_files -/' \
 	$modes'--check[render everything and report each damaged row]' \
-	'--only[with --extract, copy only this path]:path:(@DIRECTORIES@)' \
+	'*--only[with --extract, copy only this path]:path:(@DIRECTORIES@)' \
 	'--force[with --extract, replace files]' \
 	'*-o+[set options]:option:_il2cppfs_keys' \
 	'-f[stay in the foreground]' \

@@ -48,7 +48,6 @@ def test_the_man_page_has_every_option_and_exit_code():
     ("--cat info --ls / game", "only one of"),
     ("--only index game mnt", "--only: needs --extract"),
     ("--force --check game", "--force: needs --extract"),
-    ("--extract out --only a --only b game", "--only: give it once"),
     ("--check -o stabel game", "-o stabel: unknown"),
     ("-o stabel game mnt", "stabel"),
     ("--check -o stable=1 game", "-o stable: takes no value"),

@@ -32,6 +32,13 @@ def test_one_file_keeps_its_path(path, sample, tmp_path):
     assert files == {path: cat_bytes(path, sample)}
 
 
+def test_only_can_be_repeated(sample, tmp_path):
+    run("--extract", tmp_path, "--only", "info", "--only", PLAYER, "--only=export/dump.cs", sample)
+    files = {name: data for name, data in read_tree(tmp_path).items() if data is not None}
+    paths = ["info", "export/dump.cs", *(f"{PLAYER}/{name}" for name in ls(PLAYER, sample))]
+    assert files == {path: cat_bytes(path, sample) for path in paths}
+
+
 def test_dots_in_the_path_stay_inside(sample, tmp_path):
     run("--extract", tmp_path / "out", "--only", "../../info", sample)
     assert set(read_tree(tmp_path)) == {"out", "out/info"}

@@ -134,14 +134,27 @@ static bool write_document(struct extraction *job, struct node file, struct erro
 	return written;
 }
 
-static bool write_all(struct extraction *job, struct node start, struct error *err)
+static bool plan_path(struct extraction *job, const char *path, struct error *err)
 {
-	if (node_ops(start)->format != NODE_DIRECTORY) {
-		job->progress.total = content_of(job->view, start).chunk_count;
-		return write_document(job, start, err);
-	}
-	if (!walk_add(&job->walk, job->view, start, err))
+	struct node start;
+
+	if (!path_resolve(job->view, path, &start, err))
 		return false;
+	if (node_ops(start)->format == NODE_DIRECTORY)
+		return walk_add(&job->walk, job->view, start, err);
+	return vector_push(&job->walk.documents, start) || error_no_memory(err);
+}
+
+static bool plan(struct extraction *job, struct error *err)
+{
+	for (size_t i = 0; i < job->options->only_count; i++)
+		if (!plan_path(job, job->options->only[i], err))
+			return false;
+	return job->options->only_count || plan_path(job, "", err);
+}
+
+static bool write_all(struct extraction *job, struct error *err)
+{
 	job->progress.total = walk_step_count(&job->walk, job->view);
 	if (!walk_run(&job->walk, write_part, job, err))
 		return false;
@@ -167,21 +180,26 @@ static int open_folder(const char *folder)
 	return open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
+static bool fill_folder(struct extraction *job, struct error *err)
+{
+	const char *folder = job->options->folder;
+
+	job->folder = open_folder(folder);
+	if (job->folder < 0)
+		return error_set(err, ERROR_OUTPUT, "%s: %s", folder, strerror(errno));
+
+	progress_start(&job->progress, "extracting", !job->options->quiet);
+	bool written = write_all(job, err) && allowance_finish(&job->allowance, job->view, err);
+	progress_stop(&job->progress);
+	close(job->folder);
+	return written;
+}
+
 bool extract_tree(const struct view *view, const struct extract_options *options, struct error *err)
 {
 	struct extraction job = { .view = view, .options = options };
-	struct node start;
+	bool written = plan(&job, err) && fill_folder(&job, err);
 
-	if (!path_resolve(view, options->only ? options->only : "", &start, err))
-		return false;
-	job.folder = open_folder(options->folder);
-	if (job.folder < 0)
-		return error_set(err, ERROR_OUTPUT, "%s: %s", options->folder, strerror(errno));
-
-	progress_start(&job.progress, "extracting", !options->quiet);
-	bool written = write_all(&job, start, err) && allowance_finish(&job.allowance, view, err);
-	progress_stop(&job.progress);
 	walk_deinit(&job.walk);
-	close(job.folder);
 	return written;
 }

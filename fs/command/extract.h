@@ -4,9 +4,10 @@
 #include "text/view.h"
 
 struct extract_options {
-	const char *folder; /* made if it is missing */
-	const char *only;   /* a path in the tree, or NULL for the root */
-	bool force;         /* replace files that are there */
+	const char *folder;      /* made if it is missing */
+	const char *const *only; /* paths in the tree; none stands for the root */
+	size_t only_count;
+	bool force; /* replace files that are there */
 	bool quiet;
 };
 

@@ -9,7 +9,7 @@ const char options_help[] =
 	"usage: il2cppfs [OPTIONS] INPUT... MOUNTPOINT\n"
 	"       il2cppfs [OPTIONS] --cat PATH INPUT...\n"
 	"       il2cppfs [OPTIONS] --ls PATH INPUT...\n"
-	"       il2cppfs [OPTIONS] --extract DIR [--only PATH] [--force] INPUT...\n"
+	"       il2cppfs [OPTIONS] --extract DIR [--only PATH]... [--force] INPUT...\n"
 	"       il2cppfs [OPTIONS] --check INPUT...\n"
 	"\n"
 	"Shows a Unity IL2CPP game as a read-only tree of text files. An INPUT is a game\n"
@@ -18,7 +18,7 @@ const char options_help[] =
 	"    --cat PATH             print one file of the tree\n"
 	"    --ls PATH              list one directory\n"
 	"    --extract DIR          copy the tree, without its views, into DIR\n"
-	"    --only PATH            copy only PATH, which may be a view\n"
+	"    --only PATH            copy only PATH, which may be a view; can be repeated\n"
 	"    --force                replace files that are in DIR already\n"
 	"    --check                render everything and report each damaged row\n"
 	"    -f                     stay in the foreground\n"
@@ -89,10 +89,7 @@ static bool take_option(struct options *options, int option, struct error *err)
 		options->quiet = true;
 		return true;
 	case OPTION_ONLY:
-		if (options->only)
-			return error_set(err, ERROR_USAGE, "--only: give it once");
-		options->only = optarg;
-		return true;
+		return vector_push(&options->only, optarg) || error_no_memory(err);
 	case OPTION_FORCE:
 		options->force = true;
 		return true;
@@ -112,9 +109,9 @@ static bool take_operands(struct options *options, char **operands, size_t count
 	struct span others = buffer_since(&options->mount.others, 0);
 	bool is_named = input->binary || input->metadata;
 
-	if ((options->only || options->force) && options->action != ACTION_EXTRACT)
+	if ((options->only.count || options->force) && options->action != ACTION_EXTRACT)
 		return error_set(err, ERROR_USAGE, "%s: needs --extract",
-		                 options->only ? "--only" : "--force");
+		                 options->only.count ? "--only" : "--force");
 	if (options->action == ACTION_MOUNT) {
 		if (count < (is_named ? 1 : 2))
 			return error_set(err, ERROR_USAGE, "give a game and a mount point");
@@ -164,5 +161,6 @@ bool options_parse(int argc, char **argv, struct options *ret, struct error *err
 void options_deinit(struct options *options)
 {
 	buffer_deinit(&options->mount.others);
+	vector_deinit(&options->only);
 	arena_deinit(&options->strings);
 }

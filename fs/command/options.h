@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
+#include "base/vector.h"
 #include "game/game.h"
 
 enum action {
@@ -32,7 +33,7 @@ struct mount_options {
 struct options {
 	enum action action;
 	const char *path; /* of --cat, --ls or --extract */
-	const char *only;
+	VECTOR(const char *) only;
 	bool force;
 	bool quiet;
 	bool stable;

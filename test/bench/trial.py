@@ -27,9 +27,6 @@ class Trial:
     def _mounted(self):
         return mounted(self.program, self.game.files, self.scratch / "mnt")
 
-    def _cat(self, path, output=os.devnull):
-        return run([self.program, "--cat", path, *self.game.files], output).seconds
-
     @contextlib.contextmanager
     def _folder(self, name):
         folder = self.scratch / name
@@ -77,7 +74,8 @@ class Trial:
     def _export(self, names):
         def sample():
             with self._folder("export") as folder:
-                return [sum(self._cat(f"export/{name}", folder / name) for name in names)]
+                return run([self.program, "--extract", folder, *only, *self.game.files])
+        only = [f"--only=export/{name}" for name in names]
         return self._medians(sample)[0]
 
     @functools.cached_property
@@ -150,4 +148,5 @@ class Trial:
 
     @functools.cached_property
     def references(self):
-        return self._medians(lambda: [self._cat("index/refs.tsv")])[0]
+        return self._medians(lambda: run([self.program, "--cat", "index/refs.tsv",
+                                          *self.game.files]))[0]
