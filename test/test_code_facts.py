@@ -34,7 +34,8 @@ def test_a_direct_call_is_named_only_on_evidence():
     exported = build(game, target="elf-arm64", relocations="plt")
     exported.code("Door::Ring").body.lines[:] = ["void chime(void); chime();"]
     assert [(row["library"], row["entry"]) for row in table("pinvokes", exported)] == [
-        ("__Internal", "Haptics_Buzz"), ("-", "-"), ("__Internal", "chime"), ("__Internal", "Knock")]
+        ("__Internal", "Haptics_Buzz"), ("-", "-"), ("__Internal", "chime"),
+        ("__Internal", "Knock")]
     assert keys(f"{DOOR}/Knock.method", build(game, target="elf-arm64"))["import"] == "? ?"
 
 

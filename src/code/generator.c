@@ -72,7 +72,7 @@ static const struct trace_call *call_at(const struct builder *builder, size_t po
 	               : &builder->generator->trace.calls.items[effect & EFFECT_FIELD_MASK];
 }
 
-/* They are those of `call`, or without one, `inlined`. */
+/* They are those of `inlined`, or if that is NULL, of `call`. */
 static void append_arguments(struct builder *builder, uint32_t method, struct attribute_value value,
                              const struct trace_call *call, const struct inlined_call *inlined)
 {
@@ -80,13 +80,13 @@ static void append_arguments(struct builder *builder, uint32_t method, struct at
 	const struct game *game = generator->game;
 	struct parameters parameters = parameters_of(game->metadata, method);
 	struct trace_cursor cursor =
-		call ? generator_skip_this(&generator->trace, call) : (struct trace_cursor){ 0 };
+		inlined ? (struct trace_cursor){ 0 } : generator_skip_this(&generator->trace, call);
 
 	for (uint32_t i = 0; i < parameters.count; i++) {
 		struct type type =
 			type_at_index(game, parameters_type(game->metadata, &parameters, i));
 
-		if (call)
+		if (!inlined)
 			generator_append(generator, value, type,
 			                 generator_take(&generator->trace, call, &cursor, type),
 			                 call->store_count);
