@@ -34,13 +34,15 @@ def test_every_measure_is_taken_on_a_web_build(tmp_path):
         ("start to first method file", ">= 30"), ("dump.cs", ">= 15"), ("all four files", ">= 15"),
         ("first grep", "<= 2.5"), ("second grep", "<= 1.15"), ("first rg", "-"),
         ("second rg", "<= 1.15"), ("first find", "<= 4"), ("private memory", "<= 0.25"),
-        ("opening the package", "<= 1.3"), ("refs.tsv, wasm, MB/s", ">= 100")]
+        ("opening the package", "<= 1.3"), ("callers, wasm, MB/s", ">= 100"),
+        ("refs.tsv, wasm, MB/s", ">= 100")]
 
 
 def test_the_generated_games_are_read_without_a_peer(tmp_path):
     assert targets(bench(tmp_path, "--generated=tenth,x86_64", "--only=start,open,scan")) == [
         ("start to first method file", "tenth", "-"), ("opening the package", "tenth", "<= 1.3"),
-        ("refs.tsv, arm64, MB/s", "tenth", ">= 100"), ("refs.tsv, x86_64, MB/s", "x86_64", ">= 40")]
+        ("callers, arm64, MB/s", "tenth", ">= 100"), ("refs.tsv, arm64, MB/s", "tenth", ">= 100"),
+        ("callers, x86_64, MB/s", "x86_64", ">= 40"), ("refs.tsv, x86_64, MB/s", "x86_64", ">= 40")]
 
 
 def test_a_peer_that_writes_nothing_is_an_error(sample, tmp_path):

@@ -31,6 +31,9 @@ struct stream {
 	pthread_mutex_t lock;
 	pthread_cond_t moved;
 	struct slot slots[SLOT_LIMIT];
+	/* The buffer that was delivered last is used next: it is in the cache, and mapped. */
+	struct buffer spares[SLOT_LIMIT];
+	uint32_t spare_count;
 	uint32_t claimed;
 	uint32_t delivered;
 	uint32_t huge_end; /* one past the last huge chunk that was rendered */
@@ -65,8 +68,10 @@ static void deliver_ready(struct stream *stream)
 		if (slot->text.capacity > HUGE_CHUNK)
 			buffer_deinit(&slot->text);
 		pthread_mutex_lock(&stream->lock);
+		stream->spares[stream->spare_count++] = slot->text;
+		*slot = (struct slot){ 0 };
 		stream->code = code;
-		stream->delivering = slot->ready = false;
+		stream->delivering = false;
 		stream->delivered++;
 		pthread_cond_broadcast(&stream->moved);
 	}
@@ -85,8 +90,8 @@ static void render_chunks(void *context, size_t thread)
 		}
 		uint32_t chunk = stream->claimed++;
 		struct slot *slot = &stream->slots[chunk % stream->slot_count];
-		/* A copy on this thread's stack, as neighbouring slots share a cache line. */
-		struct buffer text = slot->text;
+		struct buffer text = stream->spare_count ? stream->spares[--stream->spare_count]
+		                                         : (struct buffer){ 0 };
 		pthread_mutex_unlock(&stream->lock);
 		text.size = 0;
 		content_render(&text, stream->content, chunk);
@@ -113,6 +118,8 @@ int stream_content(const struct content *content, struct stream_sink sink)
 	parallel_for(MINIMUM(threads, content->chunk_count), render_chunks, &stream);
 	for (uint32_t i = 0; i < stream.slot_count; i++)
 		buffer_deinit(&stream.slots[i].text);
+	while (stream.spare_count)
+		buffer_deinit(&stream.spares[--stream.spare_count]);
 	pthread_cond_destroy(&stream.moved);
 	pthread_mutex_destroy(&stream.lock);
 	return stream.code ? stream.code : verdict_errno(content->view, content->mark, NULL);

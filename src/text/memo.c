@@ -5,6 +5,8 @@
 enum {
 	PLACE_BITS = 16,
 	TEXT_LIMIT = 232,
+	CACHE_LINE = 64,
+	USUAL_SIZE = 3 * CACHE_LINE,
 };
 
 /* The first text to reach a place keeps it: one that is needed often tends to come early. */
@@ -21,11 +23,26 @@ static void *create_places(const void *view)
 	return lazy_array_create(1 << PLACE_BITS);
 }
 
+static struct lazy_kind places_kind = { .create = create_places, .destroy = lazy_array_destroy };
+
+static size_t place_of(memo_writer *write, uint64_t key)
+{
+	return (key + (uintptr_t)write) * 0x9e3779b97f4a7c15 >> (64 - PLACE_BITS);
+}
+
+void memo_prefetch(const struct view *view, memo_writer *write, uint64_t key)
+{
+	uintptr_t memo =
+		(uintptr_t)lazy_array_peek(view_index(view, &places_kind), place_of(write, key));
+
+	for (size_t line = 0; memo && line < USUAL_SIZE; line += CACHE_LINE)
+		__builtin_prefetch((const void *)(memo + line)); // NOLINT(*-int-to-ptr)
+}
+
 void memo_write(struct buffer *out, const struct view *view, memo_writer *write, uint64_t key)
 {
-	static struct lazy_kind kind = { .create = create_places, .destroy = lazy_array_destroy };
-	struct lazy_array *places = view_index(view, &kind);
-	size_t place = (key + (uintptr_t)write) * 0x9e3779b97f4a7c15 >> (64 - PLACE_BITS);
+	struct lazy_array *places = view_index(view, &places_kind);
+	size_t place = place_of(write, key);
 	const struct memo *found = lazy_array_peek(places, place);
 
 	if (found && found->key == key && found->write == write) {

@@ -8,3 +8,5 @@ typedef void memo_writer(struct buffer *out, const struct view *view, uint64_t k
 
 /* Appends what `write` does. The text must depend on the view and the key alone. */
 void memo_write(struct buffer *out, const struct view *view, memo_writer *write, uint64_t key);
+/* For a text that is needed soon: the cache misses of several can then overlap. */
+void memo_prefetch(const struct view *view, memo_writer *write, uint64_t key);

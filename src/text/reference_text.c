@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "code/thunks.h"
 #include "game/field.h"
+#include "text/document.h"
 #include "text/index.h"
 #include "text/lines.h"
 #include "text/memo.h"
@@ -28,6 +29,10 @@ static void write_member(struct buffer *out, const struct view *view, enum membe
 	else
 		spell_member(out, view, kind, row, context);
 }
+
+enum {
+	METHODS_PER_GROUP = 128
+};
 
 static uint64_t pack(struct reference target)
 {
@@ -99,6 +104,13 @@ void reference_write_target(struct buffer *out, const struct view *view, struct 
 void reference_write_path(struct buffer *out, const struct view *view, struct reference target)
 {
 	memo_write(out, view, write_path, pack(target));
+}
+
+static void prefetch_texts(const struct view *view, const struct references *references,
+                           memo_writer *write)
+{
+	for (size_t i = 0; i < references->found.count; i++)
+		memo_prefetch(view, write, pack(references->found.items[i].target));
 }
 
 void reference_write_body_line(struct buffer *out, const struct view *view, uint32_t method)
@@ -192,6 +204,7 @@ void reference_write_lines(struct buffer *out, const struct view *view, uint32_t
 	}
 	read_references(&references, view, method);
 	references_drop_repeats(&references);
+	prefetch_texts(view, &references, write_target);
 	for (enum reference_line line = LINE_CALLS; line <= LINE_USES; line++)
 		for (size_t i = 0; i < references.found.count && !out->failed; i++) {
 			const struct code_reference *reference = &references.found.items[i];
@@ -233,37 +246,54 @@ static void write_last_cells(struct buffer *out, const struct view *view,
 	cell_uint(out, reference->shared ? reference->shared : NONE);
 }
 
-static void write_rows(struct buffer *out, const struct view *view, uint32_t method)
+static void write_rows(struct buffer *out, const struct view *view, struct references *references,
+                       uint32_t method)
 {
-	struct references references = { 0 };
 	BUFFER_LOCAL(from, 512);
 	BUFFER_LOCAL(path, 256);
 
 	if (member_image(view->metadata, MEMBER_METHOD, method) == NONE)
 		return;
-	read_references(&references, view, method);
+	read_references(references, view, method);
 	if (view->stable) /* without sites, the rest would be copies */
-		references_drop_repeats(&references);
-	if (references.found.count) {
+		references_drop_repeats(references);
+	prefetch_texts(view, references, write_target);
+	prefetch_texts(view, references, write_path);
+	if (references->found.count) {
 		cells_identity(&from, view, MEMBER_METHOD, method);
 		cell_member(&from, view, MEMBER_METHOD, method, NULL);
 		cell_path(&path, view, MEMBER_METHOD, method);
 	}
-	for (size_t i = 0; i < references.found.count && !out->failed; i++) {
+	for (size_t i = 0; i < references->found.count && !out->failed; i++) {
 		buffer_span(out, buffer_since(&from, 0));
-		write_target_cells(out, view, &references.found.items[i]);
+		write_target_cells(out, view, &references->found.items[i]);
 		buffer_span(out, buffer_since(&path, 0));
-		write_last_cells(out, view, &references.found.items[i]);
+		write_last_cells(out, view, &references->found.items[i]);
 		cells_end_row(out);
 	}
 	out->failed |= from.failed || path.failed;
+}
+
+static uint32_t count_groups(const struct view *view)
+{
+	return document_chunks(index_method_count(view), METHODS_PER_GROUP);
+}
+
+/* The methods of a group share their scratch space. */
+static void write_group(struct buffer *out, const struct view *view, uint32_t group)
+{
+	struct range methods = document_rows(index_method_count(view), METHODS_PER_GROUP, group);
+	struct references references = { 0 };
+
+	for (uint32_t i = 0; i < methods.count && !out->failed; i++)
+		write_rows(out, view, &references, methods.first + i);
 	references_deinit(&references);
 }
 
 const struct index_table refs_table = {
 	"refs.tsv",
 	"image\ttoken\tfrom\tsite\tkind\ttarget\tpath\ttargetpath\tshared",
-	index_method_count,
-	write_rows,
-	256,
+	count_groups,
+	write_group,
+	1,
 };

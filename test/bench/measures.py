@@ -1,5 +1,6 @@
 """The rows of the table: which figures are compared, and the target for their ratio."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 LARGE, TENTH = "large", "tenth"
@@ -83,9 +84,13 @@ def opening(trial, trials):
 
 
 def scan(trial, trials):
-    arch, seconds = trial.game.arch, trial.references
-    yield Row(f"refs.tsv, {arch}, MB/s", _time(seconds), f"code {_size(trial.code_bytes)}",
-              trial.code_bytes / 1e6 / seconds, at_least=SCAN_TARGETS.get(arch))
+    """Both files need the references of the whole game, and the second also spells them all."""
+    arch = trial.game.arch
+    listing = Path("code", *trial.method_path.with_suffix(".asm").parts[1:])
+    for name, path in ("callers", listing), ("refs.tsv", "index/refs.tsv"):
+        seconds = trial.cat(path)
+        yield Row(f"{name}, {arch}, MB/s", _time(seconds), f"code {_size(trial.code_bytes)}",
+                  trial.code_bytes / 1e6 / seconds, at_least=SCAN_TARGETS.get(arch))
 
 
 MEASURES = {"start": start, "export": export, "walk": walk, "memory": memory, "scale": scale,

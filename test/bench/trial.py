@@ -146,7 +146,5 @@ class Trial:
                         sizes[cells[offset]] = int(cells[size])
         return sum(sizes.values())
 
-    @functools.cached_property
-    def references(self):
-        return self._medians(lambda: run([self.program, "--cat", "index/refs.tsv",
-                                          *self.game.files]))[0]
+    def cat(self, path):
+        return self._medians(lambda: run([self.program, "--cat", path, *self.game.files]))[0]
