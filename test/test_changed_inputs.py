@@ -9,7 +9,7 @@ import pytest
 
 from harness import cat, mount, run
 from packages import STORED, metadata_name, write, write_one, zipped
-from serving import PLAYER, read_tree
+from serving import PLAYER
 
 TABLE = "index/methods.tsv"
 
