@@ -47,6 +47,7 @@ program_sources = files(
   'mount/documents.c',
   'mount/inodes.c',
   'mount/jobs.c',
+  'mount/leases.c',
   'mount/listing.c',
   'mount/mount.c',
   'mount/pool.c',

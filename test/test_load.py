@@ -32,7 +32,8 @@ class Truth:
         self.listings = {os.path.relpath(top, folder): sorted(directories + files)
                          for top, directories, files in os.walk(folder) if top != str(folder)}
         self.large = [f"index/{name}" for name in harness.ls("index", large_game())]
-        self.large.append("layout/Assembly-CSharp.dll/Game.Crowd0")
+        self.large += ["layout/Assembly-CSharp.dll/Game.Crowd0", "export/il2cpp.h",
+                       "export/script.json"]
         self.files |= {path: harness.cat_bytes(path, large_game()) for path in self.large}
 
 

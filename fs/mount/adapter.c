@@ -89,7 +89,8 @@ static void count_and_reply(struct job *job)
 {
 	struct inquiry *inquiry = (struct inquiry *)job;
 	struct server *server = server_of(inquiry->request);
-	int code = documents_count(&server->documents, server->view, inquiry->node);
+	int code = documents_count(&server->documents, &server->chunks.leases, server->view,
+	                           inquiry->node);
 	struct stat stat;
 
 	reply_to_inquiry(inquiry, code ? code : server_stat(server, inquiry->node, &stat), &stat);

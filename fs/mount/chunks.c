@@ -24,7 +24,8 @@ struct chunk {
 void chunks_init(struct chunks *chunks)
 {
 	*chunks = (struct chunks){ .lock = PTHREAD_MUTEX_INITIALIZER,
-		                   .rendered = PTHREAD_COND_INITIALIZER };
+		                   .rendered = PTHREAD_COND_INITIALIZER,
+		                   .leases.lock = PTHREAD_MUTEX_INITIALIZER };
 	jobs_init(&chunks->renderers, parallel_core_count());
 }
 
@@ -58,6 +59,7 @@ void chunks_deinit(struct chunks *chunks)
 {
 	jobs_deinit(&chunks->renderers);
 	keep_only(chunks, 0);
+	leases_end(&chunks->leases);
 }
 
 /* `count` if it is not there. A chunk that failed is not found again. */
@@ -106,7 +108,10 @@ static void render_if_wanted(struct chunks *chunks, struct chunk *chunk)
 		return;
 	chunk->state = CHUNK_RENDERING;
 	pthread_mutex_unlock(&chunks->lock);
-	content_render(&text, &chunk->content, chunk->number);
+	struct content content = chunk->content;
+	content.view = leases_take(&chunks->leases, content.view, content.node);
+	content_render(&text, &content, chunk->number);
+	leases_give_back(chunk->content.view, content.view);
 	int code = verdict_errno(chunk->content.view, mark, &text);
 	if (code)
 		buffer_deinit(&text);

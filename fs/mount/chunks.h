@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mount/jobs.h"
+#include "mount/leases.h"
 #include "tree/content.h"
 
 enum {
@@ -15,6 +16,7 @@ struct chunks {
 	struct chunk *slots[CHUNKS_SLOT_COUNT]; /* the most recently used first */
 	unsigned count;
 	struct jobs renderers;
+	struct leases leases;
 };
 
 void chunks_init(struct chunks *chunks);

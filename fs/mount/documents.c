@@ -1,6 +1,7 @@
 #include "mount/documents.h"
 
 #include "base/sort.h"
+#include "tree/branch.h"
 #include "tree/stream.h"
 
 #include <errno.h>
@@ -15,7 +16,8 @@ struct extents {
 	const struct documents *owner;
 	struct content content;
 	int code;
-	uint64_t starts[]; /* of each chunk, and then the size */
+	_Atomic uint64_t served; /* bytes; the kernel asks for them slightly out of order */
+	uint64_t starts[];       /* of each chunk, and then the size */
 };
 
 void documents_deinit(struct documents *documents)
@@ -26,9 +28,9 @@ void documents_deinit(struct documents *documents)
 	}
 }
 
-static const struct extents *find_extents(const struct documents *documents, struct node file)
+static struct extents *find_extents(const struct documents *documents, struct node file)
 {
-	const struct extents *extents = documents->counted;
+	struct extents *extents = documents->counted;
 
 	while (extents && !node_equal(extents->content.node, file))
 		extents = extents->next;
@@ -53,18 +55,16 @@ static int note_chunk(void *context, uint32_t chunk, struct span bytes)
 	return extents->owner->cancelled ? ENOTCONN : 0;
 }
 
-int documents_count(struct documents *documents, const struct view *view, struct node file)
+/* `view` is the one that is kept; the content's may be leased. */
+static int count_content(struct documents *documents, const struct view *view,
+                         struct content content)
 {
-	const struct extents *known = find_extents(documents, file);
-
-	if (known)
-		return known->code;
-	struct content content = content_of(view, file);
 	struct extents *extents = memory_zeroed(
 		1, sizeof(*extents) + ((size_t)content.chunk_count + 1) * sizeof(uint64_t));
 	if (!extents)
 		return ENOMEM;
 	*extents = (struct extents){ .owner = documents, .content = content };
+	extents->content.view = view;
 
 	int code = stream_content(&content, (struct stream_sink){ note_chunk, extents });
 	/* A file past the limit stays so, and is costly to find out. Other failures may pass. */
@@ -75,6 +75,21 @@ int documents_count(struct documents *documents, const struct view *view, struct
 	extents->code = code;
 	while (!atomic_compare_exchange_weak(&documents->counted, &extents->next, extents))
 		continue;
+	return code;
+}
+
+int documents_count(struct documents *documents, struct leases *leases, const struct view *view,
+                    struct node file)
+{
+	const struct extents *known = find_extents(documents, file);
+
+	if (known)
+		return known->code;
+	if (file.branch->read_once) /* so that `ls -l` does not pile up the indexes of all */
+		leases_end(leases);
+	const struct view *leased = leases_take(leases, view, file);
+	int code = count_content(documents, view, content_of(leased, file));
+	leases_give_back(view, leased);
 	return code;
 }
 
@@ -98,7 +113,7 @@ static void prepare_from(const struct extents *extents, struct chunks *chunks, u
 int documents_read(const struct documents *documents, struct chunks *chunks, struct node file,
                    uint64_t offset, size_t size, struct buffer *out)
 {
-	const struct extents *extents = find_extents(documents, file);
+	struct extents *extents = find_extents(documents, file);
 
 	if (!extents || extents->code)
 		return EIO; /* the kernel reads only what it has looked up */
@@ -119,5 +134,7 @@ int documents_read(const struct documents *documents, struct chunks *chunks, str
 			return code ? code : EIO;
 		offset += part;
 	}
+	if (file.branch->read_once && (extents->served += out->size) % file_size < out->size)
+		leases_end(&chunks->leases); /* it has been read whole */
 	return 0;
 }

@@ -17,7 +17,8 @@ void documents_deinit(struct documents *documents);
 /* These give 0 or an errno. The size is EINPROGRESS until the document was counted. */
 int documents_size(const struct documents *documents, struct node file, uint64_t *ret);
 /* Takes as long as rendering the whole file on every core. */
-int documents_count(struct documents *documents, const struct view *view, struct node file);
+int documents_count(struct documents *documents, struct leases *leases, const struct view *view,
+                    struct node file);
 /* Appends the bytes, and has the chunks after them rendered if the reader is going in order. */
 int documents_read(const struct documents *documents, struct chunks *chunks, struct node file,
                    uint64_t offset, size_t size, struct buffer *out);

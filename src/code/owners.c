@@ -4,7 +4,8 @@
 #include "code/thunks.h"
 #include "game/function_index.h"
 
-/* Worked out when a shared body is first met, and kept at its place in the function index. */
+/* Worked out when a shared body is first met, and kept at half its place in the function index,
+ * where it has two entries or more. */
 struct owner_list {
 	uint32_t count;
 	uint64_t methods[];
@@ -12,7 +13,7 @@ struct owner_list {
 
 static void *owners_create(const void *game)
 {
-	return lazy_array_create(function_index_all(game).count);
+	return lazy_array_create(function_index_all(game).count / 2);
 }
 
 static struct owner_list *owners_list(const struct game *game, struct function_entries entries)
@@ -34,14 +35,17 @@ static struct owner_list *owners_list(const struct game *game, struct function_e
 		return NULL;
 	}
 	list->count = (uint32_t)sort_unique(list->methods, count);
-	return list;
+	/* The many instances of a body mostly have one definition. */
+	struct owner_list *fitted =
+		realloc(list, sizeof(*list) + list->count * sizeof(list->methods[0]));
+	return fitted ? fitted : list;
 }
 
 static struct owners owners_of_shared(const struct game *game, struct function_entries entries)
 {
 	static struct lazy_kind kind = { .create = owners_create, .destroy = lazy_array_destroy };
 	struct lazy_array *lists = game_index(game, &kind);
-	size_t position = (size_t)(entries.packed - function_index_all(game).packed);
+	size_t position = (size_t)(entries.packed - function_index_all(game).packed) / 2;
 	struct owner_list *list = lazy_array_peek(lists, position);
 
 	if (!list && lists && (list = owners_list(game, entries)))

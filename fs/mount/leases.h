@@ -1,0 +1,18 @@
+/*
+ * An export needs large indexes that nothing else uses, and is usually read once. So it is rendered
+ * through a view of its own, which is dropped afterwards with all its indexes. Safe under threads.
+ */
+#pragma once
+
+#include "tree/node.h"
+
+struct leases {
+	pthread_mutex_t lock;
+	struct lease *current;
+};
+
+/* The view to render a file through until it is given back. For most files that is `model`. */
+const struct view *leases_take(struct leases *leases, const struct view *model, struct node file);
+void leases_give_back(const struct view *model, const struct view *taken);
+/* The next taker gets a new view. The old one goes when the last has given it back. */
+void leases_end(struct leases *leases);
