@@ -99,3 +99,19 @@ def test_an_inlined_constructor_is_told_by_its_stores(target):
     ("for (;;) {level} = il2cpp_steps;", "[Note(?)]")])
 def test_what_the_code_does_not_show_is_marked(generator, expected):
     assert rewritten("elf-x86_64", generator) == expected
+
+
+@pytest.mark.parametrize("declared, expected", [
+    ("byte", "[Note(Level = 7)]"), ("long", "[Note(?)]")])
+def test_an_inlined_setter_whose_field_has_another_width(declared, expected):
+    """A wider value is cut on its way into the field, so it cannot be read back."""
+    built = build(noted(attribute("Note"), members=[
+        method("public .ctor()"), field("private int level"),
+        prop(f"public {declared} Level", set=())]), "27.1", "wasm")
+    note = built.type("NoteAttribute")
+    level = f"*(int *)(a0 + {note.fields[0].offset})"
+    for each in note.methods:
+        built.code(each).body.lines[:] = [f"{level} = a1;"] if each.name == "set_Level" else []
+    built.natives.generators[built.model.images[1]][0].lines[:] = [
+        "a0 = ((word **)a0)[1][0];", f"{level} = 7;"]
+    assert keys(f"{DOOR}/type", built)["attribute"] == expected

@@ -139,20 +139,25 @@ struct attribute_field attribute_class_field(const struct attribute_class *class
 	for (uint32_t i = 0, row; (row = class_member(class, MEMBER_FIELD, i)) != NONE; i++) {
 		struct field field = field_at(class->game, row);
 		unsigned access = field.type.flags & ACCESS_MASK;
+		unsigned width = generator_width(class->game, field.type);
 
 		if (field.storage != STORAGE_INSTANCE || field.offset == NONE ||
-		    offset - field.offset >= generator_width(class->game, field.type))
+		    offset - field.offset >= width)
 			continue;
 		uint32_t property =
 			access == ACCESS_PUBLIC ? NONE : find_property(class, only_stores, &field);
 		bool is_settable = access == ACCESS_PUBLIC && !(field.type.flags & FIELD_READONLY);
+		struct attribute_field found = { ATTRIBUTE_FIELD, is_settable ? row : NONE,
+			                         field.type, field.offset,
+			                         (uint64_t)field.offset + width };
 
-		if (property != NONE)
-			return (struct attribute_field){ ATTRIBUTE_PROPERTY, property,
-				                         property_at(class->game, property).type,
-				                         field.offset };
-		return (struct attribute_field){ ATTRIBUTE_FIELD, is_settable ? row : NONE,
-			                         field.type, field.offset };
+		if (property == NONE)
+			return found;
+		found.role = ATTRIBUTE_PROPERTY;
+		found.type = property_at(class->game, property).type;
+		/* A wider value is cut on its way into the field. */
+		found.member = generator_width(class->game, found.type) <= width ? property : NONE;
+		return found;
 	}
 	return (struct attribute_field){ .member = NONE };
 }

@@ -36,6 +36,7 @@ struct attribute_field {
 	uint32_t member; /* itself, or a property whose setter only stores to it; NONE if neither */
 	struct type type;
 	uint64_t offset;
+	uint64_t end; /* of the field, which may be wider than a property's type */
 };
 
 /* The one that covers a byte of the object. */

@@ -132,7 +132,7 @@ static bool find_named(const struct attribute_class *class, struct candidate *ca
 		if (field.member == NONE && class->constructor_count > 1)
 			return false;
 		candidate->named_count++;
-		end = field.offset + generator_width(class->game, field.type);
+		end = field.end;
 	}
 	return true;
 }

@@ -132,7 +132,7 @@ static void read_named_store(struct builder *builder, const struct trace_store *
 				trace_read(&generator->trace, builder->store_count, place, width),
 				builder->store_count);
 		builder->is_read[field.offset] = true;
-		at = field.offset + width - 1;
+		at = field.end - 1;
 	}
 }
 
