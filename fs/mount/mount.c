@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/signalfd.h>
@@ -79,12 +80,22 @@ static int catch_signals(void)
 	return signalfd(-1, &signals, SFD_CLOEXEC);
 }
 
+/* Left alone, glibc raises both limits after a large free(), and each thread keeps up to 64 MiB. */
+static void limit_idle_memory(void)
+{
+#ifdef __GLIBC__
+	mallopt(M_MMAP_THRESHOLD, 2 << 20);
+	mallopt(M_TRIM_THRESHOLD, 4 << 20);
+#endif
+}
+
 static bool serve_at(struct mount *mount, const struct view *view, const char *point, int signals,
                      struct error *err)
 {
 	struct kernel kernel;
 	struct pool pool;
 
+	limit_idle_memory();
 	detach_streams(&mount->detach);
 	if (!adapter_mount(mount->adapter, point, &kernel, err))
 		return false;
