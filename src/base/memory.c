@@ -1,6 +1,11 @@
 #include "base/memory.h"
 
 #include <stdatomic.h>
+#include <sys/mman.h>
+
+enum {
+	HUGE_PAGE = 2 << 20
+};
 
 static _Atomic uint64_t failures;
 
@@ -14,13 +19,22 @@ void memory_note_failure(void)
 	atomic_fetch_add(&failures, 1);
 }
 
-void *memory_zeroed(size_t count, size_t size)
+/* Large indexes are read at random, which with small pages misses the TLB nearly every time. */
+static void *checked(void *block, size_t size)
 {
-	void *block = calloc(count ? count : 1, size ? size : 1);
+	size_t skipped = -(uintptr_t)block % HUGE_PAGE;
 
 	if (!block)
 		memory_note_failure();
+	else if (size >= 2 * HUGE_PAGE)
+		madvise((char *)block + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE,
+		        MADV_HUGEPAGE);
 	return block;
+}
+
+void *memory_zeroed(size_t count, size_t size)
+{
+	return checked(calloc(count ? count : 1, size ? size : 1), count * size);
 }
 
 void *memory_resize(void *old, size_t count, size_t size)
@@ -30,7 +44,5 @@ void *memory_resize(void *old, size_t count, size_t size)
 
 	if (!__builtin_mul_overflow(count, size, &bytes))
 		block = realloc(old, bytes ? bytes : 1);
-	if (!block)
-		memory_note_failure();
-	return block;
+	return checked(block, bytes);
 }
