@@ -1,12 +1,14 @@
 """A game that changes while it is mounted gives the old content or EIO, and the daemon lives."""
 
 import errno
+import functools
 import os
 import shutil
 import threading
 
 import pytest
 
+from fixture import Instance, build, declare, small_game
 from harness import cat, mount, run
 from packages import STORED, metadata_name, write, write_one, zipped
 from serving import PLAYER
@@ -42,6 +44,14 @@ def mapped_file(sample, part, folder):
     return aged(write(folder, files) / name)
 
 
+@functools.cache
+def many_instances():
+    names = [f"I{number}" for number in range(1500)]
+    return build(small_game(
+        *(declare(f"public interface {name}") for name in names),
+        instances=[Instance(f"List<{name}>::Add", "List<object>::Add") for name in names]))
+
+
 each_part = pytest.mark.parametrize("part", ["metadata", "binary", "package"])
 
 
@@ -55,6 +65,20 @@ def test_file_changed_in_place_gives_eio(sample, part, change, tmp_path):
                     lambda: os.listdir(mountpoint / "literals")):
             with pytest.raises(OSError) as caught:
                 use()
+            assert caught.value.errno == errno.EIO
+
+
+@pytest.mark.parametrize("name", ["dump.cs", "script.json", "il2cpp.h"])
+def test_an_export_that_was_counted_before_the_change_gives_eio(name, tmp_path):
+    """Its indexes are dropped by the next count, and without instances there are fewer chunks."""
+    path = mapped_file(many_instances(), "package", tmp_path)
+    with mount(tmp_path) as mountpoint, open(mountpoint / "export" / name, "rb") as opened:
+        size = opened.seek(0, os.SEEK_END)
+        os.stat(mountpoint / "export/sbom.cdx.json")
+        truncate(path)
+        for offset in range(size - 1, 0, -size // 32):
+            with pytest.raises(OSError) as caught:
+                os.pread(opened.fileno(), 1, offset)
             assert caught.value.errno == errno.EIO
 
 

@@ -99,20 +99,32 @@ static struct chunk *acquire(struct chunks *chunks, const struct content *conten
 	return chunk;
 }
 
+/* Without the lock. Indexes that are built from a changed input would not fit the counted chunks.
+ */
+static int render(struct chunks *chunks, const struct chunk *chunk, struct buffer *text)
+{
+	const struct view *view = chunk->content.view;
+	struct content content = chunk->content;
+	struct mark mark = verdict_mark();
+	int code = verdict_errno(view, mark, NULL);
+
+	if (code)
+		return code;
+	content.view = leases_take(&chunks->leases, view, content.node);
+	content_render(text, &content, chunk->number);
+	leases_give_back(view, content.view);
+	return verdict_errno(view, mark, text);
+}
+
 static void render_if_wanted(struct chunks *chunks, struct chunk *chunk)
 {
-	struct mark mark = verdict_mark();
 	struct buffer text = { 0 };
 
 	if (chunk->state != CHUNK_WANTED)
 		return;
 	chunk->state = CHUNK_RENDERING;
 	pthread_mutex_unlock(&chunks->lock);
-	struct content content = chunk->content;
-	content.view = leases_take(&chunks->leases, content.view, content.node);
-	content_render(&text, &content, chunk->number);
-	leases_give_back(chunk->content.view, content.view);
-	int code = verdict_errno(chunk->content.view, mark, &text);
+	int code = render(chunks, chunk, &text);
 	if (code)
 		buffer_deinit(&text);
 	pthread_mutex_lock(&chunks->lock);

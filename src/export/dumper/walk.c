@@ -157,7 +157,8 @@ struct walker walker_of_chunk(const struct view *view, uint32_t chunk)
 {
 	const struct walk *walk = walk_of(view);
 
-	if (!walk)
+	/* The chunks may have been counted with another walk, before the inputs changed. */
+	if (!walk || chunk >= walk->cuts.count - 1)
 		return whole_walker(view, NULL);
 	return walker_between(view, walk, walk->cuts.items[chunk], walk->cuts.items[chunk + 1]);
 }
