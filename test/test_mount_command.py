@@ -1,6 +1,7 @@
 """Mounting and unmounting."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -94,6 +95,15 @@ def test_options_of_libfuse_and_of_fstab(sample, point):
     source, _, options = mount_entry(point)
     assert source == "my,game" and {"ro", "noexec", "default_permissions"} <= set(options)
     assert (point / "info").read_bytes() == cat_bytes("info", sample, "-ostable")
+
+
+def test_a_capability_option_leaves_the_other_capabilities_as_chosen(sample, point, tmp_path):
+    async_read, auto_invalidate, readdirplus, readdirplus_auto = 1, 1 << 12, 1 << 13, 1 << 14
+    log = tmp_path / "log"
+    with log.open("wb") as output, daemon(point, sample, "-d", "-osync_read", stderr=output):
+        os.listdir(point)
+    reply = int(re.findall(r"^ +flags=(0x\w+)$", log.read_text(), re.M)[0], 16)
+    assert reply & (async_read | auto_invalidate | readdirplus | readdirplus_auto) == readdirplus
 
 
 def test_auto_unmount_can_see_that_the_daemon_died(sample, point, tmp_path):

@@ -39,6 +39,20 @@ static uint32_t thread_of(fuse_req_t request)
 	return (uint32_t)fuse_req_ctx(request)->pid;
 }
 
+/* From 3.17 libfuse has two sets of flags, and refuses the mount if both are changed. */
+static void set_capability(struct fuse_conn_info *connection, unsigned flag, bool is_wanted)
+{
+#if FUSE_VERSION >= FUSE_MAKE_VERSION(3, 17)
+	if (is_wanted)
+		fuse_set_feature_flag(connection, flag);
+	else
+		fuse_unset_feature_flag(connection, flag);
+#else
+	connection->want &= ~flag;
+	connection->want |= is_wanted ? connection->capable & flag : 0;
+#endif
+}
+
 static void on_init(void *context, struct fuse_conn_info *connection)
 {
 	struct adapter *adapter = context;
@@ -48,10 +62,11 @@ static void on_init(void *context, struct fuse_conn_info *connection)
 	if (adapter->options->auto_unmount)
 		adapter->capabilities &= ~FUSE_CAP_NO_OPENDIR_SUPPORT;
 	connection->max_read = (unsigned)adapter->options->max_read;
-	connection->want &= ~(FUSE_CAP_AUTO_INVAL_DATA | FUSE_CAP_READDIRPLUS_AUTO);
-	connection->want |=
-		connection->capable &
-		(FUSE_CAP_CACHE_SYMLINKS | FUSE_CAP_PARALLEL_DIROPS | FUSE_CAP_EXPLICIT_INVAL_DATA);
+	set_capability(connection, FUSE_CAP_AUTO_INVAL_DATA, false);
+	set_capability(connection, FUSE_CAP_READDIRPLUS_AUTO, false);
+	set_capability(connection, FUSE_CAP_CACHE_SYMLINKS, true);
+	set_capability(connection, FUSE_CAP_PARALLEL_DIROPS, true);
+	set_capability(connection, FUSE_CAP_EXPLICIT_INVAL_DATA, true);
 	fuse_apply_conn_info_opts(adapter->tuning, connection);
 }
 
