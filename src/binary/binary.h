@@ -125,15 +125,8 @@ void binary_each_import(const struct binary *binary,
                         bool (*visit)(void *context, struct span name, uint64_t va), void *context);
 
 /*
- * Visits the function starts (without the Thumb bit) that the unwind tables or the format itself
- * list, in any order. `size` is 0 where only the start is known.
- */
-void binary_each_function(const struct binary *binary,
-                          void (*visit)(void *context, uint64_t va, uint64_t size), void *context);
-
-/*
- * The same for one address, by searching the sorted table in place: the first listed start or
- * end above `va`. False if the binary has no such table or there is none.
+ * The first function start (without the Thumb bit) or end above `va` that the unwind tables or the
+ * format itself list. False if the binary has no such table or there is none.
  */
 bool binary_function_bound(const struct binary *binary, uint64_t va, uint64_t *ret);
 

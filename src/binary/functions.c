@@ -77,16 +77,6 @@ bool functions_start_at(const struct function_table *table, uint64_t rva)
 	return count && table->start(table, count - 1) == rva;
 }
 
-void binary_each_function(const struct binary *binary,
-                          void (*visit)(void *context, uint64_t va, uint64_t size), void *context)
-{
-	const struct function_table *table = &binary->details->functions;
-
-	for (size_t i = 0; i < table->count; i++)
-		visit(context, binary->base + table->start(table, i),
-		      table->size ? table->size(binary, i) : 0);
-}
-
 bool binary_function_bound(const struct binary *binary, uint64_t va, uint64_t *ret)
 {
 	const struct function_table *table = &binary->details->functions;

@@ -13,14 +13,6 @@ static inline bool touch_symbol(void *context, struct span name, uint64_t va)
 	return true;
 }
 
-static inline void bound_function(void *binary, uint64_t va, uint64_t size)
-{
-	uint64_t bound;
-
-	(void)size;
-	fuzz_require(!binary_function_bound(binary, va, &bound) || bound > va);
-}
-
 static inline void probe_address(const struct binary *binary, size_t file_size, uint64_t va)
 {
 	struct span text;
@@ -59,7 +51,8 @@ static inline struct binary *executable_exercise(struct span file, enum binary_f
 	fuzz_touch(binary->build_id);
 	fuzz_require(*binary_format_name(binary) && *binary_cpu_name(binary));
 	binary_each_symbol(binary, touch_symbol, NULL);
-	binary_each_function(binary, bound_function, binary);
+	for (uint64_t va = 0, bound; binary_function_bound(binary, va, &bound); va = bound)
+		fuzz_require(bound > va);
 	binary_packing_sign(binary);
 	return binary;
 }

@@ -80,11 +80,6 @@ static inline bool write_symbol(void *out, struct span name, uint64_t va)
 	return true;
 }
 
-static inline void write_function(void *out, uint64_t va, uint64_t size)
-{
-	buffer_printf(out, "%llx+%llx ", (unsigned long long)va, (unsigned long long)size);
-}
-
 static inline void assert_symbols(const struct binary *binary, const char *expected)
 {
 	BUFFER_LOCAL(out, 256);
@@ -93,11 +88,14 @@ static inline void assert_symbols(const struct binary *binary, const char *expec
 	assert_written(&out, expected);
 }
 
-static inline void assert_functions(const struct binary *binary, const char *expected)
+/* A start whose end is known has a "+". */
+static inline void assert_function_bounds(const struct binary *binary, const char *expected)
 {
 	BUFFER_LOCAL(out, 256);
 
-	binary_each_function(binary, write_function, &out);
+	for (uint64_t va = 0; binary_function_bound(binary, va, &va);)
+		buffer_printf(&out, "%llx%s ", (unsigned long long)va,
+		              binary_function_is_bounded(binary, va) ? "+" : "");
 	assert_written(&out, expected);
 }
 

@@ -177,7 +177,7 @@ static void check_frames(void)
 {
 	struct binary *binary = image_open(&elf, 0);
 
-	assert_functions(binary, "1000+30 1040+20 ");
+	assert_function_bounds(binary, "1000+ 1030 1040+ 1060 ");
 	assert_int_equal(look_up(binary_function_bound, binary, 0), CODE);
 	assert_int_equal(look_up(binary_function_bound, binary, CODE), CODE + 0x30);
 	assert_int_equal(look_up(binary_function_bound, binary, CODE + 0x30), CODE + 0x40);

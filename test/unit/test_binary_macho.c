@@ -113,7 +113,7 @@ TEST(the_text_segment_is_split_and_its_functions_listed)
 	assert_false(binary_is_mapped(binary, 0, 1));
 	assert_true(binary_is_code_pointer(binary, BASE + CODE));
 	assert_false(binary_is_code_pointer(binary, BASE + STRINGS));
-	assert_functions(binary, "100000400+0 100000410+0 ");
+	assert_function_bounds(binary, "100000400+ 100000410+ ");
 	assert_true(span_is(binary->build_id, "0123456789abcdef"));
 	binary_close(binary);
 }

@@ -91,7 +91,7 @@ TEST(chained_rows_belong_to_their_function)
 	link_directory(3, 36);
 	struct binary *binary = image_open(&pe, 0);
 
-	assert_functions(binary, "10001000+28 10001028+8 ");
+	assert_function_bounds(binary, "10001000+ 10001028+ 10001030 ");
 	binary_close(binary);
 }
 
@@ -103,7 +103,7 @@ TEST(arm64_lengths_are_packed_or_apart)
 	link_directory(3, 16);
 	struct binary *binary = image_open(&pe, 0);
 
-	assert_functions(binary, "10001000+14 10001020+c ");
+	assert_function_bounds(binary, "10001000+ 10001014 10001020+ 1000102c ");
 	binary_close(binary);
 }
 
