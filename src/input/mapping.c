@@ -76,12 +76,6 @@ bool mapping_open_file(const char *path, int *ret_fd, struct stat *ret_status, s
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 
-	if (fd >= 0 && fd <= STDERR_FILENO) { /* detaching would overwrite it */
-		int low = fd;
-
-		fd = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-		close(low);
-	}
 	if (fd < 0)
 		return fail_with_errno(err);
 	if (fstat(fd, ret_status) != 0 || !S_ISREG(ret_status->st_mode)) {
