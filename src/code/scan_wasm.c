@@ -49,15 +49,14 @@ static void wasm_local(struct wasm_machine *machine, const struct wasm_instructi
 
 static void wasm_load(struct wasm_machine *machine, const struct wasm_instruction *in)
 {
-	static const uint8_t widths[] = { 4, 8, 4, 8, 1, 1, 2, 2, 1, 1, 2, 2, 4, 4 };
+	uint8_t width = (uint8_t)abs(wasm_access_width(in->opcode));
 	struct wasm_operand base = wasm_peek(&machine->stack, 0);
 	uint32_t bases[WASM_CHOICE_LIMIT];
 
 	for (unsigned i = wasm_numbers_of(&machine->stack, base, bases); i--;)
-		wasm_emit(machine,
-		          (struct scan_event){ .kind = SCAN_LOAD,
-		                               .value = bases[i] + (uint32_t)in->first,
-		                               .width = widths[in->opcode - WASM_I32_LOAD] });
+		wasm_emit(machine, (struct scan_event){ .kind = SCAN_LOAD,
+		                                        .value = bases[i] + (uint32_t)in->first,
+		                                        .width = width });
 	wasm_drop(&machine->stack, 1);
 	wasm_push(&machine->stack,
 	          (struct wasm_operand){ base.value + (uint32_t)in->first,

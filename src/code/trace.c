@@ -9,8 +9,6 @@ enum {
 	SHARED_WORK_LIMIT = 1 << 27,
 	WORK_PER_BYTE = 256,
 	CALL_LIMIT = 4096,
-	/* Far from zero, so that the frame's offsets do not wrap. */
-	STACK_START = 1 << 30,
 	VECTOR_COUNT = 32,
 };
 
@@ -117,7 +115,7 @@ void machine_jump(struct machine *machine, struct trace_value target)
 static void machine_enter(struct machine *machine)
 {
 	const struct convention *convention = machine->convention;
-	struct trace_value stack = { TRACE_STACK, STACK_START };
+	struct trace_value stack = { TRACE_STACK, MACHINE_STACK_START };
 
 	for (unsigned reg = 0; reg < MACHINE_REGISTER_COUNT; reg++)
 		machine->registers[reg] = TRACE_NOT_KNOWN;

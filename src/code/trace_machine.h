@@ -8,6 +8,8 @@ enum {
 	MACHINE_REGISTER_COUNT = 33,
 	MACHINE_NO_REGISTER = MACHINE_REGISTER_COUNT - 1,
 	MACHINE_VECTOR_SIZE = 16,
+	/* Far from zero, so that the frame's offsets do not wrap. */
+	MACHINE_STACK_START = 1 << 30,
 };
 
 /* A calling convention. Registers have the numbers that instructions give them. */

@@ -7,14 +7,12 @@ enum {
 	LOCAL_LIMIT = 128,
 	OPERAND_LIMIT = 64,
 	BLOCK_LIMIT = 128,
-	STACK_START = 1 << 30,
 };
 
 enum {
 	WASM_RETURN = 0x0f,
 	WASM_GLOBAL_GET = 0x23,
 	WASM_GLOBAL_SET = 0x24,
-	WASM_LAST_STORE = 0x3e,
 	WASM_LAST_CONST = 0x44,
 	WASM_I32_SUB = 0x6b,
 	WASM_I32_AND = 0x71,
@@ -82,15 +80,13 @@ static void leave(struct runner *runner, uint64_t levels)
 
 static void open_block(struct runner *runner, const struct wasm_instruction *in)
 {
-	const int64_t no_result = -0x40;
-
 	if (in->opcode == WASM_IF)
 		pop(runner);
 	runner->machine->has_stopped |= runner->depth == BLOCK_LIMIT || (int64_t)in->first >= 0;
 	if (runner->machine->has_stopped)
 		return;
 	runner->blocks[runner->depth++] = (struct block){ runner->height, in->opcode == WASM_LOOP,
-		                                          (int64_t)in->first != no_result };
+		                                          (int64_t)in->first != WASM_NO_RESULT };
 	if (in->opcode == WASM_IF && machine_branches(runner->machine))
 		skip(runner, 0, true);
 }
@@ -124,10 +120,7 @@ static void call(struct runner *runner, const struct wasm_instruction *in)
 
 static void transfer(struct runner *runner, const struct wasm_instruction *in)
 {
-	/* From i32.load to i64.store32; a load that extends the sign is negative. */
-	static const int8_t widths[] = { 4,  8, 4, 8, -1, 1, -2, 2, -1, 1, -2, 2,
-		                         -4, 4, 4, 8, 4,  8, 1,  2, 1,  2, 4 };
-	int width = (int)widths[in->opcode - WASM_I32_LOAD];
+	int width = wasm_access_width(in->opcode);
 	struct trace_value value = in->opcode > WASM_LAST_LOAD ? pop(runner) : TRACE_NOT_KNOWN;
 	struct trace_value address = trace_offset(pop(runner), in->first);
 
@@ -148,7 +141,7 @@ static void use_variable(struct runner *runner, const struct wasm_instruction *i
 
 		/* The one global that compiled C++ reads before it writes is the stack pointer. */
 		push(runner, trace_loaded_from(runner->machine->trace, value)
-		                     ? (struct trace_value){ TRACE_STACK, STACK_START }
+		                     ? (struct trace_value){ TRACE_STACK, MACHINE_STACK_START }
 		                     : value);
 	} else if (in->first >= LOCAL_LIMIT) {
 		runner->machine->has_stopped = true;

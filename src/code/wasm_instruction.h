@@ -29,6 +29,7 @@ enum wasm_opcode {
 	WASM_I32_LOAD = 0x28,
 	WASM_LAST_LOAD = 0x35,
 	WASM_I32_STORE = 0x36,
+	WASM_LAST_STORE = 0x3e,
 	WASM_I32_CONST = 0x41,
 	WASM_I32_ADD = 0x6a,
 };
@@ -74,6 +75,19 @@ static inline bool wasm_opens_block(uint32_t opcode)
 static inline bool wasm_closes_block(uint32_t opcode)
 {
 	return opcode == WASM_END || opcode == WASM_DELEGATE;
+}
+
+/* The block type of one that gives nothing. */
+#define WASM_NO_RESULT (-0x40)
+
+/* The bytes that a load or store of a number moves; negative for a load that extends the sign. */
+static inline int wasm_access_width(uint32_t opcode)
+{
+	static const int widths[WASM_LAST_STORE - WASM_I32_LOAD + 1] = {
+		4, 8, 4, 8, -1, 1, -2, 2, -1, 1, -2, 2, -4, 4, 4, 8, 4, 8, 1, 2, 1, 2, 4,
+	};
+
+	return widths[opcode - WASM_I32_LOAD];
 }
 
 /* Moves from the start of a body to its first instruction. */

@@ -1,7 +1,5 @@
 #include "code/wasm_stack.h"
 
-#define WASM_NO_RESULT (-0x40)
-
 struct wasm_frame {
 	uint32_t height;
 	bool has_result;

@@ -3,7 +3,6 @@
 #include <math.h>
 
 enum {
-	WASM_NO_RESULT = 0x40,
 	WASM_REF_NULL = 0xd0,
 	/* Smaller numbers are easier to read in decimal; larger ones are often addresses. */
 	DECIMAL_LIMIT = 1024,
@@ -33,7 +32,7 @@ static void write_block_type(struct buffer *out, int64_t type)
 	if (type >= 0) {
 		buffer_text(out, " (type");
 		write_index(out, (uint64_t)type);
-	} else if ((type & 0x7f) != WASM_NO_RESULT) {
+	} else if (type != WASM_NO_RESULT) {
 		buffer_text(out, " (result ");
 		wasm_text_write_type(out, type & 0x7f);
 	} else {
