@@ -1,3 +1,4 @@
+#include "code/scan.h"
 #include "command/check.h"
 #include "command/extract.h"
 #include "command/options.h"
@@ -43,6 +44,15 @@ static void warn_of_no_binary(const struct game *game)
 	fprintf(stderr, "il2cppfs: warning: %s\n", warning.text);
 }
 
+/* A table has no place to say why it is empty. */
+static void warn_of_unread_code(const struct binary *binary)
+{
+	if (scan_obstacle(binary))
+		fprintf(stderr,
+		        "il2cppfs: warning: index/refs.tsv is empty and no calls are shown: %s\n",
+		        scan_obstacle(binary));
+}
+
 static bool run_on_game(const struct options *options, struct mount *mount, struct error *err)
 {
 	struct game *game;
@@ -52,6 +62,8 @@ static bool run_on_game(const struct options *options, struct mount *mount, stru
 		return false;
 	if (!game->binary && !options->game.input.no_binary && !options->quiet)
 		warn_of_no_binary(game);
+	if (game->binary && !options->quiet)
+		warn_of_unread_code(game->binary);
 	bool done = view_init(&view, game, options->stable) || error_no_memory(err);
 	if (done) {
 		done = run_action(options, mount, &view, err);

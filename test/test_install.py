@@ -156,6 +156,15 @@ def test_a_missing_library_is_named(library, make, minimal, full, tmp_path):
     assert "offset: " in command(full / "bin/il2cppfs", *arguments)
 
 
+def test_code_that_cannot_be_read_is_warned_of(minimal):
+    arguments = [minimal / "bin/il2cppfs", "--cat", "index/refs.tsv",
+                 fixture.build(target="pe-x86_64")]
+    done = subprocess.run(arguments, capture_output=True, text=True, check=True)
+    assert len(harness.lines(done.stdout)) == 1
+    assert re.fullmatch(r"il2cppfs: warning: index/refs.tsv is empty .* Zydis .*\n", done.stderr)
+    assert subprocess.run([*arguments, "-q"], capture_output=True, check=True).stderr == b""
+
+
 def test_demo(release, full):
     harness.need_fuse()
     try:
