@@ -290,12 +290,12 @@ static void leave(void)
 	received = (struct fuse_buf){ 0 };
 }
 
-static bool store(void *session, uint64_t inode, struct span bytes)
+static void store(void *session, uint64_t inode, struct span bytes)
 {
 	struct fuse_bufvec data = FUSE_BUFVEC_INIT(bytes.size);
 
 	data.buf[0].mem = (void *)bytes.data;
-	return fuse_lowlevel_notify_store(session, inode, 0, &data, FUSE_BUF_NO_SPLICE) != -ENOENT;
+	fuse_lowlevel_notify_store(session, inode, 0, &data, FUSE_BUF_NO_SPLICE);
 }
 
 static void forget_listing(void *session, uint64_t inode)

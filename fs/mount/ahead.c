@@ -17,6 +17,13 @@ void ahead_deinit(struct ahead *ahead)
 	buffer_deinit(&ahead->files);
 }
 
+static void drop_taken(struct ahead *ahead)
+{
+	ahead->files.size -= ahead->first;
+	memmove(ahead->files.data, ahead->files.data + ahead->first, ahead->files.size);
+	ahead->first = 0;
+}
+
 /* False at the end of the walk, and at a file that could not be kept. */
 static bool advance(struct ahead *ahead)
 {
@@ -33,8 +40,6 @@ static bool advance(struct ahead *ahead)
 	}
 	if (node_ops(file)->format != NODE_TEXT)
 		return false;
-	node_write_name(&text, view, file); /* a directory's names are made at first use */
-	text.size = 0;
 	node_ops(file)->render(&text, view, file);
 	/* The listing that takes the file finds out whether the inputs have changed. */
 	if (!text.failed && verdict_mark().memory_failures == mark.memory_failures)
@@ -47,10 +52,8 @@ bool ahead_step(struct ahead *ahead)
 {
 	if (pthread_mutex_trylock(&ahead->lock) != 0)
 		return false;
-	if (ahead->first > READY_BYTES) {
-		push_batch_drop(&ahead->files, ahead->first);
-		ahead->first = 0;
-	}
+	if (ahead->first > READY_BYTES)
+		drop_taken(ahead);
 	bool steps = ahead->directory.branch && ahead->files.size - ahead->first < READY_BYTES;
 	if (steps && !advance(ahead))
 		ahead->directory.branch = NULL;

@@ -22,9 +22,8 @@ struct kernel {
 	/* Releases what this thread holds. */
 	void (*leave)(void);
 
-	/* Puts a whole file in the page cache. Waits while a read of that file is unanswered. False
-	 * if the kernel does not know the inode. */
-	bool (*store)(void *session, uint64_t inode, struct span bytes);
+	/* Puts a whole file in the page cache. Waits while a read of that file is unanswered. */
+	void (*store)(void *session, uint64_t inode, struct span bytes);
 	/* Drops a directory's listing from the cache. */
 	void (*forget_listing)(void *session, uint64_t inode);
 };

@@ -89,10 +89,8 @@ int listing_fill(struct server *server, const struct listing *listing)
 	/* The thread is back, so the kernel has made the inodes of its last reply. */
 	struct reader_visit visit = readers_begin_listing(&server->readers, listing->thread, inode);
 	struct push_target target = { inode, listing->thread };
-	if (visit.batch_is_lent)
-		server->push.is_overtaken = true;
 	if (push_claim(&server->push, target, visit.has_read))
-		push_store(&server->push, target, &visit.batch, false);
+		push_store(&server->push, target, &visit.batch);
 	else
 		visit.appetite = MINIMUM(visit.appetite, APPETITE_ATTRIBUTES);
 	visit.batch.size = 0;
@@ -103,8 +101,6 @@ int listing_fill(struct server *server, const struct listing *listing)
 	int code = verdict_errno(server->view, mark, NULL);
 	if (code)
 		visit.batch.size = 0;
-	if (visit.batch.size)
-		server->last_lister = listing->thread;
 	readers_end_listing(&server->readers, listing->thread, &visit, files);
 	if (files && listing->offset == 0 && !visit.has_read && server->pushes)
 		relist_note(&server->relist, inode);

@@ -63,12 +63,10 @@ static void park(struct pool *pool)
 {
 	pthread_mutex_lock(&pool->lock);
 	pool->parked++;
-	pool->awake--;
 	while (!pool->calls && !pool->stopping)
 		pthread_cond_wait(&pool->called, &pool->lock);
 	pool->calls -= pool->calls > 0;
 	pool->parked--;
-	pool->awake++;
 	pthread_mutex_unlock(&pool->lock);
 }
 
@@ -86,10 +84,8 @@ static void *answer_requests(void *argument)
 	struct pool *pool = argument;
 	struct patience patience = { 0 };
 
-	pool->awake++;
 	while (!pool->stopping) {
-		server_work_ahead(pool->server,
-		                  pool->spins && !patience.skips_left && pool->awake == 1);
+		server_work_ahead(pool->server);
 		if (atomic_exchange(&pool->has_listener, true)) {
 			park(pool);
 			continue;
@@ -171,12 +167,9 @@ void pool_supervise(struct pool *pool, int quit_fd)
 	const struct timespec tick = { .tv_nsec = TICK_NANOSECONDS };
 	struct pollfd quit = { .fd = quit_fd, .events = POLLIN };
 
-	for (uint64_t requests = 0; !pool->stopping;) {
-		/* A reader that waits for its files to be stored is not helped by another thread.
-		 */
-		bool is_storing_briskly = pool->server->push.storing && pool->requests != requests;
-		requests = pool->requests;
-		if (!pool->has_listener && !is_storing_briskly && kernel_has_request(pool->kernel))
+	while (!pool->stopping) {
+		uint64_t requests = pool->requests;
+		if (!pool->has_listener && kernel_has_request(pool->kernel))
 			call_thread(pool);
 		if (ppoll(&quit, 1, &tick, NULL) > 0) {
 			if (push_stop(&pool->server->push))

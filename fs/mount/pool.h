@@ -23,7 +23,6 @@ struct pool {
 	atomic_bool stopping;
 	atomic_bool has_listener;
 	atomic_bool supervisor_sleeps;
-	atomic_uint awake;
 	_Atomic uint64_t requests;
 
 	pthread_mutex_t lock;

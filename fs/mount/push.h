@@ -2,7 +2,7 @@
  * Files that go into the kernel's page cache before they are read, which saves a round trip each.
  *
  * Storing waits for the page that an unanswered read has locked, and not even SIGKILL ends that
- * wait. So files are stored only while the reader that they are meant for is held up by us, and
+ * wait. So files are stored only while the reader that they are meant for waits for an answer, and
  * only in a place, a directory or a block of one, where no other reader has been seen. If a read
  * slips in even so, the pool has another thread for it.
  */
@@ -24,8 +24,6 @@ struct push {
 	atomic_bool stopped;
 	atomic_uint threads; /* that answer requests; all but one may be storing */
 	atomic_uint storing;
-	atomic_bool
-		is_overtaken; /* another thread has answered the reader that one keeps pace with */
 	_Atomic uint64_t claims[PUSH_CLAIM_COUNT]; /* a place's hash above its reader's thread */
 };
 
@@ -39,8 +37,6 @@ struct push_file {
 
 /* The file that begins at `*position`, which then moves past it. */
 struct push_file push_batch_next(const struct buffer *batch, size_t *position);
-/* Removes the files before a position. */
-void push_batch_drop(struct buffer *batch, size_t position);
 
 /* A place is named by the inode of its directory, or of its first file. */
 struct push_target {
@@ -50,11 +46,7 @@ struct push_target {
 
 /* Notes a reader in a place. A free one becomes its own if it `takes` it. True if it is its own. */
 bool push_claim(struct push *push, struct push_target target, bool takes);
-/*
- * Stores files for as long as the place is the reader's own, and removes them from the batch. Skips
- * those that the kernel does not know; or, if it is still making their inodes, keeps pace with it.
- */
-void push_store(struct push *push, struct push_target target, struct buffer *batch,
-                bool keeps_pace);
+/* Stores files for as long as the place is the reader's own. The kernel must know their inodes. */
+void push_store(struct push *push, struct push_target target, const struct buffer *batch);
 /* Ends all storing. False while some is still under way: keep answering requests, and ask again. */
 bool push_stop(struct push *push);

@@ -55,7 +55,6 @@ uint64_t readers_note_read(struct readers *readers, uint32_t thread)
 	struct reader_state *reader = lock_reader(readers, thread);
 	uint64_t reads = ++reader->reads;
 
-	reader->reads_amid_listings |= reader->is_amid_listing;
 	add_credit(&reader->content_credit, CREDIT_EARNED);
 	pthread_mutex_unlock(&readers->lock);
 	return reads;
@@ -89,22 +88,11 @@ struct reader_visit readers_begin_listing(struct readers *readers, uint32_t thre
 		.has_read = reader->reads > 0,
 		.credit = (uint32_t)*credit_of(reader, reader->appetite),
 		.goes_forward = reader->goes_forward,
-		.batch_is_lent = reader->batch_is_lent,
 		.batch = reader->batch,
 	};
-	reader->batch_is_lent = false;
 	reader->batch = (struct buffer){ 0 };
 	pthread_mutex_unlock(&readers->lock);
 	return visit;
-}
-
-static void keep_batch(struct reader_state *reader, struct buffer *batch)
-{
-	buffer_deinit(&reader->batch);
-	if (batch->size)
-		reader->batch = *batch;
-	else
-		buffer_deinit(batch);
 }
 
 void readers_end_listing(struct readers *readers, uint32_t thread, struct reader_visit *visit,
@@ -113,35 +101,10 @@ void readers_end_listing(struct readers *readers, uint32_t thread, struct reader
 	struct reader_state *reader = lock_reader(readers, thread);
 
 	add_credit(credit_of(reader, visit->appetite), -(int64_t)file_count);
-	reader->is_amid_listing = file_count > 0;
-	keep_batch(reader, &visit->batch);
-	pthread_mutex_unlock(&readers->lock);
-}
-
-struct buffer readers_borrow_batch(struct readers *readers, uint32_t thread,
-                                   uint64_t *ret_directory)
-{
-	struct reader_state *reader = lock_reader(readers, thread);
-	struct buffer batch = { 0 };
-
-	if (reader->batch.size && !reader->reads_amid_listings) {
-		batch = reader->batch;
-		reader->batch = (struct buffer){ 0 };
-		reader->batch_is_lent = true;
-		*ret_directory = reader->directory;
-	}
-	pthread_mutex_unlock(&readers->lock);
-	return batch;
-}
-
-void readers_return_batch(struct readers *readers, uint32_t thread, struct buffer *batch)
-{
-	struct reader_state *reader = lock_reader(readers, thread);
-
-	if (reader->batch_is_lent)
-		keep_batch(reader, batch);
-	else /* it has listed on */
-		buffer_deinit(batch);
-	reader->batch_is_lent = false;
+	buffer_deinit(&reader->batch);
+	if (visit->batch.size)
+		reader->batch = visit->batch;
+	else
+		buffer_deinit(&visit->batch);
 	pthread_mutex_unlock(&readers->lock);
 }

@@ -33,9 +33,6 @@ struct readers {
 		uint64_t directory; /* the inode that it is listing */
 		enum appetite appetite;
 		bool goes_forward;
-		bool is_amid_listing;
-		bool reads_amid_listings;
-		bool batch_is_lent;
 		struct buffer batch; /* the files of its last reply, to push */
 	} slots[READERS_SLOT_COUNT];
 };
@@ -52,9 +49,8 @@ bool readers_enter_block(struct readers *readers, uint32_t thread, uint64_t bloc
 struct reader_visit {
 	enum appetite appetite; /* the same for all of one directory */
 	bool has_read;
-	uint32_t credit;    /* for that appetite */
-	bool goes_forward;  /* its last directory came just before this one */
-	bool batch_is_lent; /* and so is not here */
+	uint32_t credit;   /* for that appetite */
+	bool goes_forward; /* its last directory came just before this one */
 	struct buffer batch;
 };
 
@@ -63,8 +59,3 @@ struct reader_visit readers_begin_listing(struct readers *readers, uint32_t thre
                                           uint64_t directory);
 void readers_end_listing(struct readers *readers, uint32_t thread, struct reader_visit *visit,
                          uint32_t file_count);
-
-/* Its batch and directory, if it is known to list a directory to the end before it reads a file. */
-struct buffer readers_borrow_batch(struct readers *readers, uint32_t thread,
-                                   uint64_t *ret_directory);
-void readers_return_batch(struct readers *readers, uint32_t thread, struct buffer *batch);

@@ -50,28 +50,8 @@ void server_deinit(struct server *server)
 	relist_deinit(&server->relist);
 }
 
-/*
- * The reader is making the inodes of a listing, and will ask for the rest before it opens a file.
- * Storing takes about as long, so the two are done side by side.
- */
-static void push_behind_listing(struct server *server, uint32_t thread)
+void server_work_ahead(struct server *server)
 {
-	struct push_target target = { .thread = thread };
-
-	server->push.is_overtaken = false;
-	struct buffer batch = readers_borrow_batch(&server->readers, thread, &target.place);
-	if (!batch.size)
-		return;
-	push_store(&server->push, target, &batch, true);
-	readers_return_batch(&server->readers, thread, &batch);
-}
-
-void server_work_ahead(struct server *server, bool has_spare_core)
-{
-	uint32_t lister = atomic_exchange(&server->last_lister, 0);
-
-	if (lister && has_spare_core)
-		push_behind_listing(server, lister);
 	while (ahead_step(&server->ahead) && !kernel_has_request(server->push.kernel))
 		continue;
 }
@@ -185,7 +165,7 @@ static void push_block(struct server *server, struct node file, uint32_t thread)
 		               buffer_since(&text, 0));
 	}
 	if (verdict_errno(server->view, mark, &text) == 0)
-		push_store(&server->push, target, &batch, false);
+		push_store(&server->push, target, &batch);
 }
 
 static void anticipate(struct server *server, struct node file, uint32_t thread)

@@ -22,7 +22,6 @@ struct server {
 	struct readers readers;
 	struct ahead ahead;
 	struct push push;
-	_Atomic uint32_t last_lister; /* a thread that has just been sent files to push */
 	struct relist relist;
 };
 
@@ -31,9 +30,8 @@ void server_init(struct server *server, const struct view *view, const struct ke
 /* Ends the background work, which may still answer requests. */
 void server_deinit(struct server *server);
 
-/* Works towards the requests to come, until one waits. With a spare core, this thread
- * alone answers requests, and runs beside the reader. */
-void server_work_ahead(struct server *server, bool has_spare_core);
+/* Works towards the requests to come, until one waits. */
+void server_work_ahead(struct server *server);
 
 /* `thread` is the caller's, as the kernel gives it. */
 int server_lookup(struct server *server, struct node directory, const char *name, uint32_t thread,
