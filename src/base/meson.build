@@ -3,6 +3,7 @@ decoder_sources += files(
   'buffer.c',
   'error.c',
   'escape.c',
+  'groups.c',
   'hash.c',
   'lazy.c',
   'memory.c',

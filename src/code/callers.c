@@ -1,15 +1,11 @@
 #include "code/callers.h"
 
+#include "base/groups.h"
 #include "base/parallel.h"
 #include "code/references.h"
 
 enum {
 	METHODS_PER_BATCH = 512
-};
-
-struct caller_index {
-	uint32_t *starts; /* by callee, into `callers`; one more for the end */
-	uint32_t *callers;
 };
 
 struct call_edge {
@@ -62,42 +58,27 @@ static void callers_scan_batch(void *context, size_t number)
 	references_deinit(&references);
 }
 
-static void callers_destroy(void *pointer)
+/* By callee. The batches are in the callers' order, which this keeps. */
+static struct groups *callers_gather(const struct call_survey *survey, size_t batch_count)
 {
-	struct caller_index *index = pointer;
-
-	if (index) {
-		free(index->starts);
-		free(index->callers);
-	}
-	free(index);
-}
-
-/* A counting sort by callee. The batches are in the callers' order, and it keeps that. */
-static bool callers_gather(struct caller_index *index, const struct call_survey *survey,
-                           size_t batch_count)
-{
+	const struct call_batch *end = survey->batches + batch_count;
 	size_t total = 0;
 
-	for (size_t i = 0; i < batch_count; i++)
-		total += survey->batches[i].edges.count;
-	uint32_t *starts = index->starts = memory_new(uint32_t, (size_t)survey->method_count + 2);
+	for (const struct call_batch *batch = survey->batches; batch < end; batch++)
+		total += batch->edges.count;
+	struct groups *groups = groups_create(survey->method_count, total);
 
-	index->callers = total < UINT32_MAX ? memory_new(uint32_t, total) : NULL;
-	if (!starts || !index->callers)
-		return false;
-	for (size_t i = 0; i < batch_count; i++)
-		for (size_t n = 0; n < survey->batches[i].edges.count; n++)
-			starts[survey->batches[i].edges.items[n].callee + 2]++;
-	for (uint32_t method = 0; method < survey->method_count; method++)
-		starts[method + 2] += starts[method + 1];
-	for (size_t i = 0; i < batch_count; i++)
-		for (size_t n = 0; n < survey->batches[i].edges.count; n++) {
-			struct call_edge edge = survey->batches[i].edges.items[n];
-
-			index->callers[starts[edge.callee + 1]++] = edge.caller;
-		}
-	return true;
+	if (!groups)
+		return NULL;
+	for (const struct call_batch *batch = survey->batches; batch < end; batch++)
+		for (size_t i = 0; i < batch->edges.count; i++)
+			groups_count(groups, batch->edges.items[i].callee);
+	groups_arrange(groups);
+	for (const struct call_batch *batch = survey->batches; batch < end; batch++)
+		for (size_t i = 0; i < batch->edges.count; i++)
+			groups_add(groups, batch->edges.items[i].callee,
+			           batch->edges.items[i].caller);
+	return groups;
 }
 
 static void *callers_create(const void *owner)
@@ -107,27 +88,22 @@ static void *callers_create(const void *owner)
 	size_t batch_count = method_count / METHODS_PER_BATCH + 1;
 	struct call_survey survey = { game, method_count,
 		                      memory_new(struct call_batch, batch_count) };
-	struct caller_index *index = survey.batches ? memory_new(struct caller_index, 1) : NULL;
 
-	if (index)
-		parallel_for(batch_count, callers_scan_batch, &survey);
-	if (index && !callers_gather(index, &survey, batch_count)) {
-		callers_destroy(index);
-		index = NULL;
-	}
-	for (size_t i = 0; survey.batches && i < batch_count; i++)
+	if (!survey.batches)
+		return NULL;
+	parallel_for(batch_count, callers_scan_batch, &survey);
+	struct groups *groups = callers_gather(&survey, batch_count);
+
+	for (size_t i = 0; i < batch_count; i++)
 		vector_deinit(&survey.batches[i].edges);
 	free(survey.batches);
-	return index;
+	return groups;
 }
 
 struct callers callers_find(const struct game *game, uint32_t method)
 {
-	static struct lazy_kind kind = { .create = callers_create, .destroy = callers_destroy };
-	const struct caller_index *index = game_index(game, &kind);
+	static struct lazy_kind kind = { .create = callers_create, .destroy = free };
+	struct row_list packed = groups_rows(game_index(game, &kind), method);
 
-	if (!index || method >= metadata_count(game->metadata, SECTION_METHODS))
-		return (struct callers){ 0 };
-	return (struct callers){ index->callers + index->starts[method],
-		                 index->starts[method + 1] - index->starts[method] };
+	return (struct callers){ packed.rows, packed.count };
 }

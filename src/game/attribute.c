@@ -261,14 +261,11 @@ uint32_t attributes_constructor(const struct game *game, const struct attributes
 {
 	if (position >= attributes->constructors.size / 4)
 		return NONE;
-	uint32_t method = (uint32_t)span_uint(attributes->constructors, 4 * (uint64_t)position, 4);
-	if (game->metadata->version >= V(104)) {
-		struct reference reference = reference_decode(game->metadata, method);
-		if (reference.kind == REFERENCE_SPEC)
-			return spec_method(game, reference.index);
-		method = reference.kind == REFERENCE_METHOD ? reference.index : NONE;
-	}
-	return method < metadata_count(game->metadata, SECTION_METHODS) ? method : NONE;
+	uint32_t word = (uint32_t)span_uint(attributes->constructors, 4 * (uint64_t)position, 4);
+
+	return method_of_reference(game, game->metadata->version >= V(104)
+	                                         ? reference_decode(game->metadata, word)
+	                                         : (struct reference){ REFERENCE_METHOD, word });
 }
 
 /* Up to version 107 only the binary knows the constructor of a generic attribute. */

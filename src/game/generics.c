@@ -88,13 +88,18 @@ struct spec spec_at(const struct game *game, uint32_t index)
 	};
 }
 
+uint32_t method_of_reference(const struct game *game, struct reference reference)
+{
+	if (reference.kind == REFERENCE_SPEC)
+		return spec_method(game, reference.index);
+	return reference.kind == REFERENCE_METHOD ? checked_method(game, reference.index) : NONE;
+}
+
 struct spec spec_of_reference(const struct game *game, struct reference reference)
 {
 	if (reference.kind == REFERENCE_SPEC)
 		return spec_at(game, reference.index);
-	return (struct spec){ .method = reference.kind == REFERENCE_METHOD
-		                                ? checked_method(game, reference.index)
-		                                : NONE };
+	return (struct spec){ .method = method_of_reference(game, reference) };
 }
 
 uint32_t instance_count(const struct game *game)
@@ -149,27 +154,26 @@ static uint32_t method_with_code(const struct game *game, uint32_t row)
 	return spec_method(game, instance.spec);
 }
 
-/* One array: where each method's rows start, one more for the end, and then the rows. */
 static void *group_by_method(const void *owner)
 {
 	const struct game *game = owner;
-	size_t methods = metadata_count(game->metadata, SECTION_METHODS);
 	uint32_t count = instance_count(game);
-	uint32_t *starts = memory_new(uint32_t, methods + 1 + count);
-	uint32_t *owners = memory_resize(NULL, count, sizeof(uint32_t));
+	uint32_t *methods = memory_resize(NULL, count, sizeof(uint32_t));
+	struct groups *groups =
+		methods ? groups_create(metadata_count(game->metadata, SECTION_METHODS), count)
+			: NULL;
 
-	if (starts && owners) {
+	if (groups) {
 		for (uint32_t row = 0; row < count; row++)
-			if ((owners[row] = method_with_code(game, row)) != NONE)
-				starts[owners[row]]++;
-		for (size_t method = 1; method <= methods; method++)
-			starts[method] += starts[method - 1];
-		for (uint32_t row = count; row--;)
-			if (owners[row] != NONE)
-				starts[methods + 1 + --starts[owners[row]]] = row;
+			if ((methods[row] = method_with_code(game, row)) != NONE)
+				groups_count(groups, methods[row]);
+		groups_arrange(groups);
+		for (uint32_t row = 0; row < count; row++)
+			if (methods[row] != NONE)
+				groups_add(groups, methods[row], row);
 	}
-	free(owners);
-	return starts;
+	free(methods);
+	return groups;
 }
 
 static struct lazy_kind by_method_kind = { .create = group_by_method, .destroy = free };
@@ -180,13 +184,9 @@ struct row_list instances_of_method(const struct game *game, uint32_t method)
 	bool is_generic =
 		metadata_cell(metadata, COL_METHOD_CONTAINER, method) != NONE ||
 		definition_is_generic(game, member_owner(metadata, MEMBER_METHOD, method));
-	const uint32_t *starts =
-		is_generic && game->binary ? game_index(game, &by_method_kind) : NULL;
 
-	if (!starts)
-		return (struct row_list){ 0 };
-	const uint32_t *rows = starts + metadata_count(metadata, SECTION_METHODS) + 1;
-	return (struct row_list){ rows + starts[method], starts[method + 1] - starts[method] };
+	return groups_rows(is_generic && game->binary ? game_index(game, &by_method_kind) : NULL,
+	                   method);
 }
 
 /* By spec: the instance's row plus one. */

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/groups.h"
 #include "game/type.h"
 #include "metadata/reference.h"
 
@@ -16,8 +17,9 @@ uint32_t spec_count(const struct game *game);
 struct spec spec_at(const struct game *game, uint32_t index);
 /* A reference to a plain method has no arguments; one of any other kind has no method. */
 struct spec spec_of_reference(const struct game *game, struct reference reference);
-/* The method of a spec, without reading the arguments. */
+/* The method alone, without reading the arguments. */
 uint32_t spec_method(const struct game *game, uint32_t index);
+uint32_t method_of_reference(const struct game *game, struct reference reference);
 
 /* A spec as stored, unchecked. The last two are rows of ARRAY_GENERIC_INSTS, or NONE. */
 struct spec_row {
@@ -42,11 +44,6 @@ struct instance instance_at(const struct game *game, uint32_t row);
 uint32_t instance_thunk_index(const struct game *game, uint32_t row);
 /* As stored; 0 for a row without code. */
 uint64_t instance_pointer(const struct game *game, uint32_t row);
-
-struct row_list {
-	const uint32_t *rows;
-	uint32_t count;
-};
 
 /* The instances of a method that have code, in table order. */
 struct row_list instances_of_method(const struct game *game, uint32_t method);

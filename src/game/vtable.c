@@ -106,14 +106,15 @@ struct override_search {
 	const struct game *game;
 	uint32_t definition;
 	struct range vtable;
-	VECTOR(uint64_t) pairs; /* method << 32 | the method that it overrides */
-	bool failed;
+	VECTOR(uint64_t) pairs; /* a method's position << 32 | the method that it overrides */
 	struct ancestry ancestry;
 };
 
 static void add_pair(struct override_search *search, uint32_t method, uint32_t overridden)
 {
-	search->failed |= !vector_push(&search->pairs, (uint64_t)method << 32 | overridden);
+	uint64_t position = member_position(search->game->metadata, MEMBER_METHOD, method);
+
+	(void)vector_push(&search->pairs, position << 32 | overridden); /* a failure is counted */
 }
 
 static uint32_t own_method_in_slot(const struct override_search *search, uint64_t slot)
@@ -182,29 +183,25 @@ static void find_interface_methods(struct override_search *search)
 	}
 }
 
-/* By a method's position in its type: where its rows start, one more for the end, then the rows. */
-static uint32_t *group_pairs(const struct override_search *search)
+/* By a method's position in its type. */
+static struct groups *group_pairs(const struct override_search *search)
 {
-	const struct metadata *metadata = search->game->metadata;
-	size_t methods = member_count(metadata, MEMBER_METHOD, search->definition);
 	const uint64_t *pairs = search->pairs.items;
-	uint32_t *starts = memory_new(uint32_t, methods + 1 + search->pairs.count);
+	struct groups *groups = groups_create(
+		member_count(search->game->metadata, MEMBER_METHOD, search->definition),
+		search->pairs.count);
 
-	if (!starts)
+	if (!groups)
 		return NULL;
 	for (size_t i = 0; i < search->pairs.count; i++)
-		starts[member_position(metadata, MEMBER_METHOD, (uint32_t)(pairs[i] >> 32))]++;
-	for (size_t position = 1; position <= methods; position++)
-		starts[position] += starts[position - 1];
-	for (size_t i = search->pairs.count; i--;) {
-		uint32_t position =
-			member_position(metadata, MEMBER_METHOD, (uint32_t)(pairs[i] >> 32));
-		starts[methods + 1 + --starts[position]] = (uint32_t)pairs[i];
-	}
-	return starts;
+		groups_count(groups, (uint32_t)(pairs[i] >> 32));
+	groups_arrange(groups);
+	for (size_t i = 0; i < search->pairs.count; i++)
+		groups_add(groups, (uint32_t)(pairs[i] >> 32), (uint32_t)pairs[i]);
+	return groups;
 }
 
-static uint32_t *collect_overrides(const struct game *game, uint32_t definition)
+static struct groups *collect_overrides(const struct game *game, uint32_t definition)
 {
 	struct override_search search;
 
@@ -216,8 +213,7 @@ static uint32_t *collect_overrides(const struct game *game, uint32_t definition)
 	ancestry_init(&search.ancestry, game, type_of_definition(game, definition), NULL);
 	find_base_methods(&search);
 	find_interface_methods(&search);
-	uint32_t *grouped =
-		search.failed || failures != memory_failures() ? NULL : group_pairs(&search);
+	struct groups *grouped = failures == memory_failures() ? group_pairs(&search) : NULL;
 	vector_deinit(&search.pairs);
 	return grouped;
 }
@@ -233,13 +229,8 @@ struct row_list vtable_overridden(const struct game *game, uint32_t method)
 	if (metadata_cell(metadata, COL_METHOD_SLOT, method) == NONE || definition == NONE)
 		return (struct row_list){ 0 };
 	struct lazy_array *all = game_index(game, &overrides_kind);
-	uint32_t *starts = lazy_array_peek(all, definition);
-	if (!starts && all && (starts = collect_overrides(game, definition)))
-		starts = lazy_array_store(all, definition, starts);
-	if (!starts)
-		return (struct row_list){ 0 };
-	const uint32_t *rows = starts + member_count(metadata, MEMBER_METHOD, definition) + 1;
-	uint32_t position = member_position(metadata, MEMBER_METHOD, method);
-	return (struct row_list){ rows + starts[position],
-		                  starts[position + 1] - starts[position] };
+	struct groups *groups = lazy_array_peek(all, definition);
+	if (!groups && all && (groups = collect_overrides(game, definition)))
+		groups = lazy_array_store(all, definition, groups);
+	return groups_rows(groups, member_position(metadata, MEMBER_METHOD, method));
 }

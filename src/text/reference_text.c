@@ -50,10 +50,8 @@ static void write_target(struct buffer *out, const struct view *view, uint64_t k
 	const struct game *game = view->game;
 	struct span literal;
 
-	if (target.kind == REFERENCE_METHOD) {
-		write_member(out, view, MEMBER_METHOD, target.index, NULL);
-	} else if (target.kind == REFERENCE_SPEC) {
-		struct spec spec = spec_at(game, target.index);
+	if (target.kind == REFERENCE_METHOD || target.kind == REFERENCE_SPEC) {
+		struct spec spec = spec_of_reference(game, target);
 
 		write_member(out, view, MEMBER_METHOD, spec.method, &spec.context);
 	} else if (target.kind == REFERENCE_CLASS || target.kind == REFERENCE_TYPE) {
@@ -77,14 +75,12 @@ static void write_path(struct buffer *out, const struct view *view, uint64_t key
 	struct reference target = unpack(key);
 	const struct game *game = view->game;
 	enum member_kind kind = MEMBER_METHOD;
-	uint32_t row = target.kind == REFERENCE_METHOD ? target.index : NONE;
+	uint32_t row = method_of_reference(game, target);
 	struct type owner;
 
 	if (target.kind == REFERENCE_LITERAL) {
 		buffer_text(out, "literals/");
 		names_write_literal(out, view, target.index);
-	} else if (target.kind == REFERENCE_SPEC) {
-		row = spec_method(game, target.index);
 	} else if (target.kind == REFERENCE_CLASS || target.kind == REFERENCE_TYPE) {
 		kind = MEMBER_TYPE;
 		row = type_definition(game, type_at_index(game, target.index));

@@ -1,5 +1,6 @@
-/* Allocation, arenas, vectors, maps and sorting. */
+/* Allocation, arenas, vectors, maps, sorting and grouping. */
 #include "base/arena.h"
+#include "base/groups.h"
 #include "base/hash.h"
 #include "base/sort.h"
 #include "base/vector.h"
@@ -132,6 +133,31 @@ TEST(sorted_items_are_searched_and_made_unique)
 	assert_memory_equal(items, unique, sizeof(unique));
 }
 
+TEST(groups_keep_the_order_within_a_key)
+{
+	static const uint32_t keys[] = { 3, 0, 3, 1, 0, 3 };
+	static const uint32_t rows[] = { 1, 4, 3, 0, 2, 5 };
+	static const uint32_t starts[] = { 0, 2, 3, 3, 6 };
+	struct groups *groups = groups_create(4, ARRAY_SIZE(keys));
+
+	for (uint32_t row = 0; row < ARRAY_SIZE(keys); row++)
+		groups_count(groups, keys[row]);
+	groups_arrange(groups);
+	for (uint32_t row = 0; row < ARRAY_SIZE(keys); row++)
+		groups_add(groups, keys[row], row);
+	for (uint32_t key = 0; key < 4; key++) {
+		struct row_list found = groups_rows(groups, key);
+		assert_int_equal(groups_start(groups, key), starts[key]);
+		assert_int_equal(found.count, starts[key + 1] - starts[key]);
+		assert_memory_equal(found.rows, rows + starts[key], found.count * sizeof(rows[0]));
+	}
+	assert_int_equal(groups_start(groups, 4), 6);
+	assert_int_equal(groups_rows(groups, 4).count, 0);
+	assert_int_equal(groups_rows(NULL, 0).count, 0);
+	assert_null(groups_create(1, UINT32_MAX));
+	free(groups);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -143,6 +169,7 @@ int main(void)
 		cmocka_unit_test(hashes_ignore_the_case_of_ascii_letters_alone),
 		cmocka_unit_test(sorting_is_stable),
 		cmocka_unit_test(sorted_items_are_searched_and_made_unique),
+		cmocka_unit_test(groups_keep_the_order_within_a_key),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

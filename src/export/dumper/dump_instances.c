@@ -48,11 +48,10 @@ static void group_methods(void *context, size_t number)
 	const struct grouping *job = context;
 	struct range methods = document_rows(metadata_count(job->game->metadata, SECTION_METHODS),
 	                                     METHODS_PER_JOB, (uint32_t)number);
-	const uint32_t *starts = job->walk->starts + methods.first;
-	struct grouper grouper = {
-		.tally = memory_resize(NULL, 2 * (size_t)(starts[methods.count] - starts[0]) + 1,
-		                       sizeof(uint32_t))
-	};
+	size_t instances = groups_start(job->walk->by_method, methods.first + methods.count) -
+	                   groups_start(job->walk->by_method, methods.first);
+	struct grouper grouper = { .tally = memory_resize(NULL, 2 * instances + 1,
+		                                          sizeof(uint32_t)) };
 
 	for (uint32_t i = 0; grouper.tally && i < methods.count; i++) {
 		struct range rows = walk_instances(job->walk, methods.first + i);

@@ -49,14 +49,13 @@ static void copy_rows(void *context, size_t job)
 
 static void place_rows(struct sorter *sorter)
 {
-	uint32_t *starts = sorter->walk->starts;
+	struct groups *by_method = sorter->walk->by_method;
 
 	for (uint32_t row = 0; row < sorter->walk->instance_count; row++)
-		starts[sorter->places[row]]++;
-	for (uint32_t i = 0; i < metadata_count(sorter->game->metadata, SECTION_METHODS); i++)
-		starts[i + 1] += starts[i];
-	for (uint32_t row = sorter->walk->instance_count; row--;)
-		sorter->places[row] = --starts[sorter->places[row]];
+		groups_count(by_method, sorter->places[row]);
+	groups_arrange(by_method);
+	for (uint32_t row = 0; row < sorter->walk->instance_count; row++)
+		sorter->places[row] = groups_place(by_method, sorter->places[row]);
 }
 
 /* Unlike instances_of_method, with the rows that have no code. */
@@ -65,10 +64,9 @@ static bool sort_instances(const struct game *game, struct walk *walk)
 	uint32_t rows = walk->instance_count = game->binary ? instance_count(game) : 0;
 	struct sorter sorter = { game, walk, memory_resize(NULL, rows, sizeof(uint32_t)) };
 
-	walk->starts =
-		memory_new(uint32_t, (size_t)metadata_count(game->metadata, SECTION_METHODS) + 1);
+	walk->by_method = groups_create(metadata_count(game->metadata, SECTION_METHODS) + 1, 0);
 	walk->instances = memory_resize(NULL, rows, sizeof(*walk->instances));
-	bool allocated = sorter.places && walk->starts && walk->instances;
+	bool allocated = sorter.places && walk->by_method && walk->instances;
 	if (allocated) {
 		parallel_for(document_chunks(rows, ROWS_PER_JOB), find_methods, &sorter);
 		place_rows(&sorter);
@@ -122,7 +120,7 @@ static void destroy_walk(void *index)
 {
 	struct walk *walk = index;
 
-	free(walk->starts);
+	free(walk->by_method);
 	free(walk->instances);
 	vector_deinit(&walk->cuts);
 	free(walk);

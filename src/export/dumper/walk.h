@@ -23,7 +23,7 @@ struct walk_instance {
 };
 
 struct walk {
-	uint32_t *starts;                /* by method, and one more: where its instances start */
+	struct groups *by_method;        /* positions in `instances` */
 	struct walk_instance *instances; /* within a method, in the order of the table */
 	uint32_t instance_count;
 	VECTOR(struct walk_place) cuts; /* where each chunk starts, and the end */
@@ -69,6 +69,7 @@ static inline struct type_context walk_context(const struct game *game,
 /* The instances that a method has in all chunks together. */
 static inline struct range walk_instances(const struct walk *walk, uint32_t method)
 {
-	return (struct range){ walk->starts[method],
-		               walk->starts[method + 1] - walk->starts[method] };
+	uint32_t first = groups_start(walk->by_method, method);
+
+	return (struct range){ first, groups_start(walk->by_method, method + 1) - first };
 }

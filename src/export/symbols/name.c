@@ -73,9 +73,7 @@ void symbol_hints_destroy(struct symbol_hints *hints)
 static void write_method(struct buffer *out, const struct view *view,
                          const struct symbol_hints *hints, struct reference reference)
 {
-	uint32_t method = reference.kind == REFERENCE_SPEC
-	                          ? spec_method(view->game, reference.index)
-	                          : reference.index;
+	uint32_t method = method_of_reference(view->game, reference);
 
 	if (member_owner(view->metadata, MEMBER_METHOD, method) == NONE) {
 		buffer_text(out, "unknown");
