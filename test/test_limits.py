@@ -10,7 +10,7 @@ import pytest
 from capped import MIB, capped, is_sanitized
 from fixture import (attribute, build, call, declare, event, field, method, prop, small_game,
                      string)
-from harness import Keys, keys, lines, ls, mount, run
+from harness import Keys, keys, lines, ls, mount, run, table
 from hostile import (TARGET, chained, many_types, nested_pairs, table_of, with_cells, with_copies,
                      with_table)
 from serving import daemon
@@ -173,8 +173,18 @@ def one_huge_string_in_every_method():
 @pytest.mark.parametrize("options", [[], ["-ostable"]])
 def test_a_file_past_the_size_limit_is_refused(options):
     done = capped("--cat", "index/refs.tsv", one_huge_string_in_every_method(), *options,
-                  status=17, address_space=1024 * MIB)
+                  status=17)
     assert "index/refs.tsv: past the limit for one rendered file (256 MiB" in done.stderr
+
+
+@pytest.mark.parametrize("options", [[], ["-ostable"]])
+def test_huge_chunks_below_the_limit_are_whole(options):
+    """The rows of 128 methods make a chunk, so two chunks are past 16 MiB and one is small."""
+    text = "x" * 140_000
+    built = with_copies(big_class(method("public void M()", string(text))), "Big", "method", 260)
+    rows = [row for row in table("refs", built, *options) if "/Big/" in row["path"]]
+    assert len({row["path"] for row in rows}) == len(rows) == 260
+    assert all(row["target"] == f'"{text}"' for row in rows)
 
 
 def test_the_mount_refuses_that_file_alone():

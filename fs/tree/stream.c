@@ -13,8 +13,6 @@
 enum {
 	SLOTS_PER_THREAD = 4,
 	SLOT_LIMIT = 64,
-	/* Only a hostile game has chunks this large. They are not piled up in the ring. */
-	HUGE_CHUNK = 16 << 20,
 };
 
 struct slot {
@@ -26,7 +24,10 @@ struct stream {
 	const struct content *content;
 	struct stream_sink sink;
 	uint32_t slot_count;
-	uint64_t size; /* belongs to the thread that is delivering */
+
+	/* These belong to the thread that is delivering. */
+	uint64_t size;
+	struct buffer huge;
 
 	pthread_mutex_t lock;
 	pthread_cond_t moved;
@@ -36,13 +37,18 @@ struct stream {
 	uint32_t spare_count;
 	uint32_t claimed;
 	uint32_t delivered;
-	uint32_t huge_end; /* one past the last huge chunk that was rendered */
+	uint32_t huge_end; /* one past the last chunk that was given up */
 	bool delivering;
 	int code;
 };
 
 static int deliver(struct stream *stream, uint32_t chunk, const struct buffer *text)
 {
+	if (text->failed && text->limit) {
+		stream->huge.size = 0;
+		content_render(&stream->huge, stream->content, chunk);
+		text = &stream->huge;
+	}
 	int code = verdict_errno(stream->content->view, stream->content->mark, text);
 
 	if (code)
@@ -65,8 +71,6 @@ static void deliver_ready(struct stream *stream)
 		stream->delivering = true;
 		pthread_mutex_unlock(&stream->lock);
 		int code = deliver(stream, chunk, &slot->text);
-		if (slot->text.capacity > HUGE_CHUNK)
-			buffer_deinit(&slot->text);
 		pthread_mutex_lock(&stream->lock);
 		stream->spares[stream->spare_count++] = slot->text;
 		*slot = (struct slot){ 0 };
@@ -94,10 +98,12 @@ static void render_chunks(void *context, size_t thread)
 		                                         : (struct buffer){ 0 };
 		pthread_mutex_unlock(&stream->lock);
 		text.size = 0;
+		text.failed = false;
+		text.limit = stream->slot_count > 1 ? DOCUMENT_HUGE_CHUNK : 0;
 		content_render(&text, stream->content, chunk);
 		pthread_mutex_lock(&stream->lock);
 		*slot = (struct slot){ text, true };
-		if (text.size > HUGE_CHUNK)
+		if (text.failed)
 			stream->huge_end = MAXIMUM(stream->huge_end, chunk + 1);
 		deliver_ready(stream);
 	}
@@ -120,6 +126,7 @@ int stream_content(const struct content *content, struct stream_sink sink)
 		buffer_deinit(&stream.slots[i].text);
 	while (stream.spare_count)
 		buffer_deinit(&stream.spares[--stream.spare_count]);
+	buffer_deinit(&stream.huge);
 	pthread_cond_destroy(&stream.moved);
 	pthread_mutex_destroy(&stream.lock);
 	return stream.code ? stream.code : verdict_errno(content->view, content->mark, NULL);

@@ -15,14 +15,16 @@ void buffer_deinit(struct buffer *buffer)
 
 bool buffer_grow(struct buffer *buffer, size_t size)
 {
+	size_t limit = buffer->limit ? MAXIMUM(buffer->limit, buffer->capacity) : LIMIT_TEXT_SIZE;
+
 	if (size <= buffer->capacity - buffer->size)
 		return true;
-	if (buffer->failed || size > LIMIT_TEXT_SIZE - buffer->size) {
+	if (buffer->failed || size > limit - buffer->size) {
 		buffer->failed = true;
 		return false;
 	}
 	size_t capacity = MAXIMUM(buffer->size + size, buffer->capacity * 2 + 256);
-	capacity = MINIMUM(capacity, LIMIT_TEXT_SIZE);
+	capacity = MINIMUM(capacity, limit);
 	char *data = memory_resize(buffer->borrowed ? NULL : buffer->data, capacity, 1);
 	if (!data) {
 		buffer->failed = true;
@@ -30,7 +32,9 @@ bool buffer_grow(struct buffer *buffer, size_t size)
 	}
 	if (buffer->borrowed)
 		memcpy(data, buffer->data, buffer->size);
-	*buffer = (struct buffer){ .data = data, .size = buffer->size, .capacity = capacity };
+	buffer->data = data;
+	buffer->capacity = capacity;
+	buffer->borrowed = false;
 	return true;
 }
 

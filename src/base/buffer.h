@@ -1,5 +1,5 @@
 /*
- * Text being written. Zeroed is empty. When memory runs out or the text passes LIMIT_TEXT_SIZE,
+ * Text being written. Zeroed is empty. When memory runs out or the text passes its limit,
  * `failed` is set and stays set, so writers test nothing.
  */
 #pragma once
@@ -12,16 +12,17 @@ struct buffer {
 	size_t size;
 	size_t capacity;
 	bool failed;
-	bool borrowed; /* `data` is the caller's storage */
+	bool borrowed;  /* `data` is the caller's storage */
+	uint32_t limit; /* on growth; 0 stands for LIMIT_TEXT_SIZE */
 };
 
 void buffer_deinit(struct buffer *buffer);
 
 /* Declares a buffer that starts on the stack and is released at the end of the scope. */
-#define BUFFER_LOCAL(name, bytes)                                                                 \
-	char name##_storage[bytes];                                                               \
-	__attribute__((cleanup(buffer_deinit))) struct buffer(name) = { name##_storage, 0, bytes, \
-		                                                        false, true }
+#define BUFFER_LOCAL(name, bytes)                              \
+	char name##_storage[bytes];                            \
+	__attribute__((cleanup(buffer_deinit))) struct buffer( \
+		name) = { name##_storage, 0, bytes, false, true, 0 }
 
 /* Makes room for `size` more bytes. */
 bool buffer_grow(struct buffer *buffer, size_t size);

@@ -2,18 +2,24 @@
 
 #include "base/utf8.h"
 
+#define EACH_BYTE(value) ((uint64_t)(value)*0x0101010101010101)
+
 /* Printable ASCII and nothing else, eight bytes at a time. */
-static bool is_plain_word(uint64_t word)
+static bool is_plain_word(uint64_t word, bool quoted)
 {
-	const uint64_t ones = 0x0101010101010101;
-	return !(((word - 0x20 * ones) | (word + ones) | word) & 0x80 * ones);
+	uint64_t marks = (word - EACH_BYTE(0x20)) | (word + EACH_BYTE(1)) | word;
+
+	if (quoted)
+		marks |= ((word ^ EACH_BYTE('"')) - EACH_BYTE(1)) |
+		         ((word ^ EACH_BYTE('\\')) - EACH_BYTE(1));
+	return !(marks & EACH_BYTE(0x80));
 }
 
 static size_t count_plain(struct span text, bool quoted)
 {
 	size_t count = 0;
 
-	while (!quoted && text.size - count >= 8 && is_plain_word(span_uint(text, count, 8)))
+	while (text.size - count >= 8 && is_plain_word(span_uint(text, count, 8), quoted))
 		count += 8;
 	for (; count < text.size; count++) {
 		uint8_t c = text.data[count];

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
 	HUGE_PAGE = 2 << 20
@@ -19,16 +20,18 @@ void memory_note_failure(void)
 	atomic_fetch_add(&failures, 1);
 }
 
-/* Large indexes are read at random, which with small pages misses the TLB nearly every time. */
+/*
+ * Large indexes are read at random, which with small pages misses the TLB nearly every time. The
+ * advice covers every page of the block: a mapping that it split in two could only grow by copying.
+ */
 static void *checked(void *block, size_t size)
 {
-	size_t skipped = -(uintptr_t)block % HUGE_PAGE;
-
-	if (!block)
+	if (!block) {
 		memory_note_failure();
-	else if (size >= 2 * HUGE_PAGE)
-		madvise((char *)block + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE,
-		        MADV_HUGEPAGE);
+	} else if (size >= 2 * HUGE_PAGE) {
+		size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+		madvise((char *)block - before, before + size, MADV_HUGEPAGE);
+	}
 	return block;
 }
 

@@ -7,6 +7,9 @@
 #include "base/limits.h"
 #include "text/view.h"
 
+/* A chunk past this size is given up and rendered again by itself, or every core would hold one. */
+#define DOCUMENT_HUGE_CHUNK (16 << 20)
+
 struct document {
 	char name[64];
 	uint32_t argument; /* handed to both functions */

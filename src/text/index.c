@@ -64,14 +64,40 @@ struct sorted_table {
 	pthread_mutex_t lock;
 };
 
+/* A chunk that is given up counts with the size that it has at least. */
 static void render_unsorted(void *context, size_t chunk)
 {
 	struct sorted_table *sorted = context;
 	struct buffer *out = &sorted->chunks[chunk];
 
-	out->failed = sorted->size > document_size_limit(sorted->view);
+	if (sorted->size > document_size_limit(sorted->view))
+		return;
+	out->limit = DOCUMENT_HUGE_CHUNK;
 	write_rows(out, sorted->view, sorted->table, (uint32_t)chunk);
-	sorted->size += out->failed ? LIMIT_FILE_SIZE + 1 : out->size;
+	sorted->size += out->failed ? DOCUMENT_HUGE_CHUNK : out->size;
+	if (out->failed) {
+		buffer_deinit(out);
+		out->failed = true;
+	}
+}
+
+/* False if the table is past a limit. */
+static bool render_given_up(struct sorted_table *sorted)
+{
+	uint64_t limit = document_size_limit(sorted->view);
+
+	for (uint32_t chunk = 0; chunk < sorted->chunk_count && sorted->size <= limit; chunk++) {
+		struct buffer *out = &sorted->chunks[chunk];
+
+		if (!out->failed)
+			continue;
+		out->failed = false;
+		write_rows(out, sorted->view, sorted->table, chunk);
+		if (out->failed)
+			return false;
+		sorted->size = sorted->size - DOCUMENT_HUGE_CHUNK + out->size;
+	}
+	return sorted->size <= limit;
 }
 
 static void sort_table(struct sorted_table *sorted)
@@ -82,7 +108,7 @@ static void sort_table(struct sorted_table *sorted)
 	sorted->chunks = memory_new(struct buffer, count);
 	sorted->chunk_count = sorted->chunks ? count : 0;
 	parallel_for(sorted->chunk_count, render_unsorted, sorted);
-	sorted->failed = sorted->size > document_size_limit(sorted->view);
+	sorted->failed = !render_given_up(sorted);
 	for (uint32_t chunk = 0; chunk < sorted->chunk_count; chunk++) {
 		for (struct span rest = buffer_since(&sorted->chunks[chunk], 0);
 		     rest.size && !sorted->failed;)

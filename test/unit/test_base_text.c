@@ -29,6 +29,18 @@ TEST(a_buffer_past_its_limit_stays_failed)
 	assert_written(&out, "");
 }
 
+TEST(a_buffer_may_have_a_lower_limit)
+{
+	BUFFER_LOCAL(out, 4);
+
+	out.limit = 8;
+	buffer_text(&out, "12345678");
+	assert_false(out.failed);
+	buffer_char(&out, '9');
+	assert_true(out.failed);
+	assert_int_equal(out.capacity, 8);
+}
+
 TEST(integers)
 {
 	BUFFER_LOCAL(out, 4);
@@ -121,6 +133,25 @@ TEST(json_strings)
 	assert_written(&out, "\"é\\\"\\\\\\n\\t\\u0000\\ud800\\u2028\"");
 }
 
+TEST(a_byte_is_escaped_alike_at_every_place_in_a_word)
+{
+	BUFFER_LOCAL(alone, 16);
+	BUFFER_LOCAL(out, 64);
+
+	for (unsigned byte = 0; byte < 256; byte++)
+		for (size_t place = 0; place < 16; place++) {
+			uint8_t text[16];
+
+			memset(text, 'x', sizeof(text));
+			text[place] = (uint8_t)byte;
+			alone.size = out.size = 0;
+			escape_json(&alone, (struct span){ text + place, 1 });
+			escape_json(&out, (struct span){ text, sizeof(text) });
+			assert_int_equal(out.size, alone.size + sizeof(text) - 1);
+			assert_memory_equal(out.data + 1 + place, alone.data + 1, alone.size - 2);
+		}
+}
+
 TEST(an_error_is_one_line)
 {
 	struct error err;
@@ -140,12 +171,14 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_local_buffer_moves_to_the_heap),
 		cmocka_unit_test(a_buffer_past_its_limit_stays_failed),
+		cmocka_unit_test(a_buffer_may_have_a_lower_limit),
 		cmocka_unit_test(integers),
 		cmocka_unit_test(reals_are_as_short_as_reads_back),
 		cmocka_unit_test(every_character_reads_back),
 		cmocka_unit_test(an_invalid_sequence_costs_one_byte),
 		cmocka_unit_test(names_cannot_drive_a_terminal),
 		cmocka_unit_test(json_strings),
+		cmocka_unit_test(a_byte_is_escaped_alike_at_every_place_in_a_word),
 		cmocka_unit_test(an_error_is_one_line),
 	};
 
