@@ -52,7 +52,7 @@ stage_address() {
 
 stage_thread() {
 	build_thread
-	quietly meson test -C build-thread --print-errorlogs base_threads
+	quietly meson test -C build-thread --print-errorlogs base_threads text_memo
 	test_sanitized thread -m threads
 }
 

@@ -16,6 +16,7 @@ unit_tests = [
   'code_x86',
   'input_bytes',
   'input_names',
+  'text_memo',
 ]
 
 # A failed allocation is a case to test, not a reason for a sanitizer to stop.

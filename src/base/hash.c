@@ -55,7 +55,9 @@ static uint64_t hash_words(struct span bytes, bool ignore_case)
 	uint64_t hash = mix(seed + bytes.size);
 
 	for (size_t at = 0; at < bytes.size; at += 8) {
-		uint64_t word = span_uint(bytes, at, (unsigned)MINIMUM(bytes.size - at, 8));
+		/* The last word overlaps the one before, which is faster than a short read. */
+		uint64_t word = bytes.size < 8 ? span_uint(bytes, 0, (unsigned)bytes.size)
+		                               : span_uint(bytes, MINIMUM(at, bytes.size - 8), 8);
 		hash = mix(hash ^ (ignore_case ? lower_word(word) : word));
 	}
 	return hash;

@@ -9,34 +9,18 @@ uint64_t reader_uint_big_endian(struct reader *reader, unsigned width)
 	return reader->failed ? 0 : value;
 }
 
-static uint64_t read_leb(struct reader *reader, unsigned *ret_bits)
+struct leb reader_long_leb(struct reader *reader)
 {
 	uint64_t value = 0;
 
 	for (unsigned shift = 0; shift < 64 && !reader->failed; shift += 7) {
 		uint8_t byte = reader_u8(reader);
 		value |= (uint64_t)(byte & 0x7f) << shift;
-		if (!(byte & 0x80) && !reader->failed) {
-			*ret_bits = MINIMUM(shift + 7, 64);
-			return value;
-		}
+		if (!(byte & 0x80) && !reader->failed)
+			return (struct leb){ value, MINIMUM(shift + 7, 64) };
 	}
 	reader->failed = true;
-	*ret_bits = 64;
-	return 0;
-}
-
-uint64_t reader_uleb(struct reader *reader)
-{
-	unsigned bits;
-	return read_leb(reader, &bits);
-}
-
-int64_t reader_sleb(struct reader *reader)
-{
-	unsigned bits;
-	uint64_t value = read_leb(reader, &bits);
-	return sign_extend(value, bits);
+	return (struct leb){ 0, 64 };
 }
 
 struct span reader_cstring(struct reader *reader)

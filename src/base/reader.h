@@ -63,8 +63,6 @@ static inline uint32_t reader_u32(struct reader *reader)
 }
 
 uint64_t reader_uint_big_endian(struct reader *reader, unsigned width);
-uint64_t reader_uleb(struct reader *reader);
-int64_t reader_sleb(struct reader *reader);
 
 /* The bytes up to a NUL, which is consumed. */
 struct span reader_cstring(struct reader *reader);
@@ -74,4 +72,45 @@ static inline int64_t sign_extend(uint64_t value, unsigned bits)
 {
 	uint64_t sign = (uint64_t)1 << ((bits - 1) & 63);
 	return (int64_t)(((value & (sign | (sign - 1))) ^ sign) - sign);
+}
+
+/* An LEB128 number's bits, and how many it has. */
+struct leb {
+	uint64_t value;
+	unsigned bits;
+};
+
+struct leb reader_long_leb(struct reader *reader);
+
+/* Without a call for the short numbers that nearly all are. */
+static inline struct leb reader_leb(struct reader *reader)
+{
+	uint32_t word = (uint32_t)span_uint(reader->span, reader->pos, 4);
+	uint32_t last_bytes = ~word & 0x80808080;
+
+	if (reader_left(reader) < 4 || !last_bytes)
+		return reader_long_leb(reader);
+	if (!(word & 0x80)) { /* a branch lets the next read start before this one is known */
+		reader->pos++;
+		return (struct leb){ word & 0x7f, 7 };
+	}
+	unsigned size = (unsigned)__builtin_ctz(last_bytes) / 8 + 1;
+
+	reader->pos += size;
+	word &= last_bytes ^ (last_bytes - 1);
+	return (struct leb){ (word & 0x7f) | (word >> 1 & 0x3f80) | (word >> 2 & 0x1fc000) |
+		                     (word >> 3 & 0xfe00000),
+		             7 * size };
+}
+
+static inline uint64_t reader_uleb(struct reader *reader)
+{
+	return reader_leb(reader).value;
+}
+
+static inline int64_t reader_sleb(struct reader *reader)
+{
+	struct leb leb = reader_leb(reader);
+
+	return sign_extend(leb.value, leb.bits);
 }

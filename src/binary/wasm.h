@@ -9,6 +9,7 @@ struct wasm_body {
 };
 
 uint32_t wasm_function_count(const struct binary *binary);
+bool wasm_function_is_import(const struct binary *binary, uint32_t function);
 /* False for an import. */
 bool wasm_function_body(const struct binary *binary, uint32_t function, struct wasm_body *ret);
 bool wasm_function_at(const struct binary *binary, uint64_t offset, uint32_t *ret);

@@ -41,6 +41,13 @@ uint32_t wasm_function_count(const struct binary *binary)
 	return module->imports.count + module->body_count;
 }
 
+bool wasm_function_is_import(const struct binary *binary, uint32_t function)
+{
+	const struct wasm_module *module = binary->details->state;
+
+	return function < module->imports.count;
+}
+
 bool wasm_function_body(const struct binary *binary, uint32_t function, struct wasm_body *ret)
 {
 	const struct wasm_module *module = binary->details->state;

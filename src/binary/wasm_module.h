@@ -85,20 +85,6 @@ struct wasm_signatures {
 	uint32_t *type_of_function; /* not checked against `types` */
 };
 
-/* As reader_uleb, without a call for the short numbers that nearly all are. */
-static inline uint64_t wasm_read_uleb(struct reader *reader)
-{
-	uint32_t word = span_uint(reader->span, reader->pos, 4);
-	uint32_t last_bytes = ~word & 0x80808080;
-
-	if (reader_left(reader) < 4 || !last_bytes)
-		return reader_uleb(reader);
-	reader->pos += __builtin_ctz(last_bytes) / 8 + 1;
-	word &= last_bytes ^ (last_bytes - 1);
-	return (word & 0x7f) | (word >> 1 & 0x3f80) | (word >> 2 & 0x1fc000) |
-	       (word >> 3 & 0xfe00000);
-}
-
 /* A count of items that each take at least one byte. */
 static inline uint32_t wasm_read_count(struct reader *reader)
 {
@@ -111,7 +97,7 @@ static inline uint32_t wasm_read_count(struct reader *reader)
 
 static inline struct span wasm_read_bytes(struct reader *reader)
 {
-	return reader_bytes(reader, wasm_read_uleb(reader));
+	return reader_bytes(reader, reader_uleb(reader));
 }
 
 /* A segment's place. One that comes from a global is 0, and sets `ret_is_global`. */

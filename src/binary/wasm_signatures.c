@@ -48,7 +48,7 @@ static void *create_signatures(const void *owner)
 	for (size_t i = 0; i < module->imports.count; i++)
 		signatures->type_of_function[i] = module->imports.items[i].type;
 	for (size_t i = module->imports.count; i < count; i++) {
-		uint64_t type = wasm_read_uleb(&reader);
+		uint64_t type = reader_uleb(&reader);
 		signatures->type_of_function[i] =
 			reader.failed ? UINT32_MAX : MINIMUM(type, UINT32_MAX);
 	}

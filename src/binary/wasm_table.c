@@ -22,7 +22,7 @@ static uint32_t read_element(const struct wasm_module *module, struct reader *re
 {
 	bool is_expression = flags & ELEMENTS_ARE_EXPRESSIONS;
 	bool is_function = !is_expression || reader_u8(reader) == OP_REF_FUNC;
-	uint64_t function = wasm_read_uleb(reader);
+	uint64_t function = reader_uleb(reader);
 
 	if (is_expression && reader_u8(reader) != WASM_OP_END)
 		reader->failed = true;

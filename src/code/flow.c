@@ -90,13 +90,14 @@ static void flow_emit_call(struct flow *flow, enum scan_kind kind, uint64_t poin
 	for (unsigned i = 0; i < flow->cpu->argument_count; i++) {
 		unsigned reg = flow->cpu->arguments[i];
 
-		if ((flow->known | flow->loaded) & FLOW_BIT(reg))
-			flow_emit(flow, (struct scan_event){ .kind = SCAN_ARGUMENT,
-			                                     .value = flow->value[reg],
-			                                     .position = (uint8_t)i,
-			                                     .loaded = !flow_knows(flow, reg) });
+		if (!((flow->known | flow->loaded) & FLOW_BIT(reg)))
+			continue;
+		struct scan_event *argument = flow_emit(flow, SCAN_ARGUMENT, flow->value[reg]);
+
+		argument->position = (uint8_t)i;
+		argument->loaded = !flow_knows(flow, reg);
 	}
-	flow_emit(flow, (struct scan_event){ .kind = kind, .value = pointer & flow->address_mask });
+	flow_emit(flow, kind, pointer & flow->address_mask);
 }
 
 void flow_branch(struct flow *flow, uint64_t pointer)

@@ -114,7 +114,11 @@ static inline void flow_set_base(struct flow *flow, unsigned reg, uint64_t addre
 	flow->origin[reg] = 0;
 }
 
-void flow_emit(struct flow *flow, struct scan_event event);
+static inline struct scan_event *flow_emit(struct flow *flow, enum scan_kind kind, uint64_t value)
+{
+	return scan_add_event(flow->scan, flow->site, kind, value);
+}
+
 /* These also report the value, as SCAN_CONSTANT and SCAN_ADDRESS. */
 void flow_set_constant(struct flow *flow, unsigned reg, uint64_t number);
 void flow_set_address(struct flow *flow, unsigned reg, uint64_t address);

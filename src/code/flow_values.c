@@ -3,16 +3,10 @@
 
 #define SPILL_OVERWRITTEN (MAP_ABSENT - 1)
 
-void flow_emit(struct flow *flow, struct scan_event event)
-{
-	event.site = flow->site;
-	(void)vector_push(&flow->scan->events, event);
-}
-
 void flow_set_constant(struct flow *flow, unsigned reg, uint64_t number)
 {
 	flow_set(flow, reg, number);
-	flow_emit(flow, (struct scan_event){ .kind = SCAN_CONSTANT, .value = flow->value[reg] });
+	flow_emit(flow, SCAN_CONSTANT, flow->value[reg]);
 }
 
 void flow_set_address(struct flow *flow, unsigned reg, uint64_t address)
@@ -20,7 +14,7 @@ void flow_set_address(struct flow *flow, unsigned reg, uint64_t address)
 	size_t before = flow->scan->events.count;
 
 	flow_set_base(flow, reg, address);
-	flow_emit(flow, (struct scan_event){ .kind = SCAN_ADDRESS, .value = flow->value[reg] });
+	flow_emit(flow, SCAN_ADDRESS, flow->value[reg]);
 	if (flow->scan->events.count > before)
 		flow->origin[reg] = (uint32_t)before + 1;
 }
@@ -72,8 +66,7 @@ void flow_load(struct flow *flow, unsigned reg, uint64_t address, unsigned width
 	const struct binary *binary = flow->binary;
 
 	address &= flow->address_mask;
-	flow_emit(flow, (struct scan_event){
-				.kind = SCAN_LOAD, .value = address, .width = (uint8_t)width });
+	flow_emit(flow, SCAN_LOAD, address)->width = (uint8_t)width;
 	uint64_t stored = width == binary->pointer_size ? binary_word(binary, address) : 0;
 
 	if (stored && binary_is_mapped(binary, stored, 1)) {

@@ -86,3 +86,19 @@ struct function owners_of_call(const struct game *game, uint64_t value, uint64_t
 			return callee;
 	}
 }
+
+const struct recent_call *owners_of_recent_call(struct recent_calls *recent,
+                                                const struct game *game, uint64_t value,
+                                                uint64_t pic_base)
+{
+	struct recent_call *call =
+		&recent->calls[value * 0x9e3779b97f4a7c15 >> (64 - RECENT_CALL_BITS)];
+
+	if (!call->is_filled || call->value != value || call->pic_base != pic_base) {
+		call->is_filled = true;
+		call->value = value;
+		call->pic_base = pic_base;
+		call->callee = owners_of_call(game, value, pic_base, &call->owners).key;
+	}
+	return call;
+}

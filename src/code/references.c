@@ -112,7 +112,11 @@ static void resolver_add_call(struct resolver *resolver, size_t position)
 	if (called == NONE)
 		return;
 	if (called != known.on_entry.called && called != known.in_place.called) {
-		callee = owners_of_call(resolver->game, call->value, scan->pic_base, &owners).key;
+		const struct recent_call *found = owners_of_recent_call(
+			&resolver->out->recent, resolver->game, call->value, scan->pic_base);
+
+		callee = found->callee;
+		owners = found->owners;
 		/* A large binary reaches an initialiser through several veneers. */
 		if (callee == known.on_entry.key || callee == known.in_place.key)
 			called = callee != known.on_entry.key ? known.in_place.called

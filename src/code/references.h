@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "code/initializers.h"
+#include "code/owners.h"
 
 /* A call to a body that more methods share, with no sign of which is meant, names none of them. */
 #define REFERENCES_SHARED_LIMIT 8
@@ -30,6 +31,7 @@ struct references {
 	struct scan scan;      /* its events */
 	struct map seen;       /* from here on, scratch space */
 	VECTOR(uint64_t) bodies;
+	struct recent_calls recent;
 };
 
 void references_deinit(struct references *references);

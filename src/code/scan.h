@@ -69,7 +69,21 @@ struct scan {
 	VECTOR(struct wasm_operand) operands;
 	VECTOR(struct wasm_frame) frames;
 	VECTOR(struct wasm_choice) choices;
+	struct scan_event lost; /* stands for one that there is no memory for */
 };
+
+/* The caller fills in the rest. An event that is built elsewhere and copied stalls the processor.
+ */
+static inline struct scan_event *scan_add_event(struct scan *scan, uint64_t site,
+                                                enum scan_kind kind, uint64_t value)
+{
+	struct scan_event *event = vector_reserve(&scan->events, scan->events.count + 1)
+	                                   ? &scan->events.items[scan->events.count++]
+	                                   : &scan->lost;
+
+	*event = (struct scan_event){ .site = site, .value = value, .kind = kind };
+	return event;
+}
 
 void scan_deinit(struct scan *scan);
 

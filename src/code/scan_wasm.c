@@ -22,55 +22,53 @@ struct wasm_machine {
 	uint64_t site;
 	struct wasm_stack stack;
 	uint64_t locals_known; /* a bit for each entry of `locals` */
-	struct wasm_operand locals[WASM_LOCAL_COUNT];
+	struct wasm_operand *locals;
 	uint64_t cleared; /* 1 + the address that 0 was last stored at, since the last call */
 };
 
-static void wasm_emit(struct wasm_machine *machine, struct scan_event event)
+static inline struct scan_event *wasm_emit(struct wasm_machine *machine, enum scan_kind kind,
+                                           uint32_t value)
 {
-	event.site = machine->site;
-	machine->stack.failed |= !vector_push(&machine->scan->events, event);
+	return scan_add_event(machine->scan, machine->site, kind, value);
 }
 
-static void wasm_local(struct wasm_machine *machine, const struct wasm_instruction *in)
+static inline void wasm_get_local(struct wasm_machine *machine, uint64_t local)
 {
-	uint64_t bit = in->first < WASM_LOCAL_COUNT ? (uint64_t)1 << in->first : 0;
+	bool is_known = local < WASM_LOCAL_COUNT && machine->locals_known >> local & 1;
 
-	if (in->opcode == WASM_LOCAL_GET) {
-		wasm_push(&machine->stack,
-		          machine->locals_known & bit ? machine->locals[in->first] : WASM_UNKNOWN);
+	wasm_push(&machine->stack, is_known ? machine->locals[local] : WASM_UNKNOWN);
+}
+
+static inline void wasm_set_local(struct wasm_machine *machine, uint64_t local)
+{
+	if (local >= WASM_LOCAL_COUNT)
 		return;
-	}
-	if (bit)
-		machine->locals[in->first] = wasm_peek(&machine->stack, 0);
-	machine->locals_known |= bit;
-	wasm_drop(&machine->stack, in->opcode == WASM_LOCAL_SET);
+	machine->locals[local] = wasm_peek(&machine->stack, 0);
+	machine->locals_known |= (uint64_t)1 << local;
 }
 
-static void wasm_load(struct wasm_machine *machine, const struct wasm_instruction *in)
+static void wasm_load(struct wasm_machine *machine, uint32_t opcode, uint32_t offset)
 {
-	uint8_t width = (uint8_t)abs(wasm_access_width(in->opcode));
+	uint8_t width = (uint8_t)abs(wasm_access_width(opcode));
 	struct wasm_operand base = wasm_peek(&machine->stack, 0);
 	uint32_t bases[WASM_CHOICE_LIMIT];
 
 	for (unsigned i = wasm_numbers_of(&machine->stack, base, bases); i--;)
-		wasm_emit(machine, (struct scan_event){ .kind = SCAN_LOAD,
-		                                        .value = bases[i] + (uint32_t)in->first,
-		                                        .width = width });
+		wasm_emit(machine, SCAN_LOAD, bases[i] + offset)->width = width;
 	wasm_drop(&machine->stack, 1);
 	wasm_push(&machine->stack,
-	          (struct wasm_operand){ base.value + (uint32_t)in->first,
-	                                 base.kind == OPERAND_NUMBER ? OPERAND_LOADED
-	                                                             : OPERAND_UNKNOWN });
+	          (struct wasm_operand){ base.value + offset, base.kind == OPERAND_NUMBER
+	                                                              ? OPERAND_LOADED
+	                                                              : OPERAND_UNKNOWN });
 }
 
-static void wasm_store(struct wasm_machine *machine, const struct wasm_instruction *in)
+static void wasm_store(struct wasm_machine *machine, uint32_t offset)
 {
 	struct wasm_operand value = wasm_peek(&machine->stack, 0);
 	struct wasm_operand base = wasm_peek(&machine->stack, 1);
 
 	if (base.kind == OPERAND_NUMBER && value.kind == OPERAND_NUMBER && !value.value)
-		machine->cleared = (uint64_t)(base.value + (uint32_t)in->first) + 1;
+		machine->cleared = (uint64_t)(base.value + offset) + 1;
 	wasm_drop(&machine->stack, 2);
 }
 
@@ -94,10 +92,9 @@ static bool wasm_reads_cleared_word(const struct wasm_machine *machine, struct r
 static bool wasm_resolve_invoke(const struct wasm_machine *machine, uint32_t import,
                                 struct wasm_operand pointer, struct reader after, uint32_t *ret)
 {
-	struct wasm_body body;
 	char signature[WASM_SIGNATURE_LIMIT] = "";
 
-	if (pointer.kind != OPERAND_NUMBER || wasm_function_body(machine->binary, import, &body))
+	if (pointer.kind != OPERAND_NUMBER || !wasm_function_is_import(machine->binary, import))
 		return false;
 	struct span name = wasm_function_name(machine->binary, import);
 
@@ -121,20 +118,21 @@ static void wasm_emit_argument(struct wasm_machine *machine, unsigned position,
 	uint32_t values[WASM_CHOICE_LIMIT];
 
 	values[0] = argument.value;
-	for (unsigned i = loaded ? 1 : wasm_numbers_of(&machine->stack, argument, values); i--;)
-		wasm_emit(machine, (struct scan_event){ .kind = SCAN_ARGUMENT,
-		                                        .value = values[i],
-		                                        .position = (uint8_t)position,
-		                                        .loaded = loaded });
+	for (unsigned i = loaded ? 1 : wasm_numbers_of(&machine->stack, argument, values); i--;) {
+		struct scan_event *event = wasm_emit(machine, SCAN_ARGUMENT, values[i]);
+
+		event->position = (uint8_t)position;
+		event->loaded = loaded;
+	}
 }
 
-static void wasm_call(struct wasm_machine *machine, const struct wasm_instruction *in,
+static void wasm_call(struct wasm_machine *machine, enum scan_kind kind, uint64_t index,
                       const struct reader *after)
 {
-	uint32_t function = (uint32_t)in->first;
+	uint32_t function = (uint32_t)index;
 	struct wasm_signature signature;
 
-	if (in->first > UINT32_MAX ||
+	if (index > UINT32_MAX || after->failed ||
 	    !wasm_function_signature(machine->binary, function, &signature)) {
 		machine->stack.failed = true;
 		return;
@@ -146,9 +144,7 @@ static void wasm_call(struct wasm_machine *machine, const struct wasm_instructio
 		count--;
 	for (unsigned i = 0; i < count && i < WASM_ARGUMENT_LIMIT; i++)
 		wasm_emit_argument(machine, i, wasm_peek(&machine->stack, count - 1 - i));
-	wasm_emit(machine,
-	          (struct scan_event){ .kind = in->opcode == WASM_CALL ? SCAN_CALL : SCAN_TAIL_CALL,
-	                               .value = function });
+	wasm_emit(machine, kind, function);
 	machine->cleared = 0;
 	wasm_drop(&machine->stack, signature.params.size);
 	wasm_replace(&machine->stack, 0, signature.results.size);
@@ -170,7 +166,7 @@ static void wasm_call_indirect(struct wasm_machine *machine, const struct wasm_i
 static void wasm_constant(struct wasm_machine *machine, uint32_t value)
 {
 	if (value >= WASM_FIRST_ADDRESS)
-		wasm_emit(machine, (struct scan_event){ .kind = SCAN_CONSTANT, .value = value });
+		wasm_emit(machine, SCAN_CONSTANT, value);
 	wasm_push(&machine->stack, (struct wasm_operand){ value, OPERAND_NUMBER });
 }
 
@@ -194,76 +190,130 @@ static void wasm_select(struct wasm_stack *stack)
 	wasm_push(stack, result);
 }
 
-static void wasm_step(struct wasm_machine *machine, const struct wasm_instruction *in,
-                      const struct reader *after)
+static void wasm_end_arm(struct wasm_machine *machine, bool is_last)
 {
-	switch (in->opcode) {
-	case WASM_BLOCK:
-	case WASM_LOOP:
-	case WASM_IF:
+	wasm_close_block(&machine->stack, is_last);
+	machine->locals_known = 0;
+}
+
+static void wasm_step_rare(struct wasm_machine *machine, struct reader *code)
+{
+	struct wasm_instruction in;
+
+	if (!wasm_instruction_read(code, &in)) {
+		machine->stack.failed = true;
+		return;
+	}
+	switch (in.opcode) {
 	case WASM_TRY:
 	case WASM_TRY_TABLE:
-		wasm_open_block(&machine->stack, in);
-		if (in->opcode == WASM_LOOP)
-			machine->locals_known = 0;
+		wasm_open_block(&machine->stack, in.opcode, (int64_t)in.first);
 		break;
 	case WASM_ELSE:
 	case WASM_CATCH:
 	case WASM_CATCH_ALL:
-	case WASM_END:
 	case WASM_DELEGATE:
-		wasm_close_block(&machine->stack,
-		                 in->opcode == WASM_END || in->opcode == WASM_DELEGATE);
-		machine->locals_known = 0;
+		wasm_end_arm(machine, in.opcode == WASM_DELEGATE);
 		break;
-	case WASM_BR:
-	case WASM_BR_IF:
-		wasm_drop(&machine->stack, in->pops);
-		wasm_leave_block(&machine->stack, in->first);
-		wasm_drop(&machine->stack, in->opcode == WASM_BR ? SIZE_MAX : 0);
-		break;
-	case WASM_SELECT:
-		wasm_select(&machine->stack);
-		break;
-	case WASM_LOCAL_GET ... WASM_LOCAL_TEE:
-		wasm_local(machine, in);
-		break;
-	case WASM_I32_LOAD ... WASM_LAST_LOAD:
-		wasm_load(machine, in);
-		break;
-	case WASM_I32_STORE:
-		wasm_store(machine, in);
-		break;
-	case WASM_CALL:
 	case WASM_RETURN_CALL:
-		wasm_call(machine, in, after);
+		wasm_call(machine, SCAN_TAIL_CALL, in.first, code);
 		break;
 	case WASM_CALL_INDIRECT:
-		wasm_call_indirect(machine, in);
+		wasm_call_indirect(machine, &in);
+		break;
+	default:
+		wasm_replace(&machine->stack, in.pops, in.pushes);
+	}
+}
+
+/* Of a load or a store. */
+static inline uint32_t wasm_read_offset(struct reader *code)
+{
+	reader_uleb(code); /* the alignment */
+	return (uint32_t)reader_uleb(code);
+}
+
+/*
+ * The time goes to branches that the processor cannot predict. So a common instruction reads its
+ * own immediates, and takes one such branch instead of two.
+ */
+static inline void wasm_step(struct wasm_machine *machine, struct reader *code)
+{
+	struct wasm_stack *stack = &machine->stack;
+	uint8_t opcode = reader_u8(code);
+	uint32_t offset;
+
+	switch (opcode) {
+	case WASM_BLOCK ... WASM_IF:
+		wasm_open_block(stack, opcode, reader_sleb(code));
+		if (opcode == WASM_LOOP)
+			machine->locals_known = 0;
+		break;
+	case WASM_END:
+		wasm_end_arm(machine, true);
+		break;
+	case WASM_BR:
+		wasm_leave_block(stack, reader_uleb(code));
+		wasm_drop(stack, SIZE_MAX);
+		break;
+	case WASM_BR_IF:
+		wasm_drop(stack, 1);
+		wasm_leave_block(stack, reader_uleb(code));
+		break;
+	case WASM_CALL:
+		wasm_call(machine, SCAN_CALL, reader_uleb(code), code);
+		break;
+	case WASM_SELECT:
+		wasm_select(stack);
+		break;
+	case WASM_LOCAL_GET:
+		wasm_get_local(machine, reader_uleb(code));
+		break;
+	case WASM_LOCAL_SET:
+	case WASM_LOCAL_TEE:
+		wasm_set_local(machine, reader_uleb(code));
+		wasm_drop(stack, opcode == WASM_LOCAL_SET);
+		break;
+	case WASM_I32_LOAD ... WASM_LAST_LOAD:
+		offset = wasm_read_offset(code);
+		if (!code->failed)
+			wasm_load(machine, opcode, offset);
+		break;
+	case WASM_I32_STORE:
+		wasm_store(machine, wasm_read_offset(code));
+		break;
+	case WASM_I32_STORE + 1 ... WASM_LAST_STORE:
+		wasm_read_offset(code);
+		wasm_drop(stack, 2);
 		break;
 	case WASM_I32_CONST:
-		wasm_constant(machine, (uint32_t)in->first);
+		wasm_constant(machine, (uint32_t)reader_sleb(code));
 		break;
 	case WASM_I32_ADD:
 		wasm_add(machine);
 		break;
+	case WASM_FIRST_NUMERIC ... WASM_I32_ADD - 1:
+	case WASM_I32_ADD + 1 ... WASM_LAST_NUMERIC:
+		wasm_replace(stack, wasm_numeric_pops(opcode), 1);
+		break;
 	default:
-		wasm_replace(&machine->stack, in->pops, in->pushes);
+		code->pos--;
+		wasm_step_rare(machine, code);
 	}
 }
 
 void scan_wasm(struct scan *scan, const struct binary *binary, struct scan_body body)
 {
-	struct wasm_machine machine = { .scan = scan, .binary = binary, .stack = { .scan = scan } };
+	struct wasm_operand locals[WASM_LOCAL_COUNT];
+	struct wasm_machine machine = {
+		.scan = scan, .binary = binary, .stack = { .scan = scan }, .locals = locals
+	};
 	struct reader code = reader_at(body.bytes, 0);
-	struct wasm_instruction in;
 
 	scan->operands.count = scan->frames.count = scan->choices.count = 0;
-	machine.stack.failed = !wasm_skip_locals(&code);
-	while (!machine.stack.failed) {
+	wasm_skip_locals(&code);
+	while (!machine.stack.failed && reader_left(&code)) {
 		machine.site = body.start + code.pos;
-		if (!wasm_instruction_read(&code, &in))
-			break;
-		wasm_step(&machine, &in, &code);
+		wasm_step(&machine, &code);
 	}
 }

@@ -98,12 +98,9 @@ static const uint8_t wasm_atomic_shapes[] = {
 };
 /* clang-format on */
 
-/* Most numbers take one byte. */
-static inline uint64_t wasm_read_index(struct reader *code)
+unsigned wasm_numeric_pops(uint8_t opcode)
 {
-	if (code->pos < code->span.size && code->span.data[code->pos] < 0x80)
-		return code->span.data[code->pos++];
-	return reader_uleb(code);
+	return wasm_forms[opcode].pops;
 }
 
 bool wasm_skip_locals(struct reader *code)
@@ -140,9 +137,9 @@ static void wasm_read_list(struct reader *code, struct wasm_instruction *in)
 	}
 	in->first = reader_uleb(code);
 	for (uint64_t left = in->first; left && !code->failed; left--)
-		wasm_read_index(code);
+		reader_uleb(code);
 	if (in->shape == WASM_SHAPE_LABELS)
-		wasm_read_index(code);
+		reader_uleb(code);
 }
 
 static void wasm_read_immediates(struct reader *code, struct wasm_instruction *in)
@@ -154,11 +151,11 @@ static void wasm_read_immediates(struct reader *code, struct wasm_instruction *i
 	case WASM_SHAPE_NONE:
 		break;
 	case WASM_SHAPE_INDEX:
-		in->first = wasm_read_index(code);
+		in->first = reader_uleb(code);
 		break;
 	case WASM_SHAPE_TWO_INDICES:
-		in->first = wasm_read_index(code);
-		in->second = wasm_read_index(code);
+		in->first = reader_uleb(code);
+		in->second = reader_uleb(code);
 		break;
 	case WASM_SHAPE_SIGNED:
 	case WASM_SHAPE_BLOCK:
@@ -166,8 +163,8 @@ static void wasm_read_immediates(struct reader *code, struct wasm_instruction *i
 		break;
 	case WASM_SHAPE_MEMORY:
 	case WASM_SHAPE_MEMORY_LANE:
-		in->second = wasm_read_index(code);
-		in->first = wasm_read_index(code);
+		in->second = reader_uleb(code);
+		in->first = reader_uleb(code);
 		if (in->shape == WASM_SHAPE_MEMORY_LANE)
 			reader_u8(code);
 		break;
@@ -198,7 +195,7 @@ bool wasm_instruction_read(struct reader *code, struct wasm_instruction *ret)
 	struct wasm_form form = wasm_forms[opcode];
 
 	if (opcode >= 0xfc) {
-		uint64_t number = wasm_read_index(code);
+		uint64_t number = reader_uleb(code);
 
 		form = wasm_prefixed_form(opcode, number);
 		opcode = opcode << 16 | (uint16_t)number;

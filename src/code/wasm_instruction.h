@@ -31,7 +31,9 @@ enum wasm_opcode {
 	WASM_I32_STORE = 0x36,
 	WASM_LAST_STORE = 0x3e,
 	WASM_I32_CONST = 0x41,
+	WASM_FIRST_NUMERIC = 0x45, /* these have no immediates, and one result */
 	WASM_I32_ADD = 0x6a,
+	WASM_LAST_NUMERIC = 0xc4,
 };
 
 /* What follows the opcode, and where struct wasm_instruction has it. */
@@ -89,6 +91,8 @@ static inline int wasm_access_width(uint32_t opcode)
 
 	return widths[opcode - WASM_I32_LOAD];
 }
+
+unsigned wasm_numeric_pops(uint8_t opcode);
 
 /* Moves from the start of a body to its first instruction. */
 bool wasm_skip_locals(struct reader *code);

@@ -13,19 +13,18 @@ struct wasm_choice {
 	struct wasm_operand rest;
 };
 
-void wasm_open_block(struct wasm_stack *stack, const struct wasm_instruction *in)
+void wasm_open_block(struct wasm_stack *stack, uint32_t opcode, int64_t type)
 {
-	bool has_signature = (int64_t)in->first >= 0;
+	bool has_signature = type >= 0;
 
-	wasm_drop(stack, in->pops);
+	wasm_drop(stack, opcode == WASM_IF);
 	if (has_signature)
 		wasm_replace(stack, WASM_EFFECT_UNKNOWN, 0);
 	stack->floor = stack->scan->operands.count;
-	stack->failed |= !vector_push(
-		&stack->scan->frames,
-		(struct wasm_frame){ .height = (uint32_t)stack->floor,
-	                             .has_result = (int64_t)in->first != WASM_NO_RESULT,
-	                             .is_loop = in->opcode == WASM_LOOP });
+	stack->failed |= !vector_push(&stack->scan->frames,
+	                              (struct wasm_frame){ .height = (uint32_t)stack->floor,
+	                                                   .has_result = type != WASM_NO_RESULT,
+	                                                   .is_loop = opcode == WASM_LOOP });
 }
 
 void wasm_leave_block(struct wasm_stack *stack, uint64_t depth)

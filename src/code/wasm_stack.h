@@ -59,7 +59,7 @@ static inline void wasm_replace(struct wasm_stack *stack, size_t pops, size_t pu
 		wasm_push(stack, WASM_UNKNOWN);
 }
 
-void wasm_open_block(struct wasm_stack *stack, const struct wasm_instruction *in);
+void wasm_open_block(struct wasm_stack *stack, uint32_t opcode, int64_t type);
 /* Hands the top operand to the block that is `depth` levels out, as a possible result. */
 void wasm_leave_block(struct wasm_stack *stack, uint64_t depth);
 void wasm_close_block(struct wasm_stack *stack, bool is_last_arm);

@@ -3,13 +3,16 @@
 #include "base/memory.h"
 
 enum {
-	PLACE_BITS = 16,
-	TEXT_LIMIT = 232,
+	PLACE_BITS = 17,
+	PLACES_TRIED = 4,
+	/* A place holds 0, or some bits of the key's hash above one more than its memo's word. */
+	WORD_BITS = 21,
+	WORD_COUNT = (12 << 20) / sizeof(uint64_t),
+	TEXT_LIMIT = 1024,
 	CACHE_LINE = 64,
 	USUAL_SIZE = 3 * CACHE_LINE,
 };
 
-/* The first text to reach a place keeps it: one that is needed often tends to come early. */
 struct memo {
 	memo_writer *write;
 	uint64_t key;
@@ -17,23 +20,69 @@ struct memo {
 	uint8_t text[];
 };
 
-static void *create_places(const void *view)
+/* Nothing is ever dropped: a text that is needed often tends to come early. */
+struct memos {
+	_Atomic uint32_t places[1 << PLACE_BITS];
+	uint64_t words[WORD_COUNT];
+	_Atomic size_t used;
+};
+
+static void *create_memos(const void *view)
 {
 	(void)view;
-	return lazy_array_create(1 << PLACE_BITS);
+	return memory_new(struct memos, 1);
 }
 
-static struct lazy_kind places_kind = { .create = create_places, .destroy = lazy_array_destroy };
+static struct lazy_kind memos_kind = { .create = create_memos, .destroy = free };
 
-static size_t place_of(memo_writer *write, uint64_t key)
+struct search {
+	const struct memo *candidate; /* it has the same bits of the hash */
+	_Atomic uint32_t *free_place;
+	uint32_t tag;
+};
+
+static inline struct search search_places(struct memos *memos, memo_writer *write, uint64_t key)
 {
-	return (key + (uintptr_t)write) * 0x9e3779b97f4a7c15 >> (64 - PLACE_BITS);
+	uint64_t hash = (key + (uintptr_t)write) * 0x9e3779b97f4a7c15;
+	size_t first = hash >> (64 - PLACE_BITS);
+	struct search search = { .tag = (uint32_t)(hash >> 32) << WORD_BITS };
+
+	for (size_t i = 0; memos && i < PLACES_TRIED && !search.candidate && !search.free_place;
+	     i++) {
+		uint32_t held =
+			atomic_load_explicit(&memos->places[first ^ i], memory_order_acquire);
+
+		if (!held)
+			search.free_place = &memos->places[first ^ i];
+		else if ((held ^ search.tag) >> WORD_BITS == 0)
+			search.candidate =
+				(const struct memo *)&memos->words[(held ^ search.tag) - 1];
+	}
+	return search;
+}
+
+static void keep(struct memos *memos, struct search search, memo_writer *write, uint64_t key,
+                 struct span text)
+{
+	size_t words = (sizeof(struct memo) + text.size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+	size_t first =
+		memos->used < WORD_COUNT ? atomic_fetch_add(&memos->used, words) : WORD_COUNT;
+	uint32_t none = 0;
+
+	if (first + words > WORD_COUNT)
+		return;
+	struct memo *memo = (struct memo *)&memos->words[first];
+
+	*memo = (struct memo){ write, key, text.size };
+	memcpy(memo->text, text.data, text.size);
+	atomic_compare_exchange_strong(search.free_place, &none,
+	                               search.tag | (uint32_t)(first + 1));
 }
 
 void memo_prefetch(const struct view *view, memo_writer *write, uint64_t key)
 {
 	uintptr_t memo =
-		(uintptr_t)lazy_array_peek(view_index(view, &places_kind), place_of(write, key));
+		(uintptr_t)search_places(view_index(view, &memos_kind), write, key).candidate;
 
 	for (size_t line = 0; memo && line < USUAL_SIZE; line += CACHE_LINE)
 		__builtin_prefetch((const void *)(memo + line)); // NOLINT(*-int-to-ptr)
@@ -41,9 +90,9 @@ void memo_prefetch(const struct view *view, memo_writer *write, uint64_t key)
 
 void memo_write(struct buffer *out, const struct view *view, memo_writer *write, uint64_t key)
 {
-	struct lazy_array *places = view_index(view, &places_kind);
-	size_t place = place_of(write, key);
-	const struct memo *found = lazy_array_peek(places, place);
+	struct memos *memos = view_index(view, &memos_kind);
+	struct search search = search_places(memos, write, key);
+	const struct memo *found = search.candidate;
 
 	if (found && found->key == key && found->write == write) {
 		buffer_span(out, (struct span){ found->text, found->size });
@@ -55,14 +104,7 @@ void memo_write(struct buffer *out, const struct view *view, memo_writer *write,
 	write(out, view, key);
 	struct span text = buffer_since(out, start);
 
-	if (found || !places || !text.size || text.size > TEXT_LIMIT || out->failed ||
-	    memory_failures() != failures)
-		return;
-	struct memo *memo = memory_resize(NULL, 1, sizeof(*memo) + text.size);
-
-	if (!memo)
-		return;
-	*memo = (struct memo){ write, key, text.size };
-	memcpy(memo->text, text.data, text.size);
-	lazy_array_store(places, place, memo);
+	if (search.free_place && text.size && text.size <= TEXT_LIMIT && !out->failed &&
+	    memory_failures() == failures)
+		keep(memos, search, write, key, text);
 }

@@ -15,10 +15,15 @@ struct name_list {
 	uint32_t words[];
 };
 
-static bool is_kept_ascii(uint8_t c)
+static inline bool is_kept_ascii(uint8_t c)
 {
-	return (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z') || ascii_is_digit(c) || c == '_' ||
-	       c == '.' || c == ',' || c == '+' || c == '=' || c == '@' || c == '-';
+	static const bool kept[256] = {
+		['a' ... 'z'] = true, ['A' ... 'Z'] = true, ['0' ... '9'] = true, ['_'] = true,
+		['.'] = true,         [','] = true,         ['+'] = true,         ['='] = true,
+		['@'] = true,         ['-'] = true,
+	};
+
+	return kept[c];
 }
 
 static bool is_kept(uint32_t character)

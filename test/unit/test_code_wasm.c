@@ -126,6 +126,37 @@ TEST(immediates_are_not_instructions)
 	assert_false(wasm_instruction_read(&reader, &instruction));
 }
 
+/* The scanner reads common instructions by itself. 0x27 is a number, but no instruction. */
+TEST(the_scanner_and_the_decoder_agree_on_every_length)
+{
+	BUFFER_LOCAL(code, 128);
+	BUFFER_LOCAL(expected, 32);
+
+	for (unsigned opcode = 0; opcode < 0xfc; opcode++) {
+		struct wasm_instruction instruction;
+
+		if (opcode >= WASM_CALL && opcode <= WASM_RETURN_CALL)
+			continue;
+		memset(code.data, 0x27, code.capacity);
+		code.data[0] = (char)opcode;
+		code.size = 100;
+		struct reader reader = reader_at(buffer_since(&code, 0), 0);
+
+		expected.size = 0;
+		if (wasm_instruction_read(&reader, &instruction))
+			buffer_printf(&expected, "%zx call 1; ", reader.pos + 3);
+		code.size = reader.pos;
+		buffer_span(&code, BYTES("\x20\0\x10\1"));
+		assert_module("f", buffer_since(&code, 0), buffer_cstring(&expected));
+	}
+}
+
+TEST(a_cut_instruction_is_not_reported)
+{
+	assert_module("f", BYTES("\x41\x80\x20\x28\2"), "");
+	assert_module("f", BYTES("\x10\1\x10\x80"), "1 call 1; ");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -136,6 +167,8 @@ int main(void)
 		cmocka_unit_test(an_invoke_is_the_call_that_it_stands_for),
 		cmocka_unit_test(bad_bytes_end_the_scan),
 		cmocka_unit_test(immediates_are_not_instructions),
+		cmocka_unit_test(the_scanner_and_the_decoder_agree_on_every_length),
+		cmocka_unit_test(a_cut_instruction_is_not_reported),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
