@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from capped import MIB, capped, is_sanitized
-from fixture import (attribute, build, call, declare, event, field, method, prop, small_game,
-                     string)
+from fixture import (attribute, attribute_class, build, call, declare, event, field, method, prop,
+                     small_game, string)
 from harness import Keys, keys, lines, ls, mount, run, table
 from hostile import (TARGET, chained, many_types, nested_pairs, table_of, with_cells, with_copies,
                      with_table)
@@ -143,6 +143,22 @@ def test_fields_that_all_have_one_long_generator():
     source = capped("--cat", "source/Assembly-CSharp.dll/Big.cs",
                     with_copies(built, "Big", "field", 1000)).stdout
     assert source.count("[Obsolete(?)]") == 1000
+
+
+def test_fields_with_many_attributes_whose_constructors_are_long():
+    """A run of each constructor for each attribute would take minutes."""
+    unused = ["object", "string", "int[]", "long[]"]
+    note = attribute_class("Note", method("public .ctor()"),
+                           *(method(f"public .ctor({name} value)") for name in unused))
+    built = build(small_game(note, declare(
+        "public class Big", field("public int a", attributes=[attribute("Note")] * 60))),
+        "27.1", TARGET)
+    for name in unused:
+        built.code(f"NoteAttribute::.ctor({name})").body.lines.append(
+            '__asm__(".fill 3000, 1, 0x90");')
+    source = capped("--cat", "source/Assembly-CSharp.dll/Big.cs",
+                    with_copies(built, "Big", "field", 2000)).stdout
+    assert source.count("[Note]") == 60 * 2000
 
 
 def test_constants_that_all_have_one_huge_string():

@@ -1,5 +1,6 @@
 #include "code/attribute_inlined.h"
 
+#include "base/memory.h"
 #include "code/generator_values.h"
 
 enum {
@@ -7,12 +8,24 @@ enum {
 	CONSTRUCTOR_LIMIT = 16,
 };
 
-struct candidate {
-	struct inlined_call call;
-	struct trace trace;
+/* What a constructor's code does to any object. */
+struct recipe {
+	bool is_plain; /* see run_constructor(); nothing else is set without it */
+	unsigned parameter_count;
+	struct binding {
+		uint8_t offset; /* where the parameter goes */
+		uint8_t width;  /* 0 if it is not stored */
+		bool is_value;
+	} bindings[INLINED_PARAMETER_LIMIT];
 	uint8_t writes[INLINED_OBJECT_SIZE];
 	bool is_bound[INLINED_OBJECT_SIZE]; /* the byte comes from a parameter */
-	unsigned parameter_count;
+	bool is_number[INLINED_OBJECT_SIZE];
+	uint8_t numbers[INLINED_OBJECT_SIZE];
+};
+
+struct candidate {
+	struct inlined_call call;
+	const struct recipe *recipe;
 	unsigned named_count;
 	bool drops_number; /* it ignores a parameter, so no trace of the argument is left */
 	bool drops_object;
@@ -37,12 +50,11 @@ static struct trace_value read_made(const struct inlined_object *object, uint64_
 }
 
 /* False unless it is straight code that gives the object to nothing but an empty base. */
-static bool run_constructor(const struct attribute_class *class, struct candidate *candidate)
+static bool run_constructor(const struct attribute_class *class, uint32_t constructor,
+                            struct trace *trace, struct recipe *recipe)
 {
-	struct function function = function_of_method(class->game, candidate->call.constructor);
-	struct trace *trace = &candidate->trace;
-
-	if (!trace_first(trace, class->game, function, 0) || !trace->has_returned)
+	if (!trace_first(trace, class->game, function_of_method(class->game, constructor), 0) ||
+	    !trace->has_returned)
 		return false;
 	for (size_t i = 0; i < trace->calls.count; i++) {
 		const struct trace_call *call = &trace->calls.items[i];
@@ -54,16 +66,16 @@ static bool run_constructor(const struct attribute_class *class, struct candidat
 	}
 	for (size_t i = 0; i < trace->stores.count; i++)
 		if (trace->stores.items[i].address.base == TRACE_PARAMETER &&
-		    !inlined_count_store(candidate->writes, &trace->stores.items[i]))
+		    !inlined_count_store(recipe->writes, &trace->stores.items[i]))
 			return false;
 	return true;
 }
 
-/* What the object holds where the constructor puts this parameter. */
-static struct trace_value bind(struct candidate *candidate, const struct inlined_object *object,
-                               struct trace_value parameter, unsigned width)
+static struct binding bind(struct recipe *recipe, const struct trace *trace,
+                           struct trace_value parameter, struct type type)
 {
-	const struct trace *trace = &candidate->trace;
+	struct binding binding = { .is_value = type_is_value(trace->game, type) };
+	unsigned width = generator_width(trace->game, type);
 
 	for (size_t i = trace->stores.count; parameter.base != TRACE_UNKNOWN && i--;) {
 		const struct trace_store *store = &trace->stores.items[i];
@@ -71,48 +83,98 @@ static struct trace_value bind(struct candidate *candidate, const struct inlined
 		if (store->address.base != TRACE_PARAMETER || store->value.base != parameter.base ||
 		    store->value.offset || store->width < width)
 			continue;
-		memset(candidate->is_bound + store->address.offset, true, store->width);
-		return read_made(object, store->address.offset, width);
+		memset(recipe->is_bound + store->address.offset, true, store->width);
+		binding.offset = (uint8_t)store->address.offset;
+		binding.width = (uint8_t)width;
+		break;
 	}
-	return TRACE_NOT_KNOWN;
+	return binding;
 }
 
-static bool bind_parameters(const struct game *game, struct candidate *candidate,
-                            const struct inlined_object *object)
+static bool read_recipe(const struct attribute_class *class, uint32_t constructor,
+                        struct trace *trace, struct recipe *recipe)
 {
-	struct parameters parameters = parameters_of(game->metadata, candidate->call.constructor);
-	struct trace_cursor cursor =
-		generator_skip_this(&candidate->trace, &candidate->trace.entry);
+	const struct game *game = class->game;
+	struct parameters parameters = parameters_of(game->metadata, constructor);
 
-	candidate->parameter_count = parameters.count;
-	for (uint32_t i = 0; i < MINIMUM(parameters.count, INLINED_PARAMETER_LIMIT); i++) {
+	if (parameters.count > INLINED_PARAMETER_LIMIT ||
+	    !run_constructor(class, constructor, trace, recipe))
+		return false;
+	struct trace_cursor cursor = generator_skip_this(trace, &trace->entry);
+
+	recipe->parameter_count = parameters.count;
+	for (uint32_t i = 0; i < parameters.count; i++) {
 		struct type type =
 			type_at_index(game, parameters_type(game->metadata, &parameters, i));
-		struct trace_value parameter =
-			generator_take(&candidate->trace, &candidate->trace.entry, &cursor, type);
+
+		recipe->bindings[i] = bind(
+			recipe, trace, generator_take(trace, &trace->entry, &cursor, type), type);
+	}
+	for (uint64_t at = 0; at < INLINED_OBJECT_SIZE; at++) {
+		if (!recipe->writes[at] || recipe->is_bound[at])
+			continue;
+		struct trace_value own = trace_read(trace, trace->stores.count,
+		                                    (struct trace_value){ TRACE_PARAMETER, at }, 1);
+
+		recipe->is_number[at] = own.base == TRACE_NUMBER;
+		recipe->numbers[at] = (uint8_t)own.offset;
+	}
+	return true;
+}
+
+static void *create_recipes(const void *owner)
+{
+	const struct game *game = owner;
+
+	return lazy_array_create(metadata_count(game->metadata, SECTION_METHODS));
+}
+
+/* Kept, as every declaration can have the attribute many times. NULL when memory runs out. */
+static const struct recipe *recipe_of(const struct attribute_class *class, uint32_t constructor)
+{
+	static struct lazy_kind kind = { .create = create_recipes, .destroy = lazy_array_destroy };
+	struct lazy_array *recipes = game_index(class->game, &kind);
+	struct recipe *recipe = lazy_array_peek(recipes, constructor);
+
+	if (recipe || !recipes || !(recipe = memory_new(struct recipe, 1)))
+		return recipe;
+	struct trace trace = { .work_limit = CONSTRUCTOR_WORK_LIMIT };
+	uint64_t failures = memory_failures();
+
+	recipe->is_plain = read_recipe(class, constructor, &trace, recipe);
+	trace_deinit(&trace);
+	if (memory_failures() == failures)
+		return lazy_array_store(recipes, constructor, recipe);
+	free(recipe);
+	return NULL;
+}
+
+/* What the object holds where the constructor puts each parameter. */
+static void read_arguments(struct candidate *candidate, const struct inlined_object *object)
+{
+	for (unsigned i = 0; i < candidate->recipe->parameter_count; i++) {
+		struct binding binding = candidate->recipe->bindings[i];
 
 		candidate->call.arguments[i] =
-			bind(candidate, object, parameter, generator_width(game, type));
+			binding.width ? read_made(object, binding.offset, binding.width)
+				      : TRACE_NOT_KNOWN;
 		if (candidate->call.arguments[i].base == TRACE_UNKNOWN)
-			*(type_is_value(game, type) ? &candidate->drops_number
-			                            : &candidate->drops_object) = true;
+			*(binding.is_value ? &candidate->drops_number : &candidate->drops_object) =
+				true;
 	}
-	return parameters.count <= INLINED_PARAMETER_LIMIT;
 }
 
 /* Whether the constructor alone leaves this byte as the generator does. */
-static bool explains(struct candidate *candidate, const struct inlined_object *object, uint64_t at)
+static bool explains(const struct recipe *recipe, const struct inlined_object *object, uint64_t at)
 {
-	if (candidate->writes[at] < object->writes[at])
+	if (recipe->writes[at] < object->writes[at])
 		return false;
-	if (!object->writes[at] || candidate->is_bound[at])
+	if (!object->writes[at] || recipe->is_bound[at])
 		return true;
-	struct trace_value own = trace_read(&candidate->trace, candidate->trace.stores.count,
-	                                    (struct trace_value){ TRACE_PARAMETER, at }, 1);
 	struct trace_value made = read_made(object, at, 1);
 
-	if (own.base == TRACE_NUMBER)
-		return made.base == TRACE_NUMBER && made.offset == own.offset;
+	if (recipe->is_number[at])
+		return made.base == TRACE_NUMBER && made.offset == recipe->numbers[at];
 	/* Such as a literal: not a number, and not an object that the generator made. */
 	return made.base != TRACE_NUMBER && !trace_result_of(object->trace, made);
 }
@@ -122,9 +184,9 @@ static bool find_named(const struct attribute_class *class, struct candidate *ca
                        const struct inlined_object *object)
 {
 	for (uint64_t at = 0, end = 0; at < INLINED_OBJECT_SIZE; at++) {
-		if (candidate->writes[at] && !object->writes[at])
+		if (candidate->recipe->writes[at] && !object->writes[at])
 			return false;
-		candidate->call.is_named[at] = !explains(candidate, object, at);
+		candidate->call.is_named[at] = !explains(candidate->recipe, object, at);
 		if (!candidate->call.is_named[at] || at < end)
 			continue;
 		struct attribute_field field = attribute_class_field(class, at);
@@ -145,18 +207,21 @@ bool inlined_find_call(const struct attribute_class *class, const struct inlined
 	bool may_hide = false;
 
 	for (unsigned i = 0; i < MINIMUM(class->constructor_count, CONSTRUCTOR_LIMIT); i++) {
+		const struct recipe *recipe = recipe_of(class, class->constructors[i]);
+
+		if (!recipe || !recipe->is_plain)
+			continue;
 		struct candidate candidate = { .call.constructor = class->constructors[i],
-			                       .trace.work_limit = CONSTRUCTOR_WORK_LIMIT };
-		bool fits = run_constructor(class, &candidate) &&
-		            bind_parameters(class->game, &candidate, object) &&
-		            find_named(class, &candidate, object);
-		unsigned cost = (candidate.parameter_count + candidate.named_count) << 8 |
+			                       .recipe = recipe };
+
+		read_arguments(&candidate, object);
+		if (!find_named(class, &candidate, object) ||
+		    (candidate.drops_object && !object->has_loose_values &&
+		     class->constructor_count > 1))
+			continue;
+		unsigned cost = (recipe->parameter_count + candidate.named_count) << 8 |
 		                candidate.named_count;
 
-		trace_deinit(&candidate.trace);
-		if (!fits || (candidate.drops_object && !object->has_loose_values &&
-		              class->constructor_count > 1))
-			continue;
 		fitting++;
 		may_hide |= candidate.drops_number || candidate.drops_object;
 		if (cost < best) {
