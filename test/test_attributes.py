@@ -122,6 +122,34 @@ def test_an_enum_that_only_the_binary_names_is_no_damage():
     assert attributes("Game.Holder/type", game) == ["[Note(1)]", "[Note(Box.Mode<int>.On)]"]
 
 
+def generic_game(version):
+    return build(small_game(
+        declare("public class Game.BaseAttribute<V> : System.Attribute", field("public V Old")),
+        declare("public class Game.PairAttribute<K, V> : BaseAttribute<V>", field("public K Key"),
+                method("public .ctor()"), method("public .ctor(V value)")),
+        declare("public class Game.Holder", attributes=[
+            attribute("Pair<int, Holder[]>"), attribute("Pair<string, byte>", 1, Key="k", Old=2),
+            attribute("Pair<object, object>", Value("byte", 1), Key=Value("byte", 2),
+                      Old=Value("byte", 3))])), version)
+
+
+@pytest.mark.parametrize("version", ["104", "106.1", "108", "112"])
+def test_generic_attributes_have_their_type_arguments(version):
+    game = generic_game(version)
+    shown = ["[Pair<int, Holder[]>]", '[Pair<string, byte>(1, Key = "k", Old = 2)]',
+             "[Pair<object, object>((byte)1, Key = (byte)2, Old = (byte)3)]"]
+    assert attributes("Game.Holder/type", game) == shown
+    assert "\n".join(shown) in cat("source/Assembly-CSharp.dll/Game.Holder.cs", game)
+    run("--check", game)
+
+
+@pytest.mark.parametrize("version, shown", [("106.1", "[?]"), ("108", "[Pair<?, ?>]")])
+def test_a_generic_attribute_without_the_binary_is_no_damage(version, shown):
+    alone = generic_game(version).metadata_path
+    assert attributes("Game.Holder/type", alone)[0] == shown
+    run("--check", alone)
+
+
 def with_blob(blob):
     """Holder's blob replaced. `blob` is given the word of the constructor."""
     game = noted(attribute("Note", "x" * 2000))

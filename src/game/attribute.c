@@ -256,26 +256,30 @@ struct attributes attributes_of_module(const struct game *game, uint32_t image)
 	return if_believed(game, stored_for_module(game, image));
 }
 
-uint32_t attributes_constructor(const struct game *game, const struct attributes *attributes,
-                                uint32_t position)
+static struct reference constructor_reference(const struct game *game,
+                                              const struct attributes *attributes,
+                                              uint32_t position)
 {
 	if (position >= attributes->constructors.size / 4)
-		return NONE;
+		return (struct reference){ .kind = REFERENCE_NONE };
 	uint32_t word = (uint32_t)span_uint(attributes->constructors, 4 * (uint64_t)position, 4);
 
-	return method_of_reference(game, game->metadata->version >= V(104)
-	                                         ? reference_decode(game->metadata, word)
-	                                         : (struct reference){ REFERENCE_METHOD, word });
+	return game->metadata->version >= V(104) ? reference_decode(game->metadata, word)
+	                                         : (struct reference){ REFERENCE_METHOD, word };
+}
+
+struct spec attributes_constructor(const struct game *game, const struct attributes *attributes,
+                                   uint32_t position)
+{
+	return spec_of_reference(game, constructor_reference(game, attributes, position));
 }
 
 /* Up to version 107 only the binary knows the constructor of a generic attribute. */
 static bool needs_binary(const struct game *game, const struct attributes *attributes,
                          uint32_t position)
 {
-	uint32_t word = (uint32_t)span_uint(attributes->constructors, 4 * (uint64_t)position, 4);
-
 	return !game->binary && version_within(game->metadata->version, V(104), V(107)) &&
-	       reference_decode(game->metadata, word).kind == REFERENCE_SPEC;
+	       constructor_reference(game, attributes, position).kind == REFERENCE_SPEC;
 }
 
 struct type attributes_type(const struct game *game, const struct attributes *attributes,
@@ -286,8 +290,9 @@ struct type attributes_type(const struct game *game, const struct attributes *at
 		                                         attributes->first_type + position));
 	if (needs_binary(game, attributes, position))
 		return (struct type){ 0 };
-	uint32_t definition = member_owner(game->metadata, MEMBER_METHOD,
-	                                   attributes_constructor(game, attributes, position));
+	uint32_t constructor =
+		method_of_reference(game, constructor_reference(game, attributes, position));
+	uint32_t definition = member_owner(game->metadata, MEMBER_METHOD, constructor);
 	if (definition == NONE)
 		return (struct type){ .damaged = true };
 	return (struct type){ .code = TYPE_CLASS, .data = definition };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "game/function.h"
+#include "game/generics.h"
 #include "metadata/parameters.h"
 
 /* The attributes of one declaration. */
@@ -27,9 +28,13 @@ struct attributes attributes_of_module(const struct game *game, uint32_t image);
 /* Those that a blob of version 29 or later holds. They have no row. */
 struct attributes attributes_in_blob(struct span blob);
 
-/* A row of methods. NONE before version 29, and if it is damaged. */
-uint32_t attributes_constructor(const struct game *game, const struct attributes *attributes,
-                                uint32_t position);
+/*
+ * With the type arguments of a generic attribute. Its method is NONE before version 29, and if it
+ * is damaged.
+ */
+struct spec attributes_constructor(const struct game *game, const struct attributes *attributes,
+                                   uint32_t position);
+/* Of a generic attribute, the open definition. */
 struct type attributes_type(const struct game *game, const struct attributes *attributes,
                             uint32_t position);
 /* The position of the first of this class ("System", "FlagsAttribute"), or NONE. */

@@ -85,67 +85,80 @@ static bool read_value(struct decoder *decoder, struct tag tag, struct attribute
 	       append(decoder, value);
 }
 
-/* Reads which field or property of `definition`, or of a base of it, a value is for. */
-static bool read_member(struct decoder *decoder, uint32_t definition, struct attribute_value *value)
+static bool is_object(const struct game *game, struct type type, const struct type_context *context)
+{
+	return type_substitute(game, type, &context).code == TYPE_OBJECT;
+}
+
+/* Reads which field or property of the constructor's class, or of a base of it, a value is for. */
+static bool read_member(struct decoder *decoder, const struct spec *constructor,
+                        struct attribute_value *value)
 {
 	const struct game *game = decoder->game;
+	uint32_t definition = member_owner(game->metadata, MEMBER_METHOD, constructor->method);
+	struct type_context context = constructor->context;
 	int32_t position = blob_signed(&decoder->reader);
 
 	if (position < 0) {
 		position = -(position + 1);
 		definition = blob_unsigned(&decoder->reader);
-		if (game->metadata->version >= V(104))
-			definition = type_definition(game, type_at_index(game, definition));
+		if (game->metadata->version >= V(104)) {
+			struct type base = type_at_index(game, definition);
+
+			definition = type_definition(game, base);
+			context = (struct type_context){ type_arguments(game, base),
+				                         .outer = &constructor->context };
+		}
 	}
 	if (value->role == ATTRIBUTE_FIELD) {
 		value->member =
 			member_at(game->metadata, MEMBER_FIELD, definition, (uint32_t)position);
-		value->boxed =
-			type_in_cell(game, COL_FIELD_TYPE, value->member).code == TYPE_OBJECT;
+		value->boxed = is_object(game, type_in_cell(game, COL_FIELD_TYPE, value->member),
+		                         &context);
 	} else {
 		value->member =
 			member_at(game->metadata, MEMBER_PROPERTY, definition, (uint32_t)position);
-		value->boxed = property_at(game, value->member).type.code == TYPE_OBJECT;
+		value->boxed = is_object(game, property_at(game, value->member).type, &context);
 	}
 	/* A generic base has no name without the binary. */
 	return !decoder->reader.failed &&
 	       (value->member != NONE || (definition == NONE && !game->binary));
 }
 
-static bool read_named(struct decoder *decoder, uint32_t constructor, enum attribute_role role,
-                       uint32_t count)
+static bool read_named(struct decoder *decoder, const struct spec *constructor,
+                       enum attribute_role role, uint32_t count)
 {
-	uint32_t definition = member_owner(decoder->game->metadata, MEMBER_METHOD, constructor);
-
 	for (uint32_t i = 0; i < count; i++) {
 		size_t at = decoder->values->list.count;
 		if (!read_value(decoder, read_tag(decoder),
 		                (struct attribute_value){ .role = role }, 0) ||
-		    !read_member(decoder, definition, &decoder->values->list.items[at]))
+		    !read_member(decoder, constructor, &decoder->values->list.items[at]))
 			return false;
 	}
 	return true;
 }
 
-static bool read_body(struct decoder *decoder, uint32_t constructor)
+static bool read_body(struct decoder *decoder, struct spec constructor)
 {
 	const struct game *game = decoder->game;
 	uint32_t positional = blob_unsigned(&decoder->reader);
 	uint32_t fields = blob_unsigned(&decoder->reader);
 	uint32_t properties = blob_unsigned(&decoder->reader);
-	struct parameters parameters =
-		positional ? parameters_of(game->metadata, constructor) : (struct parameters){ 0 };
+	struct parameters parameters = positional
+	                                       ? parameters_of(game->metadata, constructor.method)
+	                                       : (struct parameters){ 0 };
 
 	for (uint32_t i = 0; i < positional; i++) {
 		struct type declared =
 			type_at_index(game, parameters_type(game->metadata, &parameters, i));
-		struct attribute_value value = { .boxed = declared.code == TYPE_OBJECT };
+		struct attribute_value value = { .boxed = is_object(game, declared,
+			                                            &constructor.context) };
 		if (!read_value(decoder, read_tag(decoder), value, 0))
 			return false;
 	}
 	return !decoder->reader.failed &&
-	       read_named(decoder, constructor, ATTRIBUTE_FIELD, fields) &&
-	       read_named(decoder, constructor, ATTRIBUTE_PROPERTY, properties);
+	       read_named(decoder, &constructor, ATTRIBUTE_FIELD, fields) &&
+	       read_named(decoder, &constructor, ATTRIBUTE_PROPERTY, properties);
 }
 
 void attribute_values_read(const struct game *game, const struct attributes *attributes,

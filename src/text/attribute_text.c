@@ -119,16 +119,27 @@ static void write_attribute(struct writer *writer, uint32_t position, const char
 {
 	static const char suffix[] = "Attribute";
 	struct buffer *out = writer->out;
-	struct type type = attributes_type(writer->view->game, writer->attributes, position);
+	const struct game *game = writer->view->game;
+	struct type type = attributes_type(game, writer->attributes, position);
+	uint32_t definition = type_definition(game, type);
+	bool is_open = type.code == TYPE_CLASS && definition_is_generic(game, definition);
 
 	buffer_char(out, '[');
 	buffer_text(out, target);
 	size_t start = out->size;
-	writer->notes |= spell_type(out, writer->view, type, NULL, SPELL_SHORT);
+	writer->notes |= is_open ? spell_definition_name(out, writer->view, definition, SPELL_SHORT)
+	                         : spell_type(out, writer->view, type, NULL, SPELL_SHORT);
 	struct span name = buffer_since(out, start);
 	if (name.size > strlen(suffix) && span_ends_with(name, suffix) &&
 	    !span_ends_with(name, ".Attribute"))
 		out->size -= strlen(suffix);
+	if (is_open) {
+		struct spec constructor =
+			attributes_constructor(game, writer->attributes, position);
+
+		writer->notes |= spell_definition_arguments(out, writer->view, definition,
+		                                            &constructor.context, SPELL_SHORT);
+	}
 	write_arguments(writer, position);
 	buffer_char(out, ']');
 }

@@ -246,6 +246,22 @@ spell_notes spell_definition(struct buffer *out, const struct view *view, uint32
 	return notes | write_generics(out, view, MEMBER_TYPE, definition, context, style);
 }
 
+spell_notes spell_definition_arguments(struct buffer *out, const struct view *view,
+                                       uint32_t definition, const struct type_context *context,
+                                       enum spell_style style)
+{
+	struct range parameters;
+
+	if (context->class_arguments.count || context->class_arguments.damaged)
+		return write_generics(out, view, MEMBER_TYPE, definition, context, style);
+	if (!generic_parameters_of(view->game, MEMBER_TYPE, definition, &parameters))
+		return NOTE_BAD_RANGE;
+	for (uint32_t i = 0; i < parameters.count; i++)
+		buffer_text(out, i ? ", ?" : "<?");
+	buffer_text(out, parameters.count ? ">" : "");
+	return 0;
+}
+
 spell_notes spell_name(struct buffer *out, const struct view *view, enum column column,
                        uint32_t row)
 {

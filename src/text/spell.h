@@ -47,6 +47,10 @@ spell_notes spell_definition(struct buffer *out, const struct view *view, uint32
 /* The same without generic arguments. */
 spell_notes spell_definition_name(struct buffer *out, const struct view *view, uint32_t definition,
                                   enum spell_style style);
+/* The arguments alone, "<int>"; each is ? if the context has none. */
+spell_notes spell_definition_arguments(struct buffer *out, const struct view *view,
+                                       uint32_t definition, const struct type_context *context,
+                                       enum spell_style style);
 
 /* The string of a cell. */
 spell_notes spell_name(struct buffer *out, const struct view *view, enum column column,
