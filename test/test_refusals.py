@@ -123,6 +123,35 @@ def test_metadata_that_ends_in_zeros(sample):
     assert "unfinished" in refusal(15, sample.with_files(metadata=unfinished(sample.metadata)))
 
 
+@pytest.mark.parametrize("target", ["elf-x86_64", "elf-x86_64-nopic", "dump-arm64", "pe-x86_64",
+                                    "macho-chained", "macho-fat"])
+def test_binary_that_ends_in_zeros(target):
+    built = fixture.build(target=target)
+    binary = unfinished(built.binary)
+    cause = ("it is all zeros" if target == "macho-fat"  # the slice
+             else f"its last {len(binary) - len(binary.rstrip(bytes(1)))} bytes are zeros")
+    assert_only_the_binary_is_refused(15, cause, built.with_files(binary=binary))
+
+
+def test_binary_that_lacks_only_the_end_of_its_data(sample):
+    kept = sample.binary[:sample.symbol("g_MetadataRegistration").offset]
+    assert_only_the_binary_is_refused(
+        15, "unfinished", sample.with_files(binary=kept.ljust(len(sample.binary), b"\0")))
+
+
+@pytest.mark.parametrize("target", ["macho-arm64", "dump-arm64"])
+def test_padding_is_no_unfinished_download(target):
+    other = fixture.build(fixture.small_game(), target=target)
+    padded = other.with_files(binary=other.binary + bytes(20_000))
+    assert "zeros" not in refusal(14, fixture.build().metadata_path, padded.binary_path)
+
+
+def test_file_of_which_nothing_arrived(sample):
+    assert "starts with zeros" in refusal(15, sample.with_files(metadata=bytes(9000)))
+    assert_only_the_binary_is_refused(15, "starts with zeros",
+                                      sample.with_files(binary=bytes(9000)))
+
+
 def test_compressed_pack_that_ends_in_zeros(sample, tmp_path):
     pack = web_pack({METADATA: sample.metadata, "assets": bytes(2 << 20)})
     refusal(15, write_one(tmp_path, "game.data.gz", unfinished(gzip.compress(pack, 0))))
@@ -212,6 +241,17 @@ def test_binary_of_a_build_with_one_more_method(version):
     for one, other in ((older, newer), (newer, older)):
         assert_only_the_binary_is_refused(14, "different builds", one.metadata_path,
                                           other.binary_path)
+
+
+@pytest.mark.parametrize("name, cause", [
+    ("Metadata", ": no metadata registration that fits"),
+    ("Code", ": its types fit, but no code registration that fits")])
+def test_missing_registration_is_named_and_no_cause_is_asserted(name, cause):
+    built = fixture.build(version="24.1")
+    symbol = f"g_{name}Registration"
+    message = refusal(14, built.patch_binary(symbol, 0, bytes(built.symbol(symbol).size)))
+    assert cause in message and "may come from" in message
+    assert f"-o {name.lower()}registration=" in message
 
 
 def test_unrelated_program_as_the_binary(sample):

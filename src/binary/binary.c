@@ -48,6 +48,9 @@ bool binary_open(struct span file, const struct binary_options *options, struct 
 	}
 	if (file.size < 4)
 		return binary_cut_short(err, "its first four bytes");
+	if (span_is_zero(file))
+		return error_set(err, ERROR_DAMAGED,
+		                 "it is all zeros, as after an unfinished download; copy it again");
 	return error_set(err, ERROR_NO_GAME, "not an ELF, PE, Mach-O, NSO or WebAssembly binary");
 }
 

@@ -135,3 +135,5 @@ bool binary_function_is_bounded(const struct binary *binary, uint64_t va);
 
 /* After the game's tables were not found: if the file looks packed or encrypted, how. */
 const char *binary_packing_sign(const struct binary *binary);
+/* Likewise: how many zeros end the file, if they reach back into its code or data; else 0. */
+size_t binary_zero_tail(const struct binary *binary);

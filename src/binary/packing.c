@@ -1,4 +1,4 @@
-/* Signs that a binary's real content only appears at run time. */
+/* Signs that a binary's real content is missing, or only appears at run time. */
 #include "binary/details.h"
 
 enum {
@@ -61,4 +61,25 @@ const char *binary_packing_sign(const struct binary *binary)
 	for (size_t i = 0; !sign && i < binary->segment_count; i++)
 		sign = segment_sign(binary, &binary->segments[i]);
 	return sign;
+}
+
+/* Padding, and the room left for a signature, are zeros too, but come after the code and data. */
+size_t binary_zero_tail(const struct binary *binary)
+{
+	struct span file = binary->details->file;
+	size_t start = file.size;
+
+	while (start && !span_uint(file, start - 1, 1))
+		start--;
+	for (size_t i = 0; file.size - start >= SMALLEST_JUDGED && i < binary->segment_count; i++) {
+		const struct segment *segment = &binary->segments[i];
+		/* A dump holds the zero-fill too, so there only a whole segment tells. */
+		uint64_t reach = binary->is_dump ? 1 : segment->bytes.size;
+
+		if ((segment->executable || segment->writable) && segment->bytes.size &&
+		    segment->file_offset != BINARY_NO_OFFSET &&
+		    start < segment->file_offset + reach)
+			return file.size - start;
+	}
+	return 0;
 }

@@ -32,22 +32,32 @@ static bool mentions_il2cpp(const struct binary *binary)
 	return false;
 }
 
+/* A search that fails does not tell why, so a cause is named as a likelihood, beside its sign. */
 static bool refuse_binary(const struct game *game, bool has_types, struct error *err)
 {
-	bool is_il2cpp = has_types || mentions_il2cpp(game->binary);
+	const char *missing = has_types ? "code" : "metadata";
 	const char *packing = has_types ? NULL : binary_packing_sign(game->binary);
+	size_t zeros = binary_zero_tail(game->binary);
 
-	if (packing)
-		return error_set(err, ERROR_PROTECTED, "the binary is packed or encrypted (%s)",
-		                 packing);
-	if (is_il2cpp)
+	if (zeros)
 		return error_set(
-			err, ERROR_MISMATCH,
-			"its tables do not fit %s: the two files come from different builds",
-			game->metadata_name);
+			err, ERROR_DAMAGED,
+			"no %s registration was found, and its last %zu bytes are zeros, as "
+			"after an unfinished download; copy it again",
+			missing, zeros);
+	if (packing)
+		return error_set(err, ERROR_PROTECTED, "the binary looks packed or encrypted (%s)",
+		                 packing);
+	if (has_types || mentions_il2cpp(game->binary))
+		return error_set(err, ERROR_MISMATCH,
+		                 "%sno %s registration that fits %s was found: the two files may "
+		                 "come from different builds, or one may be modified or damaged; "
+		                 "-o %sregistration= takes its address",
+		                 has_types ? "its types fit, but " : "", missing,
+		                 game->metadata_name, missing);
 	return error_set(
 		err, ERROR_MISMATCH,
-		"it holds no IL2CPP tables for %s: a launcher or another build, not the game's binary "
+		"no IL2CPP tables for %s were found in it: it may not be the game's binary "
 		"(GameAssembly, libil2cpp.so, UnityFramework)",
 		game->metadata_name);
 }

@@ -26,6 +26,12 @@ static bool check_content(struct content content, struct error *err)
 	}
 }
 
+static bool refuse_blank(struct error *err)
+{
+	return error_set(err, ERROR_DAMAGED,
+	                 "it starts with zeros, as an unfinished download or a wiped header does");
+}
+
 static bool check_entry(const struct entry *entry, struct error *err)
 {
 	if (entry->flaw)
@@ -41,6 +47,8 @@ bool refuse_metadata_bytes(struct content content, struct error *err)
 		return error_set(err, ERROR_NO_GAME, "%s, not IL2CPP metadata",
 		                 content.kind >= CONTENT_MANAGED ? "an executable"
 		                                                 : "another kind of file");
+	if (content.is_blank)
+		return refuse_blank(err);
 	return error_set(err, ERROR_PROTECTED,
 	                 "encrypted or modified by the studio: it lacks the magic number that all "
 	                 "IL2CPP metadata has; use a copy taken from the running game's memory");
@@ -85,6 +93,8 @@ static void explain_binary(const struct entry *entry, struct error *err)
 		error_format(err, ERROR_MISMATCH,
 		             "%s, not the game's binary, which is " BINARY_NAMES,
 		             decoy_description(entry));
+	else if (entry->role == ROLE_BINARY && entry->content.is_blank)
+		refuse_blank(err);
 	else if (entry->role == ROLE_BINARY && entry->content.kind == CONTENT_UNKNOWN)
 		error_format(
 			err, ERROR_PROTECTED,

@@ -154,7 +154,7 @@ struct content sniff_content(struct span head)
 		if (span_equal(span_first(span_from(head, row->offset), row->magic.size),
 		               row->magic))
 			return (struct content){ .kind = row->kind, .format = row->format };
-	return (struct content){ .kind = sniff_text(head) };
+	return (struct content){ .kind = sniff_text(head), .is_blank = span_is_zero(head) };
 }
 
 bool sniff_slice(struct span file, enum input_arch arch, bool prefer_arm64e, struct span *ret,

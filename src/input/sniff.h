@@ -30,6 +30,7 @@ struct content {
 	enum content_kind kind;
 	unsigned arches;    /* the set that an executable holds */
 	const char *format; /* the name of another archive format */
+	bool is_blank;      /* unknown, and its head is all zeros */
 };
 
 static inline bool content_is_executable(struct content content)
