@@ -10,6 +10,14 @@ import harness  # noqa: E402
 gc.set_threshold(200_000)  # collecting less often nearly halves the time to build a large game
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("zydis") and harness.lacks_zydis():
+            target = item.callspec.params.get("target") if hasattr(item, "callspec") else None
+            if target is None or "x86" in fixture.TARGETS[target].arch:
+                item.add_marker(pytest.mark.skip(reason=harness.NO_ZYDIS))
+
+
 @pytest.fixture(scope="session")
 def sample():
     """The sample game as version 31.1 for x86-64 Linux."""

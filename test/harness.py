@@ -4,7 +4,9 @@ An input is a path, a fixture Build (its game folder) or an option such as "-ono
 """
 
 import contextlib
+import functools
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -15,13 +17,26 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("IL2CPPFS", ROOT / "build" / "il2cppfs")).resolve()
 TIMEOUT = 120  # seconds: only to end a hang
+NO_ZYDIS = "reading x86 code needs Zydis 4, which this il2cppfs was built without"
+
+
+@functools.cache
+def lacks_zydis():
+    """Only such a build holds the message."""
+    return NO_ZYDIS.encode() in PROGRAM.read_bytes()
+
+
+def _without_zydis_notes(data, start):
+    """Most test games are x86, and few tests are about their code."""
+    return re.sub(f"(?m)^{start}: .*{NO_ZYDIS}\n".encode(), b"", data) if lacks_zydis() else data
 
 
 def run(*arguments, status=0, text=True, **options):
     """The finished process, whose exit status must be `status` unless that is None."""
     done = subprocess.run([PROGRAM, *map(os.fspath, arguments)], capture_output=True,
                           timeout=TIMEOUT, **options)
-    done.stderr = _decode(done.stderr)
+    done.stderr = _decode(_without_zydis_notes(done.stderr, "il2cppfs: warning"))
+    done.stdout = _without_zydis_notes(done.stdout, "code: skipped")
     if text:
         done.stdout = _decode(done.stdout)
     assert status in (None, done.returncode), f"exit {done.returncode}: {done.stderr}"

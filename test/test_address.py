@@ -35,6 +35,7 @@ def test_each_kind_of_number_finds_the_method(target):
     assert_absent("address/function/1", built)
 
 
+@pytest.mark.zydis
 @pytest.mark.parametrize("target", [*NATIVE, "wasm"])
 def test_code_that_no_table_names_is_not_blamed_on_the_method_before_it(target):
     built = build(target=target)
@@ -86,6 +87,7 @@ def test_other_functions_are_named_for_what_they_are(target):
         assert found["kind"] == kind and text in found[key]
 
 
+@pytest.mark.zydis
 @pytest.mark.parametrize("target", ["elf-arm64", "elf-thumb", "pe-x86", "wasm-old"])
 def test_an_old_struct_method_is_found_by_its_thunk_and_its_body(target):
     built = build(version="24.1", target=target)

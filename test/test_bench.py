@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 import harness
 from packages import built_for
 
@@ -38,6 +40,7 @@ def test_every_measure_is_taken_on_a_web_build(tmp_path):
         ("refs.tsv, wasm, MB/s", ">= 100")]
 
 
+@pytest.mark.zydis
 def test_the_generated_games_are_read_without_a_peer(tmp_path):
     assert targets(bench(tmp_path, "--generated=tenth,x86_64", "--only=start,open,scan")) == [
         ("start to first method file", "tenth", "-"), ("opening the package", "tenth", "<= 1.3"),

@@ -43,6 +43,7 @@ def with_code(built, name, *statements):
     return built
 
 
+@pytest.mark.zydis
 @pytest.mark.parametrize("target", CPUS)
 def test_names_stand_beside_the_instructions(target):
     built = build(door(), target=target)
@@ -58,6 +59,7 @@ def test_names_stand_beside_the_instructions(target):
     assert len(calls) == 1 and re.match("(call|bl) ", calls[0])
 
 
+@pytest.mark.zydis
 def test_callers_come_first_and_only_methods_with_code_have_a_file(tmp_path):
     built = build(door())
     assert lines(cat(f"{DOOR}/Creak.asm", built))[:5] == [
@@ -69,6 +71,7 @@ def test_callers_come_first_and_only_methods_with_code_have_a_file(tmp_path):
     assert (tmp_path / DOOR / "Open.asm").read_text() == cat(f"{DOOR}/Open.asm", built)
 
 
+@pytest.mark.zydis
 def test_instantiations_are_shown_up_to_a_limit():
     structs = [declare(f"public struct Game.S{number}") for number in range(35)]
     built = build(door(method("public void Take<T>()", string("taken")), types=structs,
@@ -88,6 +91,7 @@ def test_a_struct_method_shows_its_body_and_then_its_thunk(version):
         ("code", hex(built.symbol(code.body).va)), ("thunk", hex(built.symbol(code.thunk).va))]
 
 
+@pytest.mark.zydis
 @pytest.mark.parametrize("target", ["elf-arm64", "elf-arm", "elf-thumb", "elf-x86_64", "elf-x86",
                                     "macho-arm64", "macho-chained", "macho-x86_64"])
 def test_imports_and_c_strings_are_named(target):
@@ -96,6 +100,7 @@ def test_imports_and_c_strings_are_named(target):
     assert {"complain", 'c"oil\\tme"'} <= set(notes(cat(f"{DOOR}/Creak.asm", built)))
 
 
+@pytest.mark.zydis
 @pytest.mark.parametrize("steps, types, name", [
     ([use_class("Door"), call("Door::.ctor")], [], "il2cpp_codegen_object_new"),
     ([use_class("int[]")], [], "SZArrayNew"),
@@ -145,6 +150,7 @@ def test_webassembly_is_written_in_its_text_format():
     assert found[3][2] == [f"to {found[1][0]:#x}"]
 
 
+@pytest.mark.zydis
 @pytest.mark.parametrize("target", CPUS)
 def test_bytes_that_are_not_code_spoil_only_their_method(target):
     built = build(door(), target=target)

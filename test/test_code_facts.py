@@ -12,6 +12,7 @@ CPUS = ["elf-arm64", "elf-arm", "elf-thumb", "elf-thumb-nopic", "elf-x86_64", "e
 KIND = enum("public enum Game.Kind : byte", {"Oak": 1, "Iron": 200})
 
 
+@pytest.mark.zydis
 @pytest.mark.parametrize("target", CPUS)
 def test_a_stub_gives_its_library_entry_and_resolver_string(target):
     built = build(small_game(declare(
@@ -44,6 +45,7 @@ def noted(*attributes, members):
                       declare("public class Game.Door", attributes=list(attributes)))
 
 
+@pytest.mark.zydis
 @pytest.mark.parametrize("target", CPUS)
 def test_arguments_are_read_from_the_generator(target):
     game = noted(
@@ -86,12 +88,14 @@ def rewritten(target, generator):
     return keys(f"{DOOR}/type", built)["attribute"]
 
 
+@pytest.mark.zydis
 @pytest.mark.parametrize("target", ["wasm", "pe-x86_64", "elf-arm64", "elf-thumb"])
 def test_an_inlined_constructor_is_told_by_its_stores(target):
     assert rewritten(target, "{level} = 5; {loud} = 1; {shown} = 0;") == (
         "[Note(5, true, Shown = false)]")
 
 
+@pytest.mark.zydis
 @pytest.mark.parametrize("generator, expected", [
     ("{level} = 5; {loud} = 0; {shown} = 1;", "[Note(5)]"),
     ("{level} = il2cpp_steps; {loud} = 0; {shown} = 1;", "[Note(?)]"),

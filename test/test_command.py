@@ -141,6 +141,7 @@ def run_into(stdout, *arguments):
 PRINTERS = [["--cat", "index/fields.tsv"], ["--ls", "images"], ["--check"], ["--help"]]
 
 
+@pytest.mark.zydis
 @pytest.mark.parametrize("form", PRINTERS, ids=lambda form: form[0])
 def test_output_that_cannot_be_written(form, sample):
     with open("/dev/full", "wb") as full:
@@ -177,6 +178,7 @@ def stalled_cat(*arguments):
         yield process, output, screen
 
 
+@pytest.mark.zydis
 def test_a_long_run_shows_progress_on_a_terminal(sample):
     with stalled_cat("-q", sample) as (_, _, quiet), stalled_cat(sample) as loud:
         process, output, screen = loud

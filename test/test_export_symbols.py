@@ -66,6 +66,7 @@ def comments(text):
             for comment, at in re.findall(r"CCu base64:(\S+) @ (\w+)", text)}
 
 
+@pytest.mark.zydis
 @pytest.mark.parametrize("version", ["24.1", "31.1"])
 def test_each_kind_of_function_and_slot_has_its_place_and_size(version):
     built = build(version=version)

@@ -94,6 +94,7 @@ def test_the_folder_itself_may_be_a_symlink(sample, tmp_path):
     assert os.listdir(tmp_path / "real") == ["info"]
 
 
+@pytest.mark.zydis
 def test_a_full_disk(sample, tmp_path):
     done = in_own_mount_table('mount -t tmpfs -o size=64k none "$1"; "$0" --extract "$1" "$2"',
                               tmp_path, sample)

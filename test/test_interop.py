@@ -34,6 +34,7 @@ def test_pinvokes_are_listed_with_their_stubs(sample):
     assert rows[0]["path"] == f"{SCRIPTS}/Game.Native/SteamInit.method"
 
 
+@pytest.mark.zydis
 def test_the_code_gives_library_entry_and_resolver_string(sample):
     rows = table("pinvokes", sample)
     assert [(row["library"], row["entry"]) for row in rows[:2]] == [

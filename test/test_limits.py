@@ -132,6 +132,7 @@ def test_fields_that_all_have_one_huge_attribute():
     assert len(faults) == MOST - 1 and "Big/other.field" not in faults
 
 
+@pytest.mark.zydis
 def test_fields_that_all_have_one_long_generator():
     built = big_class(field("public int a", attributes=[attribute("Obsolete", "old")]),
                       version="27.1")
@@ -186,6 +187,7 @@ def one_huge_string_in_every_method():
                        MOST)
 
 
+@pytest.mark.zydis
 @pytest.mark.parametrize("options", [[], ["-ostable"]])
 def test_a_file_past_the_size_limit_is_refused(options):
     done = capped("--cat", "index/refs.tsv", one_huge_string_in_every_method(), *options,
@@ -193,6 +195,7 @@ def test_a_file_past_the_size_limit_is_refused(options):
     assert "index/refs.tsv: past the limit for one rendered file (256 MiB" in done.stderr
 
 
+@pytest.mark.zydis
 @pytest.mark.parametrize("options", [[], ["-ostable"]])
 def test_huge_chunks_below_the_limit_are_whole(options):
     """The rows of 128 methods make a chunk, so two chunks are past 16 MiB and one is small."""
@@ -203,6 +206,7 @@ def test_huge_chunks_below_the_limit_are_whole(options):
     assert all(row["target"] == f'"{text}"' for row in rows)
 
 
+@pytest.mark.zydis
 def test_the_mount_refuses_that_file_alone():
     with mount(one_huge_string_in_every_method()) as root:
         with pytest.raises(OSError) as raised:
@@ -212,6 +216,7 @@ def test_the_mount_refuses_that_file_alone():
         assert "Big" in (root / "index/types.tsv").read_text()
 
 
+@pytest.mark.zydis
 def test_memory_does_not_follow_what_was_read(tmp_path):
     if is_sanitized():
         pytest.skip("a sanitizer holds on to freed memory")
@@ -222,12 +227,14 @@ def test_memory_does_not_follow_what_was_read(tmp_path):
         assert int(re.search(r"RssAnon:\s*(\d+) kB", status)[1]) < 64 << 10
 
 
+@pytest.mark.zydis
 def test_extract_leaves_nothing_of_that_file(tmp_path):
     run("--extract", tmp_path, "--only", "index/refs.tsv", one_huge_string_in_every_method(),
         status=17)
     assert not list((tmp_path / "index").iterdir())
 
 
+@pytest.mark.zydis
 def test_a_walk_stops_when_all_files_together_are_past_the_limit():
     done = check(one_huge_string_in_every_method(), status=17)
     assert "its files together are past the limit of 1" in done.stderr

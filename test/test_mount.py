@@ -48,6 +48,7 @@ def test_a_listing_gives_each_type(sample_mount):
         stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK]
 
 
+@pytest.mark.zydis
 @pytest.mark.threads
 @pytest.mark.parametrize("options", [[], ["-ostable"], ["-onobinary"]], ids=str)
 def test_all_five_forms_serve_the_same_bytes(options, sample, tmp_path):
@@ -69,6 +70,7 @@ def test_all_five_forms_serve_the_same_bytes(options, sample, tmp_path):
     assert run("--check", *game).stdout == f"{len(files)} files, no damage\n"
 
 
+@pytest.mark.zydis
 def test_attributes(sample):
     with harness.mount(sample) as mountpoint:
         inodes = {mountpoint.stat().st_ino}
@@ -89,6 +91,7 @@ def test_attributes(sample):
                         0o100444, 1, len(file.read()))
 
 
+@pytest.mark.zydis
 def test_inodes_are_the_same_in_every_mount(sample, sample_mount):
     """Also finds every listed name by lookup alone."""
     with harness.mount(sample) as other:

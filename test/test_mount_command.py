@@ -61,6 +61,7 @@ def test_a_bad_mount_point(sample, tmp_path):
     assert "No such file" in error_line(sample, tmp_path / "missing" / "mnt", status=16)
 
 
+@pytest.mark.zydis
 def test_without_fuse_it_points_to_extract(sample, tmp_path):
     done = in_own_mount_table('mount -t tmpfs none /dev; "$0" "$1" "$2"', sample, tmp_path / "mnt")
     assert done.returncode == 16 and done.stderr.count("\n") == 1 and "--extract" in done.stderr
@@ -140,6 +141,7 @@ setpriv --reuid 65534 --regid 65534 --clear-groups sh -ec '
 """
 
 
+@pytest.mark.zydis
 @pytest.mark.skipif(os.geteuid() != 0, reason="every other test shows it")
 def test_a_user_who_is_not_root(sample):
     harness.need_fuse()

@@ -35,21 +35,25 @@ def assert_references(built):
     return rows
 
 
+@pytest.mark.zydis
 @pytest.mark.parametrize("target", TARGETS)
 def test_every_kind_of_binary(target):
     assert_references(build(target=target))
 
 
+@pytest.mark.zydis
 @pytest.mark.parametrize("target", [*CPUS, "elf-thumb-nopic", "pe-x86_64", "pe-x86", "wasm-old"])
 def test_usage_lists_and_thunks(target):
     assert_references(build(version="24.3", target=target))
 
 
+@pytest.mark.zydis
 @pytest.mark.parametrize("version", ["16", "21", "27.0", "39", "106.1", "110"])
 def test_other_versions(version):
     assert_references(build(version=version))
 
 
+@pytest.mark.zydis
 @pytest.mark.parametrize("target", CPUS)
 def test_calls_through_the_plt(target):
     assert_references(build(version="24.3", target=target, relocations="plt"))
@@ -74,12 +78,14 @@ def test_a_row_has_its_site_and_paths(target):
     assert opcode[0] == 0x10 if target == "wasm" else opcode[3] >> 2 == 0x25
 
 
+@pytest.mark.zydis
 def test_lines_of_a_method(sample):
     found = keys(f"{GAME}/Game.Player/TakeDamage.method", sample)
     assert found.pairs[-3:] == [("calls", LOG), ("string", '"player died"'),
                                 ("uses", "Game.GameOver")]
 
 
+@pytest.mark.zydis
 def test_one_spelling_finds_a_generic_method_and_its_callers(sample):
     name = keys("images/UnityEngine.CoreModule.dll/UnityEngine.Component/GetComponent-1.method",
                 sample)["name"]
@@ -100,6 +106,7 @@ def test_a_thunk_is_followed_to_its_body(version):
     assert "body" not in keys(path, build(target="elf-thumb"))
 
 
+@pytest.mark.zydis
 def test_a_body_that_was_copied_into_its_thunk_keeps_its_callers():
     built = build(version="23")
     assert_references(built.patch_binary(built.code("Vector3::get_magnitude").thunk, 0, b"\xc3"))
@@ -134,6 +141,7 @@ def folded_game():
         method("public static void Caller()", call("A::Many"), call("A::Few"), call("A::Few")))))
 
 
+@pytest.mark.zydis
 def test_a_shared_body_is_said_to_be_shared():
     built = folded_game()
     folder = f"{GAME}/G.A"
@@ -149,6 +157,7 @@ def test_a_shared_body_is_said_to_be_shared():
     assert {row["site"] for row in table("refs", built, "-ostable")} == {"-"}
 
 
+@pytest.mark.zydis
 def test_the_class_of_a_new_object_names_its_shared_constructor():
     built = build(small_game(
         declare("public class G.A", method("public .ctor()")),
@@ -161,6 +170,7 @@ def test_the_class_of_a_new_object_names_its_shared_constructor():
         f"G.{name}::.ctor() (shared by 2 methods)" for name in "AB"]
 
 
+@pytest.mark.zydis
 @pytest.mark.parametrize("target, garbage", [("elf-arm64", bytes(4)), ("elf-x86_64", b"\x06"),
                                              ("wasm", b"\xff")])
 def test_bad_code_spoils_only_the_rest_of_its_body(target, garbage):
@@ -179,6 +189,7 @@ def test_without_a_binary_there_are_no_references(sample):
     assert len(lines(cat("index/refs.tsv", sample, "-onobinary"))) == 1
 
 
+@pytest.mark.zydis
 def test_grep_names_the_method_that_uses_a_string(sample_mount):
     assert [path.name for path in (sample_mount / GAME).glob("*/*.method")
             if 'string: "Horizontal"' in path.read_text()] == ["Update.method"]

@@ -95,6 +95,7 @@ def test_an_attribute_that_is_a_keyword_is_not_repeated(sample):
         '[return: Note("result")]', 'public int Check([Note("input")] int input) { }']
 
 
+@pytest.mark.zydis
 def test_an_import_names_what_its_code_asks_for(sample):
     found = code(source("Game.Native", sample))
     assert '[DllImport("steam_api", EntryPoint = "SteamAPI_Init")]' in found

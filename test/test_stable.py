@@ -50,6 +50,7 @@ def test_a_method_a_literal_and_a_constant_are_the_whole_difference(version, tar
                for changes in found.values() for line in changes)
 
 
+@pytest.mark.zydis
 def test_a_new_instantiation_leaves_the_generic_method_alone():
     def release(*steps):
         game = sample_game()
