@@ -4,7 +4,7 @@ import pytest
 
 from fixture import (Value, attribute, attribute_class, build, declare, enum, field, method, prop,
                      small_game)
-from harness import keys, table
+from harness import cat, keys, table
 
 DOOR = "images/Assembly-CSharp.dll/Game.Door"
 CPUS = ["elf-arm64", "elf-arm", "elf-thumb", "elf-thumb-nopic", "elf-x86_64", "elf-x86",
@@ -38,6 +38,26 @@ def test_a_direct_call_is_named_only_on_evidence():
         ("__Internal", "Haptics_Buzz"), ("-", "-"), ("__Internal", "chime"),
         ("__Internal", "Knock")]
     assert keys(f"{DOOR}/Knock.method", build(game, target="elf-arm64"))["import"] == "? ?"
+
+
+def test_a_web_stub_that_can_reach_no_library_is_linked():
+    imported = '__attribute__((import_name("a"))) void minified(void); minified();'
+    bodies = {"Inlined": "il2cpp_steps = 1;", "Minified": imported,
+              "Pointer": "((void (*)(void))il2cpp_steps)();", "Traps": "__builtin_trap();",
+              "Imports": imported + "minified();"}
+    built = build(small_game(declare("public class Game.Door", *(
+        method(f"public static void {name}()", imports=("__Internal", f"entry{at}"))
+        for at, name in enumerate([*bodies, "Calls", "CallsPointer"])))), target="wasm")
+    for name, line in bodies.items():
+        built.code(f"Door::{name}").body.lines[:] = [line]
+    for name, callee in ("Calls", "Inlined"), ("CallsPointer", "Pointer"):
+        built.code(f"Door::{name}").body.lines[:] = [
+            f"{built.code('Door::' + callee).body.symbol}(0);"]
+    assert [(row["library"], row["entry"]) for row in table("pinvokes", built)] == [
+        (library, "-") for library in ["__Internal"] * 2 + ["-"] * 3 + ["__Internal", "-"]]
+    assert keys(f"{DOOR}/Calls.method", built)["import"] == "__Internal ?"
+    assert cat("source/Assembly-CSharp.dll/Game.Door.cs", built).count(
+        '[DllImport("__Internal", EntryPoint = ?)]') == 3
 
 
 def noted(*attributes, members):

@@ -6,11 +6,13 @@
 #include "code/helpers.h"
 #include "code/strings.h"
 #include "code/trace.h"
+#include "code/wasm_instruction.h"
 
 enum {
 	/* The resolver is called first, after the tests of one or two static words. */
 	RESOLVER_BRANCH_LIMIT = 4,
 	STUB_SIZE_LIMIT = 16384,
+	CALL_DEPTH_LIMIT = 8,
 };
 
 struct import {
@@ -127,9 +129,10 @@ static bool is_named_after(struct span symbol, struct span name)
 
 /*
  * Among the calls that marshal arguments, the entry is known by having the method's name. Any name
- * will do for an import that is the only call of a stub that touches nothing else.
+ * will do for an import that is the only call of a stub that touches nothing else, and so will
+ * none: an optimiser takes the names of a WebAssembly module's imports.
  */
-static struct span find_linked(const struct game *game, uint32_t method)
+static bool find_linked(const struct game *game, uint32_t method, struct span *ret)
 {
 	struct span name = member_name(game->metadata, MEMBER_METHOD, method);
 	/* Old releases of Emscripten put _ before each C name. */
@@ -154,21 +157,55 @@ static struct span find_linked(const struct game *game, uint32_t method)
 		          (effects == 1 && helpers_is_import(game, call->value, scan.pic_base));
 	}
 	scan_deinit(&scan);
-	return is_sure ? found : SPAN_EMPTY;
+	*ret = is_sure ? found : SPAN_EMPTY;
+	return is_sure;
+}
+
+/*
+ * Whether neither a WebAssembly function nor its callees call a pointer, call an import (which
+ * could do that for them, or throw) or trap. Such a stub can only have its entry in the module.
+ */
+static bool is_self_contained(const struct binary *binary, uint32_t function, unsigned depth,
+                              size_t *bytes_left)
+{
+	struct wasm_body body;
+	struct wasm_instruction in;
+
+	if (depth == CALL_DEPTH_LIMIT || !wasm_function_body(binary, function, &body) ||
+	    body.bytes.size > *bytes_left)
+		return false;
+	*bytes_left -= body.bytes.size;
+	struct reader code = reader_at(body.bytes, 0);
+
+	if (!wasm_skip_locals(&code))
+		return false;
+	while (reader_left(&code)) {
+		if (!wasm_instruction_read(&code, &in) || in.opcode == WASM_UNREACHABLE ||
+		    in.opcode == WASM_CALL_INDIRECT || in.opcode == WASM_RETURN_CALL_INDIRECT)
+			return false;
+		if ((in.opcode == WASM_CALL || in.opcode == WASM_RETURN_CALL) &&
+		    !is_self_contained(binary, (uint32_t)in.first, depth + 1, bytes_left))
+			return false;
+	}
+	return true;
 }
 
 bool stub_read_import(const struct game *game, uint32_t method, struct buffer *library,
                       struct buffer *entry)
 {
 	struct import import;
+	size_t bytes_left = STUB_SIZE_LIMIT;
 
 	if (!game->binary)
 		return false;
-	if (find_resolved(game, function_of_method(game, method), &import)) {
+	struct function stub = function_of_method(game, method);
+
+	if (find_resolved(game, stub, &import)) {
 		(import.is_wide ? write_wide : buffer_span)(library, import.library);
 	} else {
-		import.entry = find_linked(game, method);
-		if (!import.entry.size)
+		if (!find_linked(game, method, &import.entry) &&
+		    !(game_is_wasm(game) &&
+		      is_self_contained(game->binary, stub.key, 0, &bytes_left)))
 			return false;
 		buffer_text(library, "__Internal");
 	}

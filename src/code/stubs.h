@@ -6,7 +6,8 @@
 
 /*
  * Appends both as UTF-8, unescaped. A stub that calls its entry directly has the library
- * "__Internal". False, with nothing appended, if the code does not say for certain.
+ * "__Internal", and perhaps no entry. False, with nothing appended, if the code does not say for
+ * certain.
  */
 bool stub_read_import(const struct game *game, uint32_t method, struct buffer *library,
                       struct buffer *entry);

@@ -5,6 +5,7 @@
 
 /* Those that need a name. A prefixed opcode is its prefix << 16 | the number after it. */
 enum wasm_opcode {
+	WASM_UNREACHABLE = 0x00,
 	WASM_NOP = 0x01,
 	WASM_BLOCK = 0x02,
 	WASM_LOOP = 0x03,
@@ -18,6 +19,7 @@ enum wasm_opcode {
 	WASM_CALL = 0x10,
 	WASM_CALL_INDIRECT = 0x11,
 	WASM_RETURN_CALL = 0x12,
+	WASM_RETURN_CALL_INDIRECT = 0x13,
 	WASM_DELEGATE = 0x18,
 	WASM_CATCH_ALL = 0x19,
 	WASM_DROP = 0x1a,

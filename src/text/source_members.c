@@ -63,6 +63,8 @@ static void write_import(struct source *source, uint32_t method)
 		escape_json(out, buffer_since(&library, 0));
 	else
 		buffer_char(out, '?');
+	if (library.size && !entry.size)
+		buffer_text(out, ", EntryPoint = ?");
 	if (entry.size && !span_equal(buffer_since(&entry, 0),
 	                              member_name(source->view->metadata, MEMBER_METHOD, method))) {
 		buffer_text(out, ", EntryPoint = ");
