@@ -345,3 +345,17 @@ def test_several_binaries(sample, tmp_path):
     write(tmp_path, {METADATA: sample.metadata, "v1/GameAssembly.so": sample.binary,
                      "v2/GameAssembly.so": sample.binary + b"more"})
     assert "-o binary=" in refusal(2, tmp_path)
+
+
+def test_two_web_builds_whose_files_are_named_by_hash(tmp_path):
+    one, other = built_for("webgl"), fixture.build(version="29.1", target="wasm", filler=80)
+    write(tmp_path, {"aa.data": web_pack({METADATA: one.metadata}), "bb.wasm": one.binary,
+                     "cc.data": web_pack({METADATA: other.metadata}), "dd.wasm": other.binary})
+    message = refusal(2, tmp_path / "aa.data")
+    assert "several binaries" in message and "bb.wasm" in message and "dd.wasm" in message
+    assert_opens(one, tmp_path / "aa.data", tmp_path / "bb.wasm", release=False)
+
+
+def test_a_git_lfs_pointer_without_metadata_is_not_called_a_binary(tmp_path):
+    write_one(tmp_path, "lib/arm64-v8a/libil2cpp.so", LFS_POINTER)
+    assert "libil2cpp.so: a Git LFS pointer" in refusal(10, tmp_path)

@@ -189,15 +189,32 @@ static bool choose_arch(struct shortlist *shortlist, const char *wanted, struct 
 	return true;
 }
 
-static bool choose_among_equals(struct shortlist *shortlist, struct choice *ret, struct error *err)
+static bool has_other_pack_beside(const struct catalog *catalog, const struct entry *pack)
+{
+	const struct entry *entry;
+
+	CATALOG_EACH (entry, catalog)
+		if (entry->role == ROLE_WEB_PACK && !score_same_stem(entry, pack) &&
+		    span_equal(path_parent(entry->path), path_parent(pack->path)))
+			return true;
+	return false;
+}
+
+static bool choose_among_equals(const struct catalog *catalog, struct shortlist *shortlist,
+                                struct choice *ret, struct error *err)
 {
 	shortlist_narrow(shortlist, score_same_stem, ret->metadata);
 	shortlist_narrow(shortlist, score_depth, ret->metadata);
 	shortlist_narrow(shortlist, score_ease, NULL);
 
-	/* Plug-ins of web and Switch builds look like the game, but are smaller. */
+	/* Plug-ins of web and Switch builds look like the game, but are smaller. Other builds may
+	 * not be. */
 	const struct entry *first = shortlist->items[0];
-	for (size_t i = 1; first->content.kind == CONTENT_NATIVE && i < shortlist->count; i++)
+	bool may_be_games = first->content.kind == CONTENT_NATIVE ||
+	                    (first->content.kind == CONTENT_WASM &&
+	                     has_other_pack_beside(catalog, ret->metadata));
+
+	for (size_t i = 1; may_be_games && i < shortlist->count; i++)
 		if (shortlist->items[i]->source.size != first->source.size)
 			return shortlist_refuse(shortlist, "binaries",
 			                        "name one with -o binary=", err);
@@ -224,7 +241,8 @@ static bool choose_binary(struct catalog *catalog, const char *arch, const struc
 		return true;
 	if (rank > RANK_ARGUMENT)
 		shortlist_narrow(shortlist, score_nearness, copies);
-	if (!choose_arch(shortlist, arch, ret, err) || !choose_among_equals(shortlist, ret, err) ||
+	if (!choose_arch(shortlist, arch, ret, err) ||
+	    !choose_among_equals(catalog, shortlist, ret, err) ||
 	    !entry_locate(catalog, ret->binary, err))
 		return false;
 	return (!ret->binary->flaw && content_is_executable(ret->binary->content)) ||

@@ -175,7 +175,8 @@ static enum clue clue_of(const struct entry *entry)
 	if (!was_named && entry->content.kind == CONTENT_OTHER_ARCHIVE)
 		return CLUE_UNOPENED;
 	if (is_broken_package(entry) ||
-	    ((was_named || entry->role == ROLE_WEB_PACK) && is_unusable(entry)))
+	    ((was_named || entry->role == ROLE_WEB_PACK || entry->role == ROLE_BINARY) &&
+	     is_unusable(entry)))
 		return CLUE_UNUSABLE;
 	if (search_is_binary(entry))
 		return entry->verdict == VERDICT_GAME && entry->role == ROLE_BINARY
