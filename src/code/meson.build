@@ -24,6 +24,7 @@ decoder_sources += files(
   'stubs.c',
   'symbols.c',
   'thunks.c',
+  'thunks_wasm.c',
   'trace.c',
   'trace_arguments.c',
   'trace_values.c',

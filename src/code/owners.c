@@ -60,18 +60,40 @@ bool owners_include(struct owners owners, uint32_t method)
 	return at < owners.count && owners_at(owners, (uint32_t)at) == method;
 }
 
-struct owners owners_find(const struct game *game, uint32_t key)
+static struct function_entries entries_of_body(const struct game *game, uint32_t key)
 {
 	struct function_entries entries = function_index_find(game, key, ROLE_INSTANCE);
 
 	if (!entries.count && game_stores_thunks(game))
-		entries = function_index_find(game, thunks_of_body(game, key), ROLE_INSTANCE);
+		return function_index_find(game, thunks_of_body(game, key), ROLE_INSTANCE);
+	return entries;
+}
+
+struct owners owners_find(const struct game *game, uint32_t key)
+{
+	struct function_entries entries = entries_of_body(game, key);
+
 	if (entries.count > 1)
 		return owners_of_shared(game, entries);
 	uint32_t only =
 		entries.count ? function_entry_method(game, function_entry_at(entries, 0)) : NONE;
 
 	return (struct owners){ NULL, only != NONE, only };
+}
+
+/* IL2CPP calls shared generic code through a wrapper for each instance, which adapts arguments. */
+static bool follow_to_instance(const struct game *game, uint64_t *value)
+{
+	uint64_t callee;
+
+	if (!scan_follow_wrapper(game->binary, *value, &callee))
+		return false;
+	struct function_entries entries = entries_of_body(game, body_of_call(game, callee).key);
+
+	if (!entries.count || function_entry_at(entries, entries.count - 1).role != ROLE_INSTANCE)
+		return false;
+	*value = callee;
+	return true;
 }
 
 struct function owners_of_call(const struct game *game, uint64_t value, uint64_t pic_base,
@@ -82,7 +104,8 @@ struct function owners_of_call(const struct game *game, uint64_t value, uint64_t
 
 		*ret = owners_find(game, callee.key);
 		if (ret->count || hops == BODY_STUB_LIMIT ||
-		    !scan_follow_stub(game->binary, value, pic_base, &value))
+		    !(scan_follow_stub(game->binary, value, pic_base, &value) ||
+		      follow_to_instance(game, &value)))
 			return callee;
 	}
 }

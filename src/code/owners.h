@@ -23,8 +23,8 @@ bool owners_include(struct owners owners, uint32_t method);
 struct owners owners_find(const struct game *game, uint32_t key);
 
 /*
- * The function that a SCAN_CALL reaches, after any stubs that are not themselves methods, and its
- * owners: none for a function of the runtime.
+ * The function that a SCAN_CALL reaches, after any stubs and wrappers that are not themselves
+ * methods, and its owners: none for a function of the runtime.
  */
 struct function owners_of_call(const struct game *game, uint64_t value, uint64_t pic_base,
                                struct owners *ret);

@@ -104,3 +104,9 @@ bool scan_follow_stub(const struct binary *binary, uint64_t pointer, uint64_t pi
                       uint64_t *ret);
 /* The address of the word that such code jumps through, as a PLT entry does; else 0. */
 uint64_t scan_stub_word(const struct binary *binary, uint64_t pointer, uint64_t pic_base);
+/*
+ * The one function that a short WebAssembly function without branches calls. Unlike a stub it may
+ * copy or change arguments on the way. False for other code: native compilers inline such
+ * functions.
+ */
+bool scan_follow_wrapper(const struct binary *binary, uint64_t pointer, uint64_t *ret);

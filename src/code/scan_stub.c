@@ -4,7 +4,8 @@
 #include "code/wasm_instruction.h"
 
 enum {
-	WASM_STUB_SIZE_LIMIT = 48
+	WASM_STUB_SIZE_LIMIT = 48,
+	WASM_WRAPPER_SIZE_LIMIT = 512,
 };
 
 struct stub {
@@ -157,6 +158,29 @@ static bool stub_wasm(const struct binary *binary, uint32_t function, uint64_t *
 		return false;
 	*ret = callee;
 	return true;
+}
+
+bool scan_follow_wrapper(const struct binary *binary, uint64_t pointer, uint64_t *ret)
+{
+	struct wasm_body body;
+	struct wasm_instruction in;
+	unsigned calls = 0;
+
+	if (binary->cpu != CPU_WASM || !wasm_function_body(binary, (uint32_t)pointer, &body) ||
+	    body.bytes.size > WASM_WRAPPER_SIZE_LIMIT)
+		return false;
+	struct reader code = reader_at(body.bytes, 0);
+
+	for (wasm_skip_locals(&code); wasm_instruction_read(&code, &in);) {
+		if (in.opcode == WASM_CALL) {
+			calls++;
+			*ret = (uint32_t)in.first;
+		} else if (in.opcode < WASM_DROP && in.opcode != WASM_BLOCK &&
+		           in.opcode != WASM_END) {
+			return false; /* the other instructions of control */
+		}
+	}
+	return !code.failed && calls == 1;
 }
 
 static uint64_t stub_native(struct stub *stub, uint64_t pointer, uint64_t pic_base)

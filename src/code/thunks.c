@@ -1,12 +1,13 @@
 /*
  * A thunk that has its method copied into it may also end in one call, to anything. So a callee is
  * taken for the body only if no table points to it and its place is right: just before the thunk,
- * where IL2CPP writes it, or else among related methods.
+ * where IL2CPP writes it, or else among related methods. WebAssembly has a rule of its own.
  */
 #include "code/thunks.h"
 
 #include "base/sort.h"
 #include "code/body.h"
+#include "code/thunks_wasm.h"
 #include "game/function_index.h"
 
 enum {
@@ -47,7 +48,7 @@ static bool is_thunk(const struct game *game, struct function_entry entry)
 
 static bool is_unlisted(const struct game *game, uint32_t key)
 {
-	return key != NONE && !function_index_find(game, key, ROLE_COUNT - 1).count;
+	return key != NONE && !function_index_lists(game, key);
 }
 
 static bool comes_right_before(const struct survey *survey, struct function body)
@@ -55,8 +56,6 @@ static bool comes_right_before(const struct survey *survey, struct function body
 	const struct game *game = survey->game;
 	uint64_t bound;
 
-	if (game_is_wasm(game))
-		return body.key + 1 == survey->thunk.key;
 	/* An unwind table may show another function between the two. */
 	return !survey->thunks_lie_apart &&
 	       function_index_next(game, body.key) == survey->thunk.key &&
@@ -108,7 +107,7 @@ static struct claim survey_call(const struct survey *survey, const struct scan_e
 			break;
 		if (comes_right_before(survey, callee))
 			return (struct claim){ callee, survey->thunk.key, 2 * work };
-		if (is_only && !game_is_wasm(game) && lies_among_kin(survey, callee.key))
+		if (is_only && lies_among_kin(survey, callee.key))
 			claim = (struct claim){ callee, survey->thunk.key, 2 * work + 1 };
 		if (!scan_follow_stub(game->binary, pointer, survey->scan.pic_base, &pointer))
 			break;
@@ -125,11 +124,9 @@ static struct function function_before(const struct survey *survey)
 
 	if (listed == NONE || survey->thunks_lie_apart)
 		return NO_FUNCTION;
-	if (game_is_wasm(game))
-		at++;
-	else if (!binary_function_bound(game->binary, at, &at) ||
-	         (!binary_function_is_bounded(game->binary, at) && /* an end, then padding */
-	          !binary_function_bound(game->binary, at, &at)))
+	if (!binary_function_bound(game->binary, at, &at) ||
+	    (!binary_function_is_bounded(game->binary, at) && /* an end, then padding */
+	     !binary_function_bound(game->binary, at, &at)))
 		return NO_FUNCTION;
 	struct function found = body_of_call(game, at + survey->thunk.thumb);
 
@@ -162,6 +159,16 @@ static struct function survey_original(struct survey *survey, size_t thunk_size)
 	return callees_digest(&survey->scan) == digest ? before : NO_FUNCTION;
 }
 
+static struct claim survey_wasm(const struct survey *survey, uint64_t start)
+{
+	uint64_t site = start;
+	uint32_t body = thunks_wasm_body(survey->game, survey->thunk, &survey->scan, &site);
+
+	return (struct claim){ { .key = body },
+		               survey->thunk.key,
+		               2 * (uint32_t)(site - start) + (body + 1 != survey->thunk.key) };
+}
+
 static struct claim survey_thunk(struct survey *survey)
 {
 	const struct binary *binary = survey->game->binary;
@@ -174,6 +181,8 @@ static struct claim survey_thunk(struct survey *survey)
 
 	code.bytes = span_first(code.bytes, THUNK_SIZE_LIMIT);
 	scan_run(&survey->scan, binary, code);
+	if (game_is_wasm(survey->game))
+		return survey_wasm(survey, code.start);
 	for (size_t i = 0; i < survey->scan.events.count; i++)
 		calls += scan_is_call(&survey->scan.events.items[i]);
 	for (size_t i = 0; i < survey->scan.events.count && best.body.key == NONE; i++) {
@@ -246,8 +255,7 @@ static size_t survey_list(struct survey *survey, uint32_t *positions)
 		runs += found && !follows_thunk;
 		follows_thunk = found;
 	}
-	survey->thunks_lie_apart =
-		!game_is_wasm(survey->game) && count > 1 && runs <= 1 + count / THUNKS_PER_RUN;
+	survey->thunks_lie_apart = count > 1 && runs <= 1 + count / THUNKS_PER_RUN;
 	return count;
 }
 

@@ -60,3 +60,9 @@ struct function_entries function_index_find(const struct game *game, uint32_t ke
 /* The lowest key above `key`, and the highest that is not above it; or NONE. */
 uint32_t function_index_next(const struct game *game, uint32_t key);
 uint32_t function_index_floor(const struct game *game, uint32_t key);
+
+/* Whether any table points to the function. */
+static inline bool function_index_lists(const struct game *game, uint32_t key)
+{
+	return function_index_find(game, key, ROLE_COUNT - 1).count;
+}

@@ -1,0 +1,12 @@
+/*
+ * The body behind a thunk in WebAssembly. Emscripten orders functions by their first use, so a
+ * body's place says little. It is the thunk's only callee, and has the thunk's signature.
+ */
+#pragma once
+
+#include "code/scan.h"
+#include "game/function_index.h"
+
+/* `scan` has the thunk's events. NONE if there is no such body; else also the site of the call. */
+uint32_t thunks_wasm_body(const struct game *game, struct function_entry thunk,
+                          const struct scan *scan, uint64_t *ret_site);

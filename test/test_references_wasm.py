@@ -1,0 +1,82 @@
+"""References through the thunks and wrappers that Emscripten leaves out of line."""
+
+import pytest
+from fixture import build, call, declare, method, small_game, string
+from harness import keys
+
+GAME = "images/Assembly-CSharp.dll"
+COPY = "volatile int32_t copy[8]; copy[0] = (int32_t)a0; copy[7] = 0;"
+USE_ALL = "il2cpp_codegen_use(a0 + a1 + (int32_t)a2);"
+
+
+def struct_game():
+    return build(small_game(
+        declare("public struct G.S", method("public int Get(int a)", string("got")),
+                method("public int Other(int a)"), method("public void Set(int a)", string("set"))),
+        declare("public struct G.Box<T>", method("public void Open()", string("opened"))),
+        declare("public class G.A",
+                method("public static void Use()", call("S::Get"), call("Box<int>::Open")))),
+        "24.3", "wasm-old")
+
+
+def add_function(built, name, like, *lines):
+    added = built.natives._function(name, like.returns, like.params)
+    added.lines += lines
+    return added
+
+
+def wrap(built, body, *lines):
+    """Sends every call of `body` through a new function, which runs `lines` first."""
+    for each in built.natives.functions.values():
+        each.lines = [line.replace(f"{body.symbol}(", "Wrapper(") for line in each.lines]
+    add_function(built, "Wrapper", body, *lines).call(body, body.arguments)
+
+
+def test_a_body_need_not_come_right_before_its_thunk():
+    built = struct_game()
+    body = built.code("S::Get").body
+    built.natives.functions[body.symbol] = built.natives.functions.pop(body.symbol)
+    found = keys(f"{GAME}/G.S/Get.method", built)
+    assert (int(found["body"]), found["string"]) == (built.symbol(body).function, '"got"')
+    assert int(found["body"]) != int(found["function"]) - 1
+    assert "G.S::Get(int)" in keys(f"{GAME}/G.A/Use.method", built).all("calls")
+
+
+def test_a_thunk_may_copy_a_struct_first():
+    built = struct_game()
+    code = built.code("S::Set")
+    add_function(built, "Copy", built.code("S::Get").body, USE_ALL)
+    code.thunk.lines.insert(0, "il2cpp_steps = Copy(a0, a1, (word)160);")
+    assert int(keys(f"{GAME}/G.S/Set.method", built)["body"]) == built.symbol(code.body).function
+
+
+@pytest.mark.parametrize("line", ["return a1;", "return Copy(a0, a1, (word)160);",
+                                  "Narrow(a0, a1, 0); return a1;"])
+def test_a_method_that_was_copied_into_its_thunk_gets_no_body(line):
+    built = struct_game()
+    code = built.code("S::Other")
+    add_function(built, "Copy", code.body, USE_ALL)
+    add_function(built, "Narrow", built.code("S::Set").body)
+    code.thunk.lines[:] = [line]
+    assert "body" not in keys(f"{GAME}/G.S/Other.method", built)
+
+
+def test_the_thunk_of_an_instance_is_followed_through_its_wrapper():
+    built = struct_game()
+    wrap(built, built.code("Box<int>::Open").body, COPY)
+    assert keys(f"{GAME}/G.Box-1/Open.method", built)["string"] == '"opened"'
+    assert "G.Box<T>::Open()" in keys(f"{GAME}/G.A/Use.method", built).all("calls")
+
+
+@pytest.mark.parametrize("callee, lines, calls", [
+    ("A::Find<int>", [COPY], ["G.A::Find<T>(int)"]),
+    ("A::Find<int>", ["if (a0) return;"], []),
+    ("A::Plain", [COPY], []),
+])
+def test_a_wrapper_without_branches_leads_to_a_generic_instance(callee, lines, calls):
+    built = build(small_game(declare(
+        "public class G.A", method("public static void Find<T>(int a)"),
+        method("public static void Plain(int a)"),
+        method("public static void Use()", call(callee)))), target="wasm")
+    wrap(built, built.code(callee).body, *lines)
+    assert keys(f"{GAME}/G.A/Use.method", built).all("calls") == calls
