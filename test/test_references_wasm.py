@@ -51,6 +51,9 @@ def test_a_thunk_may_copy_a_struct_first():
 
 
 @pytest.mark.parametrize("line", ["return a1;", "return Copy(a0, a1, (word)160);",
+                                  "return Copy(a0, a1, *(word *)a0);",
+                                  "return Copy((word)7, a1, 0);",
+                                  "return Copy(0, *(int32_t *)a0, (word)a1);",
                                   "Narrow(a0, a1, 0); return a1;"])
 def test_a_method_that_was_copied_into_its_thunk_gets_no_body(line):
     built = struct_game()

@@ -159,14 +159,14 @@ static struct function survey_original(struct survey *survey, size_t thunk_size)
 	return callees_digest(&survey->scan) == digest ? before : NO_FUNCTION;
 }
 
-static struct claim survey_wasm(const struct survey *survey, uint64_t start)
+/* Here the thunk's size is known, and takes in what it does after the call. */
+static struct claim survey_wasm(const struct survey *survey, size_t size)
 {
-	uint64_t site = start;
-	uint32_t body = thunks_wasm_body(survey->game, survey->thunk, &survey->scan, &site);
+	uint32_t body = thunks_wasm_body(survey->game, survey->thunk, &survey->scan);
 
 	return (struct claim){ { .key = body },
 		               survey->thunk.key,
-		               2 * (uint32_t)(site - start) + (body + 1 != survey->thunk.key) };
+		               2 * (uint32_t)size + (body + 1 != survey->thunk.key) };
 }
 
 static struct claim survey_thunk(struct survey *survey)
@@ -182,7 +182,7 @@ static struct claim survey_thunk(struct survey *survey)
 	code.bytes = span_first(code.bytes, THUNK_SIZE_LIMIT);
 	scan_run(&survey->scan, binary, code);
 	if (game_is_wasm(survey->game))
-		return survey_wasm(survey, code.start);
+		return survey_wasm(survey, code.bytes.size);
 	for (size_t i = 0; i < survey->scan.events.count; i++)
 		calls += scan_is_call(&survey->scan.events.items[i]);
 	for (size_t i = 0; i < survey->scan.events.count && best.body.key == NONE; i++) {

@@ -1,6 +1,8 @@
 #include "code/thunks_wasm.h"
 
 #include "binary/wasm.h"
+#include "code/initializers.h"
+#include "code/wasm_instruction.h"
 
 static bool is_unlisted_with(const struct game *game, uint64_t function,
                              struct wasm_signature wanted)
@@ -24,16 +26,31 @@ static bool is_chore(const struct game *game, uint64_t function)
 	       is_unlisted_with(game, function, of_memcpy);
 }
 
-/* A method's last argument is the thunk's own or null, whereas memcpy's is a size. */
-static bool passes_other_last_argument(const struct scan *scan, size_t call, size_t count)
+/*
+ * A body gets `this` first and the thunk's own last argument, or for one that it ignores a null or
+ * any local. Helpers do not: memcpy's last is a size, and the first of a virtual call is its slot.
+ */
+static bool has_arguments_of_body(const struct game *game, struct function_entry thunk,
+                                  const struct scan *scan, size_t call, size_t count)
 {
-	const struct scan_event *last = call ? &scan->events.items[call - 1] : NULL;
+	struct range known = initializers_arguments(scan, call);
+	struct wasm_body code;
 
-	return last && last->kind == SCAN_ARGUMENT && last->position + 1U == count && last->value;
+	if ((known.count && scan->events.items[known.first].value) ||
+	    !wasm_function_body(game->binary, thunk.key, &code))
+		return false;
+	/* Such an instruction takes two bytes. */
+	uint64_t last = scan->events.items[call].site - code.offset - 2;
+	uint64_t opcode = span_uint(code.bytes, last, 1);
+	uint64_t operand = span_uint(code.bytes, last + 1, 1);
+
+	return opcode == WASM_I32_CONST
+	               ? !operand
+	               : opcode == WASM_LOCAL_GET && (!known.count || operand + 1 == count);
 }
 
 uint32_t thunks_wasm_body(const struct game *game, struct function_entry thunk,
-                          const struct scan *scan, uint64_t *ret_site)
+                          const struct scan *scan)
 {
 	const struct scan_event *found = NULL;
 	struct wasm_signature own;
@@ -47,7 +64,7 @@ uint32_t thunks_wasm_body(const struct game *game, struct function_entry thunk,
 		if (!scan_is_call(call))
 			continue;
 		bool fits = is_unlisted_with(game, call->value, own) &&
-		            !passes_other_last_argument(scan, i, own.params.size);
+		            has_arguments_of_body(game, thunk, scan, i, own.params.size);
 
 		if (fits ? found != NULL : !is_chore(game, call->value))
 			return NONE;
@@ -55,7 +72,6 @@ uint32_t thunks_wasm_body(const struct game *game, struct function_entry thunk,
 	}
 	if (!found)
 		return NONE;
-	*ret_site = found->site;
 	bool is_wrapper = thunk.role == ROLE_INSTANCE &&
 	                  scan_follow_wrapper(game->binary, found->value, &wrapped) &&
 	                  is_unlisted_with(game, wrapped, own);

@@ -7,6 +7,6 @@
 #include "code/scan.h"
 #include "game/function_index.h"
 
-/* `scan` has the thunk's events. NONE if there is no such body; else also the site of the call. */
+/* `scan` has the thunk's events. NONE if there is no such body. */
 uint32_t thunks_wasm_body(const struct game *game, struct function_entry thunk,
-                          const struct scan *scan, uint64_t *ret_site);
+                          const struct scan *scan);
