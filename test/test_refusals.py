@@ -359,3 +359,8 @@ def test_two_web_builds_whose_files_are_named_by_hash(tmp_path):
 def test_a_git_lfs_pointer_without_metadata_is_not_called_a_binary(tmp_path):
     write_one(tmp_path, "lib/arm64-v8a/libil2cpp.so", LFS_POINTER)
     assert "libil2cpp.so: a Git LFS pointer" in refusal(10, tmp_path)
+
+
+def test_an_empty_module_does_not_hide_that_the_metadata_is_missing(sample, tmp_path):
+    write(tmp_path, {"GameAssembly.so": sample.binary, "x.wasm": b""})
+    assert "GameAssembly.so: a binary with no" in refusal(10, tmp_path)

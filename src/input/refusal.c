@@ -156,6 +156,7 @@ enum clue {
 	CLUE_UNOPENED, /* a folder, or an archive of another format */
 	CLUE_ASM_JS,
 	CLUE_BINARY_ALONE,
+	CLUE_UNUSABLE_BINARY, /* any .wasm file counts, so it says less than the next two */
 	CLUE_MONO,
 	CLUE_GAME_BINARY_ALONE,
 	CLUE_UNUSABLE,
@@ -175,9 +176,10 @@ static enum clue clue_of(const struct entry *entry)
 	if (!was_named && entry->content.kind == CONTENT_OTHER_ARCHIVE)
 		return CLUE_UNOPENED;
 	if (is_broken_package(entry) ||
-	    ((was_named || entry->role == ROLE_WEB_PACK || entry->role == ROLE_BINARY) &&
-	     is_unusable(entry)))
+	    ((was_named || entry->role == ROLE_WEB_PACK) && is_unusable(entry)))
 		return CLUE_UNUSABLE;
+	if (entry->role == ROLE_BINARY && is_unusable(entry))
+		return CLUE_UNUSABLE_BINARY;
 	if (search_is_binary(entry))
 		return entry->verdict == VERDICT_GAME && entry->role == ROLE_BINARY
 		               ? CLUE_GAME_BINARY_ALONE
@@ -194,6 +196,7 @@ static void explain_clue(enum clue clue, const struct entry *entry, struct error
 	switch (clue) {
 	case CLUE_FALSE_METADATA:
 	case CLUE_UNUSABLE:
+	case CLUE_UNUSABLE_BINARY:
 	case CLUE_UNOPENED:
 		if (check_entry(entry, err))
 			refuse_metadata_bytes(entry->content, err);
