@@ -40,6 +40,15 @@ def test_a_direct_call_is_named_only_on_evidence():
     assert keys(f"{DOOR}/Knock.method", build(game, target="elf-arm64"))["import"] == "? ?"
 
 
+def test_a_method_without_a_name_is_not_named_by_every_function():
+    built = build(small_game(declare("public class Game.Door", method(
+        "public static void Open()", imports=("__Internal", "entry")))), target="elf-arm64")
+    row = built.method("Door::Open").index
+    end_of_name = built.cell("methods", row, "name") + len("Open")
+    found, = table("pinvokes", built.patch("methods", row, "name", end_of_name))
+    assert (found["library"], found["entry"]) == ("-", "-")
+
+
 def test_a_web_stub_that_can_reach_no_library_is_linked():
     imported = '__attribute__((import_name("a"))) void minified(void); minified();'
     bodies = {"Inlined": "il2cpp_steps = 1;", "Minified": imported,

@@ -113,10 +113,8 @@ struct span helpers_import_at(const struct game *game, uint64_t va)
 
 bool helpers_is_import(const struct game *game, uint64_t pointer, uint64_t pic_base)
 {
-	struct wasm_body body;
-
 	if (game_is_wasm(game))
-		return !wasm_function_body(game->binary, (uint32_t)pointer, &body);
+		return wasm_function_is_import(game->binary, (uint32_t)pointer);
 	return helpers_import_at(game, scan_stub_word(game->binary, pointer, pic_base)).size;
 }
 

@@ -121,7 +121,8 @@ static bool is_named_after(struct span symbol, struct span name)
 {
 	struct span prefix = span_first(symbol, symbol.size - name.size);
 
-	return symbol.size >= name.size && span_equal(span_from(symbol, prefix.size), name) &&
+	return name.size && symbol.size >= name.size &&
+	       span_equal(span_from(symbol, prefix.size), name) &&
 	       (!prefix.size || span_ends_with(prefix, "_")) &&
 	       !span_starts_with(prefix, "il2cpp_") && !span_starts_with(prefix, "mono_") &&
 	       !span_starts_with(prefix, "__");
