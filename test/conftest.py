@@ -10,12 +10,11 @@ import harness  # noqa: E402
 gc.set_threshold(200_000)  # collecting less often nearly halves the time to build a large game
 
 
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if item.get_closest_marker("zydis") and harness.lacks_zydis():
-            target = item.callspec.params.get("target") if hasattr(item, "callspec") else None
-            if target is None or "x86" in fixture.TARGETS[target].arch:
-                item.add_marker(pytest.mark.skip(reason=harness.NO_ZYDIS))
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("zydis") and harness.lacks_zydis():
+        target = item.callspec.params.get("target") if hasattr(item, "callspec") else None
+        if target is None or "x86" in fixture.TARGETS[target].arch:
+            harness.skip_outside_ci(harness.NO_ZYDIS)
 
 
 @pytest.fixture(scope="session")

@@ -109,11 +109,14 @@ def fnv1a(text):
     return f"{value:08x}"
 
 
+def skip_outside_ci(reason):
+    """CI has every tool, and must not pass without a test because one went missing."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 def need_fuse():
-    """Skips the test where nothing can be mounted. In CI that is a failure."""
     if not (os.access("/dev/fuse", os.R_OK | os.W_OK) and shutil.which("fusermount3")):
-        reason = "FUSE is not available: this test needs /dev/fuse and fusermount3"
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+        skip_outside_ci("FUSE is not available: this test needs /dev/fuse and fusermount3")
 
 
 def unmount(mountpoint):
