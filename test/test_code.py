@@ -118,6 +118,20 @@ def test_a_helper_is_named_only_for_a_use_that_has_one_meaning(steps, types, nam
     assert found == {(name,) if name else ()}
 
 
+def test_a_helper_that_looks_like_an_outlined_piece_is_named():
+    """On arm64, SZArrayNew only widens an argument and jumps on."""
+    users = [method(f"public void Use{number}()", use_class("int[]")) for number in range(5)]
+    built = build(door(*users), target="elf-arm64")
+    for number in range(5):
+        body = built.code(f"Door::Use{number}").body
+        body.lines[:] = [line.replace("il2cpp_codegen_use", "unlisted_helper_0")
+                         for line in body.lines]
+    helper = built.natives.functions["unlisted_helper_0"]
+    helper.lines[:] = ['__asm__ volatile("mov w1, w1");']
+    helper.finish("il2cpp_codegen_use(a0);")
+    assert "SZArrayNew" in notes(cat(f"{DOOR}/Use0.asm", built))
+
+
 def test_a_helper_that_always_creates_one_exception_says_which():
     built = with_code(build(door(), target="elf-arm64"), "Door::Creak", "unlisted_helper_0(0);",
                       "unlisted_helper_1(a0);")

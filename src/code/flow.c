@@ -154,9 +154,7 @@ void flow_data(struct flow *flow, uint64_t address, unsigned size)
 	size_t inside = MINIMUM(size, flow->body.bytes.size - offset);
 
 	memset(marks + offset, MARK_DONE, inside);
-	(void)vector_push(
-		&flow->scan->events,
-		(struct scan_event){ .site = address, .kind = SCAN_DATA, .value = inside });
+	scan_add_event(flow->scan, address, SCAN_DATA, inside);
 }
 
 /*

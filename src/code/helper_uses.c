@@ -5,6 +5,7 @@
 #include "code/helper_uses.h"
 
 #include "base/hash.h"
+#include "code/references.h"
 #include "code/strings.h"
 #include "code/trace.h"
 #include "game/definition.h"
@@ -227,7 +228,7 @@ static void *survey_create(const void *owner)
 		struct scan_body body = body_locate(game, function, NONE);
 
 		body.bytes = span_first(body.bytes, SAMPLE_BODY_LIMIT);
-		scan_run(&scan, game->binary, body);
+		references_scan(&scan, game, body);
 		survey_body(survey, &scan);
 	}
 	for (size_t i = 0; i < survey->callees.count; i++) {

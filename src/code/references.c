@@ -143,15 +143,23 @@ static void resolver_add_call(struct resolver *resolver, size_t position)
 		                          called);
 }
 
-static bool resolver_may_be_fragment(const void *context, uint64_t address)
+static bool may_be_fragment(const void *game, uint64_t address)
 {
-	const struct resolver *resolver = context;
-	uint32_t key = function_key_at(resolver->game, address);
+	struct initializers initializers = initializers_find(game);
+	uint32_t key = function_key_at(game, address);
 
-	return key != resolver->initializers.on_entry.called &&
-	       key != resolver->initializers.in_place.called &&
-	       !function_index_find(resolver->game, key, ROLE_INSTANCE).count &&
-	       thunks_of_body(resolver->game, key) == NONE;
+	return key != initializers.on_entry.called && key != initializers.in_place.called &&
+	       !function_index_find(game, key, ROLE_INSTANCE).count &&
+	       thunks_of_body(game, key) == NONE;
+}
+
+void references_scan(struct scan *scan, const struct game *game, struct scan_body body)
+{
+	scan->may_be_fragment = may_be_fragment;
+	scan->context = game;
+	scan_run(scan, game->binary, body);
+	scan->may_be_fragment = NULL;
+	scan->context = NULL;
 }
 
 static void resolver_read_events(struct resolver *resolver)
@@ -311,11 +319,7 @@ static void references_add_body(struct references *references, const struct game
 		                     .first = references->found.count,
 		                     .pairs_left = PAIRS_PER_BODY_BYTE * size };
 
-	references->scan.may_be_fragment = resolver_may_be_fragment;
-	references->scan.context = &resolver;
-	scan_run(&references->scan, game->binary, references->body);
-	references->scan.may_be_fragment = NULL;
-	references->scan.context = NULL;
+	references_scan(&references->scan, game, references->body);
 	resolver_read_events(&resolver);
 	resolver_drop_needless(&resolver);
 	if (resolver.has_shared_call)

@@ -36,6 +36,9 @@ struct references {
 
 void references_deinit(struct references *references);
 
+/* As scan_run, but it reads on into the pieces that a compiler has outlined from the body. */
+void references_scan(struct scan *scan, const struct game *game, struct scan_body body);
+
 /*
  * Both replace `found`, and scan nothing but the bodies named. Each body's references are in the
  * order of their sites. A slot has one for each load; without any, one for where it is initialised.
