@@ -2,7 +2,7 @@
 
 import pytest
 
-from fixture import build
+from fixture import build, declare, field, small_game
 from harness import Keys, keys, ls, mount, run
 
 SCRIPTS = "images/Assembly-CSharp.dll"
@@ -67,6 +67,30 @@ def test_every_method_of_a_shared_body_has_its_path(target):
     assert (found["method"], found["alias"]) == ("Game.Health::Reset()", "Game.Health::Clear()")
     assert found.all("path") == [f"{SCRIPTS}/Game.Health/{name}.method"
                                  for name in ("Reset", "Clear")]
+
+
+@pytest.mark.parametrize("version", ["24.0", "27.1"])
+def test_functions_for_native_code_are_found_where_signatures_number_apart(version):
+    built = build(version=version, target="wasm-old")
+    called_back = next(each for each in built.model.methods if each.callback)
+    functions = [built.code(called_back).wrapper, *built.natives.delegate_wrappers.values(),
+                 *built.natives.marshalers[built.type("SaveHeader")]]
+    kinds = ["callback-wrapper", "delegate-wrapper", "marshal-to-native", "marshal-from-native",
+             "marshal-cleanup"]
+    for function, kind in zip(functions, kinds, strict=True):
+        assert at(built, function)["kind"] == kind
+        assert kind in keys(f"address/va/{built.symbol(function).va:x}", built).all("kind")
+
+
+def test_every_type_of_a_folded_marshalling_function_is_listed():
+    built = build(small_game(*(
+        declare(f"public struct Game.{name}", field("public string text"), native_size=8)
+        for name in "AB")), target="elf-arm64")
+    one, other = (built.natives.marshalers[built.type(name)] for name in "AB")
+    other[2] = one[2]
+    found = at(built, one[2])
+    assert (found["kind"], found["type"], found["alias"]) == ("marshal-cleanup", "Game.A", "Game.B")
+    assert found.all("path") == [f"{SCRIPTS}/Game.A", f"{SCRIPTS}/Game.B"]
 
 
 @pytest.mark.parametrize("target", ["elf-arm64", "wasm"])

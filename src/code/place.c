@@ -3,6 +3,7 @@
 #include "code/symbols.h"
 #include "code/thunks.h"
 #include "game/callback.h"
+#include "game/marshalling.h"
 
 /* The images' slices of attributesInfo rise with their rows. */
 static uint32_t image_of_attributes(const struct metadata *metadata, uint32_t row)
@@ -25,6 +26,7 @@ uint64_t place_pointer(const struct game *game, struct function_entry entry)
 		[ROLE_INSTANCE_THUNK] = function_of_instance_thunk,
 		[ROLE_INVOKER] = function_of_invoker,
 		[ROLE_CALLBACK] = callback_function,
+		[ROLE_INTEROP] = marshalling_word_function,
 	};
 
 	if (entry.role == ROLE_ATTRIBUTES)

@@ -1,6 +1,8 @@
 #include "game/callback.h"
 
+#include "base/memory.h"
 #include "game/definition.h"
+#include "game/wasm_signature.h"
 
 static const struct array *module_rows(const struct game *game, uint32_t method)
 {
@@ -56,6 +58,34 @@ struct callback callback_at(const struct game *game, uint32_t method, uint32_t p
 	return callback;
 }
 
+/* For each wrapper, 1 + the method that it calls; 0 if none does. */
+static void *create_methods(const void *owner)
+{
+	const struct game *game = owner;
+	uint32_t count = game_array(game, ARRAY_CALLBACK_WRAPPERS)->count;
+	uint32_t *methods = memory_new(uint32_t, count);
+
+	for (uint32_t row = 0; methods && row < metadata_count(game->metadata, SECTION_METHODS);
+	     row++)
+		for (uint32_t i = callback_count(game, row); i--;) {
+			uint32_t wrapper = callback_at(game, row, i).wrapper;
+
+			if (wrapper < count)
+				methods[wrapper] = row + 1;
+		}
+	return methods;
+}
+
+uint32_t callback_method(const struct game *game, uint32_t wrapper)
+{
+	static struct lazy_kind kind = { .create = create_methods, .destroy = free };
+	const uint32_t *methods = game_index(game, &kind);
+
+	return methods && wrapper < game_array(game, ARRAY_CALLBACK_WRAPPERS)->count
+	               ? methods[wrapper] - 1
+	               : NONE;
+}
+
 struct function callback_function(const struct game *game, uint32_t wrapper)
 {
 	uint64_t pointer = array_at(game_array(game, ARRAY_CALLBACK_WRAPPERS), wrapper);
@@ -63,7 +93,13 @@ struct function callback_function(const struct game *game, uint32_t wrapper)
 	/* Until some time in version 21, the array points to a variable that holds the pointer. */
 	if (pointer && game->version <= V(21) && !binary_is_code_pointer(game->binary, pointer))
 		pointer = binary_word(game->binary, pointer);
-	return function_of_pointer(game, pointer, NULL);
+	uint32_t method =
+		function_needs_signature(game, pointer) ? callback_method(game, wrapper) : NONE;
+	char signature[WASM_SIGNATURE_SIZE];
+	bool is_known = method != NONE && !is_generic(game, method) &&
+	                wasm_signature_of_callback(game, method, signature);
+
+	return function_of_pointer(game, pointer, is_known ? signature : NULL);
 }
 
 uint32_t callback_attribute(const struct game *game, const struct attributes *attributes)

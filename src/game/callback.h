@@ -11,6 +11,8 @@ struct callback {
 /* A generic method has one for each instantiation. From 24.2 only the binary lists them. */
 uint32_t callback_count(const struct game *game, uint32_t method);
 struct callback callback_at(const struct game *game, uint32_t method, uint32_t position);
+/* The method that a wrapper calls, or NONE. */
+uint32_t callback_method(const struct game *game, uint32_t wrapper);
 struct function callback_function(const struct game *game, uint32_t wrapper);
 
 /* The position of the attribute that asks for a wrapper, or NONE. */

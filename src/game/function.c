@@ -95,7 +95,7 @@ struct function function_of_pointer(const struct game *game, uint64_t pointer,
 	return function;
 }
 
-static bool needs_signature(const struct game *game, uint64_t pointer)
+bool function_needs_signature(const struct game *game, uint64_t pointer)
 {
 	return pointer && game_is_wasm(game) && wasm_numbers_by_signature(game->binary);
 }
@@ -104,13 +104,19 @@ static struct function function_with_signature(const struct game *game, uint64_t
                                                uint32_t method, const struct type_context *context)
 {
 	char signature[WASM_SIGNATURE_SIZE];
-	bool known = needs_signature(game, pointer) &&
+	bool known = function_needs_signature(game, pointer) &&
 	             wasm_signature_of(game, method, context, signature);
 
 	/* Instances of a generic intrinsic keep the argument. */
 	if (known && !context && wasm_intrinsics_lack_method_info(game, method))
 		wasm_signature_drop_method_info(signature);
 	return function_of_pointer(game, pointer, known ? signature : NULL);
+}
+
+struct function function_like_method(const struct game *game, uint64_t pointer, uint32_t method)
+{
+	return method == NONE ? function_of_pointer(game, pointer, NULL)
+	                      : function_with_signature(game, pointer, method, NULL);
 }
 
 struct function function_of_method(const struct game *game, uint32_t method)
@@ -125,7 +131,7 @@ struct function function_of_method_thunk(const struct game *game, uint32_t metho
 
 static struct function function_of_spec(const struct game *game, uint64_t pointer, uint32_t index)
 {
-	if (!needs_signature(game, pointer))
+	if (!function_needs_signature(game, pointer))
 		return function_of_pointer(game, pointer, NULL);
 	struct spec spec = spec_at(game, index);
 	return function_with_signature(game, pointer, spec.method, &spec.context);

@@ -30,6 +30,9 @@ struct function {
 /* `signature` (see binary/wasm.h) is needed only by old WebAssembly builds, and may be NULL. */
 struct function function_of_pointer(const struct game *game, uint64_t pointer,
                                     const char *signature);
+bool function_needs_signature(const struct game *game, uint64_t pointer);
+/* Of a pointer to a function that has the method's signature. */
+struct function function_like_method(const struct game *game, uint64_t pointer, uint32_t method);
 struct function function_of_method(const struct game *game, uint32_t method);
 struct function function_of_method_thunk(const struct game *game, uint32_t method);
 struct function function_of_instance(const struct game *game, uint32_t instance);

@@ -4,9 +4,9 @@
 #include "base/sort.h"
 #include "base/vector.h"
 #include "game/callback.h"
+#include "game/marshalling.h"
 
 enum {
-	INTEROP_FUNCTION_WORDS = 5,
 	ROWS_PER_BATCH = 4096,
 	ENTRIES_PER_BUCKET = 2,
 };
@@ -165,7 +165,10 @@ static void collect(struct collector *collector)
 	add_array(collector, ROLE_UNRESOLVED_VIRTUAL, ARRAY_UNRESOLVED_VIRTUAL_CALLS, 1);
 	add_array(collector, ROLE_UNRESOLVED_INSTANCE, ARRAY_UNRESOLVED_INSTANCE_CALLS, 1);
 	add_array(collector, ROLE_UNRESOLVED_STATIC, ARRAY_UNRESOLVED_STATIC_CALLS, 1);
-	add_array(collector, ROLE_INTEROP, ARRAY_INTEROP, INTEROP_FUNCTION_WORDS);
+	uint64_t words = (uint64_t)game_array(game, ARRAY_INTEROP)->count * INTEROP_ROW_WORDS;
+
+	for (uint32_t word = 0; word < MINIMUM(words, FUNCTION_ROW_LIMIT); word++)
+		add(collector, marshalling_word_function(game, word), ROLE_INTEROP, word);
 	add_array(collector, ROLE_DELEGATE_WRAPPER, ARRAY_DELEGATE_WRAPPERS, 1);
 	add_array(collector, ROLE_MARSHALING, ARRAY_MARSHALING_FUNCTIONS, 3);
 	add_array(collector, ROLE_CCW, ARRAY_CCW_FUNCTIONS, 1);

@@ -3,6 +3,13 @@
 #include "base/hash.h"
 #include "base/limits.h"
 #include "base/memory.h"
+#include "game/definition.h"
+
+enum {
+	/* A delegate has four. Any number of rows may name one type, and each searches its methods.
+	 */
+	DELEGATE_METHOD_LIMIT = 16
+};
 
 /* Rows by the definition or the field that they are about. */
 struct marshalling_index {
@@ -104,6 +111,38 @@ struct marshalling marshalling_of(const struct game *game, uint32_t definition)
 		found.has[part] = found.pointers[part] != 0;
 	}
 	return found;
+}
+
+uint32_t marshalling_word_definition(const struct game *game, uint32_t word)
+{
+	uint64_t type = game_array_word(game, ARRAY_INTEROP, word / INTEROP_ROW_WORDS,
+	                                MARSHALLING_PART_COUNT);
+
+	return type_definition(game, type_at_va(game, type));
+}
+
+struct function marshalling_word_function(const struct game *game, uint32_t word)
+{
+	static const char *const signatures[MARSHALLING_GUID] = {
+		[MARSHALLING_TO_NATIVE] = "vii",
+		[MARSHALLING_FROM_NATIVE] = "vii",
+		[MARSHALLING_CLEANUP] = "vi",
+		[MARSHALLING_COM_WRAPPER] = "ii",
+	};
+	unsigned part = word % INTEROP_ROW_WORDS;
+
+	if (part >= MARSHALLING_GUID)
+		return (struct function){ .key = NONE };
+	uint64_t pointer = game_array_word(game, ARRAY_INTEROP, word / INTEROP_ROW_WORDS, part);
+
+	if (signatures[part] || !function_needs_signature(game, pointer))
+		return function_of_pointer(game, pointer, signatures[part]);
+	uint32_t delegate = marshalling_word_definition(game, word);
+	bool is_small =
+		member_count(game->metadata, MEMBER_METHOD, delegate) <= DELEGATE_METHOD_LIMIT;
+
+	return function_like_method(
+		game, pointer, is_small ? definition_find_method(game, delegate, "Invoke") : NONE);
 }
 
 /* The table has every bool and object field, also those that can never be marshalled. */

@@ -14,12 +14,21 @@ enum marshalling_part {
 	MARSHALLING_PART_COUNT
 };
 
+enum {
+	/* A row of ARRAY_INTEROP has the parts, then their type. */
+	INTEROP_ROW_WORDS = MARSHALLING_PART_COUNT + 1
+};
+
 struct marshalling {
 	bool has[MARSHALLING_PART_COUNT];          /* up to version 22 the metadata says this */
 	uint64_t pointers[MARSHALLING_PART_COUNT]; /* as stored; 0 without the binary */
 };
 
 struct marshalling marshalling_of(const struct game *game, uint32_t definition);
+
+/* `word` counts through all rows of ARRAY_INTEROP. */
+uint32_t marshalling_word_definition(const struct game *game, uint32_t word);
+struct function marshalling_word_function(const struct game *game, uint32_t word);
 
 /* Where it differs from the managed size, as that of a bool does; else NONE. */
 uint32_t marshalling_field_size(const struct game *game, uint32_t field);

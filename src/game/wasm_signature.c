@@ -105,3 +105,14 @@ bool wasm_signature_of(const struct game *game, uint32_t method, const struct ty
 	ret[size] = '\0';
 	return true;
 }
+
+bool wasm_signature_of_callback(const struct game *game, uint32_t method,
+                                char ret[WASM_SIGNATURE_SIZE])
+{
+	if (!wasm_signature_of(game, method, NULL, ret))
+		return false;
+	wasm_signature_drop_method_info(ret);
+	if (game->version <= V(24.0)) /* the unused `this` */
+		memmove(ret + 1, ret + 2, strlen(ret + 1));
+	return true;
+}

@@ -11,6 +11,10 @@ enum {
 bool wasm_signature_of(const struct game *game, uint32_t method, const struct type_context *context,
                        char ret[WASM_SIGNATURE_SIZE]);
 
+/* Of the wrapper through which native code calls a static method. */
+bool wasm_signature_of_callback(const struct game *game, uint32_t method,
+                                char ret[WASM_SIGNATURE_SIZE]);
+
 static inline void wasm_signature_drop_method_info(char *signature)
 {
 	signature[strlen(signature) - 1] = '\0';

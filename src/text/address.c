@@ -47,16 +47,22 @@ static bool look_up_data(struct buffer *out, const struct view *view, uint64_t v
 	return look_up_slot(out, view, va, va % view->game->binary->pointer_size);
 }
 
-/* The first entry names the function; each other method of the body is an alias. */
+/* The first entry names the function; each other method or type of the body is an alias. */
 static void write_place(struct buffer *out, const struct view *view, const struct place *place,
                         uint64_t distance)
 {
+	uint32_t last_type = NONE;
+
 	for (size_t i = 0; i < place->entries.count && !out->failed; i++) {
 		struct function_entry entry = function_entry_at(place->entries, i);
 		struct subject subject = place_text_subject(view, entry, place->is_behind_thunk);
+		bool is_type = subject.kind == MEMBER_TYPE;
 
-		if (i && (subject.kind != MEMBER_METHOD || subject.row == NONE))
+		/* A type stands for one of its functions, which only a `kind` line can say. */
+		if (i && (subject.row == NONE ||
+		          (is_type && (last_type == NONE || last_type == subject.row))))
 			continue;
+		last_type = is_type ? subject.row : NONE;
 		if (subject.row != NONE) {
 			line_begin(out, i ? "alias" : member_kind_name(subject.kind));
 			place_text_write_name(out, view, &subject);

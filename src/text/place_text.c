@@ -5,8 +5,6 @@
 #include "text/marshalling_lines.h"
 
 enum {
-	/* A row of ARRAY_INTEROP has the parts, then their type. */
-	INTEROP_ROW_WORDS = MARSHALLING_PART_COUNT + 1,
 	MARSHALING_ROW_WORDS = MARSHALLING_CLEANUP - MARSHALLING_TO_NATIVE + 1,
 };
 
@@ -38,40 +36,6 @@ static const char *purpose_of(struct function_entry entry)
 	}
 }
 
-static uint32_t interop_definition(const struct game *game, uint32_t word)
-{
-	uint64_t type = game_array_word(game, ARRAY_INTEROP, word / INTEROP_ROW_WORDS,
-	                                MARSHALLING_PART_COUNT);
-
-	return type_definition(game, type_at_va(game, type));
-}
-
-/* For each wrapper, 1 + the method that it calls; 0 if none does. */
-static void *create_callback_methods(const void *owner)
-{
-	const struct game *game = owner;
-	uint32_t count = game_array(game, ARRAY_CALLBACK_WRAPPERS)->count;
-	uint32_t *methods = memory_new(uint32_t, count);
-
-	for (uint32_t row = 0; methods && row < metadata_count(game->metadata, SECTION_METHODS);
-	     row++)
-		for (uint32_t i = callback_count(game, row); i--;) {
-			uint32_t wrapper = callback_at(game, row, i).wrapper;
-
-			if (wrapper < count)
-				methods[wrapper] = row + 1;
-		}
-	return methods;
-}
-
-static uint32_t callback_method(const struct game *game, uint32_t wrapper)
-{
-	static struct lazy_kind kind = { .create = create_callback_methods, .destroy = free };
-	const uint32_t *methods = game_index(game, &kind);
-
-	return methods ? methods[wrapper] - 1 : NONE;
-}
-
 struct subject place_text_subject(const struct view *view, struct function_entry entry,
                                   bool is_behind_thunk)
 {
@@ -88,7 +52,7 @@ struct subject place_text_subject(const struct view *view, struct function_entry
 		subject.row = callback_method(game, entry.row);
 	if (entry.role == ROLE_INTEROP) {
 		subject.kind = MEMBER_TYPE;
-		subject.row = interop_definition(game, entry.row);
+		subject.row = marshalling_word_definition(game, entry.row);
 	}
 	if (member_image(view->metadata, subject.kind, subject.row) == NONE)
 		subject.row = NONE;
