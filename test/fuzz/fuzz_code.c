@@ -62,8 +62,9 @@ static void scan_and_check(const struct binary *binary, struct scan_body body)
 		fuzz_require(event->site >= previous &&
 		             event->site + size <= body.start + body.bytes.size);
 		previous = event->site;
-		if (scan_is_call(event))
-			scan_follow_stub(binary, event->value, scan.pic_base, &target);
+		if (scan_is_call(event) &&
+		    !scan_follow_stub(binary, event->value, scan.pic_base, &target))
+			scan_follow_wrapper(binary, event->value, &target);
 	}
 	scan_follow_stub(binary, body.start + body.thumb, scan.pic_base, &target);
 	scan_deinit(&scan);
