@@ -12,7 +12,7 @@ import pytest
 
 import harness
 from packages import files_for, split_apks, write, zipped
-from serving import PLAYER, daemon, read_tree
+from serving import PLAYER, daemon, read_tree, wait_until
 
 pytestmark = pytest.mark.skipif("IL2CPPFS_SANITIZER" in os.environ,
                                 reason="a sanitizer has an allocator of its own")
@@ -69,6 +69,8 @@ def test_a_mount(every, failing, sample, sample_mount, tmp_path):
     environment = failing(at=1, every=every, **{"while": trigger})
     with daemon(mountpoint, sample, env=environment, stderr=subprocess.DEVNULL) as process:
         os.listdir(mountpoint)
+        # The first thread answers before the second starts, and without that one the mount ends.
+        wait_until(lambda: len(os.listdir(f"/proc/{process.pid}/task")) >= 3)
         trigger.touch()
         for path, data in itertools.chain(expected.items(), expected.items()):
             try:
