@@ -129,7 +129,11 @@ void render_game(const struct input_file *metadata, const struct input_file *bin
 	struct view view;
 
 	if (!game_open_files(metadata, binary, &(struct game_options){ 0 }, &game, &err)) {
-		fuzz_require(err.kind >= ERROR_NO_GAME && !strchr(err.text, '\n'));
+		bool asks_for_base =
+			err.kind == ERROR_USAGE && strstr(err.text, "give it with -o base=");
+
+		fuzz_require((err.kind >= ERROR_NO_GAME || asks_for_base) &&
+		             !strchr(err.text, '\n'));
 		return;
 	}
 	fuzz_require(view_init(&view, game, stable));
