@@ -32,3 +32,9 @@ void map_clear(struct map *map);
 void map_deinit(struct map *map);
 /* For an allocated map that is a lazy index. */
 void map_destroy(void *map);
+
+/* For a cache, where a collision costs only a miss. Use the high bits. */
+static inline uint64_t hash_spread(uint64_t key)
+{
+	return key * 0x9e3779b97f4a7c15;
+}

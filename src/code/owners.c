@@ -1,5 +1,6 @@
 #include "code/owners.h"
 
+#include "base/hash.h"
 #include "base/sort.h"
 #include "code/thunks.h"
 #include "game/function_index.h"
@@ -114,8 +115,7 @@ const struct recent_call *owners_of_recent_call(struct recent_calls *recent,
                                                 const struct game *game, uint64_t value,
                                                 uint64_t pic_base)
 {
-	struct recent_call *call =
-		&recent->calls[value * 0x9e3779b97f4a7c15 >> (64 - RECENT_CALL_BITS)];
+	struct recent_call *call = &recent->calls[hash_spread(value) >> (64 - RECENT_CALL_BITS)];
 
 	if (!call->is_filled || call->value != value || call->pic_base != pic_base) {
 		call->is_filled = true;

@@ -5,6 +5,7 @@
  */
 #include "code/x86_instruction.h"
 
+#include "base/hash.h"
 #include "base/reader.h"
 
 #include <stdatomic.h>
@@ -39,7 +40,7 @@ static uint64_t key_of(const ZydisDecoder *decoder, uint64_t bytes, unsigned siz
 
 static struct place *place_of(uint64_t key)
 {
-	return &places[(key ^ key >> 32) * 0x9e3779b97f4a7c15 >> (64 - PLACE_BITS)];
+	return &places[hash_spread(key ^ key >> 32) >> (64 - PLACE_BITS)];
 }
 
 static void remember(const ZydisDecoder *decoder, uint64_t bytes, const ZydisDecodedInstruction *in)

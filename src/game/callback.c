@@ -1,19 +1,14 @@
 #include "game/callback.h"
 
+#include "base/limits.h"
 #include "base/memory.h"
-#include "game/definition.h"
+#include "game/generics.h"
 #include "game/wasm_signature.h"
 
 static const struct array *module_rows(const struct game *game, uint32_t method)
 {
 	return game_module_array(game, member_image(game->metadata, MEMBER_METHOD, method),
 	                         MODULE_CALLBACK_INDICES);
-}
-
-static bool is_generic(const struct game *game, uint32_t method)
-{
-	return metadata_cell(game->metadata, COL_METHOD_CONTAINER, method) != NONE ||
-	       definition_is_generic(game, member_owner(game->metadata, MEMBER_METHOD, method));
 }
 
 static uint32_t first_row(const struct game *game, uint32_t method)
@@ -32,7 +27,7 @@ uint32_t callback_count(const struct game *game, uint32_t method)
 
 	if (first == NONE)
 		return 0;
-	while (is_generic(game, method) && count < LIMIT_CALLBACK_INSTANCES &&
+	while (method_is_generic(game, method) && count < LIMIT_CALLBACK_INSTANCES &&
 	       first + count < rows->count &&
 	       array_uint(rows, first + count, 0, 4) == array_uint(rows, first, 0, 4))
 		count++;
@@ -51,7 +46,7 @@ struct callback callback_at(const struct game *game, uint32_t method, uint32_t p
 	unsigned spec_offset = 8 + game->binary->pointer_size;
 	struct callback callback = { (uint32_t)array_uint(rows, row, 4, 4), NONE };
 
-	if (rows->stride > spec_offset && is_generic(game, method))
+	if (rows->stride > spec_offset && method_is_generic(game, method))
 		callback.spec = (uint32_t)array_uint(rows, row, spec_offset, 4);
 	if (callback.spec != NONE && spec_method(game, callback.spec) != method)
 		callback.spec = NONE;
@@ -96,7 +91,7 @@ struct function callback_function(const struct game *game, uint32_t wrapper)
 	uint32_t method =
 		function_needs_signature(game, pointer) ? callback_method(game, wrapper) : NONE;
 	char signature[WASM_SIGNATURE_SIZE];
-	bool is_known = method != NONE && !is_generic(game, method) &&
+	bool is_known = method != NONE && !method_is_generic(game, method) &&
 	                wasm_signature_of_callback(game, method, signature);
 
 	return function_of_pointer(game, pointer, is_known ? signature : NULL);

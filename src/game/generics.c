@@ -178,15 +178,17 @@ static void *group_by_method(const void *owner)
 
 static struct lazy_kind by_method_kind = { .create = group_by_method, .destroy = free };
 
+bool method_is_generic(const struct game *game, uint32_t method)
+{
+	return metadata_cell(game->metadata, COL_METHOD_CONTAINER, method) != NONE ||
+	       definition_is_generic(game, member_owner(game->metadata, MEMBER_METHOD, method));
+}
+
 struct row_list instances_of_method(const struct game *game, uint32_t method)
 {
-	const struct metadata *metadata = game->metadata;
-	bool is_generic =
-		metadata_cell(metadata, COL_METHOD_CONTAINER, method) != NONE ||
-		definition_is_generic(game, member_owner(metadata, MEMBER_METHOD, method));
-
-	return groups_rows(is_generic && game->binary ? game_index(game, &by_method_kind) : NULL,
-	                   method);
+	if (!game->binary || !method_is_generic(game, method))
+		return (struct row_list){ 0 };
+	return groups_rows(game_index(game, &by_method_kind), method);
 }
 
 /* By spec: the instance's row plus one. */

@@ -45,6 +45,8 @@ uint32_t instance_thunk_index(const struct game *game, uint32_t row);
 /* As stored; 0 for a row without code. */
 uint64_t instance_pointer(const struct game *game, uint32_t row);
 
+/* It or its type has generic parameters. */
+bool method_is_generic(const struct game *game, uint32_t method);
 /* The instances of a method that have code, in table order. */
 struct row_list instances_of_method(const struct game *game, uint32_t method);
 /* The instance that gives a spec its code, or NONE. */

@@ -1,5 +1,6 @@
 #include "text/memo.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 
 enum {
@@ -43,7 +44,7 @@ struct search {
 
 static inline struct search search_places(struct memos *memos, memo_writer *write, uint64_t key)
 {
-	uint64_t hash = (key + (uintptr_t)write) * 0x9e3779b97f4a7c15;
+	uint64_t hash = hash_spread(key + (uintptr_t)write);
 	size_t first = hash >> (64 - PLACE_BITS);
 	struct search search = { .tag = (uint32_t)(hash >> 32) << WORD_BITS };
 
