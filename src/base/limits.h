@@ -52,6 +52,8 @@
 #define LIMIT_BASE_DEPTH 256
 /* Bytes of one function that are read for references. */
 #define LIMIT_BODY_SIZE ((size_t)8 << 20)
+/* Operations that one function is lifted to. */
+#define LIMIT_OPERATIONS (1 << 21)
 /* Functions, and bytes of code, that one file of code/ shows. */
 #define LIMIT_LISTED_FUNCTIONS 32
 #define LIMIT_LISTED_CODE_SIZE ((size_t)4 << 20)

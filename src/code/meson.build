@@ -53,3 +53,5 @@ if capstone.found()
   decoder_dependencies += capstone.as_system()
 endif
 config.set('HAVE_CAPSTONE', capstone.found())
+subdir('cpu')
+subdir('ir')

@@ -1,0 +1,5 @@
+decoder_sources += files('emit.c', 'lift.c', 'native.c')
+subdir('arm')
+subdir('arm64')
+subdir('wasm')
+subdir('x86')
