@@ -146,7 +146,7 @@ static void survey_body(struct survey *survey, const struct scan *scan)
 		struct owners owners;
 		struct function callee = owners_of_call(survey->game, scan->events.items[i].value,
 		                                        scan->pic_base, &owners);
-		struct range arguments = initializers_arguments(scan, i);
+		struct range arguments = scan_arguments(scan, i);
 
 		if (owners.count)
 			survey_method_call(survey, &history, owners_at(owners, 0));

@@ -18,16 +18,6 @@ struct ballot {
 	unsigned count;
 };
 
-struct range initializers_arguments(const struct scan *scan, size_t position)
-{
-	const struct scan_event *events = scan->events.items;
-	struct range found = { (uint32_t)position, 0 };
-
-	while (found.first && events[found.first - 1].kind == SCAN_ARGUMENT)
-		found.count += events[--found.first].position == 0;
-	return found;
-}
-
 struct range initializers_list(const struct game *game, const struct scan_event *argument)
 {
 	uint64_t list = argument->value;
@@ -89,7 +79,7 @@ static void initializers_poll(const struct game *game, const struct scan *scan, 
 	for (size_t i = 0; i < scan->events.count; i++) {
 		const struct scan_event *call = &scan->events.items[i];
 		struct range arguments =
-			scan_is_call(call) ? initializers_arguments(scan, i) : (struct range){ 0 };
+			scan_is_call(call) ? scan_arguments(scan, i) : (struct range){ 0 };
 		const struct scan_event *argument =
 			arguments.count ? &scan->events.items[arguments.first] : NULL;
 		struct ballot *ballot = NULL;

@@ -21,9 +21,6 @@ struct initializers {
 
 struct initializers initializers_find(const struct game *game);
 
-/* The events that give the first argument of the call at `position`. */
-struct range initializers_arguments(const struct scan *scan, size_t position);
-
 /* The rows of usagePairs in the list that such an argument names; empty for any other. */
 struct range initializers_list(const struct game *game, const struct scan_event *argument);
 /* The address of the slot that a row of usagePairs fills, or 0. */

@@ -136,7 +136,7 @@ static void resolver_add_call(struct resolver *resolver, size_t position)
 					  .shared = is_shared ? owners.count : 0 });
 		return;
 	}
-	struct range arguments = initializers_arguments(scan, position);
+	struct range arguments = scan_arguments(scan, position);
 
 	for (uint32_t i = 0; i < arguments.count && called != NONE; i++)
 		resolver_add_runtime_call(resolver, call, &scan->events.items[arguments.first + i],

@@ -17,6 +17,16 @@ void scan_deinit(struct scan *scan)
 	vector_deinit(&scan->choices);
 }
 
+struct range scan_arguments(const struct scan *scan, size_t position)
+{
+	const struct scan_event *events = scan->events.items;
+	struct range found = { (uint32_t)position, 0 };
+
+	while (found.first && events[found.first - 1].kind == SCAN_ARGUMENT)
+		found.count += events[--found.first].position == 0;
+	return found;
+}
+
 const char *scan_obstacle(const struct binary *binary)
 {
 	if (binary->cpu == CPU_OTHER)

@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/vector.h"
 #include "binary/binary.h"
+#include "metadata/metadata.h"
 
 enum scan_kind {
 	/* `value` bytes at `site` are a literal pool or a jump table. */
@@ -86,6 +87,9 @@ static inline struct scan_event *scan_add_event(struct scan *scan, uint64_t site
 }
 
 void scan_deinit(struct scan *scan);
+
+/* The events that give the first argument of the call at `position`. */
+struct range scan_arguments(const struct scan *scan, size_t position);
 
 /* NULL if this build can read the binary's code; otherwise why not, as part of a sentence. */
 const char *scan_obstacle(const struct binary *binary);

@@ -1,7 +1,6 @@
 #include "code/thunks_wasm.h"
 
 #include "binary/wasm.h"
-#include "code/initializers.h"
 #include "code/wasm_instruction.h"
 
 static bool is_unlisted_with(const struct game *game, uint64_t function,
@@ -33,7 +32,7 @@ static bool is_chore(const struct game *game, uint64_t function)
 static bool has_arguments_of_body(const struct game *game, struct function_entry thunk,
                                   const struct scan *scan, size_t call, size_t count)
 {
-	struct range known = initializers_arguments(scan, call);
+	struct range known = scan_arguments(scan, call);
 	struct wasm_body code;
 
 	if ((known.count && scan->events.items[known.first].value) ||

@@ -152,7 +152,7 @@ static void write_runtime_call(struct code_notes *notes, struct buffer *out, siz
 		escape_name(out, helper.name);
 	}
 	/* Only here does a WebAssembly constant show that it is an address. */
-	struct range arguments = initializers_arguments(scan, notes->next_event);
+	struct range arguments = scan_arguments(scan, notes->next_event);
 	const struct scan_event *first = &scan->events.items[arguments.first];
 
 	if (game_is_wasm(game) && arguments.count == 1 && !first->loaded &&
