@@ -1,6 +1,9 @@
 #include "base/lazy.h"
 
+#include "base/attempt.h"
 #include "base/memory.h"
+
+#include <assert.h>
 
 struct lazy_set *lazy_set_create(void)
 {
@@ -52,6 +55,71 @@ static struct lazy_slot *find_slot(struct lazy_set *set, unsigned number)
 	return set ? &set->slots[number] : NULL;
 }
 
+/* With the slot's lock held. */
+static void *create_index(struct lazy_slot *slot, const struct lazy_kind *kind, const void *owner)
+{
+	struct attempt_context *context = attempt_context();
+	const struct lazy_slot *outer = context->building;
+	uint64_t failures = memory_failures();
+
+	/* One attempt may ask a million times, and must not pay for a failed build each time. */
+	if (context->attempt->number < slot->retry_from)
+		return NULL;
+	context->building = slot;
+	void *index = kind->create(owner);
+	context->building = outer;
+	/* An index built while memory was short may be incomplete. */
+	if (index && memory_failures() != failures) {
+		kind->destroy(index);
+		index = NULL;
+	}
+	if (!index)
+		slot->retry_from = attempt_next_number();
+	slot->kind = kind;
+	atomic_store_explicit(&slot->index, index, memory_order_release);
+	return index;
+}
+
+/* The building of one index cannot go on before another is built. */
+struct lazy_wait {
+	const struct lazy_slot *waiting;
+	const struct lazy_slot *needed;
+	struct lazy_wait *next;
+};
+
+static pthread_mutex_t waits_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct lazy_wait *waits;
+
+static bool waits_for(const struct lazy_slot *slot, const struct lazy_slot *other)
+{
+	for (const struct lazy_wait *wait = waits; wait; wait = wait->next)
+		if (wait->waiting == slot && waits_for(wait->needed, other))
+			return true;
+	return slot == other;
+}
+
+static void begin_wait(struct lazy_wait *wait)
+{
+	pthread_mutex_lock(&waits_lock);
+	bool closes_circle = waits_for(wait->needed, wait->waiting);
+	assert(!closes_circle && "lazy indexes wait for each other");
+	(void)closes_circle;
+	wait->next = waits;
+	waits = wait;
+	pthread_mutex_unlock(&waits_lock);
+}
+
+static void end_wait(const struct lazy_wait *wait)
+{
+	struct lazy_wait **link = &waits;
+
+	pthread_mutex_lock(&waits_lock);
+	while (*link != wait)
+		link = &(*link)->next;
+	*link = wait->next;
+	pthread_mutex_unlock(&waits_lock);
+}
+
 void *lazy_build(struct lazy_set *set, struct lazy_kind *kind, const void *owner)
 {
 	struct lazy_slot *slot = find_slot(set, number_kind(kind));
@@ -59,20 +127,15 @@ void *lazy_build(struct lazy_set *set, struct lazy_kind *kind, const void *owner
 
 	if (index || !slot)
 		return index;
+	struct lazy_wait wait = { .waiting = attempt_context()->building, .needed = slot };
+
+	begin_wait(&wait);
 	pthread_mutex_lock(&slot->lock);
 	index = atomic_load(&slot->index);
-	if (!slot->kind) {
-		uint64_t failures = memory_failures();
-		slot->kind = kind;
-		index = kind->create(owner);
-		/* An index built while memory was short may be incomplete. */
-		if (index && memory_failures() != failures) {
-			kind->destroy(index);
-			index = NULL;
-		}
-		atomic_store_explicit(&slot->index, index, memory_order_release);
-	}
+	if (!index)
+		index = create_index(slot, kind, owner);
 	pthread_mutex_unlock(&slot->lock);
+	end_wait(&wait);
 	if (!index)
 		memory_note_failure();
 	return index;

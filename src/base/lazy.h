@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum {
 	LAZY_SLOT_COUNT = 64
@@ -12,7 +13,8 @@ enum {
 
 /* One static object for each kind of index. Leave `number` out. */
 struct lazy_kind {
-	/* NULL when memory runs out. It may use other kinds, but not its own. */
+	/* NULL when memory runs out. It may use other kinds, but none that leads back to its own.
+	 */
 	void *(*create)(const void *owner);
 	void (*destroy)(void *index);
 	_Atomic unsigned number;
@@ -21,7 +23,9 @@ struct lazy_kind {
 struct lazy_set {
 	struct lazy_slot {
 		_Atomic(void *) index;
-		const struct lazy_kind *kind; /* set once building was tried */
+		const struct lazy_kind *kind;
+		uint64_t
+			retry_from; /* after a failure, the first attempt that may build it again */
 		pthread_mutex_t lock;
 	} slots[LAZY_SLOT_COUNT];
 	_Atomic(struct lazy_set *) more; /* for the kinds with higher numbers */
@@ -32,7 +36,10 @@ void lazy_set_destroy(struct lazy_set *set);
 
 void *lazy_build(struct lazy_set *set, struct lazy_kind *kind, const void *owner);
 
-/* NULL when memory ran out, which every such call counts (see base/memory.h). */
+/*
+ * NULL when memory ran out, which every such call counts (see base/memory.h). An attempt that
+ * begins after the failure builds the index anew (see base/attempt.h).
+ */
 static inline void *lazy_get(struct lazy_set *set, struct lazy_kind *kind, const void *owner)
 {
 	/* Slot 0 stays empty: it stands for a kind that has no number yet, or a high one. */

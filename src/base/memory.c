@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
-#include <stdatomic.h>
+#include "base/attempt.h"
+
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -8,16 +9,14 @@ enum {
 	HUGE_PAGE = 2 << 20
 };
 
-static _Atomic uint64_t failures;
-
 uint64_t memory_failures(void)
 {
-	return atomic_load(&failures);
+	return attempt_context()->attempt->memory_failures;
 }
 
 void memory_note_failure(void)
 {
-	atomic_fetch_add(&failures, 1);
+	attempt_context()->attempt->memory_failures++;
 }
 
 /*

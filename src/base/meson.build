@@ -1,5 +1,6 @@
 decoder_sources += files(
   'arena.c',
+  'attempt.c',
   'buffer.c',
   'error.c',
   'escape.c',

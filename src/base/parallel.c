@@ -1,21 +1,8 @@
 #include "base/parallel.h"
 
-#include <pthread.h>
+#include "base/attempt.h"
+
 #include <sched.h>
-#include <stdatomic.h>
-#include <stdbool.h>
-
-enum {
-	CORE_LIMIT = 16
-};
-
-struct job {
-	void (*work)(void *context, size_t i);
-	void *context;
-	size_t count;
-	_Atomic size_t next;
-	cpu_set_t cores;
-};
 
 unsigned parallel_core_count(void)
 {
@@ -24,58 +11,69 @@ unsigned parallel_core_count(void)
 	if (sched_getaffinity(0, sizeof(cores), &cores) != 0)
 		return 1;
 	int count = CPU_COUNT(&cores);
-	return count < CORE_LIMIT ? (unsigned)count : CORE_LIMIT;
+	return count < PARALLEL_CORE_LIMIT ? (unsigned)count : PARALLEL_CORE_LIMIT;
 }
 
-static void *run_job(void *argument)
+static void *run_task(void *argument)
 {
-	struct job *job = argument;
+	struct parallel_tasks *tasks = argument;
 
-	for (size_t i; (i = atomic_fetch_add(&job->next, 1)) < job->count;)
-		job->work(job->context, i);
+	tasks->run(tasks->context);
+	pthread_mutex_lock(&tasks->lock);
+	if (--tasks->running == 0)
+		pthread_cond_broadcast(&tasks->ended);
+	pthread_mutex_unlock(&tasks->lock);
 	return NULL;
 }
 
-static void *run_job_anywhere(void *argument)
+bool parallel_start(struct parallel_tasks *tasks, unsigned limit)
 {
-	struct job *job = argument;
+	pthread_t thread;
 
-	sched_setaffinity(0, sizeof(job->cores), &job->cores);
-	return run_job(job);
+	pthread_mutex_lock(&tasks->lock);
+	bool started =
+		tasks->running < limit && pthread_create(&thread, NULL, run_task, tasks) == 0;
+	if (started) {
+		tasks->running++;
+		pthread_detach(thread);
+	}
+	pthread_mutex_unlock(&tasks->lock);
+	return started;
 }
 
-/* Linux may start a thread on its creator's core, and take longer to move it than the job lasts. */
-static bool start_elsewhere(struct job *job, pthread_t *ret)
+void parallel_wait(struct parallel_tasks *tasks)
 {
-	cpu_set_t others = job->cores;
-	pthread_attr_t attributes;
-	int here = sched_getcpu();
+	pthread_mutex_lock(&tasks->lock);
+	while (tasks->running)
+		pthread_cond_wait(&tasks->ended, &tasks->lock);
+	pthread_mutex_unlock(&tasks->lock);
+}
 
-	if (here >= 0)
-		CPU_CLR(here, &others);
-	if (pthread_attr_init(&attributes) != 0)
-		return false;
-#ifdef __GLIBC__
-	pthread_attr_setaffinity_np(&attributes, sizeof(others), &others);
-#endif
-	bool started = pthread_create(ret, &attributes, run_job_anywhere, job) == 0;
-	pthread_attr_destroy(&attributes);
-	return started || pthread_create(ret, NULL, run_job, job) == 0;
+struct parallel_loop {
+	void (*work)(void *context, size_t i);
+	void *context;
+	size_t count;
+	_Atomic size_t next;
+	struct attempt_context caller;
+};
+
+static void run_loop(void *argument)
+{
+	struct parallel_loop *loop = argument;
+
+	*attempt_context() = loop->caller;
+	for (size_t i; (i = atomic_fetch_add(&loop->next, 1)) < loop->count;)
+		loop->work(loop->context, i);
 }
 
 void parallel_for(size_t count, void (*work)(void *context, size_t i), void *context)
 {
-	struct job job = { .work = work, .context = context, .count = count };
-	pthread_t threads[CORE_LIMIT];
+	struct parallel_loop loop = { work, context, count, .caller = *attempt_context() };
+	struct parallel_tasks helpers = PARALLEL_TASKS(run_loop, &loop);
 	unsigned cores = count > 1 ? parallel_core_count() : 1;
-	unsigned started = 0;
 
-	if (cores > 1)
-		sched_getaffinity(0, sizeof(job.cores), &job.cores);
-	while (started + 1 < cores && started + 1 < count &&
-	       start_elsewhere(&job, &threads[started]))
-		started++;
-	run_job(&job);
-	while (started)
-		pthread_join(threads[--started], NULL);
+	for (unsigned threads = 1; threads < cores && threads < count; threads++)
+		parallel_start(&helpers, cores);
+	run_loop(&loop);
+	parallel_wait(&helpers);
 }

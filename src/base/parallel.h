@@ -1,8 +1,15 @@
+/* Threads. One starts for a task and ends with it, so no task waits in a queue behind another. */
 #pragma once
 
+#include <pthread.h>
+#include <stdbool.h>
 #include <stddef.h>
 
-/* The cores that this process may use, at most 16. */
+enum {
+	PARALLEL_CORE_LIMIT = 16
+};
+
+/* The cores that this process may use, at most PARALLEL_CORE_LIMIT. */
 unsigned parallel_core_count(void);
 
 /*
@@ -10,3 +17,21 @@ unsigned parallel_core_count(void);
  * returns when all are done. The caller works too, so it finishes even if no thread can start.
  */
 void parallel_for(size_t count, void (*work)(void *context, size_t i), void *context);
+
+/* Threads that all call run(context). Initialise it with PARALLEL_TASKS. */
+struct parallel_tasks {
+	void (*run)(void *context);
+	void *context;
+	pthread_mutex_t lock;
+	pthread_cond_t ended;
+	unsigned running;
+};
+
+#define PARALLEL_TASKS(run, context)                                       \
+	((struct parallel_tasks){ run, context, PTHREAD_MUTEX_INITIALIZER, \
+	                          PTHREAD_COND_INITIALIZER, 0 })
+
+/* Starts one more thread. False if `limit` are running already, or if none can start. */
+bool parallel_start(struct parallel_tasks *tasks, unsigned limit);
+/* Returns when none is running. */
+void parallel_wait(struct parallel_tasks *tasks);

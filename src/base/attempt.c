@@ -1,0 +1,22 @@
+#include "base/attempt.h"
+
+static _Atomic uint64_t next_number = 1;
+static _Thread_local struct attempt own;
+static _Thread_local struct attempt_context context;
+
+struct attempt_context *attempt_context(void)
+{
+	if (!context.attempt)
+		context.attempt = &own;
+	return &context;
+}
+
+void attempt_begin(void)
+{
+	own.number = next_number++;
+}
+
+uint64_t attempt_next_number(void)
+{
+	return next_number;
+}
