@@ -40,7 +40,6 @@ tree = declare_dependency(
 program_sources = files(
   'main.c',
   'mount/adapter.c',
-  'mount/ahead.c',
   'mount/chunks.c',
   'mount/complaint.c',
   'mount/detach.c',

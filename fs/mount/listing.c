@@ -31,18 +31,6 @@ static bool is_worth_measuring(struct node child, enum appetite appetite)
 	return appetite != APPETITE_NAMES || child.branch->flat;
 }
 
-/* Completes the entry of the child before `position`. A text file is left in `text`. */
-static bool measure(struct server *server, const struct listing *listing, bool looks_ahead,
-                    struct node child, uint32_t position, struct buffer *text, struct stat *stat)
-{
-	text->size = 0;
-	if (!looks_ahead || node_ops(child)->format != NODE_TEXT ||
-	    !ahead_take(&server->ahead, stat->st_ino, listing->directory, position, text))
-		return !server_measure(server, child, text, stat) && !text->failed;
-	server_set_size(stat, text->size);
-	return !text->failed;
-}
-
 /* Returns how many text files it added. */
 static uint32_t add_children(struct server *server, const struct listing *listing,
                              struct reader_visit *visit)
@@ -51,7 +39,6 @@ static uint32_t add_children(struct server *server, const struct listing *listin
 	BUFFER_LOCAL(text, 8192);
 	uint32_t end = node_count(server->view, listing->directory);
 	uint32_t position = MINIMUM(MAXIMUM(listing->offset, FIRST_CHILD) - FIRST_CHILD, end);
-	bool looks_ahead = visit->goes_forward && node_ops(listing->directory)->successor;
 	bool holds_back =
 		visit->appetite != APPETITE_NAMES && position == 0 && visit->credit <= end;
 	uint32_t files = 0;
@@ -65,8 +52,8 @@ static uint32_t add_children(struct server *server, const struct listing *listin
 			                       .next = (uint64_t)position + FIRST_CHILD };
 		enum appetite appetite = visit->appetite - (holds_back && !files);
 		if (listing->takes_attributes && is_worth_measuring(child, appetite))
-			entry.measured = measure(server, listing, looks_ahead, child, position,
-			                         &text, &entry.stat);
+			entry.measured =
+				!server_measure(server, child, &text, &entry.stat) && !text.failed;
 		if (!listing->add(listing->reply, &entry))
 			break;
 		if (node_ops(child)->format != NODE_TEXT)

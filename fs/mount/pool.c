@@ -7,50 +7,14 @@
 #include <unistd.h>
 
 enum {
-	SPIN_NANOSECONDS = 400 * 1000, /* about the time that grep spends in a large directory */
-	MOST_SPINS_SKIPPED = 64,
 	TICK_NANOSECONDS = 1000 * 1000,
 };
 
-/* Spinning is waste when the reader is slow, or waits for this very core. */
-struct patience {
-	unsigned misses;
-	unsigned skips_left;
-};
-
-static uint64_t nanoseconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-static enum kernel_result spin(struct pool *pool, struct patience *patience)
-{
-	enum kernel_result result = KERNEL_NOTHING;
-
-	if (patience->skips_left) {
-		patience->skips_left--;
-		return result;
-	}
-	for (uint64_t end = nanoseconds() + SPIN_NANOSECONDS;
-	     result == KERNEL_NOTHING && nanoseconds() < end;)
-		result = pool->kernel->receive(pool->kernel->session);
-	if (result == KERNEL_NOTHING) {
-		patience->skips_left = patience->misses;
-		patience->misses = MINIMUM(patience->misses * 2 + 1, MOST_SPINS_SKIPPED);
-	} else {
-		patience->misses /= 2;
-	}
-	return result;
-}
-
-static enum kernel_result listen_for_request(struct pool *pool, struct patience *patience)
+static enum kernel_result listen_for_request(struct pool *pool)
 {
 	struct pollfd events[] = { { .fd = pool->kernel->fd, .events = POLLIN },
 		                   { .fd = pool->stop_event, .events = POLLIN } };
-	enum kernel_result result = pool->spins ? spin(pool, patience) : KERNEL_NOTHING;
+	enum kernel_result result = KERNEL_NOTHING;
 
 	while (result == KERNEL_NOTHING && !pool->stopping) {
 		poll(events, ARRAY_SIZE(events), -1);
@@ -82,15 +46,13 @@ static void announce_stop(struct pool *pool)
 static void *answer_requests(void *argument)
 {
 	struct pool *pool = argument;
-	struct patience patience = { 0 };
 
 	while (!pool->stopping) {
-		server_work_ahead(pool->server);
 		if (atomic_exchange(&pool->has_listener, true)) {
 			park(pool);
 			continue;
 		}
-		enum kernel_result result = listen_for_request(pool, &patience);
+		enum kernel_result result = listen_for_request(pool);
 		pool->has_listener = false;
 		if (result == KERNEL_GONE)
 			announce_stop(pool);
@@ -135,7 +97,6 @@ bool pool_start(struct pool *pool, const struct kernel *kernel, struct server *s
 	*pool = (struct pool){
 		.kernel = kernel,
 		.server = server,
-		.spins = cores > 1,
 		.stop_event = eventfd(0, EFD_CLOEXEC),
 		.activity_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 		.lock = PTHREAD_MUTEX_INITIALIZER,

@@ -2,7 +2,7 @@
  * The threads that answer requests.
  *
  * A walk is a long exchange of short requests, and waking a thread costs more than answering one.
- * So one thread, the listener, waits for requests, polling briefly before it sleeps, and answers
+ * So one thread, the listener, waits for requests, and answers
  * them itself. The others are parked. The supervisor looks in now and then, and calls another up
  * when a request waits and nobody listens. With no requests, every thread sleeps.
  */
@@ -17,7 +17,6 @@ enum {
 struct pool {
 	const struct kernel *kernel;
 	struct server *server;
-	bool spins;
 	int stop_event;
 	int activity_event;
 	atomic_bool stopping;

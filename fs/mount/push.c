@@ -19,16 +19,6 @@ void push_batch_add(struct buffer *batch, uint64_t inode, struct span bytes)
 	buffer_span(batch, bytes);
 }
 
-struct push_file push_batch_next(const struct buffer *batch, size_t *position)
-{
-	struct heading heading;
-
-	memcpy(&heading, batch->data + *position, sizeof(heading));
-	struct span rest = buffer_since(batch, *position + sizeof(heading));
-	*position += sizeof(heading) + heading.size;
-	return (struct push_file){ heading.inode, span_first(rest, heading.size) };
-}
-
 static uint64_t claim_of(struct push_target target)
 {
 	return hash_combine(0, target.place) << 32 | target.thread;
@@ -63,8 +53,12 @@ void push_store(struct push *push, struct push_target target, const struct buffe
 
 	for (size_t at = 0; leaves_a_thread && at < batch->size && !push->stopped &&
 	                    *slot_of(push, claim) == claim;) {
-		struct push_file file = push_batch_next(batch, &at);
-		push->kernel->store(push->kernel->session, file.inode, file.bytes);
+		struct heading heading;
+		memcpy(&heading, batch->data + at, sizeof(heading));
+		at += sizeof(heading);
+		push->kernel->store(push->kernel->session, heading.inode,
+		                    span_first(buffer_since(batch, at), heading.size));
+		at += heading.size;
 	}
 	push->storing--;
 }

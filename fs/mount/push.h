@@ -30,14 +30,6 @@ struct push {
 /* Adds a file to a batch, unless it is empty or too large. */
 void push_batch_add(struct buffer *batch, uint64_t inode, struct span bytes);
 
-struct push_file {
-	uint64_t inode;
-	struct span bytes;
-};
-
-/* The file that begins at `*position`, which then moves past it. */
-struct push_file push_batch_next(const struct buffer *batch, size_t *position);
-
 /* A place is named by the inode of its directory, or of its first file. */
 struct push_target {
 	uint64_t place;

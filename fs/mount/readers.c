@@ -6,10 +6,6 @@ enum {
 	CREDIT_LIMIT = 16384,
 };
 
-enum {
-	LONGEST_STEP = 16 /* in directories: a view leaves out the empty ones */
-};
-
 void readers_init(struct readers *readers)
 {
 	*readers = (struct readers){ .lock = PTHREAD_MUTEX_INITIALIZER };
@@ -76,7 +72,6 @@ struct reader_visit readers_begin_listing(struct readers *readers, uint32_t thre
 	struct reader_state *reader = lock_reader(readers, thread);
 
 	if (reader->directory != directory) {
-		reader->goes_forward = directory - reader->directory <= LONGEST_STEP;
 		reader->directory = directory;
 		reader->batch.size = 0;
 		reader->appetite = reader->content_credit     ? APPETITE_CONTENTS
@@ -87,7 +82,6 @@ struct reader_visit readers_begin_listing(struct readers *readers, uint32_t thre
 		.appetite = reader->appetite,
 		.has_read = reader->reads > 0,
 		.credit = (uint32_t)*credit_of(reader, reader->appetite),
-		.goes_forward = reader->goes_forward,
 		.batch = reader->batch,
 	};
 	reader->batch = (struct buffer){ 0 };

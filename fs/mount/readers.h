@@ -32,7 +32,6 @@ struct readers {
 		uint64_t block;
 		uint64_t directory; /* the inode that it is listing */
 		enum appetite appetite;
-		bool goes_forward;
 		struct buffer batch; /* the files of its last reply, to push */
 	} slots[READERS_SLOT_COUNT];
 };
@@ -49,8 +48,7 @@ bool readers_enter_block(struct readers *readers, uint32_t thread, uint64_t bloc
 struct reader_visit {
 	enum appetite appetite; /* the same for all of one directory */
 	bool has_read;
-	uint32_t credit;   /* for that appetite */
-	bool goes_forward; /* its last directory came just before this one */
+	uint32_t credit; /* for that appetite */
 	struct buffer batch;
 };
 

@@ -35,7 +35,6 @@ void server_init(struct server *server, const struct view *view, const struct ke
 	chunks_init(&server->chunks);
 	jobs_init(&server->counter, 1);
 	readers_init(&server->readers);
-	ahead_init(&server->ahead, view, &server->inodes);
 	relist_init(&server->relist, kernel);
 }
 
@@ -46,14 +45,7 @@ void server_deinit(struct server *server)
 	chunks_deinit(&server->chunks);
 	documents_deinit(&server->documents);
 	readers_deinit(&server->readers);
-	ahead_deinit(&server->ahead);
 	relist_deinit(&server->relist);
-}
-
-void server_work_ahead(struct server *server)
-{
-	while (ahead_step(&server->ahead) && !kernel_has_request(server->push.kernel))
-		continue;
 }
 
 int server_lookup(struct server *server, struct node directory, const char *name, uint32_t thread,
@@ -90,12 +82,6 @@ struct stat server_outline(struct server *server, struct node node)
 	return stat;
 }
 
-void server_set_size(struct stat *stat, uint64_t size)
-{
-	stat->st_size = (off_t)size;
-	stat->st_blocks = (blkcnt_t)((size + 511) / 512);
-}
-
 int server_measure(struct server *server, struct node node, struct buffer *text, struct stat *stat)
 {
 	const struct node_ops *ops = node_ops(node);
@@ -121,7 +107,8 @@ int server_measure(struct server *server, struct node node, struct buffer *text,
 		size = text->size;
 		break;
 	}
-	server_set_size(stat, size);
+	stat->st_size = (off_t)size;
+	stat->st_blocks = (blkcnt_t)((size + 511) / 512);
 	return stat->st_ino ? code : EOVERFLOW;
 }
 

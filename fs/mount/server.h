@@ -2,8 +2,8 @@
 #pragma once
 
 #include "command/options.h"
-#include "mount/ahead.h"
 #include "mount/documents.h"
+#include "mount/inodes.h"
 #include "mount/push.h"
 #include "mount/readers.h"
 #include "mount/relist.h"
@@ -20,7 +20,6 @@ struct server {
 	struct chunks chunks;
 	struct jobs counter; /* one thread, so that no request thread waits for a counting pass */
 	struct readers readers;
-	struct ahead ahead;
 	struct push push;
 	struct relist relist;
 };
@@ -29,9 +28,6 @@ void server_init(struct server *server, const struct view *view, const struct ke
                  const struct mount_options *options);
 /* Ends the background work, which may still answer requests. */
 void server_deinit(struct server *server);
-
-/* Works towards the requests to come, until one waits. */
-void server_work_ahead(struct server *server);
 
 /* `thread` is the caller's, as the kernel gives it. */
 int server_lookup(struct server *server, struct node directory, const char *name, uint32_t thread,
@@ -44,7 +40,6 @@ struct stat server_outline(struct server *server, struct node node);
  * document that has yet to be counted.
  */
 int server_measure(struct server *server, struct node node, struct buffer *text, struct stat *stat);
-void server_set_size(struct stat *stat, uint64_t size);
 /* An outline, completed, and the verdict. */
 int server_stat(struct server *server, struct node node, struct stat *ret);
 

@@ -41,8 +41,6 @@ struct node_ops {
 	/* NULL compares the name of each child in turn, which suits a short listing. */
 	bool (*find)(const struct view *view, struct node directory, struct span name,
 	             struct node *ret);
-	/* Optional. Moves on to the directory of this level that a walk is likely to enter next. */
-	bool (*successor)(const struct view *view, struct node *directory);
 
 	/* A file has the one that its format needs. A link renders its target. */
 	void (*render)(struct buffer *out, const struct view *view, struct node node);

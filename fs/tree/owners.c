@@ -27,8 +27,3 @@ struct node owners_type_parent(const struct view *view, struct node type)
 {
 	return owners_directory(view, type, MEMBER_TYPE);
 }
-
-bool owners_type_successor(const struct view *view, struct node *type)
-{
-	return member_owner(view->metadata, MEMBER_TYPE, ++type->key) != NONE;
-}

@@ -16,4 +16,3 @@ void owners_type_name(struct buffer *out, const struct view *view, struct node t
 struct node owners_type_parent(const struct view *view, struct node type);
 /* The directory of the image or type that owns the member whose row is the node's key. */
 struct node owners_directory(const struct view *view, struct node node, enum member_kind kind);
-bool owners_type_successor(const struct view *view, struct node *type);
