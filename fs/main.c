@@ -78,6 +78,13 @@ static bool finish_printing(struct error *err)
 	return output_finish(&(struct output){ .code = fflush(stdout) == 0 ? 0 : errno }, err);
 }
 
+static const char *first_input(const struct input_options *input)
+{
+	if (input->path_count)
+		return input->paths[0];
+	return input->metadata ? input->metadata : input->binary;
+}
+
 static bool run(const struct options *options, struct error *err)
 {
 	struct mount mount = { 0 };
@@ -92,8 +99,10 @@ static bool run(const struct options *options, struct error *err)
 		adapter_print_version();
 		return finish_printing(err);
 	}
-	bool done = (options->action != ACTION_MOUNT || mount_prepare(&mount, options, err)) &&
-	            run_on_game(options, &mount, err);
+	bool done =
+		(options->action != ACTION_MOUNT ||
+	         mount_prepare(&mount, &options->mount, first_input(&options->game.input), err)) &&
+		run_on_game(options, &mount, err);
 	mount_deinit(&mount);
 	return done;
 }

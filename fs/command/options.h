@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/buffer.h"
 #include "base/vector.h"
 #include "game/game.h"
+#include "mount/options.h"
 
 enum action {
 	ACTION_MOUNT,
@@ -14,20 +14,6 @@ enum action {
 	ACTION_CHECK,
 	ACTION_HELP,
 	ACTION_VERSION,
-};
-
-struct mount_options {
-	const char *point;
-	bool foreground;
-	bool debug;
-	uint64_t uid;
-	uint64_t gid;
-	uint64_t umask;
-	uint64_t max_threads; /* 0 when not given */
-	uint64_t max_read;    /* likewise */
-	bool auto_unmount;
-	/* The -o keys that are not ours, for libfuse: as written, each followed by a comma. */
-	struct buffer others;
 };
 
 struct options {

@@ -41,15 +41,12 @@ static bool check_point(const char *point, struct error *err)
 	return S_ISDIR(status.st_mode) || refuse_point(point, ENOTDIR, err);
 }
 
-bool mount_prepare(struct mount *mount, const struct options *options, struct error *err)
+bool mount_prepare(struct mount *mount, const struct mount_options *options, const char *source,
+                   struct error *err)
 {
-	const struct input_options *input = &options->game.input;
-	const char *source = input->path_count ? input->paths[0]
-	                     : input->metadata ? input->metadata
-	                                       : input->binary;
 	char absolute[PATH_MAX];
 
-	mount->options = &options->mount;
+	mount->options = options;
 	if (!adapter_create(mount->options, realpath(source, absolute) ? absolute : source,
 	                    &mount->server, &mount->adapter, err) ||
 	    !check_point(mount->options->point, err))

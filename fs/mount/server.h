@@ -1,9 +1,9 @@
 /* The answers to the kernel's requests, without libfuse. Functions give 0 or an errno. */
 #pragma once
 
-#include "command/options.h"
 #include "mount/documents.h"
 #include "mount/inodes.h"
+#include "mount/options.h"
 #include "mount/push.h"
 #include "mount/readers.h"
 #include "mount/relist.h"
