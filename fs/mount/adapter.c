@@ -334,10 +334,12 @@ bool adapter_create(const struct mount_options *options, const char *source, str
 	adapter->server = server;
 	adapter->options = options;
 	complaint_begin(&complaint);
+	errno = 0;
 	adapter->tuning = fuse_parse_conn_info_opts(&args);
 	if (adapter->tuning)
 		adapter->session =
 			fuse_session_new(&args, &operations, sizeof(operations), adapter);
+	bool lacks_memory = errno == ENOMEM;
 	complaint_end(&complaint);
 	fuse_opt_free_args(&args);
 	if (adapter->session) {
@@ -345,7 +347,7 @@ bool adapter_create(const struct mount_options *options, const char *source, str
 		return true;
 	}
 	adapter_destroy(adapter);
-	if (!options->others.size || strstr(complaint.text, "alloc"))
+	if (lacks_memory)
 		return error_no_memory(err);
 	return error_set(err, ERROR_USAGE, "%s; see il2cppfs --help", complaint.text);
 }
