@@ -45,7 +45,6 @@ program_sources = files(
   'mount/detach.c',
   'mount/documents.c',
   'mount/inodes.c',
-  'mount/jobs.c',
   'mount/leases.c',
   'mount/listing.c',
   'mount/mount.c',
@@ -53,6 +52,8 @@ program_sources = files(
   'mount/push.c',
   'mount/readers.c',
   'mount/relist.c',
+  'mount/requests.c',
   'mount/server.c',
+  'mount/waiting.c',
 )
 program_dependencies = [tree, dependency('fuse3', version: '>= 3.10')]

@@ -1,4 +1,4 @@
-/* All that touches libfuse. */
+/* The session with libfuse: its options, mounting, and the connection to the kernel. */
 #pragma once
 
 #include "mount/server.h"
@@ -17,6 +17,9 @@ void adapter_destroy(struct adapter *adapter);
 /* Mounts, and answers the kernel's greeting. */
 bool adapter_mount(struct adapter *adapter, const char *point, struct kernel *ret,
                    struct error *err);
+
+/* Waits for the requests that were handed to threads of their own. */
+void adapter_finish_requests(struct adapter *adapter);
 
 /* Both write to stdout. */
 void adapter_print_help(void);

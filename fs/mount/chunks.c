@@ -1,6 +1,6 @@
 #include "mount/chunks.h"
 
-#include "base/parallel.h"
+#include "base/attempt.h"
 
 #include <errno.h>
 
@@ -11,8 +11,6 @@ enum chunk_state {
 };
 
 struct chunk {
-	struct job job;
-	struct chunks *owner;
 	struct content content;
 	uint32_t number;
 	unsigned users; /* its slot counts as one */
@@ -21,15 +19,7 @@ struct chunk {
 	struct buffer text;
 };
 
-void chunks_init(struct chunks *chunks)
-{
-	*chunks = (struct chunks){ .lock = PTHREAD_MUTEX_INITIALIZER,
-		                   .rendered = PTHREAD_COND_INITIALIZER,
-		                   .leases.lock = PTHREAD_MUTEX_INITIALIZER };
-	jobs_init(&chunks->renderers, parallel_core_count());
-}
-
-/* The static functions are called with the lock held, but for the job. */
+/* The static functions are called with the lock held, but for two. */
 static void release(struct chunk *chunk)
 {
 	if (--chunk->users)
@@ -53,13 +43,6 @@ static void keep_budget(struct chunks *chunks)
 	while (count < chunks->count && size < CHUNKS_BYTE_BUDGET)
 		size += chunks->slots[count++]->text.size;
 	keep_only(chunks, count);
-}
-
-void chunks_deinit(struct chunks *chunks)
-{
-	jobs_deinit(&chunks->renderers);
-	keep_only(chunks, 0);
-	leases_end(&chunks->leases);
 }
 
 /* `count` if it is not there. A chunk that failed is not found again. */
@@ -87,9 +70,7 @@ static struct chunk *acquire(struct chunks *chunks, const struct content *conten
 		chunk = memory_new(struct chunk, 1);
 		if (!chunk)
 			return NULL;
-		*chunk = (struct chunk){
-			.owner = chunks, .content = *content, .number = number, .users = 1
-		};
+		*chunk = (struct chunk){ .content = *content, .number = number, .users = 1 };
 		keep_only(chunks, CHUNKS_SLOT_COUNT - 1);
 		slot = chunks->count++;
 	}
@@ -162,15 +143,27 @@ bool chunks_hold(struct chunks *chunks, const struct content *content, uint32_t 
 	return held;
 }
 
-static void run_render_job(struct job *job)
+/* The one that has been wanted longest, or NULL. */
+static struct chunk *next_wanted(const struct chunks *chunks)
 {
-	struct chunk *chunk = (struct chunk *)job;
-	struct chunks *chunks = chunk->owner;
+	for (unsigned slot = chunks->count; slot--;)
+		if (chunks->slots[slot]->state == CHUNK_WANTED)
+			return chunks->slots[slot];
+	return NULL;
+}
+
+/* Without the lock. A chunk that no background thread gets to is rendered by its reader. */
+static void render_ahead(void *context)
+{
+	struct chunks *chunks = context;
 
 	pthread_mutex_lock(&chunks->lock);
-	if (chunk->users > 1) /* else it has lost its slot already */
+	for (struct chunk *chunk; (chunk = next_wanted(chunks));) {
+		attempt_begin();
+		chunk->users++;
 		render_if_wanted(chunks, chunk);
-	release(chunk);
+		release(chunk);
+	}
 	pthread_mutex_unlock(&chunks->lock);
 }
 
@@ -178,12 +171,26 @@ void chunks_prepare(struct chunks *chunks, const struct content *content, uint32
 {
 	pthread_mutex_lock(&chunks->lock);
 	struct chunk *chunk = acquire(chunks, content, number);
-	bool is_new = chunk && chunk->state == CHUNK_WANTED && !chunk->job.run;
-	if (is_new)
-		chunk->job.run = run_render_job;
-	else if (chunk)
+	bool is_wanted = chunk && chunk->state == CHUNK_WANTED;
+	if (chunk)
 		release(chunk);
 	pthread_mutex_unlock(&chunks->lock);
-	if (is_new)
-		jobs_add(&chunks->renderers, &chunk->job);
+	if (is_wanted)
+		parallel_start(&chunks->renderers, chunks->renderer_limit);
+}
+
+void chunks_init(struct chunks *chunks)
+{
+	*chunks = (struct chunks){ .lock = PTHREAD_MUTEX_INITIALIZER,
+		                   .rendered = PTHREAD_COND_INITIALIZER,
+		                   .renderers = PARALLEL_TASKS(render_ahead, chunks),
+		                   .renderer_limit = parallel_core_count(),
+		                   .leases.lock = PTHREAD_MUTEX_INITIALIZER };
+}
+
+void chunks_deinit(struct chunks *chunks)
+{
+	parallel_wait(&chunks->renderers);
+	keep_only(chunks, 0);
+	leases_end(&chunks->leases);
 }

@@ -1,7 +1,7 @@
 /* The chunks that were read last, and those that are about to be. Safe under threads. */
 #pragma once
 
-#include "mount/jobs.h"
+#include "base/parallel.h"
 #include "mount/leases.h"
 #include "tree/content.h"
 
@@ -15,7 +15,8 @@ struct chunks {
 	pthread_cond_t rendered;
 	struct chunk *slots[CHUNKS_SLOT_COUNT]; /* the most recently used first */
 	unsigned count;
-	struct jobs renderers;
+	struct parallel_tasks renderers;
+	unsigned renderer_limit;
 	struct leases leases;
 };
 

@@ -20,6 +20,17 @@ struct extents {
 	uint64_t starts[];       /* of each chunk, and then the size */
 };
 
+struct counting_pass {
+	struct node file;
+	struct counting_pass *next;
+};
+
+void documents_init(struct documents *documents)
+{
+	*documents = (struct documents){ .lock = PTHREAD_MUTEX_INITIALIZER,
+		                         .pass_ended = PTHREAD_COND_INITIALIZER };
+}
+
 void documents_deinit(struct documents *documents)
 {
 	for (struct extents *extents; (extents = documents->counted);) {
@@ -78,18 +89,54 @@ static int count_content(struct documents *documents, const struct view *view,
 	return code;
 }
 
+/* With the lock held. The link to the file's pass, or the end of the list. */
+static struct counting_pass **find_pass(struct documents *documents, struct node file)
+{
+	struct counting_pass **link = &documents->passes;
+
+	while (*link && !node_equal((*link)->file, file))
+		link = &(*link)->next;
+	return link;
+}
+
+/* Waits for another pass over the same file. True if no other file is being counted. */
+static bool begin_pass(struct documents *documents, struct counting_pass *pass)
+{
+	pthread_mutex_lock(&documents->lock);
+	while (*find_pass(documents, pass->file))
+		pthread_cond_wait(&documents->pass_ended, &documents->lock);
+	pass->next = documents->passes;
+	documents->passes = pass;
+	bool is_alone = !pass->next;
+	pthread_mutex_unlock(&documents->lock);
+	return is_alone;
+}
+
+static void end_pass(struct documents *documents, const struct counting_pass *pass)
+{
+	pthread_mutex_lock(&documents->lock);
+	*find_pass(documents, pass->file) = pass->next;
+	pthread_cond_broadcast(&documents->pass_ended);
+	pthread_mutex_unlock(&documents->lock);
+}
+
 int documents_count(struct documents *documents, struct leases *leases, const struct view *view,
                     struct node file)
 {
-	const struct extents *known = find_extents(documents, file);
+	struct counting_pass pass = { .file = file };
+	bool is_alone = begin_pass(documents, &pass);
+	uint64_t size;
+	int code = documents_size(documents, file, &size);
 
-	if (known)
-		return known->code;
-	if (file.branch->read_once) /* so that `ls -l` does not pile up the indexes of all */
-		leases_end(leases);
-	const struct view *leased = leases_take(leases, view, file);
-	int code = count_content(documents, view, content_of(leased, file));
-	leases_give_back(view, leased);
+	if (code == EINPROGRESS) {
+		/* `ls -l` must not pile up the indexes of all. Passes that overlap share theirs. */
+		if (file.branch->read_once && is_alone)
+			leases_end(leases);
+		const struct view *leased = leases_take(leases, view, file);
+		code = count_content(documents, view, content_of(leased, file));
+		leases_give_back(view, leased);
+	}
+	end_pass(documents, &pass);
 	return code;
 }
 

@@ -6,17 +6,20 @@
 
 #include "mount/chunks.h"
 
-/* Zeroed is empty. */
 struct documents {
 	_Atomic(struct extents *) counted;
 	atomic_bool cancelled; /* set it to end a counting pass early */
+	pthread_mutex_t lock;
+	pthread_cond_t pass_ended;
+	struct counting_pass *passes; /* under way; each file has at most one */
 };
 
+void documents_init(struct documents *documents);
 void documents_deinit(struct documents *documents);
 
 /* These give 0 or an errno. The size is EINPROGRESS until the document was counted. */
 int documents_size(const struct documents *documents, struct node file, uint64_t *ret);
-/* Takes as long as rendering the whole file on every core. */
+/* Takes as long as rendering the whole file on every core. It waits for no other file. */
 int documents_count(struct documents *documents, struct leases *leases, const struct view *view,
                     struct node file);
 /* Appends the bytes, and has the chunks after them rendered if the reader is going in order. */

@@ -9,6 +9,9 @@ enum {
 	FIRST_CHILD = 2
 };
 
+/* Past every position. */
+static const uint64_t offset_after_failure = (uint64_t)1 << 33;
+
 static bool add_dots(struct server *server, const struct listing *listing)
 {
 	for (uint64_t offset = listing->offset; offset < FIRST_CHILD; offset++) {
@@ -49,11 +52,14 @@ static uint32_t add_children(struct server *server, const struct listing *listin
 		node_write_name(&name, server->view, child);
 		struct listing_entry entry = { .name = buffer_cstring(&name),
 			                       .stat = server_outline(server, child),
+			                       .node = child,
 			                       .next = (uint64_t)position + FIRST_CHILD };
 		enum appetite appetite = visit->appetite - (holds_back && !files);
 		if (listing->takes_attributes && is_worth_measuring(child, appetite))
 			entry.measured =
 				!server_measure(server, child, &text, &entry.stat) && !text.failed;
+		if (entry.measured && node_ops(listing->directory)->needs_no_input)
+			entry.measured = !server_verdict(server, child, verdict_mark(), NULL);
 		if (!listing->add(listing->reply, &entry))
 			break;
 		if (node_ops(child)->format != NODE_TEXT)
@@ -65,9 +71,8 @@ static uint32_t add_children(struct server *server, const struct listing *listin
 	return files;
 }
 
-int listing_fill(struct server *server, const struct listing *listing)
+static int fill(struct server *server, const struct listing *listing, uint64_t inode)
 {
-	uint64_t inode = inodes_number(&server->inodes, listing->directory);
 	uint32_t files = 0;
 
 	if (branch_obstacle(listing->directory.branch, server->view))
@@ -85,11 +90,32 @@ int listing_fill(struct server *server, const struct listing *listing)
 	struct mark mark = verdict_mark();
 	if (add_dots(server, listing))
 		files = add_children(server, listing, &visit);
-	int code = verdict_errno(server->view, mark, NULL);
+	int code = server_verdict(server, listing->directory, mark, NULL);
 	if (code)
 		visit.batch.size = 0;
 	readers_end_listing(&server->readers, listing->thread, &visit, files);
 	if (files && listing->offset == 0 && !visit.has_read && server->pushes)
 		relist_note(&server->relist, inode);
 	return code;
+}
+
+/*
+ * Some walkers, such as rg, report a listing's error and ask again for ever. An empty listing would
+ * end them, but would pass for an empty directory. So the second try gets one entry that says what
+ * happened, and then ENOENT, which readdir(3) takes for the end and the kernel does not cache.
+ */
+int listing_fill(struct server *server, const struct listing *listing)
+{
+	uint64_t inode = inodes_number(&server->inodes, listing->directory);
+
+	if (listing->offset == offset_after_failure)
+		return ENOENT;
+	int code = fill(server, listing, inode);
+	if (!code || !readers_repeat_failure(&server->readers, listing->thread, inode))
+		return code;
+	struct listing_entry entry = { .name = "LISTING-FAILED",
+		                       .stat = { .st_ino = inode, .st_mode = S_IFREG },
+		                       .next = offset_after_failure };
+	listing->clear(listing->reply);
+	return listing->add(listing->reply, &entry) ? 0 : code;
 }

@@ -7,7 +7,8 @@ struct listing_entry {
 	const char *name;
 	struct stat stat; /* an outline, unless it is measured */
 	bool measured;
-	uint64_t next; /* the offset of the entry after it */
+	struct node node; /* if it is measured */
+	uint64_t next;    /* the offset of the entry after it */
 };
 
 struct listing {
@@ -17,6 +18,7 @@ struct listing {
 	bool takes_attributes;
 	/* False when the reply has no room for the entry. */
 	bool (*add)(void *reply, const struct listing_entry *entry);
+	void (*clear)(void *reply);
 	void *reply;
 };
 

@@ -90,24 +90,20 @@ static bool serve_at(struct mount *mount, const struct view *view, const char *p
                      struct error *err)
 {
 	struct kernel kernel;
-	struct pool pool;
 
 	limit_idle_memory();
 	detach_streams(&mount->detach);
 	if (!adapter_mount(mount->adapter, point, &kernel, err))
 		return false;
 	server_init(&mount->server, view, &kernel, mount->options);
-	bool started = pool_start(&pool, &kernel, &mount->server, mount->options->max_threads);
-	if (started) {
-		/* Only the supervisor knows when it is safe to stop. */
-		if (!detach_finish(&mount->detach))
-			raise(SIGTERM);
-		pool_supervise(&pool, signals);
-	}
-	pool_stop(&pool);
+	/* Only the pool knows when it is safe to stop. */
+	if (!detach_finish(&mount->detach))
+		raise(SIGTERM);
+	bool served = pool_run(&kernel, &mount->server, mount->options->max_threads, signals);
+	adapter_finish_requests(mount->adapter);
 	server_deinit(&mount->server);
-	return started ||
-	       error_set(err, ERROR_MOUNT, "%s: cannot start the threads of the mount", point);
+	return served ||
+	       error_set(err, ERROR_MOUNT, "%s: cannot mount: too many open files", point);
 }
 
 /* The path is made absolute, as the working directory will be left behind. */

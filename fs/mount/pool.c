@@ -1,16 +1,44 @@
 #include "mount/pool.h"
 
+#include "base/attempt.h"
 #include "base/parallel.h"
 
 #include <sys/eventfd.h>
 #include <time.h>
 #include <unistd.h>
 
-enum {
-	TICK_NANOSECONDS = 1000 * 1000,
+static const struct timespec tick = { .tv_nsec = 1000 * 1000 };
+
+struct pool {
+	const struct kernel *kernel;
+	struct server *server;
+	struct parallel_tasks workers;
+	unsigned worker_limit;
+	int stop_event;
+	int activity_event;
+	atomic_bool stopping;
+	atomic_bool has_listener;
+	atomic_bool supervisor_sleeps;
+	_Atomic uint64_t requests;
 };
 
-static enum kernel_result listen_for_request(struct pool *pool)
+static void announce_stop(struct pool *pool)
+{
+	pool->stopping = true;
+	eventfd_write(pool->stop_event, 1);
+}
+
+static void answer(struct pool *pool, enum kernel_result result, struct kernel_request *request)
+{
+	if (result == KERNEL_GONE)
+		announce_stop(pool);
+	if (result != KERNEL_REQUEST)
+		return;
+	attempt_begin();
+	pool->kernel->answer(pool->kernel->session, request);
+}
+
+static enum kernel_result listen_for_request(struct pool *pool, struct kernel_request *ret)
 {
 	struct pollfd events[] = { { .fd = pool->kernel->fd, .events = POLLIN },
 		                   { .fd = pool->stop_event, .events = POLLIN } };
@@ -18,98 +46,41 @@ static enum kernel_result listen_for_request(struct pool *pool)
 
 	while (result == KERNEL_NOTHING && !pool->stopping) {
 		poll(events, ARRAY_SIZE(events), -1);
-		result = pool->kernel->receive(pool->kernel->session);
+		result = pool->kernel->receive(pool->kernel->session, ret);
 	}
 	return result;
 }
 
-static void park(struct pool *pool)
+static void run_worker(void *context)
 {
-	pthread_mutex_lock(&pool->lock);
-	pool->parked++;
-	while (!pool->calls && !pool->stopping)
-		pthread_cond_wait(&pool->called, &pool->lock);
-	pool->calls -= pool->calls > 0;
-	pool->parked--;
-	pthread_mutex_unlock(&pool->lock);
-}
+	struct pool *pool = context;
+	struct kernel_request request;
 
-static void announce_stop(struct pool *pool)
-{
-	pthread_mutex_lock(&pool->lock);
-	pool->stopping = true;
-	pthread_cond_broadcast(&pool->called);
-	pthread_mutex_unlock(&pool->lock);
-	eventfd_write(pool->stop_event, 1);
-}
-
-static void *answer_requests(void *argument)
-{
-	struct pool *pool = argument;
-
-	while (!pool->stopping) {
-		if (atomic_exchange(&pool->has_listener, true)) {
-			park(pool);
-			continue;
-		}
-		enum kernel_result result = listen_for_request(pool);
+	push_allow_this_thread();
+	while (!pool->stopping && !atomic_exchange(&pool->has_listener, true)) {
+		enum kernel_result result = listen_for_request(pool, &request);
 		pool->has_listener = false;
-		if (result == KERNEL_GONE)
-			announce_stop(pool);
-		if (result != KERNEL_REQUEST)
-			continue;
 		pool->requests++;
 		if (pool->supervisor_sleeps && atomic_exchange(&pool->supervisor_sleeps, false))
 			eventfd_write(pool->activity_event, 1);
-		pool->kernel->answer(pool->kernel->session);
+		answer(pool, result, &request);
 	}
-	pool->kernel->leave();
-	return NULL;
 }
 
-static bool add_thread(struct pool *pool)
+/* Sees to a request that waits while nobody listens. True if the supervisor itself took it. */
+static bool stand_in(struct pool *pool)
 {
-	if (pool->thread_count == pool->thread_limit ||
-	    pthread_create(&pool->threads[pool->thread_count], NULL, answer_requests, pool) != 0)
+	struct kernel_request request;
+
+	if (pool->has_listener || !kernel_has_request(pool->kernel) ||
+	    parallel_start(&pool->workers, pool->worker_limit))
 		return false;
-	pool->server->push.threads = ++pool->thread_count;
+	answer(pool, pool->kernel->receive(pool->kernel->session, &request), &request);
 	return true;
 }
 
-static void call_thread(struct pool *pool)
-{
-	pthread_mutex_lock(&pool->lock);
-	bool is_parked = pool->parked > 0;
-	if (is_parked && !pool->calls) {
-		pool->calls++;
-		pthread_cond_signal(&pool->called);
-	}
-	pthread_mutex_unlock(&pool->lock);
-	if (!is_parked)
-		add_thread(pool);
-}
-
-bool pool_start(struct pool *pool, const struct kernel *kernel, struct server *server,
-                uint64_t thread_limit)
-{
-	unsigned cores = parallel_core_count();
-
-	*pool = (struct pool){
-		.kernel = kernel,
-		.server = server,
-		.stop_event = eventfd(0, EFD_CLOEXEC),
-		.activity_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.called = PTHREAD_COND_INITIALIZER,
-		.thread_limit = MINIMUM(thread_limit ? thread_limit : cores + 6, POOL_THREAD_LIMIT),
-	};
-	/* Pushing counts on a second thread, which might fail to start when it is needed. */
-	return pool->stop_event >= 0 && pool->activity_event >= 0 && add_thread(pool) &&
-	       (pool->thread_limit == 1 || add_thread(pool));
-}
-
-/* Until a request waits or has been taken, or the end has come. */
-static void sleep_until_needed(struct pool *pool, int quit_fd)
+/* Until a request waits or another has been taken since the count `seen`, or the end has come. */
+static void sleep_until_needed(struct pool *pool, uint64_t seen, int quit_fd)
 {
 	struct pollfd events[] = { { .fd = quit_fd, .events = POLLIN },
 		                   { .fd = pool->stop_event, .events = POLLIN },
@@ -118,35 +89,52 @@ static void sleep_until_needed(struct pool *pool, int quit_fd)
 	eventfd_t count;
 
 	pool->supervisor_sleeps = true;
-	poll(events, ARRAY_SIZE(events), -1);
+	if (pool->requests == seen)
+		poll(events, ARRAY_SIZE(events), -1);
 	pool->supervisor_sleeps = false;
 	eventfd_read(pool->activity_event, &count);
 }
 
-void pool_supervise(struct pool *pool, int quit_fd)
+static bool is_readable(int fd)
 {
-	const struct timespec tick = { .tv_nsec = TICK_NANOSECONDS };
-	struct pollfd quit = { .fd = quit_fd, .events = POLLIN };
+	return poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, 0) > 0;
+}
 
-	while (!pool->stopping) {
-		uint64_t requests = pool->requests;
-		if (!pool->has_listener && kernel_has_request(pool->kernel))
-			call_thread(pool);
-		if (ppoll(&quit, 1, &tick, NULL) > 0) {
-			if (push_stop(&pool->server->push))
-				return;
+/* A store that is under way may wait for a read, so requests are answered until the last ends. */
+static void supervise(struct pool *pool, int quit_fd)
+{
+	while (!pool->stopping && !(is_readable(quit_fd) && push_stop(&pool->server->push))) {
+		uint64_t seen = pool->requests;
+
+		if (!stand_in(pool))
 			nanosleep(&tick, NULL);
-		} else if (pool->requests == requests) {
-			sleep_until_needed(pool, quit_fd);
-		}
+		if (!pool->kernel->release_interrupted(pool->kernel->session))
+			sleep_until_needed(pool, seen, quit_fd);
 	}
 }
 
-void pool_stop(struct pool *pool)
+bool pool_run(const struct kernel *kernel, struct server *server, uint64_t thread_limit,
+              int quit_fd)
 {
-	announce_stop(pool);
-	while (pool->thread_count)
-		pthread_join(pool->threads[--pool->thread_count], NULL);
-	close(pool->stop_event);
-	close(pool->activity_event);
+	if (!thread_limit || thread_limit > POOL_THREAD_LIMIT)
+		thread_limit = POOL_THREAD_LIMIT;
+	struct pool pool = {
+		.kernel = kernel,
+		.server = server,
+		.workers = PARALLEL_TASKS(run_worker, &pool),
+		.worker_limit = (unsigned)thread_limit - 1,
+		.stop_event = eventfd(0, EFD_CLOEXEC),
+		.activity_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+	};
+	bool begins = pool.stop_event >= 0 && pool.activity_event >= 0;
+
+	if (begins) {
+		supervise(&pool, quit_fd);
+		announce_stop(&pool);
+		server_cancel(server);
+		parallel_wait(&pool.workers);
+	}
+	close(pool.stop_event);
+	close(pool.activity_event);
+	return begins;
 }

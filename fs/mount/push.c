@@ -8,6 +8,13 @@ struct heading {
 	uint64_t size;
 };
 
+static _Thread_local bool may_store;
+
+void push_allow_this_thread(void)
+{
+	may_store = true;
+}
+
 void push_batch_add(struct buffer *batch, uint64_t inode, struct span bytes)
 {
 	struct heading heading = { inode, bytes.size };
@@ -49,10 +56,10 @@ bool push_claim(struct push *push, struct push_target target, bool takes)
 void push_store(struct push *push, struct push_target target, const struct buffer *batch)
 {
 	uint64_t claim = claim_of(target);
-	bool leaves_a_thread = ++push->storing < push->threads;
 
-	for (size_t at = 0; leaves_a_thread && at < batch->size && !push->stopped &&
-	                    *slot_of(push, claim) == claim;) {
+	push->storing++;
+	for (size_t at = 0;
+	     may_store && at < batch->size && !push->stopped && *slot_of(push, claim) == claim;) {
 		struct heading heading;
 		memcpy(&heading, batch->data + at, sizeof(heading));
 		at += sizeof(heading);

@@ -1,10 +1,13 @@
 /*
  * Files that go into the kernel's page cache before they are read, which saves a round trip each.
  *
- * Storing waits for the page that an unanswered read has locked, and not even SIGKILL ends that
- * wait. So files are stored only while the reader that they are meant for waits for an answer, and
- * only in a place, a directory or a block of one, where no other reader has been seen. If a read
- * slips in even so, the pool has another thread for it.
+ * Storing waits for a page that an unanswered read has locked, and not even SIGKILL ends that wait.
+ * So no read may depend on a thread that stores. Only the answer to a listing stores, so that
+ * thread holds no read, and the pool's supervisor, which takes what no other thread can, never
+ * does.
+ *
+ * The wait is also kept rare. Files are stored while the reader that they are meant for waits for
+ * its listing, and only in a directory where no other reader has been seen.
  */
 #pragma once
 
@@ -22,15 +25,17 @@ enum {
 struct push {
 	const struct kernel *kernel;
 	atomic_bool stopped;
-	atomic_uint threads; /* that answer requests; all but one may be storing */
 	atomic_uint storing;
 	_Atomic uint64_t claims[PUSH_CLAIM_COUNT]; /* a place's hash above its reader's thread */
 };
 
+/* Without this call a thread stores nothing. */
+void push_allow_this_thread(void);
+
 /* Adds a file to a batch, unless it is empty or too large. */
 void push_batch_add(struct buffer *batch, uint64_t inode, struct span bytes);
 
-/* A place is named by the inode of its directory, or of its first file. */
+/* A place is the inode of a directory. */
 struct push_target {
 	uint64_t place;
 	uint32_t thread;

@@ -52,18 +52,20 @@ uint64_t readers_note_read(struct readers *readers, uint32_t thread)
 	uint64_t reads = ++reader->reads;
 
 	add_credit(&reader->content_credit, CREDIT_EARNED);
+	reader->batch.size =
+		0; /* it reads as it lists, so it may be waiting for those very files */
 	pthread_mutex_unlock(&readers->lock);
 	return reads;
 }
 
-bool readers_enter_block(struct readers *readers, uint32_t thread, uint64_t block)
+bool readers_repeat_failure(struct readers *readers, uint32_t thread, uint64_t directory)
 {
 	struct reader_state *reader = lock_reader(readers, thread);
-	bool is_new = reader->block != block;
+	bool repeats = reader->failed_directory == directory;
 
-	reader->block = block;
+	reader->failed_directory = repeats ? 0 : directory;
 	pthread_mutex_unlock(&readers->lock);
-	return is_new;
+	return repeats;
 }
 
 struct reader_visit readers_begin_listing(struct readers *readers, uint32_t thread,
@@ -73,6 +75,7 @@ struct reader_visit readers_begin_listing(struct readers *readers, uint32_t thre
 
 	if (reader->directory != directory) {
 		reader->directory = directory;
+		reader->failed_directory = 0;
 		reader->batch.size = 0;
 		reader->appetite = reader->content_credit     ? APPETITE_CONTENTS
 		                   : reader->attribute_credit ? APPETITE_ATTRIBUTES

@@ -29,8 +29,8 @@ struct readers {
 		int32_t attribute_credit;
 		int32_t content_credit;
 		uint64_t reads;
-		uint64_t block;
-		uint64_t directory; /* the inode that it is listing */
+		uint64_t failed_directory; /* whose listing has just failed, or 0 */
+		uint64_t directory;        /* the inode that it is listing */
 		enum appetite appetite;
 		struct buffer batch; /* the files of its last reply, to push */
 	} slots[READERS_SLOT_COUNT];
@@ -42,8 +42,8 @@ void readers_deinit(struct readers *readers);
 void readers_note_lookup(struct readers *readers, uint32_t thread);
 /* Returns how many files the thread has read from us, this one included. */
 uint64_t readers_note_read(struct readers *readers, uint32_t thread);
-/* False if this is the block of files that the thread entered last. */
-bool readers_enter_block(struct readers *readers, uint32_t thread, uint64_t block);
+/* Notes a listing that failed. True every second time in a row that it does for this thread. */
+bool readers_repeat_failure(struct readers *readers, uint32_t thread, uint64_t directory);
 
 struct reader_visit {
 	enum appetite appetite; /* the same for all of one directory */

@@ -6,9 +6,9 @@ enum {
 	MOST_DIRECTORIES = 1 << 18,
 };
 
-static void forget_all(struct job *job)
+static void forget_all(void *context)
 {
-	struct relist *relist = (struct relist *)job;
+	struct relist *relist = context;
 
 	/* The oldest first, as the new walk is likely to go the same way. */
 	pthread_mutex_lock(&relist->lock);
@@ -25,13 +25,14 @@ static void forget_all(struct job *job)
 
 void relist_init(struct relist *relist, const struct kernel *kernel)
 {
-	*relist = (struct relist){ .job.run = forget_all,
+	*relist = (struct relist){ .forgetter = PARALLEL_TASKS(forget_all, relist),
 		                   .kernel = kernel,
 		                   .lock = PTHREAD_MUTEX_INITIALIZER };
 }
 
 void relist_deinit(struct relist *relist)
 {
+	parallel_wait(&relist->forgetter);
 	vector_deinit(&relist->directories);
 }
 
@@ -44,12 +45,10 @@ void relist_note(struct relist *relist, uint64_t directory)
 	pthread_mutex_unlock(&relist->lock);
 }
 
-void relist_start(struct relist *relist, struct jobs *jobs)
+void relist_start(struct relist *relist)
 {
 	pthread_mutex_lock(&relist->lock);
-	bool starts = !relist->running && relist->directories.count >= FEWEST_DIRECTORIES;
-	relist->running |= starts;
+	if (!relist->running && relist->directories.count >= FEWEST_DIRECTORIES)
+		relist->running = parallel_start(&relist->forgetter, 1);
 	pthread_mutex_unlock(&relist->lock);
-	if (starts)
-		jobs_add(jobs, &relist->job);
 }

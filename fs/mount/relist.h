@@ -5,12 +5,12 @@
  */
 #pragma once
 
+#include "base/parallel.h"
 #include "base/vector.h"
-#include "mount/jobs.h"
 #include "mount/kernel.h"
 
 struct relist {
-	struct job job;
+	struct parallel_tasks forgetter;
 	const struct kernel *kernel;
 	pthread_mutex_t lock;
 	VECTOR(uint64_t) directories;
@@ -18,8 +18,7 @@ struct relist {
 };
 
 void relist_init(struct relist *relist, const struct kernel *kernel);
-/* After the jobs have ended. */
 void relist_deinit(struct relist *relist);
 
 void relist_note(struct relist *relist, uint64_t directory);
-void relist_start(struct relist *relist, struct jobs *jobs);
+void relist_start(struct relist *relist);

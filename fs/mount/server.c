@@ -9,9 +9,7 @@ enum {
 	BLOCK_SIZE = 4096,
 	DOCUMENT_BLOCK_SIZE = 128 << 10,
 	/* Reads by one thread that show it to be walking. */
-	READS_OF_A_RUN = 4,
 	READS_OF_A_WALK = 64,
-	FILES_PER_BLOCK = 64,
 };
 
 void server_init(struct server *server, const struct view *view, const struct kernel *kernel,
@@ -32,20 +30,29 @@ void server_init(struct server *server, const struct view *view, const struct ke
 		.push.kernel = kernel,
 		.pushes = options->max_threads != 1,
 	};
+	documents_init(&server->documents);
 	chunks_init(&server->chunks);
-	jobs_init(&server->counter, 1);
 	readers_init(&server->readers);
 	relist_init(&server->relist, kernel);
 }
 
-void server_deinit(struct server *server)
+void server_cancel(struct server *server)
 {
 	server->documents.cancelled = true;
-	jobs_deinit(&server->counter);
+}
+
+void server_deinit(struct server *server)
+{
 	chunks_deinit(&server->chunks);
 	documents_deinit(&server->documents);
 	readers_deinit(&server->readers);
 	relist_deinit(&server->relist);
+}
+
+int server_verdict(const struct server *server, struct node node, struct mark mark,
+                   const struct buffer *text)
+{
+	return verdict_errno(node_ops(node)->needs_no_input ? NULL : server->view, mark, text);
 }
 
 int server_lookup(struct server *server, struct node directory, const char *name, uint32_t thread,
@@ -58,7 +65,7 @@ int server_lookup(struct server *server, struct node directory, const char *name
 	if (branch_obstacle(directory.branch, server->view))
 		return ENOTSUP;
 	bool found = node_find(server->view, directory, span_of(name), ret);
-	int code = verdict_errno(server->view, mark, NULL);
+	int code = server_verdict(server, found ? *ret : directory, mark, NULL);
 	if (code || !found)
 		return code ? code : ENOENT;
 	if (node_ops(*ret)->format == NODE_TEXT)
@@ -119,40 +126,7 @@ int server_stat(struct server *server, struct node node, struct stat *ret)
 
 	*ret = server_outline(server, node);
 	int code = server_measure(server, node, &text, ret);
-	/* The root owes nothing to the inputs, and unmounting needs it. */
-	if (code || node_is_root(node))
-		return code;
-	return verdict_errno(server->view, mark, &text);
-}
-
-/* A long directory is listed whole before its first file is read: too early to see a walk. */
-static void push_block(struct server *server, struct node file, uint32_t thread)
-{
-	BUFFER_LOCAL(batch, 16384);
-	BUFFER_LOCAL(text, 1024);
-	struct node directory = branch_top(file.branch);
-	struct mark mark = verdict_mark();
-	uint32_t position = file.key - file.key % FILES_PER_BLOCK;
-	uint32_t end =
-		MINIMUM((uint64_t)position + FILES_PER_BLOCK, node_count(server->view, directory));
-	struct push_target target = {
-		inodes_number(&server->inodes, node_at(file, file.level, position)), thread
-	};
-	struct node sibling;
-
-	if (!push_claim(&server->push, target, true) ||
-	    !readers_enter_block(&server->readers, thread, target.place))
-		return;
-	while (node_next(server->view, directory, &position, end, &sibling)) {
-		if (node_equal(sibling, file)) /* its page is locked until we answer */
-			continue;
-		text.size = 0;
-		node_ops(sibling)->render(&text, server->view, sibling);
-		push_batch_add(&batch, inodes_number(&server->inodes, sibling),
-		               buffer_since(&text, 0));
-	}
-	if (verdict_errno(server->view, mark, &text) == 0)
-		push_store(&server->push, target, &batch);
+	return code ? code : server_verdict(server, node, mark, &text);
 }
 
 static void anticipate(struct server *server, struct node file, uint32_t thread)
@@ -160,11 +134,9 @@ static void anticipate(struct server *server, struct node file, uint32_t thread)
 	uint64_t reads = readers_note_read(&server->readers, thread);
 	uint64_t directory = inodes_number(&server->inodes, node_parent(server->view, file));
 
-	push_claim(&server->push, (struct push_target){ directory, thread }, !file.branch->flat);
+	push_claim(&server->push, (struct push_target){ directory, thread }, true);
 	if (reads == READS_OF_A_WALK)
-		relist_start(&server->relist, &server->chunks.renderers);
-	if (reads >= READS_OF_A_RUN && file.branch->flat)
-		push_block(server, file, thread);
+		relist_start(&server->relist);
 }
 
 int server_read(struct server *server, struct node file, uint64_t offset, size_t size,
@@ -187,7 +159,7 @@ int server_read(struct server *server, struct node file, uint64_t offset, size_t
 	else /* too long for one read, so more are coming */
 		return chunks_read(&server->chunks, &content, 0, offset, size, out);
 	out->size = MINIMUM(out->size, size);
-	return verdict_errno(server->view, content.mark, out);
+	return server_verdict(server, file, content.mark, out);
 }
 
 /* The true size is known only by rendering everything, so the metadata's stands for it. */

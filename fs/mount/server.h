@@ -18,7 +18,6 @@ struct server {
 	struct inodes inodes;
 	struct documents documents;
 	struct chunks chunks;
-	struct jobs counter; /* one thread, so that no request thread waits for a counting pass */
 	struct readers readers;
 	struct push push;
 	struct relist relist;
@@ -26,8 +25,14 @@ struct server {
 
 void server_init(struct server *server, const struct view *view, const struct kernel *kernel,
                  const struct mount_options *options);
-/* Ends the background work, which may still answer requests. */
+/* Makes the counting passes end early, with an error. */
+void server_cancel(struct server *server);
+/* Waits for the background work. */
 void server_deinit(struct server *server);
+
+/* As verdict_errno, but a changed input does not spoil a node that owes nothing to it. */
+int server_verdict(const struct server *server, struct node node, struct mark mark,
+                   const struct buffer *text);
 
 /* `thread` is the caller's, as the kernel gives it. */
 int server_lookup(struct server *server, struct node directory, const char *name, uint32_t thread,

@@ -30,6 +30,8 @@ enum node_format {
 struct node_ops {
 	enum node_format format;
 	bool has_subdirectories;
+	bool needs_no_input; /* so it can be served after an input has changed */
+	bool is_replaceable; /* its name may lead to another node later */
 	void (*name)(struct buffer *out, const struct view *view, struct node node);
 	/* NULL when the parent is the branch's top directory. */
 	struct node (*parent)(const struct view *view, struct node node);

@@ -4,12 +4,21 @@
 enum {
 	ROOT,
 	INFO,
-	LINK, /* the key is the number of a branch */
+	LINK,         /* the key is the number of a branch */
+	CHANGED_INFO, /* what `info` is once an input has changed */
 };
 
 static uint32_t root_count(const struct view *view, struct node root)
 {
 	return branch_count();
+}
+
+/* A node of its own, as the kernel keeps the bytes that it has read of a file. */
+static struct node info_node(const struct view *view, struct node root)
+{
+	bool has_changed = view->game->inputs && inputs_changed(view->game->inputs);
+
+	return node_at(root, has_changed ? CHANGED_INFO : INFO, 0);
 }
 
 static bool root_child(const struct view *view, struct node root, uint32_t position,
@@ -18,7 +27,7 @@ static bool root_child(const struct view *view, struct node root, uint32_t posit
 	const struct branch *branch = branch_at(position);
 
 	if (position == 0)
-		*ret = node_at(root, INFO, 0);
+		*ret = info_node(view, root);
 	else
 		*ret = branch->walked ? branch_top(branch) : node_at(root, LINK, position);
 	return branch_is_present(branch, view);
@@ -45,6 +54,11 @@ static void info_render(struct buffer *out, const struct view *view, struct node
 	info_file_render(out, view, 0);
 }
 
+static void changed_info_render(struct buffer *out, const struct view *view, struct node node)
+{
+	info_file_render_changed(out, view);
+}
+
 static void link_name(struct buffer *out, const struct view *view, struct node link)
 {
 	buffer_text(out, branch_at(link.key)->name);
@@ -57,8 +71,10 @@ static void link_render(struct buffer *out, const struct view *view, struct node
 }
 
 const struct node_ops shape_root[] = {
-	[ROOT] = { NODE_DIRECTORY, .has_subdirectories = true, .count = root_count,
-	           .child = root_child, .find = root_find },
-	[INFO] = { NODE_TEXT, .name = info_name, .render = info_render },
-	[LINK] = { NODE_LINK, .name = link_name, .render = link_render },
+	[ROOT] = { NODE_DIRECTORY, .has_subdirectories = true, .needs_no_input = true,
+	           .count = root_count, .child = root_child, .find = root_find },
+	[INFO] = { NODE_TEXT, .is_replaceable = true, .name = info_name, .render = info_render },
+	[LINK] = { NODE_LINK, .needs_no_input = true, .name = link_name, .render = link_render },
+	[CHANGED_INFO] = { NODE_TEXT, .needs_no_input = true, .name = info_name,
+	                   .render = changed_info_render },
 };

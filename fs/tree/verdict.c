@@ -6,7 +6,7 @@
 
 int verdict_errno(const struct view *view, struct mark mark, const struct buffer *text)
 {
-	if (view->game->inputs && inputs_changed(view->game->inputs))
+	if (view && view->game->inputs && inputs_changed(view->game->inputs))
 		return EIO;
 	if (memory_failures() != mark.memory_failures)
 		return ENOMEM;

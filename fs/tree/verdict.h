@@ -18,7 +18,8 @@ static inline struct mark verdict_mark(void)
 
 /*
  * 0, ENOMEM, EIO when an input has changed, or EFBIG when `text` passed its limit. `text` may be
- * NULL. It may cost a system call: ask once for a batch of small files.
+ * NULL, and so may `view` if no input was read. It may cost a system call: ask once for a batch of
+ * small files.
  */
 int verdict_errno(const struct view *view, struct mark mark, const struct buffer *text);
 

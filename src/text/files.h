@@ -27,3 +27,6 @@ document_folder index_document;
 void assembly_write_version(struct buffer *out, const struct metadata *metadata, uint32_t assembly);
 void assembly_write_key_token(struct buffer *out, const struct metadata *metadata,
                               uint32_t assembly);
+
+/* `info` once an input has changed. It reads nothing of the inputs. */
+void info_file_render_changed(struct buffer *out, const struct view *view);

@@ -64,15 +64,27 @@ static void write_counts(struct buffer *out, const struct game *game)
 		line_uint(out, "generic-instances", instance_count(game));
 }
 
+static void write_input_names(struct buffer *out, const struct view *view)
+{
+	if (view->stable)
+		return;
+	line_text(out, "metadata", view->game->metadata_name);
+	line_text(out, "binary", view->game->binary_name);
+}
+
+void info_file_render_changed(struct buffer *out, const struct view *view)
+{
+	write_input_names(out, view);
+	line_text(out, "error",
+	          "an input was changed or touched after mounting; unmount and mount again");
+}
+
 void info_file_render(struct buffer *out, const struct view *view, uint32_t row)
 {
 	const struct game *game = view->game;
 
 	(void)row;
-	if (!view->stable) {
-		line_text(out, "metadata", game->metadata_name);
-		line_text(out, "binary", game->binary_name);
-	}
+	write_input_names(out, view);
 	write_version(out, game);
 	line_text(out, "unity-version", game->inputs ? inputs_unity_release(game->inputs) : NULL);
 	if (game->binary)
