@@ -48,6 +48,7 @@ program_sources = files(
   'mount/leases.c',
   'mount/listing.c',
   'mount/mount.c',
+  'mount/point.c',
   'mount/pool.c',
   'mount/push.c',
   'mount/readers.c',

@@ -82,6 +82,41 @@ def test_a_signal_unmounts(ending, existed, sample, point):
         assert not mount_entry(point) and point.exists() == existed
 
 
+def test_hidden_files_are_warned_of(sample, point):
+    point.mkdir()
+    (point / ".mine").touch()
+    assert f"warning: {point}: not empty" in run(sample, point).stderr
+    harness.unmount(point)
+    assert run("-q", sample, point).stderr == ""
+
+
+def test_a_signal_leaves_the_mount_that_covers_its_own(sample, point):
+    # libfuse frees its copy of the path only when it unmounts.
+    with daemon(point, sample, env={**os.environ, "LSAN_OPTIONS": "detect_leaks=0"}) as first:
+        assert f"warning: {point}: already mounted" in run(sample, point, "-ostable").stderr
+        try:
+            first.terminate()
+            assert first.wait(harness.TIMEOUT) == 0
+            assert (point / "info").read_bytes() == cat_bytes("info", sample, "-ostable")
+        finally:
+            harness.unmount(point)
+
+
+def test_inherited_descriptors_are_closed(sample, point):
+    reading, writing = os.pipe2(os.O_NONBLOCK)
+    with open(sample.metadata_path, "rb") as metadata:
+        run(f"/dev/fd/{metadata.fileno()}", sample.binary_path, point,
+            pass_fds=[writing, metadata.fileno()])
+    os.close(writing)
+    assert os.read(reading, 1) == b""
+    os.close(reading)
+    assert (point / "index/types.tsv").read_bytes() == cat_bytes("index/types.tsv", sample)
+
+
+def test_an_unknown_option_is_not_taken_for_a_lack_of_memory(sample, point):
+    assert "prealloc" in error_line(sample, point, "-oprealloc", status=2)
+
+
 def test_a_dead_mount_is_named(sample, point):
     with daemon(point, sample) as process:
         os.listdir(point)

@@ -116,6 +116,7 @@ static bool take_operands(struct options *options, char **operands, size_t count
 		if (count < (is_named ? 1 : 2))
 			return error_set(err, ERROR_USAGE, "give a game and a mount point");
 		options->mount.point = operands[--count];
+		options->mount.quiet = options->quiet;
 	} else if (others.size) {
 		return error_set(err, ERROR_USAGE, "-o %.*s: unknown, or only for mounting",
 		                 (int)others.size - 1, (const char *)others.data);

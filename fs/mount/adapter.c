@@ -1,6 +1,7 @@
 #include "mount/adapter.h"
 
 #include "mount/complaint.h"
+#include "mount/point.h"
 #include "mount/requests.h"
 
 #include <errno.h>
@@ -12,6 +13,8 @@ struct adapter {
 	struct requests requests;
 	struct fuse_session *session;
 	bool mounted;
+	const char *point;
+	dev_t device; /* of our mount */
 };
 
 /* libfuse's own function would allocate a buffer in each thread, and that can fail. */
@@ -112,7 +115,8 @@ bool adapter_create(const struct mount_options *options, const char *source, str
 
 void adapter_destroy(struct adapter *adapter)
 {
-	if (adapter->mounted)
+	/* Unmounting goes by path and takes the topmost mount, which may be another's by now. */
+	if (adapter->mounted && point_device(adapter->point) == adapter->device)
 		fuse_session_unmount(adapter->session);
 	if (adapter->session)
 		fuse_session_destroy(adapter->session);
@@ -133,6 +137,9 @@ bool adapter_mount(struct adapter *adapter, const char *point, struct kernel *re
 		                 "%s: cannot mount (%s); --extract, --cat and --ls need no FUSE",
 		                 point,
 		                 complaint.text[0] ? complaint.text : "is fusermount3 installed?");
+
+	adapter->point = point;
+	adapter->device = point_device(point);
 
 	int fd = fuse_session_fd(adapter->session);
 	struct kernel_request greeting;

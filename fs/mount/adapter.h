@@ -11,10 +11,10 @@ struct adapter;
  */
 bool adapter_create(const struct mount_options *options, const char *source, struct server *server,
                     struct adapter **ret, struct error *err);
-/* Unmounts first, if need be. */
+/* Unmounts first, unless that has been done or another mount covers this one. */
 void adapter_destroy(struct adapter *adapter);
 
-/* Mounts, and answers the kernel's greeting. */
+/* Mounts, and answers the kernel's greeting. It borrows `point`. */
 bool adapter_mount(struct adapter *adapter, const char *point, struct kernel *ret,
                    struct error *err);
 

@@ -1,9 +1,11 @@
 #include "mount/detach.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -49,12 +51,28 @@ static void silence(int fd)
 	}
 }
 
-void detach_streams(const struct detach *detach)
+/* All that this program opens is close-on-exec, and nothing that it inherits can be. */
+static void close_inherited(int kept)
+{
+	DIR *descriptors = opendir("/proc/self/fd");
+
+	if (!descriptors)
+		return;
+	for (struct dirent *entry; (entry = readdir(descriptors));) {
+		int fd = (int)strtol(entry->d_name, NULL, 10);
+		if (fd > STDERR_FILENO && fd != kept && !(fcntl(fd, F_GETFD) & FD_CLOEXEC))
+			close(fd);
+	}
+	closedir(descriptors);
+}
+
+void detach_descriptors(const struct detach *detach, int kept)
 {
 	if (!detach->forked)
 		return;
 	silence(STDIN_FILENO);
 	silence(STDOUT_FILENO);
+	close_inherited(kept);
 }
 
 bool detach_finish(const struct detach *detach)

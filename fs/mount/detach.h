@@ -15,8 +15,11 @@ struct detach {
 /* Returns only in the child. The parent exits: with 0 after detach_finish, else as the child did.
  */
 bool detach_begin(struct detach *detach, struct error *err);
-/* Lets go of stdin and stdout, which a helper of libfuse might hold on to. */
-void detach_streams(const struct detach *detach);
+/*
+ * Lets go of every inherited descriptor but stderr and `kept`. Else the caller's pipes and locks
+ * would be held for as long as the mount lasts. Call it once the inputs are open.
+ */
+void detach_descriptors(const struct detach *detach, int kept);
 /*
  * Lets go of the terminal, the working directory and stderr, and lets the parent exit. False if the
  * parent was killed while it waited: nobody expects the mount then.

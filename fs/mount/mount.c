@@ -1,5 +1,6 @@
 #include "mount/mount.h"
 
+#include "mount/point.h"
 #include "mount/pool.h"
 
 #include <errno.h>
@@ -10,37 +11,6 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-/* A mount helper that drops privileges mounts first, and passes the open device. */
-static bool is_open_device(const char *point)
-{
-	return span_starts_with(span_of(point), "/dev/fd/");
-}
-
-static bool refuse_point(const char *point, int code, struct error *err)
-{
-	if (code == ENOTCONN)
-		return error_set(err, ERROR_MOUNT,
-		                 "%s: an earlier mount has died there; try fusermount3 -u", point);
-	if (code == ENOTDIR)
-		return error_set(err, ERROR_MOUNT,
-		                 "%s: not a directory; the last argument is the mount point",
-		                 point);
-	return error_set(err, ERROR_MOUNT, "%s: cannot mount there: %s", point, strerror(code));
-}
-
-static bool check_point(const char *point, struct error *err)
-{
-	struct statvfs totals;
-	struct stat status;
-
-	if (is_open_device(point))
-		return true;
-	/* The attributes of a dead mount may be cached; its totals never are. */
-	if (statvfs(point, &totals) != 0 || stat(point, &status) != 0)
-		return errno == ENOENT || refuse_point(point, errno, err);
-	return S_ISDIR(status.st_mode) || refuse_point(point, ENOTDIR, err);
-}
-
 bool mount_prepare(struct mount *mount, const struct mount_options *options, const char *source,
                    struct error *err)
 {
@@ -49,7 +19,7 @@ bool mount_prepare(struct mount *mount, const struct mount_options *options, con
 	mount->options = options;
 	if (!adapter_create(mount->options, realpath(source, absolute) ? absolute : source,
 	                    &mount->server, &mount->adapter, err) ||
-	    !check_point(mount->options->point, err))
+	    !point_check(mount->options->point, err))
 		return false;
 	return mount->options->foreground || mount->options->debug ||
 	       detach_begin(&mount->detach, err);
@@ -92,7 +62,7 @@ static bool serve_at(struct mount *mount, const struct view *view, const char *p
 	struct kernel kernel;
 
 	limit_idle_memory();
-	detach_streams(&mount->detach);
+	detach_descriptors(&mount->detach, point_open_device(point));
 	if (!adapter_mount(mount->adapter, point, &kernel, err))
 		return false;
 	server_init(&mount->server, view, &kernel, mount->options);
@@ -106,36 +76,20 @@ static bool serve_at(struct mount *mount, const struct view *view, const char *p
 	       error_set(err, ERROR_MOUNT, "%s: cannot mount: too many open files", point);
 }
 
-/* The path is made absolute, as the working directory will be left behind. */
-static bool make_point(const char *point, char *absolute, bool *created, struct error *err)
-{
-	if (is_open_device(point)) {
-		snprintf(absolute, PATH_MAX, "%s", point);
-		return true;
-	}
-	*created = mkdir(point, 0777) == 0;
-	if ((*created || errno == EEXIST) && realpath(point, absolute))
-		return true;
-	int code = errno;
-	if (*created)
-		rmdir(point);
-	return refuse_point(point, code, err);
-}
-
 bool mount_serve(struct mount *mount, const struct view *view, struct error *err)
 {
-	char point[PATH_MAX];
-	bool created = false;
+	struct mount_point point;
 	int signals = catch_signals();
 
 	if (signals < 0)
-		return refuse_point(mount->options->point, errno, err);
-	bool served = make_point(mount->options->point, point, &created, err);
+		return point_refuse(mount->options->point, errno, err);
+	bool served = point_make(mount->options->point, &point, err);
 	if (served) {
-		served = serve_at(mount, view, point, signals, err);
+		if (!mount->options->quiet)
+			point_warn_of_hidden(&point);
+		served = serve_at(mount, view, point.path, signals, err);
 		mount_deinit(mount);
-		if (created)
-			rmdir(point);
+		point_release(&point);
 	}
 	close(signals);
 	return served;

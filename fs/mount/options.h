@@ -7,6 +7,7 @@ struct mount_options {
 	const char *point;
 	bool foreground;
 	bool debug;
+	bool quiet;
 	uint64_t uid;
 	uint64_t gid;
 	uint64_t umask;
