@@ -12,6 +12,7 @@ tree = declare_dependency(
     'command/keys.c',
     'command/options.c',
     'command/output.c',
+    'command/partial.c',
     'command/print.c',
     'command/progress.c',
     'tree/branch.c',

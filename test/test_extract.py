@@ -2,11 +2,13 @@
 
 import os
 import resource
+import signal
+import subprocess
 
 import pytest
 
-from harness import cat_bytes, ls, run
-from serving import PLAYER, error_line, in_own_mount_table, read_tree
+from harness import PROGRAM, TIMEOUT, cat_bytes, ls, run
+from serving import PLAYER, error_line, in_own_mount_table, large_game, read_tree
 
 
 @pytest.mark.threads
@@ -107,3 +109,24 @@ def test_half_a_file_is_not_left(sample, tmp_path):
                       preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)))
     assert "index/methods.tsv: File too large" in line
     assert read_tree(tmp_path) == {"index": None}
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=str)
+@pytest.mark.parametrize("only, watched", [("index", "index"), ("images", PLAYER)])
+def test_a_signal_leaves_no_cut_file(only, watched, ending, tmp_path):
+    run("--extract", tmp_path / "whole", "--only", only, large_game())
+    whole, ended = read_tree(tmp_path / "whole"), 0
+    for folder in (tmp_path / str(number) for number in range(3)):
+        with subprocess.Popen([PROGRAM, "--extract", folder, "--only", only, large_game()],
+                              preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+                              ) as process:
+            while process.poll() is None and not any((folder / watched).glob("*")):
+                pass
+            process.send_signal(ending)
+            assert process.wait(TIMEOUT) in (0, -ending)
+        ended += process.returncode != 0
+        for path, data in read_tree(folder).items():
+            if not (ending == signal.SIGKILL and path.endswith(".partial")):
+                assert data == whole[path], path
+    if not ended:
+        pytest.skip("the extraction always ended before the signal")

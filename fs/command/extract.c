@@ -1,6 +1,7 @@
 #include "command/extract.h"
 
 #include "command/output.h"
+#include "command/partial.h"
 #include "tree/path.h"
 #include "tree/walk.h"
 
@@ -72,27 +73,19 @@ static int open_directory(const struct extraction *job, struct node directory, s
 	return fd;
 }
 
-/* O_EXCL follows no symlink, and --force unlinks first, so no other name's bytes are touched. */
-static int create_file(const struct extraction *job, int directory, const char *name)
-{
-	const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
-	int fd = openat(directory, name, flags, 0666);
-
-	if (fd < 0 && errno == EEXIST && job->options->force && unlinkat(directory, name, 0) == 0)
-		fd = openat(directory, name, flags, 0666);
-	return fd;
-}
-
-/* Leaves the whole file or none of it. */
+/* Leaves the whole file or none of it. --force replaces a name, and touches no old file's bytes. */
 static bool write_file(struct extraction *job, int directory, struct node file,
                        struct progress *progress, struct error *err)
 {
 	BUFFER_LOCAL(text, NODE_NAME_SIZE);
 	const char *name = safe_name(&text, job, file, err);
+	struct stat existing;
 
 	if (!name)
 		return false;
-	struct output output = { .fd = create_file(job, directory, name), .progress = progress };
+	if (!job->options->force && fstatat(directory, name, &existing, AT_SYMLINK_NOFOLLOW) == 0)
+		return fail_at(job, file, EEXIST, err);
+	struct output output = { .fd = partial_create(directory), .progress = progress };
 	if (output.fd < 0)
 		return fail_at(job, file, errno, err);
 	struct content content = content_of(job->view, file);
@@ -100,9 +93,10 @@ static bool write_file(struct extraction *job, int directory, struct node file,
 	if (close(output.fd) != 0 && !output.code)
 		output.code = errno;
 	if (rendered && !output.code)
-		return true;
-	unlinkat(directory, name, 0);
-	return rendered && fail_at(job, file, output.code, err);
+		output.code = partial_name(name);
+	else
+		partial_discard();
+	return rendered && (!output.code || fail_at(job, file, output.code, err));
 }
 
 static bool write_part(void *context, size_t number, struct error *err)
@@ -188,6 +182,7 @@ static bool fill_folder(struct extraction *job, struct error *err)
 	if (job->folder < 0)
 		return error_set(err, ERROR_OUTPUT, "%s: %s", folder, strerror(errno));
 
+	partial_catch_signals();
 	progress_start(&job->progress, "extracting", !job->options->quiet);
 	bool written = write_all(job, err) && allowance_finish(&job->allowance, job->view, err);
 	progress_stop(&job->progress);
