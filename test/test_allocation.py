@@ -5,14 +5,17 @@ $IL2CPPFS_EVERY_ALLOCATION fails each in turn, in place of a sample.
 
 import errno
 import itertools
+import mmap
 import os
+import resource
 import subprocess
+from pathlib import Path
 
 import pytest
 
 import harness
 from packages import files_for, split_apks, write, zipped
-from serving import PLAYER, daemon, read_tree, wait_until
+from serving import PLAYER, daemon, large_game, read_tree
 
 pytestmark = pytest.mark.skipif("IL2CPPFS_SANITIZER" in os.environ,
                                 reason="a sanitizer has an allocator of its own")
@@ -61,21 +64,28 @@ def test_finding_a_game(files, failing, tmp_path):
                                     tmp_path / "note")
 
 
-@pytest.mark.parametrize("every", [2, 7, 50])
-def test_a_mount(every, failing, sample, sample_mount, tmp_path):
-    expected = read_tree(sample_mount)
-    expected |= {f"index/{path}": data for path, data in read_tree(sample_mount / "index").items()}
+def read_all(mountpoint):
+    return read_tree(mountpoint) | {f"{view}/{path}": data for view in ("index", "resources")
+                                    if (mountpoint / view).exists()
+                                    for path, data in read_tree(mountpoint / view).items()}
+
+
+@pytest.mark.parametrize("every, options", [(1, []), (2, []), (7, []), (50, []), (7, ["-ostable"])],
+                         ids=str)
+def test_a_mount_refuses_and_then_recovers(every, options, failing, sample, tmp_path):
+    game = [write(tmp_path / "game", {"game.zip": zipped(sample.files())}), *options]
+    with harness.mount(*game) as healthy:
+        expected = read_all(healthy)
+        listings = {path: os.listdir(healthy / path) for path in expected if expected[path] is None}
     mountpoint, trigger, refused = tmp_path / "mnt", tmp_path / "trigger", 0
     environment = failing(at=1, every=every, **{"while": trigger})
-    with daemon(mountpoint, sample, env=environment, stderr=subprocess.DEVNULL) as process:
+    with daemon(mountpoint, *game, env=environment, stderr=subprocess.DEVNULL) as process:
         os.listdir(mountpoint)
-        # The first thread answers before the second starts, and without that one the mount ends.
-        wait_until(lambda: len(os.listdir(f"/proc/{process.pid}/task")) >= 3)
         trigger.touch()
         for path, data in itertools.chain(expected.items(), expected.items()):
             try:
                 if data is None:
-                    assert os.listdir(mountpoint / path) == os.listdir(sample_mount / path)
+                    assert os.listdir(mountpoint / path) in (listings[path], ["LISTING-FAILED"])
                 else:
                     assert (mountpoint / path).read_bytes() == data
             except OSError as error:
@@ -83,4 +93,21 @@ def test_a_mount(every, failing, sample, sample_mount, tmp_path):
                 refused += 1
         trigger.unlink()
         assert refused and process.poll() is None
+        for path, data in expected.items():
+            assert data is None or (mountpoint / path).read_bytes() == data
     assert process.returncode == 0
+
+
+@pytest.mark.parametrize("spare_mib", [0, 4, 9, 18])
+def test_a_mount_without_address_space_answers_and_recovers(spare_mib, tmp_path):
+    """Too little for a thread's stack, or for one or two and nothing else."""
+    path, unlimited = "export/script.json", resource.RLIM_INFINITY
+    expected = harness.cat_bytes(path, large_game())
+    with daemon(tmp_path / "mnt", large_game()) as process:
+        used = int(Path(f"/proc/{process.pid}/statm").read_text().split()[0]) * mmap.PAGESIZE
+        resource.prlimit(process.pid, resource.RLIMIT_AS, (used + (spare_mib << 20), unlimited))
+        done = subprocess.run(["cat", tmp_path / "mnt" / path], capture_output=True,
+                              timeout=harness.TIMEOUT, env={**os.environ, "LC_ALL": "C"})
+        assert done.stdout == expected or b"Cannot allocate memory" in done.stderr
+        resource.prlimit(process.pid, resource.RLIMIT_AS, (unlimited, unlimited))
+        assert (tmp_path / "mnt" / path).read_bytes() == expected

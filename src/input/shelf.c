@@ -1,5 +1,6 @@
 #include "input/shelf.h"
 
+#include "base/memory.h"
 #include "input/sniff.h"
 
 void shelf_init(struct shelf *shelf)
@@ -18,15 +19,16 @@ void shelf_deinit(struct shelf *shelf)
 	vector_deinit(&shelf->items);
 }
 
-static void load_item(struct shelf *shelf, size_t i)
+/* False when memory ran out, which leaves the item to be loaded later. */
+static bool load_item(struct shelf *shelf, size_t i)
 {
 	struct shelf_item *item = &shelf->items.items[i];
 	struct error ignored;
 	struct span bytes = SPAN_EMPTY;
+	uint64_t failures = memory_failures();
 
 	if (item->loaded)
-		return;
-	item->loaded = true;
+		return true;
 	if (source_load(&item->source, &item->blob, &ignored)) {
 		unsigned arches = sniff_content(span_first(item->blob.bytes, SNIFF_SIZE)).arches;
 		enum input_arch arch =
@@ -34,9 +36,13 @@ static void load_item(struct shelf *shelf, size_t i)
 
 		if (!sniff_slice(item->blob.bytes, arch, false, &bytes, &ignored))
 			bytes = SPAN_EMPTY;
+	} else if (memory_failures() != failures) {
+		return false;
 	}
+	item->loaded = true;
 	blob_narrow(&item->blob, bytes);
 	shelf->files.items[i].bytes = item->blob.bytes;
+	return true;
 }
 
 bool shelf_add_bytes(struct shelf *shelf, const char *name, struct span bytes, struct error *err)
@@ -61,19 +67,19 @@ bool shelf_add(struct shelf *shelf, const char *name, const struct source *sourc
 	if (!shelf_add_bytes(shelf, name, SPAN_EMPTY, err))
 		return false;
 	shelf->items.items[i] = (struct shelf_item){ .source = *source };
-	if (!mapping_retain(source->mapping))
-		load_item(shelf, i);
-	return true;
+	return mapping_retain(source->mapping) || load_item(shelf, i) || error_no_memory(err);
 }
 
 struct input_list shelf_list(struct shelf *shelf)
 {
+	bool loaded = true;
+
 	pthread_mutex_lock(&shelf->lock);
-	if (!atomic_exchange(&shelf->used, true))
-		for (size_t i = 0; i < shelf->files.count; i++)
-			load_item(shelf, i);
+	shelf->used = true;
+	for (size_t i = 0; loaded && i < shelf->files.count; i++)
+		loaded = load_item(shelf, i);
 	pthread_mutex_unlock(&shelf->lock);
-	return (struct input_list){ shelf->files.items, shelf->files.count };
+	return (struct input_list){ shelf->files.items, loaded ? shelf->files.count : 0 };
 }
 
 bool shelf_changed(const struct shelf *shelf)

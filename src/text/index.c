@@ -100,6 +100,19 @@ static bool render_given_up(struct sorted_table *sorted)
 	return sorted->size <= limit;
 }
 
+static void empty_table(struct sorted_table *sorted)
+{
+	for (uint32_t chunk = 0; chunk < sorted->chunk_count; chunk++)
+		buffer_deinit(&sorted->chunks[chunk]);
+	free(sorted->chunks);
+	vector_deinit(&sorted->rows);
+	sorted->chunks = NULL;
+	sorted->chunk_count = 0;
+	sorted->size = 0;
+	sorted->failed = false;
+}
+
+/* When memory runs out the table stays empty, for a later reader to try again. */
 static void sort_table(struct sorted_table *sorted)
 {
 	uint64_t failures = memory_failures();
@@ -114,7 +127,8 @@ static void sort_table(struct sorted_table *sorted)
 		     rest.size && !sorted->failed;)
 			sorted->failed = !vector_push(&sorted->rows, lines_take(&rest));
 	}
-	sorted->failed |= memory_failures() != failures;
+	if (memory_failures() != failures)
+		empty_table(sorted);
 	if (sorted->rows.count)
 		qsort(sorted->rows.items, sorted->rows.count, sizeof(struct span), lines_compare);
 }
@@ -134,10 +148,7 @@ static void destroy_sorted(void *all)
 {
 	for (uint32_t table = 0; table < ARRAY_SIZE(tables); table++) {
 		struct sorted_table *sorted = (struct sorted_table *)all + table;
-		for (uint32_t chunk = 0; chunk < sorted->chunk_count; chunk++)
-			buffer_deinit(&sorted->chunks[chunk]);
-		free(sorted->chunks);
-		vector_deinit(&sorted->rows);
+		empty_table(sorted);
 		pthread_mutex_destroy(&sorted->lock);
 	}
 	free(all);
@@ -154,8 +165,9 @@ static const struct sorted_table *sorted_table_of(const struct view *view, uint3
 	pthread_mutex_lock(&all[table].lock);
 	if (!all[table].chunks && !all[table].failed)
 		sort_table(&all[table]);
+	bool is_sorted = all[table].chunks && !all[table].failed;
 	pthread_mutex_unlock(&all[table].lock);
-	return all[table].failed ? NULL : &all[table];
+	return is_sorted ? &all[table] : NULL;
 }
 
 static uint32_t count_sorted_chunks(const struct view *view, uint32_t table)
