@@ -45,6 +45,7 @@ program_sources = files(
   'mount/complaint.c',
   'mount/detach.c',
   'mount/documents.c',
+  'mount/greeting.c',
   'mount/inodes.c',
   'mount/leases.c',
   'mount/listing.c',

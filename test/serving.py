@@ -23,6 +23,7 @@ def large_game():
         fixture.declare(f"public class Game.Crowd{number}", *(
             fixture.field(f"public int {'long' * 20}{at}") for at in range(width)))
         for number, width in enumerate([3000, 3000] + [10] * 200)]
+    game.literals += [f"literal {number}" for number in range(2000)]
     return fixture.build(game)
 
 

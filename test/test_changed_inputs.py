@@ -1,15 +1,17 @@
 """A game that changes while it is mounted gives the old content or EIO, and the daemon lives."""
 
+import ctypes
 import errno
 import functools
 import os
 import shutil
+import subprocess
 import threading
 
 import pytest
 
 from fixture import Instance, build, declare, small_game
-from harness import cat, mount, run
+from harness import TIMEOUT, cat, mount, run
 from packages import STORED, metadata_name, write, write_one, zipped
 from serving import PLAYER
 
@@ -66,6 +68,33 @@ def test_file_changed_in_place_gives_eio(sample, part, change, tmp_path):
             with pytest.raises(OSError) as caught:
                 use()
             assert caught.value.errno == errno.EIO
+
+
+def test_info_says_that_an_input_has_changed(sample, tmp_path):
+    path = mapped_file(sample, "metadata", tmp_path)
+    with mount(tmp_path) as mountpoint:
+        assert (mountpoint / "info").read_text() == cat("info", tmp_path)
+        path.touch()
+        assert "info" in os.listdir(mountpoint)
+        assert (mountpoint / "info").read_text().splitlines()[2:] == [
+            "error: an input was changed or touched after mounting; unmount and mount again"]
+
+
+def test_a_walker_that_retries_a_failed_listing_comes_to_an_end(sample, tmp_path):
+    path = mapped_file(sample, "metadata", tmp_path)
+    libc, rows = ctypes.CDLL(None, use_errno=True), ctypes.create_string_buffer(4096)
+    with mount(tmp_path) as mountpoint:
+        fd = os.open(mountpoint / PLAYER, os.O_RDONLY)
+        path.touch()
+        for _ in range(2):
+            os.lseek(fd, 0, os.SEEK_SET)
+            assert (libc.getdents64(fd, rows, len(rows)), ctypes.get_errno()) == (-1, errno.EIO)
+            assert libc.getdents64(fd, rows, len(rows)) > 0 and b"LISTING-FAILED\0" in rows.raw
+            assert (libc.getdents64(fd, rows, len(rows)), ctypes.get_errno()) == (-1, errno.ENOENT)
+        os.close(fd)
+        walker = ["rg"] if shutil.which("rg") else ["grep", "-r"]
+        done = subprocess.run([*walker, "Health", mountpoint], capture_output=True, timeout=TIMEOUT)
+        assert done.returncode == 2 and done.stderr
 
 
 @pytest.mark.parametrize("name", ["dump.cs", "script.json", "il2cpp.h"])

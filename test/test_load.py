@@ -4,6 +4,8 @@ $IL2CPPFS_LOAD_SECONDS sets how long the readers run.
 """
 
 import contextlib
+import ctypes
+import mmap
 import os
 import random
 import signal
@@ -75,6 +77,46 @@ def read_directory(mountpoint, truth, chance):
                 assert os.read(fd, len(truth.files[path]) + 1) == truth.files[path], path
 
 
+def advise(fd):
+    os.posix_fadvise(fd, 0, 0, os.POSIX_FADV_WILLNEED)
+
+
+def read_ahead(fd):
+    ctypes.CDLL(None).readahead(fd, ctypes.c_int64(0), ctypes.c_size_t(1 << 20))
+
+
+def advise_mapping(fd):
+    if os.fstat(fd).st_size:
+        with mmap.mmap(fd, 0, prot=mmap.PROT_READ) as mapped:
+            mapped.madvise(mmap.MADV_WILLNEED)
+
+
+PREFETCHERS = [advise, read_ahead, advise_mapping]
+
+
+def prefetch_directory(mountpoint, truth, chance, directory, prefetch, count):
+    """One thread leaves many reads pending, and lists the directory again behind them."""
+    with uncached(mountpoint / directory) as fd:
+        paths = [f"{directory}/{name}" for name in os.listdir(fd)]
+    paths = [path for path in chance.sample(paths, min(len(paths), count)) if path in truth.files]
+    for path in paths:
+        fd = os.open(mountpoint / path, os.O_RDONLY)
+        prefetch(fd)
+        os.close(fd)
+    assert sorted(os.listdir(mountpoint / directory)) == truth.listings[directory]
+    for path in paths:
+        with uncached(mountpoint / path) as fd:
+            assert os.read(fd, len(truth.files[path]) + 1) == truth.files[path], path
+
+
+@pytest.mark.parametrize("options", [[], ["-omax_threads=2,max_background=12"]], ids=str)
+@pytest.mark.parametrize("prefetch", PREFETCHERS)
+def test_a_reader_with_many_reads_pending(prefetch, options, truth):
+    with harness.mount(large_game(), *options) as mountpoint:
+        for directory in ("literals", "images/Assembly-CSharp.dll/Game.Crowd0"):
+            prefetch_directory(mountpoint, truth, random.Random(1), directory, prefetch, 1000)
+
+
 def test_parallel_readers_get_the_bytes_of_cat(truth):
     def read(seed):
         chance = random.Random(seed)
@@ -82,6 +124,8 @@ def test_parallel_readers_get_the_bytes_of_cat(truth):
             seek_about(mountpoint, truth, chance)
             for _ in range(4):
                 read_directory(mountpoint, truth, chance)
+            prefetch_directory(mountpoint, truth, chance, chance.choice(list(truth.listings)[:8]),
+                               chance.choice(PREFETCHERS), 20)
             if time.monotonic() > deadline:
                 return
 

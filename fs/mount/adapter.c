@@ -1,6 +1,7 @@
 #include "mount/adapter.h"
 
 #include "mount/complaint.h"
+#include "mount/greeting.h"
 #include "mount/point.h"
 #include "mount/requests.h"
 
@@ -142,14 +143,10 @@ bool adapter_mount(struct adapter *adapter, const char *point, struct kernel *re
 	adapter->device = point_device(point);
 
 	int fd = fuse_session_fd(adapter->session);
-	struct kernel_request greeting;
-
 	*ret = (struct kernel){ adapter,       fd, receive, answer, release_interrupted, store,
 		                forget_listing };
-	bool greeted = receive(adapter, &greeting) == KERNEL_REQUEST;
-	if (greeted)
-		answer(adapter, &greeting);
-	if (!greeted || !adapter->requests.capabilities || fuse_session_exited(adapter->session) ||
+	if (!greeting_answer(ret) || !adapter->requests.capabilities ||
+	    fuse_session_exited(adapter->session) ||
 	    fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_NONBLOCK) != 0)
 		return error_set(err, ERROR_MOUNT,
 		                 "%s: the kernel refused the mount; try --extract", point);

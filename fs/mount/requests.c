@@ -46,7 +46,6 @@ static void on_init(void *context, struct fuse_conn_info *connection)
 	set_capability(connection, FUSE_CAP_AUTO_INVAL_DATA, false);
 	set_capability(connection, FUSE_CAP_READDIRPLUS_AUTO, false);
 	set_capability(connection, FUSE_CAP_CACHE_SYMLINKS, true);
-	set_capability(connection, FUSE_CAP_PARALLEL_DIROPS, true);
 	set_capability(connection, FUSE_CAP_EXPLICIT_INVAL_DATA, true);
 	connection->max_background = BACKGROUND_REQUEST_LIMIT;
 	fuse_apply_conn_info_opts(requests->tuning, connection);
