@@ -104,6 +104,7 @@ def test_a_mount_without_address_space_answers_and_recovers(spare_mib, tmp_path)
     path, unlimited = "export/script.json", resource.RLIM_INFINITY
     expected = harness.cat_bytes(path, large_game())
     with daemon(tmp_path / "mnt", large_game()) as process:
+        os.statvfs(tmp_path / "mnt")
         used = int(Path(f"/proc/{process.pid}/statm").read_text().split()[0]) * mmap.PAGESIZE
         resource.prlimit(process.pid, resource.RLIMIT_AS, (used + (spare_mib << 20), unlimited))
         done = subprocess.run(["cat", tmp_path / "mnt" / path], capture_output=True,

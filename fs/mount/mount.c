@@ -60,20 +60,23 @@ static bool serve_at(struct mount *mount, const struct view *view, const char *p
                      struct error *err)
 {
 	struct kernel kernel;
+	struct pool pool;
 
 	limit_idle_memory();
 	detach_descriptors(&mount->detach, point_open_device(point));
 	if (!adapter_mount(mount->adapter, point, &kernel, err))
 		return false;
 	server_init(&mount->server, view, &kernel, mount->options);
-	/* Only the pool knows when it is safe to stop. */
-	if (!detach_finish(&mount->detach))
-		raise(SIGTERM);
-	bool served = pool_run(&kernel, &mount->server, mount->options->max_threads, signals);
+	bool started =
+		pool_start(&pool, &kernel, &mount->server, mount->options->max_threads, signals);
+	/* Only the supervisor knows when it is safe to stop. */
+	if (started && !detach_finish(&mount->detach))
+		kill(getpid(), SIGTERM);
+	pool_wait(&pool);
 	adapter_finish_requests(mount->adapter);
 	server_deinit(&mount->server);
-	return served ||
-	       error_set(err, ERROR_MOUNT, "%s: cannot mount: too many open files", point);
+	return started ||
+	       error_set(err, ERROR_MOUNT, "%s: cannot start the threads of the mount", point);
 }
 
 bool mount_serve(struct mount *mount, const struct view *view, struct error *err)

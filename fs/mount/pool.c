@@ -1,26 +1,12 @@
 #include "mount/pool.h"
 
 #include "base/attempt.h"
-#include "base/parallel.h"
 
 #include <sys/eventfd.h>
 #include <time.h>
 #include <unistd.h>
 
 static const struct timespec tick = { .tv_nsec = 1000 * 1000 };
-
-struct pool {
-	const struct kernel *kernel;
-	struct server *server;
-	struct parallel_tasks workers;
-	unsigned worker_limit;
-	int stop_event;
-	int activity_event;
-	atomic_bool stopping;
-	atomic_bool has_listener;
-	atomic_bool supervisor_sleeps;
-	_Atomic uint64_t requests;
-};
 
 static void announce_stop(struct pool *pool)
 {
@@ -80,9 +66,9 @@ static bool stand_in(struct pool *pool)
 }
 
 /* Until a request waits or another has been taken since the count `seen`, or the end has come. */
-static void sleep_until_needed(struct pool *pool, uint64_t seen, int quit_fd)
+static void sleep_until_needed(struct pool *pool, uint64_t seen)
 {
-	struct pollfd events[] = { { .fd = quit_fd, .events = POLLIN },
+	struct pollfd events[] = { { .fd = pool->quit_fd, .events = POLLIN },
 		                   { .fd = pool->stop_event, .events = POLLIN },
 		                   { .fd = pool->activity_event, .events = POLLIN },
 		                   { .fd = pool->kernel->fd, .events = POLLIN } };
@@ -101,40 +87,45 @@ static bool is_readable(int fd)
 }
 
 /* A store that is under way may wait for a read, so requests are answered until the last ends. */
-static void supervise(struct pool *pool, int quit_fd)
+static void supervise(void *context)
 {
-	while (!pool->stopping && !(is_readable(quit_fd) && push_stop(&pool->server->push))) {
+	struct pool *pool = context;
+
+	while (!pool->stopping && !(is_readable(pool->quit_fd) && push_stop(&pool->server->push))) {
 		uint64_t seen = pool->requests;
 
 		if (!stand_in(pool))
 			nanosleep(&tick, NULL);
 		if (!pool->kernel->release_interrupted(pool->kernel->session))
-			sleep_until_needed(pool, seen, quit_fd);
+			sleep_until_needed(pool, seen);
 	}
 }
 
-bool pool_run(const struct kernel *kernel, struct server *server, uint64_t thread_limit,
-              int quit_fd)
+bool pool_start(struct pool *pool, const struct kernel *kernel, struct server *server,
+                uint64_t thread_limit, int quit_fd)
 {
 	if (!thread_limit || thread_limit > POOL_THREAD_LIMIT)
 		thread_limit = POOL_THREAD_LIMIT;
-	struct pool pool = {
+	*pool = (struct pool){
 		.kernel = kernel,
 		.server = server,
-		.workers = PARALLEL_TASKS(run_worker, &pool),
+		.supervisor = PARALLEL_TASKS(supervise, pool),
+		.workers = PARALLEL_TASKS(run_worker, pool),
 		.worker_limit = (unsigned)thread_limit - 1,
+		.quit_fd = quit_fd,
 		.stop_event = eventfd(0, EFD_CLOEXEC),
 		.activity_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 	};
-	bool begins = pool.stop_event >= 0 && pool.activity_event >= 0;
+	return pool->stop_event >= 0 && pool->activity_event >= 0 &&
+	       parallel_start(&pool->supervisor, 1);
+}
 
-	if (begins) {
-		supervise(&pool, quit_fd);
-		announce_stop(&pool);
-		server_cancel(server);
-		parallel_wait(&pool.workers);
-	}
-	close(pool.stop_event);
-	close(pool.activity_event);
-	return begins;
+void pool_wait(struct pool *pool)
+{
+	parallel_wait(&pool->supervisor);
+	announce_stop(pool);
+	server_cancel(pool->server);
+	parallel_wait(&pool->workers);
+	close(pool->stop_event);
+	close(pool->activity_event);
 }
