@@ -7,9 +7,10 @@ declare -A packages=(
 		zlib1g-dev'
 	[fixture]='brotli clang lld lld-19? python3 python3-lz4'
 	[sanitizers]='clang libclang-rt-dev? llvm'
-	[lint]='clang clang-format-14? clang-tidy-14? flake8 libcmocka-dev mypy shellcheck'
+	[lint]='clang clang-format-14? clang-tidy-14? flake8 libcmocka-dev libunicorn-dev
+		mypy shellcheck'
 	[test]='binutils fish gdb git libcmocka-dev python3-pytest python3-pytest-xdist
-		ripgrep zsh'
+		libunicorn-dev ripgrep zsh'
 	[deb]='binutils dpkg-dev'
 	[bench]='ripgrep'
 )

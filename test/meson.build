@@ -36,6 +36,7 @@ if cmocka.found()
     )
     test(name, program, env: unit_environment)
   endforeach
+  subdir('unit/lift')
 endif
 
 if get_option('fuzz')

@@ -1,0 +1,12 @@
+/* Checking and showing what a lifter wrote. */
+#pragma once
+
+#include "base/buffer.h"
+#include "code/cpu/lift.h"
+
+/* NULL if all is well. Otherwise the first broken rule, and in `at` the operation that breaks it.
+ */
+const char *lifted_verify(const struct lifted *lifted, ir_ref *at);
+
+/* One line for each operation and label. */
+void lifted_print(const struct lifted *lifted, struct buffer *out);

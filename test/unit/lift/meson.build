@@ -1,0 +1,32 @@
+# Each name is a cmocka program, test_NAME.c, that has the interpreter of lifted code.
+interpreted_tests = [
+  'interpreter',
+]
+# These have the harness too, which compares the interpreter with Unicorn.
+emulated_tests = [
+]
+
+unicorn = dependency('unicorn', version: '>= 2', required: false)
+lift_dependencies = [decoder, cmocka]
+lift_sources = files('interpreter.c')
+if unicorn.found()
+  lift_dependencies += unicorn.as_system()
+  lift_sources += files('harness.c', 'harness_random.c')
+  interpreted_tests += emulated_tests
+endif
+lift_support = static_library(
+  'lift_support',
+  lift_sources,
+  dependencies: lift_dependencies,
+  build_by_default: false,
+)
+foreach name : interpreted_tests
+  program = executable(
+    'test_lift_' + name,
+    'test_' + name + '.c',
+    link_with: lift_support,
+    dependencies: lift_dependencies,
+    build_by_default: false,
+  )
+  test('lift_' + name, program, env: unit_environment, timeout: 300)
+endforeach
