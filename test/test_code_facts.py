@@ -52,8 +52,9 @@ def test_a_method_without_a_name_is_not_named_by_every_function():
 def test_a_web_stub_that_can_reach_no_library_is_linked():
     imported = '__attribute__((import_name("a"))) void minified(void); minified();'
     bodies = {"Inlined": "il2cpp_steps = 1;", "Minified": imported,
+              "Marshals": f"il2cpp_codegen_use(a0); {imported} il2cpp_codegen_use(a0);",
               "Pointer": "((void (*)(void))il2cpp_steps)();", "Traps": "__builtin_trap();",
-              "Imports": imported + "minified();"}
+              "Resolves": imported + "((void (*)(void))il2cpp_steps)();"}
     built = build(small_game(declare("public class Game.Door", *(
         method(f"public static void {name}()", imports=("__Internal", f"entry{at}"))
         for at, name in enumerate([*bodies, "Calls", "CallsPointer"])))), target="wasm")
@@ -63,10 +64,10 @@ def test_a_web_stub_that_can_reach_no_library_is_linked():
         built.code(f"Door::{name}").body.lines[:] = [
             f"{built.code('Door::' + callee).body.symbol}(0);"]
     assert [(row["library"], row["entry"]) for row in table("pinvokes", built)] == [
-        (library, "-") for library in ["__Internal"] * 2 + ["-"] * 3 + ["__Internal", "-"]]
+        (library, "-") for library in ["__Internal"] * 3 + ["-"] * 3 + ["__Internal", "-"]]
     assert keys(f"{DOOR}/Calls.method", built)["import"] == "__Internal ?"
     assert cat("source/Assembly-CSharp.dll/Game.Door.cs", built).count(
-        '[DllImport("__Internal", EntryPoint = ?)]') == 3
+        '[DllImport("__Internal", EntryPoint = ?)]') == 4
 
 
 def noted(*attributes, members):

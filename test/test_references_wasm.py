@@ -1,8 +1,8 @@
 """References through the thunks and wrappers that Emscripten leaves out of line."""
 
 import pytest
-from fixture import build, call, declare, method, small_game, string
-from harness import keys
+from fixture import build, call, declare, method, small_game, string, use_class
+from harness import cat, keys
 
 GAME = "images/Assembly-CSharp.dll"
 COPY = "volatile int32_t copy[8]; copy[0] = (int32_t)a0; copy[7] = 0;"
@@ -74,6 +74,7 @@ def test_the_thunk_of_an_instance_is_followed_through_its_wrapper():
 @pytest.mark.parametrize("callee, lines, calls", [
     ("A::Find<int>", [COPY], ["G.A::Find<T>(int)"]),
     ("A::Find<int>", ["if (a0) return;"], []),
+    ("A::Find<int>", ["*(word *)(a1 + 8) = a1;"], []),
     ("A::Plain", [COPY], []),
 ])
 def test_a_wrapper_without_branches_leads_to_a_generic_instance(callee, lines, calls):
@@ -83,3 +84,55 @@ def test_a_wrapper_without_branches_leads_to_a_generic_instance(callee, lines, c
         method("public static void Use()", call(callee)))), target="wasm")
     wrap(built, built.code(callee).body, *lines)
     assert keys(f"{GAME}/G.A/Use.method", built).all("calls") == calls
+
+
+@pytest.mark.parametrize("lines", [["*(int32_t *)a0 = -2;", "Clear(a0, a1);"],
+                                   ["Clear(a0 + 12, a1);"], ["Clear(*(word *)a0, a1);"],
+                                   ["Clear(a0, (word)20);"]])
+def test_a_body_that_ends_in_a_helper_is_no_wrapper(lines):
+    built = struct_game()
+    body = built.code("Box<int>::Open").body
+    add_function(built, "Clear", body, "il2cpp_codegen_use(a0); il2cpp_codegen_use(a1);")
+    body.lines[:], body.slots[:], body.has_returned = lines, [], True
+    built.code("S::Set").body.lines.append("Clear(a0, a2);")
+    assert keys(f"{GAME}/G.S/Set.method", built).all("calls") == []
+    assert keys(f"address/function/{built.symbol(body).function}", built)["method"] == (
+        "G.Box<int>::Open()")
+
+
+def test_a_call_of_the_folded_empty_function_needs_a_slot_to_name_a_method():
+    built = build(small_game(
+        declare("public class G.B", method("public .ctor()"),
+                method("public void Idle()", same_body_as="B::.ctor")),
+        declare("public class G.A",
+                method("public static void New()", use_class("B"), call("B::.ctor")),
+                method("public static void Store()", call("B::.ctor")),
+                method("public static void StoreStatic()", use_class("B")))), target="wasm")
+    empty = built.code("B::.ctor").body
+    empty.lines[:], empty.has_returned = ['__asm__ volatile("");'], True
+    static = built.code("A::StoreStatic").body
+    slot = static.lines.pop().removeprefix("il2cpp_codegen_use").rstrip(";")
+    static.lines.append(f"{empty.symbol}(((word *){slot})[23], 0);")
+    assert [keys(f"{GAME}/G.A/{name}.method", built).all("calls")
+            for name in ("New", "Store", "StoreStatic")] == [["G.B::.ctor()"], [], []]
+    assert "; does nothing\n" in cat("code/Assembly-CSharp.dll/G.A/Store.asm", built)
+
+
+@pytest.mark.parametrize("name, reads_flag, holds_pointer, is_seen", [
+    ("invoke_jji", False, False, True), ("invoke_jji", False, True, True),
+    ("a", True, False, True), ("a", True, True, True), ("a", False, False, False)])
+def test_a_call_with_64_bits_inside_a_try_is_seen(name, reads_flag, holds_pointer, is_seen):
+    built = build(small_game(declare(
+        "public class G.A", method("public static long Wide(long a)"),
+        method("public static void Use()"))), target="wasm")
+    pointer = f"(word){built.code('A::Wide').body.symbol}"
+    adapter = built.natives._function("Adapter", "int64_t", ["word", "int64_t", "word"])
+    adapter.lines += [
+        f'__attribute__((import_name("{name}"))) uint32_t invoke(word, int32_t, int32_t, word);',
+        '__attribute__((import_name("b"))) uint32_t high_half(void);',
+        f"uint64_t low = invoke({pointer if holds_pointer else 'a0'}, a1, (uint64_t)a1 >> 32, a2);"]
+    adapter.finish("low | (uint64_t)high_half() << 32;")
+    built.code("A::Use").body.lines += [
+        "il2cpp_steps = 0;", f"Adapter({'a0' if holds_pointer else pointer}, 5, 0);",
+        "(void)il2cpp_steps;" if reads_flag else "il2cpp_codegen_use(a0); il2cpp_codegen_use(0);"]
+    assert keys(f"{GAME}/G.A/Use.method", built).all("calls") == ["G.A::Wide(long)"] * is_seen

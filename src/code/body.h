@@ -13,3 +13,6 @@ struct scan_body body_locate(const struct game *game, struct function function, 
 
 /* What the `value` of a SCAN_CALL leads to. In WebAssembly it has no `va`. */
 struct function body_of_call(const struct game *game, uint64_t value);
+
+/* Whether it only returns. Linkers fold all such functions into one, whatever their names. */
+bool body_is_empty(const struct game *game, struct function function);

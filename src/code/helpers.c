@@ -8,7 +8,6 @@
 enum {
 	/* An optimiser renames the imports and exports of a module to a, b, ..., Aa, ... */
 	MINIFIED_NAME_SIZE = 3,
-	EMPTY_BODY_SIZE = 3, /* no locals, nop, end */
 };
 
 struct name_index {
@@ -61,23 +60,6 @@ static void *imports_create(const void *owner)
 	return index;
 }
 
-/* Linkers fold all functions that only return into one, so its name says nothing of a call. */
-static bool is_empty(const struct game *game, struct function function)
-{
-	struct wasm_body body;
-
-	if (game_is_wasm(game))
-		return wasm_function_body(game->binary, function.key, &body) &&
-		       body.bytes.size <= EMPTY_BODY_SIZE;
-	uint64_t word = binary_uint(game->binary, function.va, 4);
-
-	if (game->binary->cpu == CPU_ARM64)
-		return word == 0xd65f03c0;
-	if (game->binary->cpu == CPU_ARM)
-		return function.thumb ? (uint16_t)word == 0x4770 : word == 0xe12fff1e;
-	return (uint8_t)word == 0xc3 || (word & 0xffffff) == 0xc2;
-}
-
 /* Most of the runtime's exported functions are one jump to the function that does the work. */
 static bool exports_add(void *context, struct span name, uint64_t va)
 {
@@ -90,7 +72,7 @@ static bool exports_add(void *context, struct span name, uint64_t va)
 		return true;
 	struct function worker = owners_of_call(index->game, target, 0, &owners);
 
-	return is_empty(index->game, worker) || name_index_add(index, name, worker.key);
+	return body_is_empty(index->game, worker) || name_index_add(index, name, worker.key);
 }
 
 static void *exports_create(const void *owner)
@@ -124,7 +106,7 @@ static struct span own_name(const struct game *game, uint64_t pointer, uint64_t 
 	uint32_t key = function.key;
 	struct span name;
 
-	if (is_empty(game, function))
+	if (body_is_empty(game, function))
 		return SPAN_EMPTY;
 	if (game_is_wasm(game)) {
 		name = wasm_function_name(game->binary, key);

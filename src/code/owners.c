@@ -51,7 +51,8 @@ static struct owners owners_of_shared(const struct game *game, struct function_e
 
 	if (!list && lists && (list = owners_list(game, entries)))
 		list = lazy_array_store(lists, position, list);
-	return list ? (struct owners){ list->methods, list->count, NONE } : (struct owners){ 0 };
+	return list ? (struct owners){ list->methods, list->count, NONE, false }
+	            : (struct owners){ 0 };
 }
 
 bool owners_include(struct owners owners, uint32_t method)
@@ -79,7 +80,7 @@ struct owners owners_find(const struct game *game, uint32_t key)
 	uint32_t only =
 		entries.count ? function_entry_method(game, function_entry_at(entries, 0)) : NONE;
 
-	return (struct owners){ NULL, only != NONE, only };
+	return (struct owners){ NULL, only != NONE, only, false };
 }
 
 /* IL2CPP calls shared generic code through a wrapper for each instance, which adapts arguments. */
@@ -104,6 +105,7 @@ struct function owners_of_call(const struct game *game, uint64_t value, uint64_t
 		struct function callee = body_of_call(game, value);
 
 		*ret = owners_find(game, callee.key);
+		ret->may_be_runtime = ret->count > 1 && body_is_empty(game, callee);
 		if (ret->count || hops == BODY_STUB_LIMIT ||
 		    !(scan_follow_stub(game->binary, value, pic_base, &value) ||
 		      follow_to_instance(game, &value)))

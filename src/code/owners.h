@@ -11,6 +11,12 @@ struct owners {
 	const uint64_t *methods; /* NULL if there is `only` one */
 	uint32_t count;
 	uint32_t only;
+	/*
+	 * Set by owners_of_call() for an empty body that several methods share. The runtime's empty
+	 * functions, such as an idle write barrier, are that body too, so the call may mean no
+	 * method.
+	 */
+	bool may_be_runtime;
 };
 
 static inline uint32_t owners_at(struct owners owners, uint32_t position)

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "code/thunks.h"
+#include "game/definition.h"
 #include "game/function_index.h"
 
 enum {
@@ -21,6 +22,8 @@ struct resolver {
 	size_t first;      /* of this body's references */
 	size_t pairs_left; /* that may still be read from usage lists */
 	bool has_shared_call;
+	/* The count of references when the last call, which may be a `new`, was given a slot. */
+	size_t allocated_at;
 };
 
 void references_deinit(struct references *references)
@@ -100,6 +103,62 @@ static void resolver_add_runtime_call(struct resolver *resolver, const struct sc
 		                  initializers_slot_of_pair(game, pairs.first + i), true);
 }
 
+/* The generic method that a reference names, if it is one of `owners`; else NONE. */
+static uint32_t resolver_hint(const struct resolver *resolver,
+                              const struct code_reference *reference, struct owners owners)
+{
+	if (reference->target.kind != REFERENCE_SPEC)
+		return NONE;
+	uint32_t method = spec_method(resolver->game, reference->target.index);
+
+	return owners_include(owners, method) ? method : NONE;
+}
+
+/* The only constructor among `owners` of the class that a reference names; else NONE. */
+static uint32_t resolver_constructor(const struct resolver *resolver,
+                                     const struct code_reference *reference, struct owners owners)
+{
+	const struct game *game = resolver->game;
+	uint32_t choice = NONE;
+
+	if (reference->target.kind != REFERENCE_CLASS)
+		return NONE;
+	uint32_t type = type_definition(game, type_at_index(game, reference->target.index));
+
+	if (definition_is_value(game, type)) /* a struct is constructed without its class */
+		return NONE;
+	uint32_t first = member_at(game->metadata, MEMBER_METHOD, type, 0);
+	size_t at = sort_lower_bound(owners.methods, owners.count, first);
+
+	for (size_t end = MINIMUM(owners.count, at + HINT_LIMIT); at < end; at++) {
+		uint32_t method = owners_at(owners, (uint32_t)at);
+
+		if (member_owner(game->metadata, MEMBER_METHOD, method) != type)
+			break;
+		if (!span_is(member_name(game->metadata, MEMBER_METHOD, method), ".ctor"))
+			continue;
+		if (choice != NONE)
+			return NONE;
+		choice = method;
+	}
+	return choice;
+}
+
+/* A call that may be the runtime's is a method's only if the slot just before names one. */
+static uint32_t resolver_name_empty(const struct resolver *resolver, struct owners owners)
+{
+	size_t count = resolver->out->found.count;
+
+	if (count == resolver->first)
+		return NONE;
+	const struct code_reference *last = &resolver->out->found.items[count - 1];
+
+	if (last->is_indirect)
+		return NONE;
+	return resolver->allocated_at == count ? resolver_constructor(resolver, last, owners)
+	                                       : resolver_hint(resolver, last, owners);
+}
+
 static void resolver_add_call(struct resolver *resolver, size_t position)
 {
 	const struct scan *scan = &resolver->out->scan;
@@ -122,6 +181,16 @@ static void resolver_add_call(struct resolver *resolver, size_t position)
 			called = callee != known.on_entry.key ? known.in_place.called
 			                                      : known.on_entry.called;
 	}
+	if (owners.may_be_runtime) {
+		uint32_t named = resolver_name_empty(resolver, owners);
+
+		owners = (struct owners){ .count = named != NONE, .only = named };
+	}
+	struct range arguments = scan_arguments(scan, position);
+	bool may_allocate =
+		!owners.count && arguments.count && scan->events.items[arguments.first].loaded;
+
+	resolver->allocated_at = may_allocate ? resolver->out->found.count : 0;
 	if (owners.count) {
 		bool is_shared = owners.count > 1;
 
@@ -136,8 +205,6 @@ static void resolver_add_call(struct resolver *resolver, size_t position)
 					  .shared = is_shared ? owners.count : 0 });
 		return;
 	}
-	struct range arguments = scan_arguments(scan, position);
-
 	for (uint32_t i = 0; i < arguments.count && called != NONE; i++)
 		resolver_add_runtime_call(resolver, call, &scan->events.items[arguments.first + i],
 		                          called);
@@ -194,44 +261,6 @@ static void resolver_drop_needless(struct resolver *resolver)
 		if (!found[i].is_indirect || references_note(out, &found[i]))
 			found[kept++] = found[i];
 	out->found.count = kept;
-}
-
-/* The generic method that a reference names, if it is one of `owners`; else NONE. */
-static uint32_t resolver_hint(const struct resolver *resolver,
-                              const struct code_reference *reference, struct owners owners)
-{
-	if (reference->target.kind != REFERENCE_SPEC)
-		return NONE;
-	uint32_t method = spec_method(resolver->game, reference->target.index);
-
-	return owners_include(owners, method) ? method : NONE;
-}
-
-/* The only constructor among `owners` of the class that a reference names; else NONE. */
-static uint32_t resolver_constructor(const struct resolver *resolver,
-                                     const struct code_reference *reference, struct owners owners)
-{
-	const struct game *game = resolver->game;
-	uint32_t choice = NONE;
-
-	if (reference->target.kind != REFERENCE_CLASS)
-		return NONE;
-	uint32_t type = type_definition(game, type_at_index(game, reference->target.index));
-	uint32_t first = member_at(game->metadata, MEMBER_METHOD, type, 0);
-	size_t at = sort_lower_bound(owners.methods, owners.count, first);
-
-	for (size_t end = MINIMUM(owners.count, at + HINT_LIMIT); at < end; at++) {
-		uint32_t method = owners_at(owners, (uint32_t)at);
-
-		if (member_owner(game->metadata, MEMBER_METHOD, method) != type)
-			break;
-		if (!span_is(member_name(game->metadata, MEMBER_METHOD, method), ".ctor"))
-			continue;
-		if (choice != NONE)
-			return NONE;
-		choice = method;
-	}
-	return choice;
 }
 
 /*

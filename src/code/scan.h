@@ -109,8 +109,8 @@ bool scan_follow_stub(const struct binary *binary, uint64_t pointer, uint64_t pi
 /* The address of the word that such code jumps through, as a PLT entry does; else 0. */
 uint64_t scan_stub_word(const struct binary *binary, uint64_t pointer, uint64_t pic_base);
 /*
- * The one function that a short WebAssembly function without branches calls. Unlike a stub it may
- * copy or change arguments on the way. False for other code: native compilers inline such
- * functions.
+ * The one function that a short WebAssembly function without branches hands its parameters to.
+ * Unlike a stub it may copy a struct to its frame on the way. False for a function that does work
+ * of its own, as a setter does, and for native code, whose compilers inline wrappers.
  */
 bool scan_follow_wrapper(const struct binary *binary, uint64_t pointer, uint64_t *ret);

@@ -1,11 +1,11 @@
 /* Code that only jumps on: the few shapes that linkers write. */
 #include "binary/wasm.h"
 #include "code/scan_arm.h"
+#include "code/wasm_forwarder.h"
 #include "code/wasm_instruction.h"
 
 enum {
 	WASM_STUB_SIZE_LIMIT = 48,
-	WASM_WRAPPER_SIZE_LIMIT = 512,
 };
 
 struct stub {
@@ -45,15 +45,36 @@ static uint64_t stub_arm64(struct stub *stub, uint64_t at, struct span code)
 	uint32_t offset = flow_bits(second, 10, 12);
 	uint32_t third = stub_word(code, 2);
 	bool jumps_third = (third & 0xffffffdf) == 0xd61f0200;
-	bool jumps_fourth = (stub_word(code, 3) & 0xfefff7c0) == 0xd61f0200; /* br, or braa */
+	/* With -z pac-plt, autia1716 or autib1716 checks the pointer before the jump. */
+	bool authenticates = (stub_word(code, 3) & 0xffffffbf) == 0xd503219f;
+	bool jumps_later =
+		(stub_word(code, 3 + authenticates) & 0xfefff7c0) == 0xd61f0200; /* br, or braa */
 
-	if (second >> 22 == 0x3e5 && (jumps_third || jumps_fourth)) /* ldr */
+	if (second >> 22 == 0x3e5 && (jumps_third || jumps_later)) /* ldr */
 		return stub_through(stub, page + offset * 8);
 	if (second >> 22 != 0x244) /* add */
 		return 0;
-	if (third == 0xf9400230 && jumps_fourth) /* ldr x16, [x17] */
+	if (third == 0xf9400230 && jumps_later) /* ldr x16, [x17] */
 		return stub_through(stub, page + offset);
 	return jumps_third ? page + offset : 0;
+}
+
+/* The word that a PLT entry jumps through, or 0. A long entry has a third addition. */
+static uint32_t stub_arm_plt(uint32_t at, struct span code)
+{
+	enum {
+		ADDITION_LIMIT = 3
+	};
+	uint32_t word = at + 8 + arm_rotated_immediate(stub_word(code, 0));
+	unsigned count = 1;
+
+	if (stub_word(code, 0) >> 12 != 0xe28fc) /* add ip, pc, #n */
+		return 0;
+	while (count < ADDITION_LIMIT && stub_word(code, count) >> 12 == 0xe28cc) /* add ip, ip */
+		word += arm_rotated_immediate(stub_word(code, count++));
+	uint32_t last = stub_word(code, count);
+
+	return last >> 12 == 0xe5bcf ? word + (last & 0xfff) : 0; /* ldr pc, [ip, #n]! */
 }
 
 static uint64_t stub_arm(struct stub *stub, uint32_t at, struct span code)
@@ -75,9 +96,10 @@ static uint64_t stub_arm(struct stub *stub, uint32_t at, struct span code)
 		       : third == 0xe12fff1c ? sum
 		                             : 0;
 	}
-	if (first >> 12 == 0xe28fc && second >> 12 == 0xe28cc && third >> 12 == 0xe5bcf) /* PLT */
-		return stub_through(stub, at + 8 + arm_rotated_immediate(first) +
-		                                  arm_rotated_immediate(second) + (third & 0xfff));
+	uint32_t entry = stub_arm_plt(at, code);
+
+	if (entry)
+		return stub_through(stub, entry);
 	if ((first & 0xfff0f000) != 0xe300c000 || (second & 0xfff0f000) != 0xe340c000)
 		return 0;
 	uint32_t value = arm_wide_immediate(first) | arm_wide_immediate(second) << 16;
@@ -162,25 +184,21 @@ static bool stub_wasm(const struct binary *binary, uint32_t function, uint64_t *
 
 bool scan_follow_wrapper(const struct binary *binary, uint64_t pointer, uint64_t *ret)
 {
-	struct wasm_body body;
-	struct wasm_instruction in;
-	unsigned calls = 0;
+	struct wasm_forwarder found;
 
-	if (binary->cpu != CPU_WASM || !wasm_function_body(binary, (uint32_t)pointer, &body) ||
-	    body.bytes.size > WASM_WRAPPER_SIZE_LIMIT)
+	if (binary->cpu != CPU_WASM || !wasm_forwarder_read(binary, (uint32_t)pointer, &found) ||
+	    found.call_count != 1 || found.stores_before_call || !found.argument_count)
 		return false;
-	struct reader code = reader_at(body.bytes, 0);
+	for (unsigned i = 0; i < found.argument_count; i++)
+		if (found.arguments[i].kind == WASM_FROM_UNKNOWN)
+			return false;
+	/* A method's last argument is its record or null, where a helper's may be a size. */
+	struct wasm_source last = found.arguments[found.argument_count - 1];
 
-	for (wasm_skip_locals(&code); wasm_instruction_read(&code, &in);) {
-		if (in.opcode == WASM_CALL) {
-			calls++;
-			*ret = (uint32_t)in.first;
-		} else if (in.opcode < WASM_DROP && in.opcode != WASM_BLOCK &&
-		           in.opcode != WASM_END) {
-			return false; /* the other instructions of control */
-		}
-	}
-	return !code.failed && calls == 1;
+	if (last.kind == WASM_FROM_CONSTANT && last.value)
+		return false;
+	*ret = found.callee;
+	return true;
 }
 
 static uint64_t stub_native(struct stub *stub, uint64_t pointer, uint64_t pic_base)

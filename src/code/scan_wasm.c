@@ -2,18 +2,17 @@
  * WebAssembly. The operand stack is simulated, so that a constant counts as an address only where
  * a load takes it as one. Locals are followed until paths meet.
  *
- * Inside a C++ try block, Emscripten turns a direct call into a call to an import, invoke_SIG,
- * whose first argument is the callee's pointer. That is reported as the call that it stands for.
+ * A call through an invoke import is reported as the call that it stands for.
  */
 #include "code/scan_wasm.h"
 
 #include "binary/wasm.h"
+#include "code/wasm_invoke.h"
 #include "code/wasm_stack.h"
 
 enum {
 	WASM_LOCAL_COUNT = 64,
 	WASM_ARGUMENT_LIMIT = 16,
-	WASM_SIGNATURE_LIMIT = 64,
 };
 
 struct wasm_machine {
@@ -89,28 +88,6 @@ static bool wasm_reads_cleared_word(const struct wasm_machine *machine, struct r
 	return false;
 }
 
-static bool wasm_resolve_invoke(const struct wasm_machine *machine, uint32_t import,
-                                struct wasm_operand pointer, struct reader after, uint32_t *ret)
-{
-	char signature[WASM_SIGNATURE_LIMIT] = "";
-
-	if (pointer.kind != OPERAND_NUMBER || !wasm_function_is_import(machine->binary, import))
-		return false;
-	struct span name = wasm_function_name(machine->binary, import);
-
-	if (span_starts_with(name, "invoke_")) {
-		struct span letters = span_from(name, strlen("invoke_"));
-
-		if (!letters.size || letters.size >= sizeof(signature))
-			return false;
-		memcpy(signature, letters.data, letters.size);
-	} else if (wasm_numbers_by_signature(machine->binary) ||
-	           !wasm_reads_cleared_word(machine, after)) {
-		return false;
-	}
-	return wasm_resolve_pointer(machine->binary, pointer.value, signature, ret);
-}
-
 static void wasm_emit_argument(struct wasm_machine *machine, unsigned position,
                                struct wasm_operand argument)
 {
@@ -126,6 +103,50 @@ static void wasm_emit_argument(struct wasm_machine *machine, unsigned position,
 	}
 }
 
+/* What a source is at a call that has `count` operands. */
+static struct wasm_operand wasm_operand_of(const struct wasm_machine *machine,
+                                           struct wasm_source source, size_t count)
+{
+	if (source.kind == WASM_FROM_PARAMETER)
+		return wasm_peek(&machine->stack, count - 1 - source.value);
+	if (source.kind == WASM_FROM_CONSTANT && source.value <= UINT32_MAX)
+		return (struct wasm_operand){ (uint32_t)source.value, OPERAND_NUMBER };
+	return WASM_UNKNOWN;
+}
+
+/* Spares most callees from being read: an adapter has a 64-bit value or a cleared word by it. */
+static bool wasm_may_be_invoke(const struct wasm_machine *machine, uint32_t function,
+                               struct wasm_signature signature)
+{
+	return machine->cleared || wasm_function_is_import(machine->binary, function) ||
+	       span_find_byte(signature.params, WASM_TYPE_I64) < signature.params.size ||
+	       span_uint(signature.results, 0, 1) == WASM_TYPE_I64;
+}
+
+/* If the call is an invoke, emits the arguments of its callee and puts that in `function`. */
+static bool wasm_emit_invoke(struct wasm_machine *machine, uint32_t *function, size_t count,
+                             struct reader after)
+{
+	struct wasm_source sources[WASM_FORWARDED_LIMIT];
+	struct wasm_invoke invoke;
+	uint32_t callee;
+
+	if (!wasm_invoke_find(machine->binary, *function, &invoke))
+		return false;
+	struct wasm_operand pointer = wasm_operand_of(machine, wasm_invoke_pointer(&invoke), count);
+
+	if (pointer.kind != OPERAND_NUMBER ||
+	    (!invoke.is_certain && !wasm_reads_cleared_word(machine, after)) ||
+	    !wasm_invoke_callee(machine->binary, &invoke, pointer.value, &callee))
+		return false;
+	unsigned known = wasm_invoke_arguments(machine->binary, &invoke, callee, sources);
+
+	for (unsigned i = 0; i < known && i < WASM_ARGUMENT_LIMIT; i++)
+		wasm_emit_argument(machine, i, wasm_operand_of(machine, sources[i], count));
+	*function = callee;
+	return true;
+}
+
 static void wasm_call(struct wasm_machine *machine, enum scan_kind kind, uint64_t index,
                       const struct reader *after)
 {
@@ -139,11 +160,10 @@ static void wasm_call(struct wasm_machine *machine, enum scan_kind kind, uint64_
 	}
 	size_t count = signature.params.size;
 
-	if (count && wasm_resolve_invoke(machine, function, wasm_peek(&machine->stack, count - 1),
-	                                 *after, &function))
-		count--;
-	for (unsigned i = 0; i < count && i < WASM_ARGUMENT_LIMIT; i++)
-		wasm_emit_argument(machine, i, wasm_peek(&machine->stack, count - 1 - i));
+	if (!wasm_may_be_invoke(machine, function, signature) ||
+	    !wasm_emit_invoke(machine, &function, count, *after))
+		for (unsigned i = 0; i < count && i < WASM_ARGUMENT_LIMIT; i++)
+			wasm_emit_argument(machine, i, wasm_peek(&machine->stack, count - 1 - i));
 	wasm_emit(machine, kind, function);
 	machine->cleared = 0;
 	wasm_drop(&machine->stack, signature.params.size);

@@ -7,6 +7,7 @@
 #include "code/strings.h"
 #include "code/trace.h"
 #include "code/wasm_instruction.h"
+#include "code/wasm_invoke.h"
 
 enum {
 	/* The resolver is called first, after the tests of one or two static words. */
@@ -191,6 +192,29 @@ static bool is_self_contained(const struct binary *binary, uint32_t function, un
 	return true;
 }
 
+/*
+ * A stub that asks the resolver keeps the answer in a static variable. So a WebAssembly stub that
+ * reads none, and calls an import among the functions that marshal its arguments, is linked.
+ */
+static bool calls_import_unresolved(const struct game *game, uint32_t method)
+{
+	struct scan scan = { 0 };
+	bool calls_import = false;
+	bool reads_static = false;
+	uint32_t import;
+
+	scan_stub(&scan, game, method);
+	for (size_t i = 0; i < scan.events.count; i++) {
+		const struct scan_event *event = &scan.events.items[i];
+
+		reads_static |= event->kind == SCAN_LOAD;
+		calls_import |= scan_is_call(event) &&
+		                wasm_import_behind(game->binary, (uint32_t)event->value, &import);
+	}
+	scan_deinit(&scan);
+	return calls_import && !reads_static;
+}
+
 bool stub_read_import(const struct game *game, uint32_t method, struct buffer *library,
                       struct buffer *entry)
 {
@@ -206,7 +230,8 @@ bool stub_read_import(const struct game *game, uint32_t method, struct buffer *l
 	} else {
 		if (!find_linked(game, method, &import.entry) &&
 		    !(game_is_wasm(game) &&
-		      is_self_contained(game->binary, stub.key, 0, &bytes_left)))
+		      (calls_import_unresolved(game, method) ||
+		       is_self_contained(game->binary, stub.key, 0, &bytes_left))))
 			return false;
 		buffer_text(library, "__Internal");
 	}

@@ -11,11 +11,8 @@ enum {
 
 enum {
 	WASM_RETURN = 0x0f,
-	WASM_GLOBAL_GET = 0x23,
 	WASM_GLOBAL_SET = 0x24,
-	WASM_LAST_CONST = 0x44,
 	WASM_I32_SUB = 0x6b,
-	WASM_I32_AND = 0x71,
 	WASM_I32_OR = 0x72,
 };
 

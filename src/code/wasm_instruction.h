@@ -28,13 +28,18 @@ enum wasm_opcode {
 	WASM_LOCAL_GET = 0x20,
 	WASM_LOCAL_SET = 0x21,
 	WASM_LOCAL_TEE = 0x22,
+	WASM_GLOBAL_GET = 0x23,
 	WASM_I32_LOAD = 0x28,
 	WASM_LAST_LOAD = 0x35,
 	WASM_I32_STORE = 0x36,
 	WASM_LAST_STORE = 0x3e,
 	WASM_I32_CONST = 0x41,
+	WASM_LAST_CONST = 0x44,
 	WASM_FIRST_NUMERIC = 0x45, /* these have no immediates, and one result */
 	WASM_I32_ADD = 0x6a,
+	WASM_I32_AND = 0x71,
+	WASM_I64_SHR_U = 0x88,
+	WASM_I32_WRAP_I64 = 0xa7,
 	WASM_LAST_NUMERIC = 0xc4,
 };
 
@@ -80,6 +85,9 @@ static inline bool wasm_closes_block(uint32_t opcode)
 {
 	return opcode == WASM_END || opcode == WASM_DELEGATE;
 }
+
+/* As a signature has it. */
+#define WASM_TYPE_I64 0x7e
 
 /* The block type of one that gives nothing. */
 #define WASM_NO_RESULT (-0x40)

@@ -142,8 +142,13 @@ static void write_runtime_call(struct code_notes *notes, struct buffer *out, siz
 	struct helper helper = helpers_find(game, pointer, scan->pic_base);
 	struct place place = { .entries = function_index_find(game, body_of_call(game, pointer).key,
 		                                              ROLE_COUNT - 1) };
+	struct owners owners;
 
-	if (place.entries.count) {
+	owners_of_call(game, pointer, scan->pic_base, &owners);
+	if (owners.may_be_runtime) {
+		code_notes_open(out, line);
+		buffer_text(out, "does nothing");
+	} else if (place.entries.count) {
 		code_notes_open(out, line);
 		place_text_write(out, notes->view, &place);
 	} else if (helper.name.size) {

@@ -148,6 +148,10 @@ TEST(stubs_are_followed)
 	static const char plt[] = "\x00\xc0\x8f\xe2"          /*  0  add ip, pc, #0 */
 				  "\x03\xca\x8c\xe2"          /*  4  add ip, ip, #0x3000 */
 				  "\x00\xf0\xbc\xe5";         /*  8  ldr pc, [ip, #0]! */
+	static const char long_plt[] = "\x00\xc2\x8f\xe2"     /*  0  add ip, pc, #0, 4 */
+				       "\x00\xc6\x8c\xe2"     /*  4  add ip, ip, #0, 12 */
+				       "\x03\xca\x8c\xe2"     /*  8  add ip, ip, #0x3000 */
+				       "\x00\xf0\xbc\xe5";    /*  c  ldr pc, [ip, #0]! */
 	static const char veneer[] = "\xf1\xc7\x00\xe3"       /*  0  movw ip, #0x7f1 */
 				     "\x00\xc0\x40\xe3"       /*  4  movt ip, #0 */
 				     "\x0f\xc0\x8c\xe0"       /*  8  add ip, ip, pc */
@@ -160,6 +164,7 @@ TEST(stubs_are_followed)
 				    "\x00\xf0\xfd\xbb";       /*  2  b.w far */
 
 	assert_int_equal(stub_target(CPU_ARM, BYTES(plt), false), 0x1800);
+	assert_int_equal(stub_target(CPU_ARM, BYTES(long_plt), false), 0x1800);
 	assert_int_equal(stub_target(CPU_ARM, BYTES(veneer), false), 0x1801);
 	assert_int_equal(stub_target(CPU_ARM, BYTES(thumb_veneer), true), 0x1800);
 	assert_int_equal(stub_target(CPU_ARM, BYTES(thunk), true), 0);

@@ -144,6 +144,11 @@ TEST(stubs_are_followed)
 				  "\x11\x06\x40\xf9"          /*  4  ldr x17, [x16, #8] */
 				  "\x10\x22\x00\x91"          /*  8  add x16, x16, #8 */
 				  "\x20\x02\x1f\xd6";         /*  c  br x17 */
+	static const char pac_plt[] = "\x10\x00\x00\xf0"      /*  0  adrp x16, got */
+				      "\x11\x06\x40\xf9"      /*  4  ldr x17, [x16, #8] */
+				      "\x10\x22\x00\x91"      /*  8  add x16, x16, #8 */
+				      "\x9f\x21\x03\xd5"      /*  c  autia1716 */
+				      "\x20\x02\x1f\xd6";     /* 10  br x17 */
 	static const char veneer[] = "\x10\x00\x00\x90"       /*  0  adrp x16, far */
 				     "\x10\x02\x20\x91"       /*  4  add x16, x16, :lo12:far */
 				     "\x00\x02\x1f\xd6";      /*  8  br x16 */
@@ -155,6 +160,7 @@ TEST(stubs_are_followed)
 				    "\xff\x01\x00\x14";       /*  4  b far */
 
 	assert_int_equal(stub_target(CPU_ARM64, BYTES(plt), false), 0x1800);
+	assert_int_equal(stub_target(CPU_ARM64, BYTES(pac_plt), false), 0x1800);
 	assert_int_equal(stub_target(CPU_ARM64, BYTES(veneer), false), 0x1800);
 	assert_int_equal(stub_target(CPU_ARM64, BYTES(signed_stub), false), 0x1800);
 	assert_int_equal(stub_target(CPU_ARM64, BYTES(thunk), false), 0);
