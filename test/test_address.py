@@ -2,8 +2,8 @@
 
 import pytest
 
-from fixture import build, declare, field, small_game
-from harness import Keys, keys, ls, mount, run
+from fixture import Instance, build, call, declare, field, method, small_game
+from harness import Keys, cat, keys, ls, mount, run
 
 SCRIPTS = "images/Assembly-CSharp.dll"
 DAMAGE = "Game.Player::TakeDamage(int, DamageKind)"
@@ -162,3 +162,24 @@ def test_a_pointer_that_signatures_number_apart_lists_every_candidate():
 def test_nothing_is_found_without_the_binary(sample):
     assert_absent(f"address/rva/{sample.address('Player::TakeDamage').rva:x}", sample.metadata_path)
     assert_absent("address/function/1", sample.metadata_path)
+
+
+def test_a_body_has_one_count_and_lists_each_entry_once():
+    built = build(small_game(
+        declare("public struct G.S", method("public void Idle()")),
+        declare("public class G.Box<T>", method("public void Open()")),
+        declare("public class G.A", method("public static void Use()", call("S::Idle"))),
+        instances=[Instance(f"Box<{each}>::Open", "S::Idle") for each in ("int", "long")]),
+        target="wasm")
+    code = built.code("S::Idle")
+    code.thunk.symbol = code.body.symbol  # the linker folded the thunk into its method
+    built.natives.functions = {each.symbol: each for each in built.natives.functions.values()
+                               if each is not code.thunk}
+    found = at(built, code.body)
+    assert [found["method"], *found.all("alias")] == [
+        "G.S::Idle()", "G.Box<int>::Open()", "G.Box<long>::Open()"]
+    assert keys(f"{SCRIPTS}/G.S/Idle.method", built)["shared"] == "2"
+    assert keys(f"{SCRIPTS}/G.A/Use.method", built).all("calls") == [
+        "G.S::Idle() (shared by 2 methods)", "G.Box<T>::Open() (shared by 2 methods)"]
+    assert f"function {found['function']}, shared 2\n" in cat(
+        "source/Assembly-CSharp.dll/G.S.cs", built)

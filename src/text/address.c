@@ -1,5 +1,6 @@
 #include "text/address.h"
 
+#include "base/hash.h"
 #include "base/sort.h"
 #include "binary/wasm.h"
 #include "text/lines.h"
@@ -47,11 +48,26 @@ static bool look_up_data(struct buffer *out, const struct view *view, uint64_t v
 	return look_up_slot(out, view, va, va % view->game->binary->pointer_size);
 }
 
+/* A method and its thunk may be one function, and a table may list an instance twice. */
+static bool is_new(struct map *seen, const struct buffer *name, const struct subject *subject)
+{
+	uint32_t *slot =
+		map_slot(seen, hash_combine(hash_bytes(buffer_since(name, 0)), subject->row));
+
+	if (slot && *slot != MAP_ABSENT)
+		return false;
+	if (slot)
+		*slot = 0;
+	return true;
+}
+
 /* The first entry names the function; each other method or type of the body is an alias. */
 static void write_place(struct buffer *out, const struct view *view, const struct place *place,
                         uint64_t distance)
 {
 	uint32_t last_type = NONE;
+	struct map seen = { 0 };
+	BUFFER_LOCAL(name, 256);
 
 	for (size_t i = 0; i < place->entries.count && !out->failed; i++) {
 		struct function_entry entry = function_entry_at(place->entries, i);
@@ -64,8 +80,12 @@ static void write_place(struct buffer *out, const struct view *view, const struc
 			continue;
 		last_type = is_type ? subject.row : NONE;
 		if (subject.row != NONE) {
+			name.size = 0;
+			place_text_write_name(&name, view, &subject);
+			if (!is_new(&seen, &name, &subject))
+				continue;
 			line_begin(out, i ? "alias" : member_kind_name(subject.kind));
-			place_text_write_name(out, view, &subject);
+			buffer_span(out, buffer_since(&name, 0));
 			line_end(out);
 		}
 		if (!i)
@@ -83,6 +103,8 @@ static void write_place(struct buffer *out, const struct view *view, const struc
 		if (game_is_wasm(view->game))
 			line_uint(out, "function", place->function.key);
 	}
+	out->failed |= name.failed;
+	map_deinit(&seen);
 }
 
 static bool look_up_native(struct buffer *out, const struct view *view, uint64_t va)

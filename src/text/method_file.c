@@ -1,4 +1,4 @@
-#include "game/function_index.h"
+#include "code/owners.h"
 #include "text/burst_text.h"
 #include "text/hierarchy_lines.h"
 #include "text/interop.h"
@@ -30,7 +30,7 @@ static void write_place(struct buffer *out, const struct view *view, struct func
 	}
 	if (function.thumb)
 		line_text(out, "thumb", "true");
-	size_t sharing = function_index_find(game, function.key, ROLE_INSTANCE).count;
+	uint32_t sharing = owners_find(game, function.key).count;
 	if (sharing > 1)
 		line_uint(out, "shared", sharing);
 }

@@ -1,5 +1,6 @@
 #include "text/source_writer.h"
 
+#include "code/owners.h"
 #include "text/attribute_text.h"
 
 static const char *indentation(const struct source *source)
@@ -93,6 +94,12 @@ static void comment_on_function(struct source *source, struct function function)
 	} else if (function.key != NONE) {
 		source_comment(source, "function ");
 		buffer_uint(source->out, function.key);
+	}
+	uint32_t sharing = owners_find(game, function.key).count;
+
+	if (sharing > 1) {
+		source_comment(source, "shared ");
+		buffer_uint(source->out, sharing);
 	}
 }
 
