@@ -85,13 +85,27 @@ def test_every_slot_and_context_entry_has_its_place(sample):
 @pytest.mark.parametrize("version, target, statics, vtable", [
     ("22", "elf-x86_64", 0x98, 0x108), ("24.1", "elf-arm", 0x5C, 0xC0),
     ("27.1", "elf-x86_64", 0xB8, 0x138), ("27.1", "elf-arm", 0x5C, 0xBC),
-    ("31.1", "elf-x86_64", 0xB8, 0x138), ("31.1", "elf-arm", 0x5C, 0xC0)])
+    ("31.1", "elf-x86_64", 0xB8, 0x138), ("31.1", "elf-arm", 0x5C, 0xC0),
+    ("39", "elf-x86_64", 0xB8, 0x138),
+    ("107.0", "elf-x86_64", 0xA0, 0x138), ("107.0", "elf-arm", 0x50, 0xC0),
+    ("108", "elf-x86_64", 0x98, 0x130), ("108", "elf-arm", 0x4C, 0xC0)])
 def test_the_class_record_is_that_of_the_release(version, target, statics, vtable):
     built = build(version=version, target=target)
     compile_header(built, header_of(built) + f"""
         static_assert(offsetof(Game_Player_c, static_fields) == {statics}, "");
         static_assert(offsetof(Game_Player_c, vtable) == {vtable}, "");
         static_assert(offsetof(Game_Point_array, m_Items) == 4 * sizeof(void*), "");""")
+
+
+@pytest.mark.parametrize("version, target, size, count", [
+    ("107.0", "elf-x86_64", 0xF8, 0x124), ("107.0", "elf-arm", 0x80, 0xAC),
+    ("108", "elf-x86_64", 0xF0, 0x11C), ("108", "elf-arm", 0x80, 0xAC)])
+def test_the_newest_class_records_have_the_measured_offsets(version, target, size, count):
+    built = build(version=version, target=target)
+    compile_header(built, header_of(built.metadata_path, built.binary_path) + f"""
+        static_assert(offsetof(Il2CppClass, _1.fields) == 16 * sizeof(void*), "");
+        static_assert(offsetof(Il2CppClass, _2.instance_size) == {size}, "");
+        static_assert(offsetof(Il2CppClass, _2.field_count) == {count}, "");""")
 
 
 def test_metadata_alone_gives_the_runtime_structures(sample):

@@ -62,3 +62,17 @@ def test_reserved_and_repeated_names_become_distinct_identifiers(target):
         f"Il2CppObject* {name};" for name in names.values()]
     assert header_struct("A_B_1_Fields", header) == ["int32_t second;"]
     compile_header(built, header + declarations(script(built)))
+
+
+def test_neither_header_has_a_name_that_ghidra_reserves():
+    names = {"_offset": ("_offset_", "_offset_"), "offset": ("offset", "offset"),
+             "_segment": ("_segment_", "_segment_"), "huge": ("huge_", "huge_"),
+             "const": ("_const_", "_const_"), "_signed": ("_signed_", "_signed_"),
+             "volatile": ("_volatile_0", "_volatile_0"), "inline": ("___inline_0", "minline"),
+             "_extension": ("_extension_0", "_extension_0"), "_far": ("_far_", "_far_"),
+             "__packed": ("___packed", "m__packed")}
+    built = build(small_game(Type("Odd", members=[Field(name, "object") for name in names])))
+    assert header_struct("Odd_Fields", cat("export/il2cpp.h", built)) == [
+        f"Il2CppObject* {name};" for name, _ in names.values()]
+    assert re.findall(r"\*(\w+); /", cat("export/types.h", built).split("struct Odd {")[1])[
+        :len(names)] == [name for _, name in names.values()]

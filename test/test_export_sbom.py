@@ -2,8 +2,10 @@
 
 import json
 
+import pytest
+
 from awkward import plain_and_named
-from fixture import Assembly, build, small_game
+from fixture import Assembly, build, declare, method, small_game
 from harness import cat, keys
 
 
@@ -63,3 +65,22 @@ def test_repeated_names_and_references_stay_unique():
 def test_a_name_stays_a_string():
     name = 'a", "b": "\\\n\x1b*/'
     assert sbom(plain_and_named(name)[1])[0][f"assembly:{name}"]["name"] == name
+
+
+def test_the_engine_is_listed_where_the_build_names_its_release(sample):
+    engine = sbom(sample)[0]["engine:Unity"]
+    assert (engine["type"], engine["name"], engine["version"]) == (
+        "framework", "Unity", "2022.3.62f1")
+
+
+@pytest.mark.parametrize("target, scope", [("elf-x86_64", None), ("wasm", "excluded")])
+def test_a_library_is_listed_once_and_as_only_named(target, scope):
+    names = ["kernel32.dll", "Kernel32.DLL", "kernel32", "libc"]
+    components, needs = sbom(build(small_game(declare("public class Game.Door", *(
+        method(f"public static void Call{at}()", imports=(name, "entry"))
+        for at, name in enumerate(names)))), target=target))
+    native = ["native:kernel32.dll", "native:libc"]
+    assert [ref for ref in components if ref.startswith("native:")] == native
+    assert needs["assembly:Assembly-CSharp"][-2:] == native
+    assert components["native:libc"].get("scope") == scope
+    assert components["native:libc"]["description"].startswith("Only named by a P/Invoke.")

@@ -15,7 +15,8 @@ from harness import TIMEOUT, cat, cat_bytes, keys, lines
 
 METHOD, NAME = "Player::TakeDamage", "Game.Player.TakeDamage"
 COMMAND = re.compile(r"f (sym|obj)\.[\w.]+ \d+ @ 0x\w+|af sym\.[\w.]+ @ 0x\w+|ahb (16|32) @ 0x\w+|"
-                     r"CCu base64:[\w+/=]+ @ 0x\w+|fs (il2cpp|\*)|#[\w ,]+", re.A)
+                     r"CCu base64:[\w+/=]+ @ 0x\w+|fs (il2cpp|\*)|#[\w ,]+|"
+                     r"fa sym\.[\w.]+ (?P<at>0x\w+) @ (?P=at)", re.A)
 AWKWARD = "a\"b'c*/d;e`f!g|h$i@j\nk>l~m#n\\ \x1b\u202e"
 PLAYER = """#include <dlfcn.h>
 #include <stdlib.h>
@@ -149,8 +150,10 @@ def test_equal_and_long_names_are_numbered_across_chunks(tmp_path):
             "string._.2"} <= set(found)
     assert sum(name.startswith("Long.xxx") and len(name) <= 402 for name in found) == 2
     assert tool("nm", "-S", "-p", elf_file(tmp_path, built)) == cat("export/symbols.txt", built)
-    flags = re.findall(r"^f (\S+)", script(built), re.M)
+    flags = re.findall(r"^fa? (\S+)", script(built), re.M)
     assert len(set(flags)) == len(found)
+    places = re.findall(r"^f .* @ (\w+)", script(built), re.M)
+    assert len(set(places)) == len(places) == len(found) - 1099  # rizin takes one `f` at each
 
 
 def test_the_script_has_flags_comments_and_functions():

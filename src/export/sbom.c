@@ -7,6 +7,7 @@
 #include "code/stubs.h"
 #include "config.h"
 #include "export/export.h"
+#include "game/function.h"
 #include "metadata/flags.h"
 #include "text/files.h"
 
@@ -73,12 +74,21 @@ static uint32_t assembly_of(const struct sbom *sbom, uint32_t image)
 	return assembly < sbom->assembly_count ? assembly : NONE;
 }
 
+/* To Windows, "kernel32" and "Kernel32.DLL" are one library. */
+static struct span without_extension(struct span name)
+{
+	struct span extension = span_of(".dll");
+	struct span stem = span_first(name, name.size - MINIMUM(name.size, extension.size));
+
+	return span_equal_ignoring_case(span_from(name, stem.size), extension) ? stem : name;
+}
+
 static void add_library(struct sbom *sbom, struct map *known, struct span name, uint32_t user)
 {
 	BUFFER_LOCAL(written, 128);
 
-	escape_json(&written, name);
-	uint32_t *row = map_slot(known, hash_bytes(buffer_since(&written, 0)));
+	escape_json(&written, without_extension(name));
+	uint32_t *row = map_slot(known, hash_bytes_ignoring_case(buffer_since(&written, 0)));
 	if (row && *row == MAP_ABSENT) {
 		name.data = (const uint8_t *)arena_copy(&sbom->library_names, name);
 		if (!name.data ||
@@ -152,6 +162,35 @@ static void write_assembly_properties(const struct sbom *sbom, uint32_t row)
 	write_property(sbom->out, "public-key-token", buffer_since(&token, 0), false);
 }
 
+/* A P/Invoke shows only that a library is named: the class library names those of every system. */
+static void write_library_standing(const struct sbom *sbom)
+{
+	if (game_is_wasm(sbom->game))
+		buffer_text(sbom->out,
+		            ",\n      \"description\": \"Only named by a P/Invoke. "
+		            "A web build cannot load it.\",\n      \"scope\": \"excluded\"");
+	else
+		buffer_text(sbom->out, ",\n      \"description\": \"Only named by a P/Invoke. "
+		                       "The game may not ship or load it.\"");
+}
+
+static void write_engine(const struct sbom *sbom)
+{
+	const char *release = sbom->game->inputs ? inputs_unity_release(sbom->game->inputs) : NULL;
+	struct buffer *out = sbom->out;
+
+	if (!release)
+		return;
+	buffer_text(out, sbom->components.count ? ",\n" : "\n");
+	buffer_text(out, "    {\n      \"type\": \"framework\",\n"
+	                 "      \"bom-ref\": \"engine:Unity\",\n"
+	                 "      \"name\": \"Unity\",\n      \"version\": ");
+	escape_json(out, span_of(release));
+	buffer_text(out, ",\n      \"properties\": [");
+	write_property(out, "kind", span_of("engine"), true);
+	buffer_text(out, "\n      ]\n    }");
+}
+
 static void write_component(const struct sbom *sbom, uint32_t row)
 {
 	bool is_assembly = row < sbom->assembly_count;
@@ -166,6 +205,8 @@ static void write_component(const struct sbom *sbom, uint32_t row)
 		buffer_text(out, ",\n      \"version\": \"");
 		assembly_write_version(out, sbom->game->metadata, row);
 		buffer_char(out, '"');
+	} else {
+		write_library_standing(sbom);
 	}
 	buffer_text(out, ",\n      \"properties\": [");
 	write_property(out, "kind", span_of(is_assembly ? "assembly" : "native"), true);
@@ -212,6 +253,7 @@ static void write_sbom(const struct sbom *sbom)
 	                       "  \"components\": [");
 	for (uint32_t row = 0; row < sbom->components.count; row++)
 		write_component(sbom, row);
+	write_engine(sbom);
 	buffer_text(sbom->out, "\n  ],\n  \"dependencies\": [");
 	/* The oldest metadata lists no references, and an empty list would say there are none. */
 	if (metadata_has(sbom->game->metadata, COL_ASSEMBLY_REFERENCE_START))

@@ -17,20 +17,22 @@ static const struct {
 	  "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t "
 	  "char16_t char32_t class co_await co_return co_yield compl concept const const_cast "
 	  "consteval constexpr constinit continue decltype default delete do double dynamic_cast "
-	  "else enum explicit export extern false float for friend goto if int long mutable "
+	  "else enum explicit export extern false float for friend goto if inline int long mutable "
 	  "namespace new noexcept not not_eq nullptr operator or or_eq private protected public "
 	  "register reinterpret_cast requires restrict return short signed sizeof static "
 	  "static_assert static_cast struct switch template this thread_local throw true try "
 	  "typedef typeid typename typeof union unsigned using virtual void volatile wchar_t while "
-	  "xor xor_eq _Alignas _Alignof _Atomic _Bool _Complex _Generic _Noreturn _Pragma " },
+	  "xor xor_eq _Alignas _Alignof _Atomic _Bool _Complex _Generic _Noreturn _Pragma "
+	  "_Static_assert _Thread_local " },
 	/* Compilers and disassemblers */
 	{ PREFIXED,
 	  "_ _alignof _asm _cdecl _cs _declspec _ds _fastcall _inline _int8 _int16 _int32 _int64 "
 	  "_stdcall _thiscall _uuidof __alignof __asm __cdecl __const __cplusplus __declspec "
 	  "__except __fastcall __finally __inline __int8 __int16 __int32 __int64 __int128 "
 	  "__interface __leave __null __restrict __stdcall __super __thiscall __thread __try "
+	  "__packed __ptr32 __ptr64 __readableTo __unaligned __w64 "
 	  "__typeof __uuidof __volatile flat interrupt i386 linux unix NULL SIZE_MAX _WIN32 _WIN64 " },
-	{ SURROUNDED, "far inline near " },
+	{ SURROUNDED, "far near " },
 	/* The header itself, and the member that its converters add */
 	{ PREFIXED, "klass monitor super Il2CppObject MethodInfo size_t intptr_t uintptr_t int8_t "
 	            "int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t " },
@@ -107,6 +109,47 @@ static bool could_be_a_macro(struct span name)
 	       (span_ends_with(name, "_MAX") || span_ends_with(name, "_MIN"));
 }
 
+/*
+ * Ghidra's C grammar reads these words as keywords after any number of underscores, so one more in
+ * front does not help. Returns what to append to such a name, or NULL for any other.
+ */
+static const char *ghidra_suffix(struct span name)
+{
+	static const struct {
+		const char *word;
+		bool needs_leading;
+		bool takes_trailing;
+	} keywords[] = {
+		{ "asm", false, true },         { "attribute", true, true },
+		{ "based", true, false },       { "cdecl", true, false },
+		{ "const", false, false },      { "extension", true, true },
+		{ "far", false, false },        { "fastcall", true, false },
+		{ "forceinline", false, true }, { "huge", false, false },
+		{ "inline", false, true },      { "near", false, false },
+		{ "offset", true, false },      { "pascal", true, false },
+		{ "pragma", true, false },      { "restrict", true, false },
+		{ "segment", true, false },     { "segname", true, false },
+		{ "signed", false, false },     { "stdcall", true, false },
+		{ "volatile", false, true },
+	};
+	struct span word = name;
+
+	while (span_starts_with(word, "_"))
+		word = span_from(word, 1);
+	bool has_leading = word.size < name.size;
+	bool has_trailing = span_ends_with(word, "_");
+
+	while (span_ends_with(word, "_"))
+		word.size--;
+	for (size_t i = 0; word.size && i < ARRAY_SIZE(keywords); i++)
+		if (word.data[0] == (uint8_t)keywords[i].word[0] &&
+		    span_is(word, keywords[i].word) &&
+		    (has_leading || !keywords[i].needs_leading) &&
+		    (!has_trailing || keywords[i].takes_trailing))
+			return keywords[i].takes_trailing ? "_0" : "_";
+	return NULL;
+}
+
 static void insert(struct buffer *out, size_t at, struct span text)
 {
 	size_t moved = out->size - at;
@@ -123,16 +166,25 @@ static uint64_t write_legal(struct buffer *out, const struct c_names *names, str
 {
 	size_t start = out->size;
 
-	for (quoting_write_identifier(out, name);; insert(out, start, span_of("_"))) {
+	for (quoting_write_identifier(out, name);;) {
 		name = buffer_since(out, start);
 		uint64_t hash = hash_bytes(name);
-		uint32_t treatment = map_get(names->reserved, hash);
-		if (!name.size || out->failed ||
-		    (treatment == MAP_ABSENT && !ascii_is_digit(name.data[0]) &&
-		     !could_be_a_macro(name)))
+
+		if (!name.size || out->failed)
 			return hash;
-		if (treatment == SURROUNDED)
-			buffer_char(out, '_');
+		uint32_t treatment = map_get(names->reserved, hash);
+		const char *suffix = ghidra_suffix(name);
+
+		if (treatment != MAP_ABSENT || ascii_is_digit(name.data[0]) ||
+		    could_be_a_macro(name)) {
+			if (treatment == SURROUNDED)
+				buffer_char(out, '_');
+			insert(out, start, span_of("_"));
+		} else if (suffix) {
+			buffer_text(out, suffix);
+		} else {
+			return hash;
+		}
 	}
 }
 

@@ -4,6 +4,10 @@
 #define R(year, minor, patch) ((year)*10000U + (minor)*100U + (patch))
 #define R_TYPES_INLINE R(2018, 1, 0)
 #define R_UNCHECKED R(6000, 4, 0)
+/* Events, properties and nested types move behind the hierarchy. */
+#define R_RARE_LAST R(6000, 5, 0)
+/* The interfaces and their offsets become one array. */
+#define R_INTERFACES_JOINED R(6000, 6, 0)
 
 /* Members of one type that follow each other, in the releases from `since` and before `until`. */
 struct members {
@@ -41,16 +45,22 @@ static const struct members class_start[] = {
 	SINCE(R(2020, 2, 0), "void*", "typeMetadataHandle"),
 	SINCE(R(5, 6, 0), "void*", "interopData"),
 	SINCE(R(2018, 1, 0), "Il2CppClass*", "klass"),
-	ALWAYS("void*", "fields events properties methods"),
-	ALWAYS("Il2CppClass**", "nestedTypes implementedInterfaces"),
+	ALWAYS("void*", "fields"),
+	BEFORE(R_RARE_LAST, "void*", "events properties"),
+	ALWAYS("void*", "methods"),
+	BEFORE(R_RARE_LAST, "Il2CppClass**", "nestedTypes"),
+	BEFORE(R_INTERFACES_JOINED, "Il2CppClass**", "implementedInterfaces"),
 	BEFORE(R(5, 3, 6), "const MethodInfo**", "vtable"),
 	{ "VirtualInvokeData*", "vtable", R(5, 3, 6), R(5, 5, 0) },
-	ALWAYS("Il2CppRuntimeInterfaceOffsetPair*", "interfaceOffsets"),
+	BEFORE(R_INTERFACES_JOINED, "Il2CppRuntimeInterfaceOffsetPair*", "interfaceOffsets"),
+	SINCE(R_INTERFACES_JOINED, "void*", "interfaces"),
 	END,
 };
 
 static const struct members class_middle[] = {
 	ALWAYS("Il2CppClass**", "typeHierarchy"),
+	SINCE(R_RARE_LAST, "void*", "events properties"),
+	SINCE(R_RARE_LAST, "Il2CppClass**", "nestedTypes"),
 	SINCE(R(2019, 1, 0), "void*", "unity_user_data"),
 	{ "uint32_t", "initializationExceptionGCHandle", R(2018, 2, 0), R(2023, 1, 0) },
 	SINCE(R(2023, 1, 0), "void*", "initializationExceptionGCHandle"),
@@ -149,6 +159,7 @@ static const struct {
 	{ V(24.1), R(2018, 4, 0) },  { V(24.2), R(2019, 4, 0) }, { V(27.0), R(2020, 3, 0) },
 	{ V(29.0), R(2021, 3, 0) },  { V(29.1), R(2022, 3, 0) }, { V(31.0), R(2021, 3, 40) },
 	{ V(31.1), R(2022, 3, 33) }, { V(35), R(6000, 3, 0) },   { V(104), R(6000, 5, 0) },
+	{ V(106.1), R(6000, 6, 0) },
 };
 
 /* Of text such as "2021.3.4f1"; 0 if it is not that. */
@@ -278,8 +289,9 @@ static bool has_wide_lengths(struct runtime runtime)
 void runtime_write(struct buffer *out, struct runtime runtime)
 {
 	if (runtime.release >= R_UNCHECKED)
-		buffer_text(out, "// Il2CppClass and MethodInfo are those of Unity 2023.1, and may "
-		                 "differ in this release.\n");
+		buffer_text(out,
+		            "// Il2CppClass and MethodInfo were not checked against the headers "
+		            "of this Unity release.\n");
 	buffer_printf(out,
 	              "typedef void(*Il2CppMethodPointer)();\n"
 	              "typedef %s il2cpp_array_size_t;\n"

@@ -78,12 +78,18 @@ static void write_flag(struct buffer *out, const struct view *view, const struct
 	/* Neither tool gives addresses to a module's linear memory, where the slots are. */
 	if (symbol->role == SYMBOL_SLOT && game_is_wasm(view->game))
 		return;
+	/* rizin's `f` refuses a second flag at one address, and so does radare2's `f+`. */
+	if (symbol->is_alias) {
+		begin_command(out, view, at, "fa");
+		buffer_char(out, ' ');
+		buffer_hex(out, extent.address);
+		end_command(out, extent.address);
+		return;
+	}
 	begin_command(out, view, at, "f");
 	buffer_char(out, ' ');
 	buffer_uint(out, extent.size);
 	end_command(out, extent.address);
-	if (symbol->is_alias)
-		return;
 	write_comment(out, view, symbol, extent.address);
 	if (symbol->role != SYMBOL_SLOT && view->game->binary->cpu == CPU_ARM) {
 		buffer_text(out, symbol->thumb ? "ahb 16" : "ahb 32");

@@ -87,7 +87,7 @@ static bool is_reserved(struct span name)
 	/* c_names puts `_` before a keyword, which would make one of Microsoft's. */
 	if (!span_starts_with(name, "_"))
 		return span_is(name, "asm") || span_is(name, "alignof") || span_is(name, "try") ||
-		       span_is(name, "restrict");
+		       span_is(name, "restrict") || span_is(name, "inline");
 	if (second == '_' || (second >= 'A' && second <= 'Z'))
 		return true;
 	BUFFER_LOCAL(word, LIMIT_PLAIN_NAME_SIZE + 2);
