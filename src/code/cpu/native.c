@@ -187,7 +187,8 @@ ir_ref native_literal(struct native *n, uint64_t address, unsigned size)
 
 static native_step *step_for(const struct binary *binary, bool thumb)
 {
-	(void)binary;
+	if (binary->cpu == CPU_ARM64)
+		return arm64_step;
 	(void)thumb;
 	return NULL;
 }
