@@ -6,7 +6,7 @@
 #include <poll.h>
 
 enum {
-	KERNEL_READ_LIMIT = 128 << 10,
+	KERNEL_READ_LIMIT = 256 << 10,
 	/* The kernel hands over no request unless there is room for the longest possible write. */
 	KERNEL_REQUEST_LIMIT = KERNEL_READ_LIMIT + 4096,
 };
