@@ -4,6 +4,7 @@ interpreted_tests = [
 ]
 # These have the harness too, which compares the interpreter with Unicorn.
 emulated_tests = [
+  'arm64',
 ]
 
 unicorn = dependency('unicorn', version: '>= 2', required: false)
