@@ -9,6 +9,7 @@ struct emitter {
 	const struct binary *binary;
 	const struct lift_advice *advice; /* may be NULL */
 	uint32_t site;
+	bool met_unknown; /* set by IR_UNKNOWN and IR_EFFECT */
 };
 
 /* Makes room for one more operation. False, with `is_cut` set, if there is none. */
@@ -18,11 +19,15 @@ static inline ir_ref emit(struct emitter *e, enum ir_code code, unsigned size, u
                           ir_ref a, ir_ref b, uint64_t number)
 {
 	struct lifted *out = e->out;
+	size_t position = out->ops.count;
 
-	if (out->ops.count == out->ops.capacity && !emit_grow(e))
+	if (position == out->ops.capacity && !emit_grow(e))
 		return 0;
-	struct ir_op *op = &out->ops.items[out->ops.count];
+	struct ir_op *op = &out->ops.items[position];
 
+	if (code == IR_UNKNOWN || code == IR_EFFECT)
+		e->met_unknown = true;
+	out->ops.count = position + 1;
 	op->code = (uint8_t)code;
 	op->size = (uint8_t)size;
 	op->detail = (uint8_t)detail;
@@ -30,7 +35,7 @@ static inline ir_ref emit(struct emitter *e, enum ir_code code, unsigned size, u
 	op->a = a;
 	op->b = b;
 	op->number = number;
-	return (ir_ref)out->ops.count++;
+	return (ir_ref)position;
 }
 
 static inline unsigned emit_size_of(const struct emitter *e, ir_ref value)

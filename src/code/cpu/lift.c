@@ -35,7 +35,7 @@ void lift_function(struct lifted *lifted, const struct binary *binary, struct li
 		[CPU_ARM] = ARM32_REGISTER_COUNT, [CPU_ARM64] = ARM64_REGISTER_COUNT,
 		[CPU_WASM] = WASM_LOCALS,
 	};
-	struct emitter e = { lifted, binary, advice, 0 };
+	struct emitter e = { .out = lifted, .binary = binary, .advice = advice };
 
 	lifted->ops.count = lifted->labels.count = lifted->lists.count = lifted->data.count = 0;
 	lifted->marks.count = lifted->work.count = lifted->operands.count = 0;

@@ -208,14 +208,6 @@ static bool goes_on(const struct lifted *out, size_t first_op, size_t first_labe
 	return false;
 }
 
-static bool has_unknown(const struct lifted *out, size_t first_op)
-{
-	for (size_t i = first_op; i < out->ops.count; i++)
-		if (out->ops.items[i].code == IR_UNKNOWN || out->ops.items[i].code == IR_EFFECT)
-			return true;
-	return false;
-}
-
 static bool is_lifted(const struct native *n, uint64_t offset)
 {
 	uint32_t mark = *mark_at(n, offset);
@@ -249,6 +241,7 @@ static void walk_run(struct native *n, native_step *step, uint64_t offset)
 			n->e.site = (uint32_t)offset;
 		n->address = body.start + offset;
 		n->code = span_from(body.bytes, offset);
+		n->e.met_unknown = false;
 		unsigned length = step(n);
 
 		if (!length)
@@ -256,7 +249,7 @@ static void walk_run(struct native *n, native_step *step, uint64_t offset)
 		offset += length;
 		if (!n->walk->depth) {
 			out->instruction_count++;
-			out->unknown_count += has_unknown(out, first_op);
+			out->unknown_count += n->e.met_unknown;
 			out->reached = MAXIMUM(out->reached, offset);
 		}
 		if (!goes_on(out, first_op, first_label))
