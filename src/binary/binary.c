@@ -40,6 +40,8 @@ bool binary_open(struct span file, const struct binary_options *options, struct 
 		if (!binary)
 			return error_no_memory(err);
 		if (!drivers[format]->open(binary, options ? options : &defaults, err)) {
+			if (err->kind == ERROR_DAMAGED)
+				binary_explain_obstacle(binary, err);
 			binary_close(binary);
 			return false;
 		}

@@ -23,13 +23,23 @@ struct binary_driver {
 
 extern const struct binary_driver elf_driver, pe_driver, macho_driver, nso_driver, wasm_driver;
 
+/* Something about a sound file that keeps the game's tables out of reach. */
+struct binary_obstacle {
+	enum error_kind kind;
+	const char *text;
+};
+
+extern const struct binary_obstacle obstacle_symbols_file;
+
 struct binary_details {
 	const struct binary_driver *driver;
 	struct span file;
 	void *state;
 	VECTOR(struct pages) pages; /* relocated, unpacked or assembled segments */
 	struct function_table functions;
-	const char *packing_sign; /* what the headers gave away */
+	/* What the headers gave away. It explains a failure, and causes none. */
+	const char *packing_sign;
+	const struct binary_obstacle *obstacle;
 };
 
 /* Zeroed memory that lives as long as the binary; NULL when memory runs out. */

@@ -12,6 +12,8 @@
 enum {
 	PAGE = 4096,
 	NOTES_READ = 4096, /* bytes of one note segment */
+	FIRST_SONY_TYPE = 0xfe00,
+	LAST_SONY_TYPE = 0xfe18,
 };
 
 struct elf {
@@ -19,6 +21,11 @@ struct elf {
 	struct elf_dynamic dynamic;
 	struct elf_symbols symbols; /* .symtab */
 	uint64_t origin;            /* the linked address of the file's first byte */
+};
+
+static const struct binary_obstacle unread_relocations = {
+	ERROR_NO_GAME,
+	"it has CREL or signed RELR relocations, which are not read; use a dump of the running game",
 };
 
 static bool map_programs(struct binary *binary, const struct section_range *sections,
@@ -101,6 +108,8 @@ static bool load(struct binary *binary, struct error *err)
 		bias = lowest / PAGE * PAGE - elf->origin;
 	if (program.size && !elf_dynamic_is_plausible(table, binary->pointer_size))
 		binary->details->packing_sign = "its dynamic table is wiped or scrambled";
+	if (!binary->details->obstacle && elf_dynamic_has_unread_table(table, binary->pointer_size))
+		binary->details->obstacle = &unread_relocations;
 	return elf_dynamic_read(binary, table, bias, &elf->dynamic, err);
 }
 
@@ -191,12 +200,47 @@ static bool read_sections(struct binary *binary, struct elf *elf)
 	return binary->details->functions.count || eh_frame_list(binary, frames.va, frames.size);
 }
 
+/* Splitting off the symbols keeps every section's header, and empties those that are loaded. */
+static bool is_symbols_file(const struct elf_headers *headers)
+{
+	bool has_symbols = false, lost_code = false;
+
+	for (size_t i = 0; i < headers->section_count; i++) {
+		struct elf_section section = elf_headers_section(headers, i);
+
+		if (section.type == SHT_PROGBITS && (section.flags & SHF_ALLOC))
+			return false;
+		lost_code |= (section.flags & SHF_EXECINSTR) != 0;
+		has_symbols |= section.type == SHT_SYMTAB || section.type == SHT_PROGBITS;
+	}
+	return has_symbols && lost_code;
+}
+
+static const struct binary_obstacle *find_obstacle(const struct elf_headers *headers)
+{
+	static const struct binary_obstacle playstation = {
+		ERROR_NO_GAME,
+		"a PlayStation module, whose relocations are in a format of Sony's that is not read",
+	};
+	static const struct binary_obstacle other_cpu = {
+		ERROR_NO_GAME,
+		"built for a CPU other than ARM and x86, whose relocations are not read",
+	};
+
+	if (is_symbols_file(headers))
+		return &obstacle_symbols_file;
+	if (headers->type >= FIRST_SONY_TYPE && headers->type <= LAST_SONY_TYPE)
+		return &playstation;
+	return headers->cpu == CPU_OTHER ? &other_cpu : NULL;
+}
+
 static bool elf_open(struct binary *binary, const struct binary_options *options, struct error *err)
 {
 	struct elf *elf = binary->details->state;
 
 	if (!elf_headers_read(binary->details->file, &elf->headers, err))
 		return false;
+	binary->details->obstacle = find_obstacle(&elf->headers);
 	struct elf_program first = elf_headers_find_program(&elf->headers, PT_LOAD);
 	elf->origin = first.va - first.offset;
 	binary->cpu = elf->headers.cpu;

@@ -9,12 +9,14 @@
 enum {
 	TAG_RELR_SIZE = 35,
 	TAG_RELR = 36,
+	TAG_CREL = 0x40000026,
 	TAG_PACKED_REL = 0x6000000f,
 	TAG_PACKED_REL_SIZE = 0x60000010,
 	TAG_PACKED_RELA = 0x60000011,
 	TAG_PACKED_RELA_SIZE = 0x60000012,
 	TAG_ANDROID_RELR = 0x6fffe000,
 	TAG_ANDROID_RELR_SIZE = 0x6fffe001,
+	TAG_SIGNED_RELR = 0x70000012,
 };
 
 static const struct {
@@ -54,6 +56,12 @@ bool elf_dynamic_is_plausible(struct span table, unsigned pointer_size)
 	return tag_value(table, pointer_size, DT_SYMTAB) &&
 	       tag_value(table, pointer_size, DT_STRTAB) &&
 	       tag_value(table, pointer_size, DT_SYMENT) == symbol_size(pointer_size);
+}
+
+bool elf_dynamic_has_unread_table(struct span table, unsigned pointer_size)
+{
+	return tag_value(table, pointer_size, TAG_CREL) ||
+	       tag_value(table, pointer_size, TAG_SIGNED_RELR);
 }
 
 uint64_t elf_dynamic_lowest_address(struct span table, unsigned pointer_size)

@@ -46,3 +46,6 @@ struct span elf_symbols_import(const struct elf_symbols *symbols, unsigned point
 /* Visits those among the first `count` that are defined. False if `visit` stopped the walk. */
 bool elf_symbols_each(const struct binary *binary, const struct elf_symbols *symbols, size_t count,
                       symbol_visitor *visit, void *context);
+
+/* Whether it lists relocations in an encoding that is not read. */
+bool elf_dynamic_has_unread_table(struct span table, unsigned pointer_size);

@@ -46,9 +46,12 @@ bool elf_headers_read(struct span file, struct elf_headers *ret, struct error *e
 		return binary_cut_short(err, "the ELF header");
 	if (span_uint(file, EI_DATA, 1) == ELFDATA2MSB)
 		return error_set(err, ERROR_NO_GAME, "big-endian ELF files are not supported");
-	if (ret->type == ET_REL || ret->type == ET_CORE)
-		return error_set(err, ERROR_NO_GAME, "an ELF %s file, not a game's binary",
-		                 ret->type == ET_REL ? "object" : "core");
+	if (ret->type == ET_REL)
+		return error_set(err, ERROR_NO_GAME, "an ELF object file, not a game's binary");
+	if (ret->type == ET_CORE)
+		return error_set(err, ERROR_NO_GAME,
+		                 "an ELF core file, not a game's binary; dump the library's own "
+		                 "address range");
 	if ((class != ELFCLASS32 && class != ELFCLASS64) ||
 	    stated_program_size != program_size(ret))
 		return error_set(err, ERROR_DAMAGED, "the ELF header is damaged");

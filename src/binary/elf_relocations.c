@@ -198,6 +198,16 @@ static bool apply_one(void *context, const struct relocation *relocation)
 	return true;
 }
 
+static bool refuse_packed(struct span table, struct error *err)
+{
+	if (span_starts_with(table, "AP") && !span_starts_with(table, "APS2"))
+		return error_set(
+			err, ERROR_NO_GAME,
+			"its relocations are in an Android encoding other than APS2, which is "
+			"not read");
+	return error_set(err, ERROR_DAMAGED, "the packed relocations are damaged");
+}
+
 bool elf_relocations_apply(struct binary *binary, const struct elf_dynamic *dynamic,
                            struct error *err)
 {
@@ -207,7 +217,7 @@ bool elf_relocations_apply(struct binary *binary, const struct elf_dynamic *dyna
 		/* RELR only adds the base, which is 0. */
 		if (table != ELF_TABLE_RELR &&
 		    !elf_relocations_each(binary, dynamic, table, apply_one, &application))
-			return error_set(err, ERROR_DAMAGED, "the packed relocations are damaged");
+			return refuse_packed(dynamic->tables[table], err);
 	}
 	return !application.patcher.out_of_memory || error_no_memory(err);
 }

@@ -24,6 +24,9 @@ enum {
 };
 
 enum {
+	FILE_OBJECT = 1,
+	FILE_CORE = 4,
+	FILE_SYMBOLS = 10,
 	PROTECTION_WRITE = 2,
 	PROTECTION_EXECUTE = 4,
 	SECTION_POINTERS = 6,
@@ -228,6 +231,18 @@ static enum binary_cpu cpu_of(uint32_t type, unsigned pointer_size)
 	return type == 12 ? CPU_ARM : type == 7 ? CPU_X86 : CPU_OTHER;
 }
 
+static const struct binary_obstacle *find_obstacle(uint32_t file_type)
+{
+	static const struct binary_obstacle unlinked = {
+		ERROR_NO_GAME,
+		"a Mach-O object or core file, not a game's binary",
+	};
+
+	if (file_type == FILE_SYMBOLS)
+		return &obstacle_symbols_file;
+	return file_type == FILE_OBJECT || file_type == FILE_CORE ? &unlinked : NULL;
+}
+
 static bool macho_open(struct binary *binary, const struct binary_options *options,
                        struct error *err)
 {
@@ -238,7 +253,8 @@ static bool macho_open(struct binary *binary, const struct binary_options *optio
 	binary->pointer_size = reader_u32(&reader) == MAGIC_64 ? 8 : 4;
 	binary->cpu = cpu_of(reader_u32(&reader), binary->pointer_size);
 	binary->is_dump = options->has_base;
-	reader_skip(&reader, 8); /* CPU subtype, file type */
+	reader_skip(&reader, 4); /* CPU subtype */
+	binary->details->obstacle = find_obstacle(reader_u32(&reader));
 	loader.command_count = reader_u32(&reader);
 	uint32_t commands_size = reader_u32(&reader);
 	reader_skip(&reader, binary->pointer_size); /* flags, padding */

@@ -89,8 +89,8 @@ static bool fix_segment(struct fixer *fixer, struct span starts, struct error *e
 	fixer->allowance -= page_count;
 	fixer->format = find_format(format);
 	if (!fixer->format || binary->pointer_size != 8)
-		return error_set(err, ERROR_DAMAGED,
-		                 "its chained fixups have the unsupported pointer format %u",
+		return error_set(err, ERROR_NO_GAME,
+		                 "its chained fixups have pointer format %u, which is not read",
 		                 format);
 	for (size_t page = 0; page < page_count; page++) {
 		uint64_t start = span_uint(pages, 2 * page, 2);
@@ -107,6 +107,10 @@ bool macho_fixups_apply(struct binary *binary, struct span fixups, struct error 
 	struct span table = span_from(fixups, span_uint(fixups, 4, 4));
 	struct reader reader = reader_at(table, 0);
 
+	if (span_uint(fixups, 0, 4))
+		return error_set(err, ERROR_NO_GAME,
+		                 "its chained fixups have version %u, which is not read",
+		                 (unsigned)span_uint(fixups, 0, 4));
 	for (uint32_t left = reader_u32(&reader); left && !reader.failed; left--) {
 		uint32_t offset = reader_u32(&reader);
 		if (offset && !fix_segment(&fixer, span_from(table, offset), err))

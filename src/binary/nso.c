@@ -35,8 +35,19 @@ enum {
 
 enum {
 	BUILD_ID_FIELD_SIZE = 32,
+	FLAG_ZBIC = 0x80,
 	LZ4_BEST_RATIO = 255,
 	DYNAMIC_TABLE_LIMIT = 65536,
+};
+
+static const struct binary_obstacle zbic = {
+	ERROR_NO_GAME,
+	"an NSO file compressed with ZBIC (Zstandard), and only LZ4 is read; decompress it first",
+};
+
+static const struct binary_obstacle unknown_flags = {
+	ERROR_NO_GAME,
+	"an NSO file with flags that are not known; decompress it or convert it to ELF first",
 };
 
 struct part {
@@ -158,6 +169,12 @@ static bool nso_open(struct binary *binary, const struct binary_options *options
 		return binary_is_no_dump(err, "an NSO file");
 	if (binary->details->file.size < HEADER_SIZE)
 		return binary_cut_short(err, "the NSO header");
+	uint64_t flags = span_uint(binary->details->file, HEADER_FLAGS, 4);
+
+	if (flags & FLAG_ZBIC)
+		binary->details->obstacle = &zbic;
+	else if (flags > FLAG_ZBIC)
+		binary->details->obstacle = &unknown_flags;
 	binary->cpu = CPU_ARM64;
 	binary->pointer_size = 8;
 	binary->build_id = read_build_id(binary);

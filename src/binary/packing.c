@@ -8,6 +8,20 @@ enum {
 	SAMPLE_COUNT = 8,
 };
 
+const struct binary_obstacle obstacle_symbols_file = {
+	ERROR_MISMATCH,
+	"a symbols file for debuggers, which has no code or data; use the binary that the game ships",
+};
+
+bool binary_explain_obstacle(const struct binary *binary, struct error *err)
+{
+	const struct binary_obstacle *obstacle = binary->details->obstacle;
+
+	if (obstacle)
+		error_format(err, obstacle->kind, "%s", obstacle->text);
+	return obstacle;
+}
+
 /* Two bytes of random data are equal once in 256 times; of code or tables, far more often. */
 static bool is_noise(struct span sample)
 {

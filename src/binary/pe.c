@@ -72,7 +72,8 @@ static bool read_headers(struct binary *binary, struct pe *pe, struct error *err
 	uint32_t signature = reader_u32(&reader);
 
 	if (!stub.failed && !reader.failed && signature != 0x4550)
-		return error_set(err, ERROR_DAMAGED, "the PE header is missing");
+		return error_set(err, ERROR_DAMAGED,
+		                 "it starts as a Windows program, but the PE header is missing");
 	unsigned machine = reader_u16(&reader);
 	size_t count = reader_u16(&reader);
 	reader_skip(&reader, 12);

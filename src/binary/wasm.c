@@ -9,13 +9,21 @@ enum {
 	WORTH_A_THREAD = 1 << 20, /* bytes of code */
 };
 
-uint32_t wasm_read_place(struct reader *reader, bool *ret_is_global)
+static bool starts_operand(uint8_t opcode)
+{
+	return opcode == WASM_OP_I32_CONST || opcode == WASM_OP_GLOBAL_GET;
+}
+
+uint32_t wasm_read_place(struct wasm_module *module, struct reader *reader, bool *ret_is_global)
 {
 	uint8_t opcode = reader_u8(reader);
 	uint32_t operand = (uint32_t)reader_sleb(reader);
+	uint8_t next = reader_u8(reader);
 
 	*ret_is_global = opcode == WASM_OP_GLOBAL_GET;
-	if (reader_u8(reader) != WASM_OP_END || (opcode != WASM_OP_I32_CONST && !*ret_is_global))
+	if (starts_operand(opcode) && starts_operand(next))
+		module->has_computed_place = true;
+	if (!starts_operand(opcode) || next != WASM_OP_END)
 		reader->failed = true;
 	return *ret_is_global ? 0 : operand;
 }
@@ -39,7 +47,11 @@ static bool split_sections(struct binary *binary, struct error *err)
 	uint32_t version = reader_u32(&reader);
 
 	if (!reader.failed && version != 1)
-		return error_set(err, ERROR_DAMAGED, "unknown WebAssembly version %u", version);
+		return error_set(
+			err, ERROR_NO_GAME,
+			"WebAssembly of version 0x%x, a draft or a component; only modules of "
+			"version 1 are read",
+			version);
 	while (reader_left(&reader)) {
 		uint8_t id = reader_u8(&reader);
 		struct span content = wasm_read_bytes(&reader);
@@ -68,27 +80,35 @@ static uint64_t read_limits(struct reader *reader, bool *is_64_bit)
 	return minimum;
 }
 
-/* Reads the imports, and the size of the memory whether it is imported or not. */
+/* Reads the imports, and the sizes of the memory and the table whether imported or not. */
 static bool read_imports(struct wasm_module *module, struct error *err)
 {
 	struct reader reader = reader_at(module->sections[WASM_IMPORTS], 0);
 	struct reader memories = reader_at(module->sections[WASM_MEMORIES], 0);
+	struct reader tables = reader_at(module->sections[WASM_TABLES], 0);
 	bool is_64_bit = false;
 	uint64_t pages = wasm_read_count(&memories) ? read_limits(&memories, &is_64_bit) : 0;
 
+	if (wasm_read_count(&tables)) {
+		reader_skip(&tables, 1); /* the kind of element */
+		module->table_size = read_limits(&tables, &is_64_bit);
+	}
 	for (uint32_t left = reader.span.size ? wasm_read_count(&reader) : 0;
 	     left && !reader.failed; left--) {
-		wasm_read_bytes(&reader); /* the module that it comes from */
+		struct span origin = wasm_read_bytes(&reader);
 		struct span name = wasm_read_bytes(&reader);
+		bool is_placeholder = span_starts_with(origin, "placeholder");
+
 		switch (reader_u8(&reader)) {
 		case WASM_EXTERNAL_FUNCTION:
 			if (!vector_push(&module->imports,
-			                 (struct wasm_import){ name, reader_uleb(&reader) }))
+			                 (struct wasm_import){ name, reader_uleb(&reader),
+			                                       is_placeholder }))
 				return error_no_memory(err);
 			break;
 		case WASM_EXTERNAL_TABLE:
 			reader_skip(&reader, 1);
-			read_limits(&reader, &is_64_bit);
+			module->table_size = read_limits(&reader, &is_64_bit);
 			break;
 		case WASM_EXTERNAL_MEMORY:
 			pages = read_limits(&reader, &is_64_bit);
@@ -105,7 +125,10 @@ static bool read_imports(struct wasm_module *module, struct error *err)
 	if (reader.failed)
 		return wasm_damaged(err, "import");
 	if (is_64_bit)
-		return error_set(err, ERROR_NO_GAME, "64-bit WebAssembly is not supported");
+		return error_set(
+			err, ERROR_NO_GAME,
+			"64-bit WebAssembly (wasm64) is not supported; use the game's 32-bit "
+			"build if it has one");
 	module->memory_size = MINIMUM(pages, UINT32_MAX / WASM_PAGE) * WASM_PAGE;
 	return true;
 }
@@ -147,6 +170,25 @@ static bool decode_sections(struct binary *binary, struct error *err)
 	return true;
 }
 
+static const struct binary_obstacle *find_obstacle(const struct wasm_module *module)
+{
+	static const struct binary_obstacle no_data = {
+		ERROR_NO_GAME,
+		"the module has no data: it is in a .mem file, which is not read, or in the main "
+		"module of a split build, which you should name instead",
+	};
+	static const struct binary_obstacle computed = {
+		ERROR_NO_GAME,
+		"the module computes where its segments go when it loads, which is not followed",
+	};
+
+	if (module->has_computed_place)
+		return &computed;
+	if (!span_uint(module->sections[WASM_DATA], 0, 1))
+		return &no_data;
+	return module->pieces_by_va.count ? NULL : &computed;
+}
+
 static bool wasm_open(struct binary *binary, const struct binary_options *options,
                       struct error *err)
 {
@@ -162,8 +204,13 @@ static bool wasm_open(struct binary *binary, const struct binary_options *option
 	module->lazy = lazy_set_create();
 	if (!module->lazy)
 		return error_no_memory(err);
-	return split_sections(binary, err) && read_imports(module, err) &&
-	       decode_sections(binary, err);
+	if (!split_sections(binary, err) || !read_imports(module, err))
+		return false;
+	bool decoded = decode_sections(binary, err);
+
+	if (decoded || module->has_computed_place)
+		binary->details->obstacle = find_obstacle(module);
+	return decoded;
 }
 
 static void wasm_close(void *state)

@@ -27,13 +27,19 @@ bool wasm_type_signature(const struct binary *binary, uint32_t type, struct wasm
 bool wasm_function_signature(const struct binary *binary, uint32_t function,
                              struct wasm_signature *ret);
 
+/* Whether the table has entries for other modules to fill. These two take any format. */
+bool wasm_is_split(const struct binary *binary);
+/* Whether a stored pointer leads to one of those. */
+bool wasm_pointer_is_absent(const struct binary *binary, uint64_t pointer);
+
 /* Whether each signature numbers its function pointers separately (up to Unity 2021.1). */
 bool wasm_numbers_by_signature(const struct binary *binary);
 
 /*
  * The function that a stored pointer leads to. `signature` is a letter for the result and one for
  * each parameter (v none, i i32, j i64, f f32, d f64), and is read only if the module numbers by
- * signature. False for NULL, for padding in the table, and for a signature that has no pointers.
+ * signature. False for NULL, for padding in the table, for an absent function, and for a
+ * signature that has no pointers.
  */
 bool wasm_resolve_pointer(const struct binary *binary, uint64_t pointer, const char *signature,
                           uint32_t *ret);

@@ -24,7 +24,7 @@ static bool read_pieces(struct wasm_module *module, struct error *err)
 		bool is_global;
 
 		if (flags != DATA_PASSIVE)
-			piece.va = wasm_read_place(&reader, &is_global);
+			piece.va = wasm_read_place(module, &reader, &is_global);
 		struct span bytes = wasm_read_bytes(&reader);
 		if (reader.failed || flags > DATA_NAMES_MEMORY)
 			return wasm_damaged(err, "data");

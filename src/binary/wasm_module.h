@@ -43,6 +43,7 @@ enum {
 struct wasm_import {
 	struct span name;
 	uint32_t type;
+	bool is_placeholder; /* for a function that was moved to another module */
 };
 
 /* A data segment. */
@@ -73,7 +74,11 @@ struct wasm_module {
 	VECTOR(struct wasm_piece) pieces;
 	VECTOR(uint64_t) pieces_by_va; /* the address above the piece's number */
 
+	bool has_computed_place; /* for a segment of data or of the table */
+
 	VECTOR(uint32_t) table;
+	uint64_t table_size; /* as declared */
+	bool is_split;
 	bool numbers_by_signature;
 	VECTOR(struct wasm_run) runs;
 	struct map run_by_signature;
@@ -101,7 +106,7 @@ static inline struct span wasm_read_bytes(struct reader *reader)
 }
 
 /* A segment's place. One that comes from a global is 0, and sets `ret_is_global`. */
-uint32_t wasm_read_place(struct reader *reader, bool *ret_is_global);
+uint32_t wasm_read_place(struct wasm_module *module, struct reader *reader, bool *ret_is_global);
 
 #define wasm_damaged(err, section) \
 	error_set(err, ERROR_DAMAGED, "the WebAssembly %s section is damaged", section)

@@ -53,7 +53,7 @@ static bool read_segment(struct wasm_module *module, struct reader *reader, stru
 
 	if (fills_table) {
 		fills_table = !(flags & ELEMENTS_NAME_TABLE) || reader_uleb(reader) == 0;
-		start = wasm_read_place(reader, &is_global);
+		start = wasm_read_place(module, reader, &is_global);
 	}
 	if (flags & (ELEMENTS_INACTIVE | ELEMENTS_NAME_TABLE))
 		reader_skip(reader, 1); /* the kind of element */
@@ -134,6 +134,25 @@ static bool find_runs(struct wasm_module *module)
 	return has_memory;
 }
 
+/* The other modules of a split build fill these entries when they load. */
+static bool is_vacant(const struct wasm_module *module, uint64_t pointer)
+{
+	uint32_t function =
+		pointer < module->table.count ? module->table.items[pointer] : WASM_NO_FUNCTION;
+
+	if (function == WASM_NO_FUNCTION)
+		return pointer && pointer < module->table_size;
+	return function < module->imports.count && module->imports.items[function].is_placeholder;
+}
+
+static bool has_vacant_entry(const struct wasm_module *module)
+{
+	for (uint64_t pointer = 1; pointer <= MAXIMUM(module->table.count, 1); pointer++)
+		if (is_vacant(module, pointer))
+			return true;
+	return false;
+}
+
 bool wasm_table_read(struct wasm_module *module, struct error *err)
 {
 	struct reader reader = reader_at(module->sections[WASM_ELEMENTS], 0);
@@ -144,6 +163,7 @@ bool wasm_table_read(struct wasm_module *module, struct error *err)
 			return false;
 	if (reader.failed)
 		return wasm_damaged(err, "element");
+	module->is_split = !module->numbers_by_signature && has_vacant_entry(module);
 	return !module->numbers_by_signature || find_runs(module) || error_no_memory(err);
 }
 
@@ -151,8 +171,22 @@ bool wasm_table_holds(const struct wasm_module *module, uint64_t pointer)
 {
 	if (module->numbers_by_signature)
 		return pointer && pointer < module->longest_run;
+	if (module->is_split && is_vacant(module, pointer))
+		return true;
 	return pointer && pointer < module->table.count &&
 	       module->table.items[pointer] != WASM_NO_FUNCTION;
+}
+
+bool wasm_is_split(const struct binary *binary)
+{
+	const struct wasm_module *module = binary->details->state;
+
+	return binary->format == BINARY_WASM && module->is_split;
+}
+
+bool wasm_pointer_is_absent(const struct binary *binary, uint64_t pointer)
+{
+	return wasm_is_split(binary) && is_vacant(binary->details->state, pointer);
 }
 
 bool wasm_numbers_by_signature(const struct binary *binary)
@@ -167,7 +201,7 @@ bool wasm_resolve_pointer(const struct binary *binary, uint64_t pointer, const c
 {
 	const struct wasm_module *module = binary->details->state;
 
-	if (!wasm_table_holds(module, pointer))
+	if (!wasm_table_holds(module, pointer) || wasm_pointer_is_absent(binary, pointer))
 		return false;
 	if (!module->numbers_by_signature) {
 		*ret = module->table.items[pointer];

@@ -172,8 +172,9 @@ bool field_has_data(const struct game *game, uint32_t row)
 static uint32_t string_length(const struct metadata *metadata, enum column data_column,
                               uint32_t row)
 {
-	struct reader reader = reader_at(metadata->tables[SECTION_DEFAULT_DATA].bytes,
-	                                 metadata_cell(metadata, data_column, row));
+	uint32_t index = metadata_cell(metadata, data_column, row);
+	struct reader reader =
+		reader_at(metadata_heap_from(metadata, SECTION_DEFAULT_DATA, index), 0);
 	uint32_t length = blob_string_length(metadata, &reader);
 
 	return length == NONE ? 0 : length;
@@ -216,7 +217,7 @@ static enum constant_status read_constant(const struct game *game, enum column t
 	                    string_length(game->metadata, data_column, row), survey_strings, game))
 		return CONSTANT_DAMAGED;
 	struct reader reader =
-		reader_at(game->metadata->tables[SECTION_DEFAULT_DATA].bytes, offset);
+		reader_at(metadata_heap_from(game->metadata, SECTION_DEFAULT_DATA, offset), 0);
 	return blob_value(game->metadata, &reader, type.code, ret) ? CONSTANT_FOUND
 	                                                           : CONSTANT_DAMAGED;
 }

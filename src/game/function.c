@@ -160,6 +160,19 @@ struct function function_of_invoker(const struct game *game, uint32_t index)
 	                           "iiiii");
 }
 
+const char *method_absence(const struct game *game, uint32_t method)
+{
+	if (!game->binary || !wasm_is_split(game->binary))
+		return NULL;
+	struct row_list instances = instances_of_method(game, method);
+	bool is_absent = wasm_pointer_is_absent(game->binary, method_pointer(game, method));
+
+	for (uint32_t i = 0; !is_absent && i < instances.count; i++)
+		is_absent = wasm_pointer_is_absent(
+			game->binary, function_of_instance(game, instances.rows[i]).va);
+	return is_absent ? "its code is in another module of this split build" : NULL;
+}
+
 static bool native_body(const struct game *game, uint32_t key, struct body *ret)
 {
 	uint64_t va = game->binary->base + key;

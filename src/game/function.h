@@ -57,4 +57,7 @@ struct body {
 	bool has_size;   /* false if no function is known after it */
 };
 
+/* Why the method's code, or that of one of its instances, is not in the binary; else NULL. */
+const char *method_absence(const struct game *game, uint32_t method);
+
 bool function_body(const struct game *game, uint32_t key, struct body *ret);

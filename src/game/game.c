@@ -39,6 +39,8 @@ static bool refuse_binary(const struct game *game, bool has_types, struct error 
 	const char *packing = has_types ? NULL : binary_packing_sign(game->binary);
 	size_t zeros = binary_zero_tail(game->binary);
 
+	if (!has_types && binary_explain_obstacle(game->binary, err))
+		return false;
 	if (zeros)
 		return error_set(
 			err, ERROR_DAMAGED,
@@ -51,8 +53,7 @@ static bool refuse_binary(const struct game *game, bool has_types, struct error 
 	if (has_types || mentions_il2cpp(game->binary))
 		return error_set(err, ERROR_MISMATCH,
 		                 "%sno %s registration that fits %s was found: the two files may "
-		                 "come from different builds, or one may be modified or damaged; "
-		                 "-o %sregistration= takes its address",
+		                 "come from different builds; -o %sregistration= takes its address",
 		                 has_types ? "its types fit, but " : "", missing,
 		                 game->metadata_name, missing);
 	return error_set(
@@ -155,7 +156,7 @@ static bool join_binary(struct game *game, const struct input_file *file,
 	game->binary_name = file->name;
 	if (!binary_open(file->bytes, &options->binary, &game->binary, err) ||
 	    !find_registrations(game, options, err)) {
-		error_format_prefix(err, "%s", file->name);
+		inputs_blame(file, err);
 		return error_suggest(err, "-o nobinary uses the metadata alone");
 	}
 	bound_arrays(game, game->input_size / 4);
@@ -173,7 +174,7 @@ static bool load(struct game *game, const struct input_file *metadata,
 	if (!game->lazy)
 		return error_no_memory(err);
 	if (!metadata_open(metadata->bytes, options->version, &game->metadata, err))
-		return error_prefix(err, "%s", metadata->name);
+		return inputs_blame(metadata, err);
 	game->versions = game->metadata->versions;
 	game->version = game->metadata->version;
 	return !binary || join_binary(game, binary, options, err);

@@ -84,10 +84,11 @@ static enum static_data_status read_row(const struct game *game, uint32_t row, s
 {
 	struct span heap = game->metadata->tables[SECTION_DEFAULT_DATA].bytes;
 	uint32_t offset = metadata_cell(game->metadata, COL_FIELD_DEFAULT_DATA, row);
+	struct span stored = metadata_heap_from(game->metadata, SECTION_DEFAULT_DATA, offset);
 	uint32_t size = size_of_type(game, type_in_cell(game, COL_FIELD_DEFAULT_TYPE, row));
 
 	if (size != NONE)
-		return span_sub(heap, offset, size, ret) ? STATIC_DATA_EXACT : STATIC_DATA_DAMAGED;
+		return span_sub(stored, 0, size, ret) ? STATIC_DATA_EXACT : STATIC_DATA_DAMAGED;
 	*ret = span_first(span_from(heap, offset), distance_to_next_value(game, offset));
 	return ret->size ? STATIC_DATA_INFERRED : STATIC_DATA_DAMAGED;
 }

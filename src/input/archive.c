@@ -80,6 +80,9 @@ static bool fail_as_library_did(zip_error_t *cause, struct error *err)
 {
 	if (zip_error_code_zip(cause) == ZIP_ER_MEMORY || errno == ENOMEM)
 		return error_no_memory(err);
+	if (zip_error_code_zip(cause) == ZIP_ER_MULTIDISK)
+		return error_set(err, ERROR_NO_GAME,
+		                 "the last of a ZIP archive's parts; join them with zip -s 0");
 	if (zip_error_code_zip(cause) == ZIP_ER_NOZIP)
 		return error_set(err, ERROR_DAMAGED,
 		                 "the ZIP archive is cut short, as by an unfinished download");
@@ -157,6 +160,16 @@ static bool find_packed_bytes(struct archive *archive, const zip_stat_t *member,
 	return found;
 }
 
+static const char *method_note(unsigned method)
+{
+	static const char *const notes[] = {
+		[9] = " (Deflate64)",  [12] = " (bzip2)", [14] = " (LZMA)",
+		[93] = " (Zstandard)", [95] = " (xz)",    [98] = " (PPMd)",
+	};
+
+	return method < ARRAY_SIZE(notes) && notes[method] ? notes[method] : "";
+}
+
 bool archive_locate(struct archive *archive, size_t index, struct source *ret, struct error *err)
 {
 	zip_stat_t member;
@@ -170,8 +183,8 @@ bool archive_locate(struct archive *archive, size_t index, struct source *ret, s
 	if (member.comp_method != ZIP_CM_STORE && member.comp_method != ZIP_CM_DEFLATE)
 		return error_set(
 			err, ERROR_UNREADABLE,
-			"compressed with ZIP method %d, not deflate; unzip the archive first",
-			member.comp_method);
+			"compressed with ZIP method %d%s, not deflate; unzip the archive first",
+			member.comp_method, method_note(member.comp_method));
 	if (!find_packed_bytes(archive, &member, &ret->packed))
 		return errno == ENOMEM ? error_no_memory(err)
 		                       : error_set(err, ERROR_DAMAGED,

@@ -59,5 +59,6 @@ struct entry *catalog_add(struct catalog *catalog, struct span name, struct span
 	entry->path = path;
 	entry->role = role_of_file(path_base(path));
 	entry->rank = rank;
+	catalog->module_count += entry->role == ROLE_BINARY && role_is_module(path_base(path));
 	return entry;
 }

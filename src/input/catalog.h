@@ -34,6 +34,7 @@ struct entry {
 
 	/* The rest is filled in as needed: see entry.h. */
 	bool identified, located, judged, expanded;
+	bool is_entered;          /* an archive that the user named a member of */
 	const struct error *flaw; /* why it cannot be read */
 	struct content content;
 	enum verdict verdict;
@@ -49,6 +50,7 @@ struct catalog {
 	struct map visited_folders;
 	size_t seen_count;        /* files and folders */
 	size_t archive_count;     /* expanded */
+	size_t module_count;      /* files named as WebAssembly */
 	size_t text_size;         /* of all names and paths */
 	unsigned brotli_tries[2]; /* by whether the file claims to be Brotli */
 	uint64_t mapped_size;     /* of the files on disk that were opened */

@@ -77,6 +77,18 @@ static void copy_deinit(struct metadata_copy *copy)
 	webpack_deinit(&copy->pack);
 }
 
+/* Whether an earlier one lies in another folder of the same disk or archive. */
+static bool has_earlier_folder(const struct shortlist *shortlist, size_t index)
+{
+	const struct entry *entry = shortlist->items[index];
+
+	for (size_t i = 0; i < index; i++)
+		if (shortlist->items[i]->container == entry->container &&
+		    !span_equal(path_parent(shortlist->items[i]->path), path_parent(entry->path)))
+			return true;
+	return false;
+}
+
 /*
  * One game can show its metadata twice: in a package for each architecture, zipped and unzipped,
  * or compressed and not. Two folders side by side are two games.
@@ -91,8 +103,7 @@ static bool is_one_game(struct catalog *catalog, const struct shortlist *shortli
 		struct entry *other = shortlist->items[i];
 		struct metadata_copy copy = { 0 };
 
-		same = (first->container != other->container ||
-		        span_equal(path_parent(first->path), path_parent(other->path))) &&
+		same = !has_earlier_folder(shortlist, i) &&
 		       (i > 1 || copy_load(catalog, first, &model)) &&
 		       copy_load(catalog, other, &copy) && span_equal(model.bytes, copy.bytes);
 		copy_deinit(&copy);
@@ -125,14 +136,42 @@ static bool choose_metadata(struct catalog *catalog, const struct input_options 
 	       shortlist_refuse(shortlist, "games", "name one", err);
 }
 
-/* Only WebAssembly goes with a data pack, unless the user says otherwise. */
+static bool is_in_apk(const struct entry *entry)
+{
+	return entry->container && path_matches(entry->container->path, "*.apk");
+}
+
+/* Only WebAssembly goes with a data pack, and an APK has no DLL, unless the user says otherwise. */
+static bool suits_platform(const struct entry *binary, const struct entry *metadata)
+{
+	if (binary->rank <= RANK_ARGUMENT || !content_is_executable(binary->content))
+		return true;
+	if (metadata->content.kind == CONTENT_WEB_PACK)
+		return binary->content.kind == CONTENT_WASM;
+	if (!is_in_apk(metadata) || binary->container)
+		return true;
+	return binary->content.kind == CONTENT_NATIVE &&
+	       !path_matches(path_base(binary->path), "gameassembly.*", "unityframework");
+}
+
 static int64_t score_binary(const struct entry *entry, const void *metadata)
 {
-	if (((const struct entry *)metadata)->content.kind == CONTENT_WEB_PACK &&
-	    entry->rank > RANK_ARGUMENT && content_is_executable(entry->content) &&
-	    entry->content.kind != CONTENT_WASM)
+	if (!suits_platform(entry, metadata))
 		return -1;
 	return score_rank(entry, NULL) * (VERDICT_GAME + 1) + entry->verdict;
+}
+
+/* A split is as near as the APK itself, since they hold one game between them. */
+static int64_t nearness(const struct entry *binary, const struct entry *metadata)
+{
+	int64_t depth = score_depth(binary, metadata);
+
+	if (!is_in_apk(metadata))
+		return depth;
+	int64_t beside = score_depth(metadata->container, metadata);
+	bool is_split = is_in_apk(binary) && role_is_split(path_base(binary->container->path));
+
+	return MINIMUM(depth + (is_split && depth == beside), beside + 1);
 }
 
 static int64_t score_nearness(const struct entry *entry, const void *copies)
@@ -140,16 +179,8 @@ static int64_t score_nearness(const struct entry *entry, const void *copies)
 	const struct shortlist *shortlist = copies;
 	int64_t best = 0;
 
-	/* An archive is as near as the folder that it is in: splits hold one game between them. */
-	for (size_t i = 0; i < shortlist->count; i++) {
-		const struct entry *metadata = shortlist->items[i];
-		bool is_apk =
-			metadata->container && path_matches(metadata->container->path, "*.apk");
-
-		best = MAXIMUM(best, MINIMUM(score_depth(entry, metadata),
-		                             is_apk ? score_depth(metadata->container, metadata)
-		                                    : INT64_MAX));
-	}
+	for (size_t i = 0; i < shortlist->count; i++)
+		best = MAXIMUM(best, nearness(entry, shortlist->items[i]));
 	return best;
 }
 
@@ -169,8 +200,8 @@ static bool refuse_arch(const struct shortlist *shortlist, unsigned arches, cons
 	                 shortlist->items[0]->name, wanted, buffer_cstring(&names));
 }
 
-static bool choose_arch(struct shortlist *shortlist, const char *wanted, struct choice *ret,
-                        struct error *err)
+static bool choose_arch(const struct catalog *catalog, struct shortlist *shortlist,
+                        const char *wanted, struct choice *ret, struct error *err)
 {
 	unsigned arches = 0;
 
@@ -181,7 +212,7 @@ static bool choose_arch(struct shortlist *shortlist, const char *wanted, struct 
 		/* The reason that a binary cannot be read says more than its missing architecture.
 		 */
 		if (!content_is_executable(shortlist->items[0]->content))
-			return refuse_binary(shortlist->items[0], err);
+			return refuse_binary(catalog, shortlist->items[0], err);
 		return refuse_arch(shortlist, arches, wanted, err);
 	}
 	ret->other_arches = arches & ~arch_bit(ret->arch) & ~arch_bit(INPUT_ARCH_UNKNOWN);
@@ -189,33 +220,21 @@ static bool choose_arch(struct shortlist *shortlist, const char *wanted, struct 
 	return true;
 }
 
-static bool has_other_pack_beside(const struct catalog *catalog, const struct entry *pack)
-{
-	const struct entry *entry;
-
-	CATALOG_EACH (entry, catalog)
-		if (entry->role == ROLE_WEB_PACK && !score_same_stem(entry, pack) &&
-		    span_equal(path_parent(entry->path), path_parent(pack->path)))
-			return true;
-	return false;
-}
-
-static bool choose_among_equals(const struct catalog *catalog, struct shortlist *shortlist,
-                                struct choice *ret, struct error *err)
+static bool choose_among_equals(struct shortlist *shortlist, struct choice *ret, struct error *err)
 {
 	shortlist_narrow(shortlist, score_same_stem, ret->metadata);
 	shortlist_narrow(shortlist, score_depth, ret->metadata);
 	shortlist_narrow(shortlist, score_ease, NULL);
 
-	/* Plug-ins of web and Switch builds look like the game, but are smaller. Other builds may
-	 * not be. */
+	/* Plug-ins of Switch builds look like the game, but are smaller. So are the other modules
+	 * of a web build that keeps its data elsewhere. */
 	const struct entry *first = shortlist->items[0];
 	bool may_be_games = first->content.kind == CONTENT_NATIVE ||
-	                    (first->content.kind == CONTENT_WASM &&
-	                     has_other_pack_beside(catalog, ret->metadata));
+	                    (first->content.kind == CONTENT_WASM && first->verdict == VERDICT_GAME);
 
 	for (size_t i = 1; may_be_games && i < shortlist->count; i++)
-		if (shortlist->items[i]->source.size != first->source.size)
+		if (shortlist->items[i]->source.wrapper == first->source.wrapper &&
+		    shortlist->items[i]->source.size != first->source.size)
 			return shortlist_refuse(shortlist, "binaries",
 			                        "name one with -o binary=", err);
 	shortlist_narrow(shortlist, score_size, NULL);
@@ -236,17 +255,16 @@ static bool choose_binary(struct catalog *catalog, const char *arch, const struc
 
 	if (decoy &&
 	    (rank == RANK_COMPANION || (decoy->rank == RANK_OPTION && rank != RANK_OPTION)))
-		return refuse_binary(decoy, err);
+		return refuse_binary(catalog, decoy, err);
 	if (!shortlist->count)
 		return true;
 	if (rank > RANK_ARGUMENT)
 		shortlist_narrow(shortlist, score_nearness, copies);
-	if (!choose_arch(shortlist, arch, ret, err) ||
-	    !choose_among_equals(catalog, shortlist, ret, err) ||
-	    !entry_locate(catalog, ret->binary, err))
+	if (!choose_arch(catalog, shortlist, arch, ret, err) ||
+	    !choose_among_equals(shortlist, ret, err) || !entry_locate(catalog, ret->binary, err))
 		return false;
 	return (!ret->binary->flaw && content_is_executable(ret->binary->content)) ||
-	       refuse_binary(ret->binary, err);
+	       refuse_binary(catalog, ret->binary, err);
 }
 
 static bool settle_metadata(struct catalog *catalog, const struct shortlist *copies,
@@ -257,7 +275,7 @@ static bool settle_metadata(struct catalog *catalog, const struct shortlist *cop
 		if (score_ease(copies->items[i], NULL) > score_ease(ret->metadata, NULL))
 			ret->metadata = copies->items[i];
 	return entry_locate(catalog, ret->metadata, err) &&
-	       (is_usable_metadata(ret->metadata) || refuse_metadata(ret->metadata, err));
+	       (is_usable_metadata(ret->metadata) || refuse_metadata(catalog, ret->metadata, err));
 }
 
 /* Metadata that was named, such as a decrypted copy, stands in for that of the binary's game. */

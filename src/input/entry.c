@@ -1,6 +1,7 @@
 #include "input/entry.h"
 
 #include "base/limits.h"
+#include "input/module.h"
 #include "input/path.h"
 
 #include <unistd.h>
@@ -12,11 +13,13 @@ enum {
 	BROTLI_TRY_LIMIT = 128,
 	/* No launcher or Burst library is larger, so a larger file that was named is not read. */
 	DECOY_SIZE_LIMIT = 16 << 20,
+	/* Unity can name each file of a web build by its MD5 sum. */
+	HASH_NAME_SIZE = 32,
 };
 
 bool entry_keep_flaw(struct catalog *catalog, struct entry *entry, struct error *err)
 {
-	if (err->kind == ERROR_LIMIT)
+	if (err->kind == ERROR_LIMIT && entry->rank != RANK_COMPANION)
 		return error_prefix(err, "%s", entry->name);
 	struct error *flaw = arena_alloc(&catalog->arena, sizeof(*flaw));
 	if (!flaw)
@@ -82,10 +85,21 @@ struct span entry_head(const struct entry *entry, uint8_t *out, size_t size)
 	return head;
 }
 
+/* As when a server compresses a file again. */
+static const struct format second_brotli = { "it has one more layer of Brotli; decompress it first",
+	                                     ERROR_NO_GAME, false };
+
+static bool has_brotli_mark(struct span head)
+{
+	return span_find(span_first(head, 64), span_of("Compressed Content (brotli)")) != SIZE_MAX;
+}
+
+/* A name claims less than a signature shows. */
 static bool claims_brotli(const struct entry *entry, struct span head)
 {
-	return path_matches(entry->path, "*.br") ||
-	       span_find(span_first(head, 64), span_of("Compressed Content (brotli)")) != SIZE_MAX;
+	return has_brotli_mark(head) ||
+	       (path_matches(entry->path, "*.br") && entry->content.kind == CONTENT_UNKNOWN &&
+	        !entry->content.is_text);
 }
 
 /* Brotli has no magic number: a file is Brotli if it unpacks to something known. */
@@ -113,12 +127,22 @@ static bool identify_wrapped(struct catalog *catalog, struct entry *entry, struc
 	stream_deinit(&stream);
 	struct content content = sniff_content((struct span){ unpacked, stream.produced });
 
+	if (content.kind == CONTENT_UNKNOWN &&
+	    has_brotli_mark((struct span){ unpacked, stream.produced }))
+		content = (struct content){ CONTENT_FOREIGN, .format = &second_brotli };
 	if (content.kind > CONTENT_STUB || (is_certain && whole)) {
 		entry->content = content;
 		entry->source.wrapper = codec;
 		return true;
 	}
 	return !is_certain;
+}
+
+/* gzip is listed as foreign, and Brotli data can start as a format with a short signature does. */
+static bool may_be_wrapped(struct content content)
+{
+	return content.kind == CONTENT_UNKNOWN ||
+	       (content.kind == CONTENT_FOREIGN && !content.format->may_hold_game);
 }
 
 bool entry_identify(struct catalog *catalog, struct entry *entry, struct error *err)
@@ -136,8 +160,11 @@ bool entry_identify(struct catalog *catalog, struct entry *entry, struct error *
 	if (!read_head(entry, storage, sizeof(storage), &head, &entry->source.size, err))
 		return entry_keep_flaw(catalog, entry, err);
 	entry->content = sniff_content(head);
-	if (entry->content.kind == CONTENT_UNKNOWN && !identify_wrapped(catalog, entry, head, err))
+	if (may_be_wrapped(entry->content) && !identify_wrapped(catalog, entry, head, err))
 		return entry_keep_flaw(catalog, entry, err);
+	if (entry->content.kind == CONTENT_UNKNOWN && format_of_name(entry->path))
+		entry->content =
+			(struct content){ CONTENT_FOREIGN, .format = format_of_name(entry->path) };
 	if ((entry->role == ROLE_METADATA && content_is_executable(entry->content)) ||
 	    (entry->role == ROLE_BINARY && entry->content.kind == CONTENT_METADATA))
 		entry->role = ROLE_NONE; /* content outranks the name */
@@ -151,12 +178,11 @@ unsigned entry_arches(const struct entry *entry)
 	return arch_bit(arch_parse(path_base(path_parent(entry->path))));
 }
 
-bool entry_spend(struct catalog *catalog, const struct entry *entry, uint64_t size,
-                 struct error *err)
+bool entry_spend(struct catalog *catalog, struct entry *entry, uint64_t size, struct error *err)
 {
 	catalog->spent_size += MINIMUM(size, LIMIT_INPUT_SIZE + 1);
 	return codec_allow_size(catalog->mapped_size, catalog->spent_size, err) ||
-	       error_prefix(err, "%s", entry->name);
+	       entry_keep_flaw(catalog, entry, err);
 }
 
 static bool has_text(struct span bytes, const char *text)
@@ -173,9 +199,26 @@ static bool looks_like_game(struct span bytes)
 	return !has_text(bytes, "libil2cpp.so") || !has_text(bytes, "GameAssembly.dll");
 }
 
+/* A split build has all its data in one module. The others, and a .mem build, have none. */
+static void judge_module(struct entry *entry, struct span bytes)
+{
+	struct module_parts parts;
+
+	if (!module_split(bytes, &parts))
+		return;
+	if (looks_like_game(parts.data))
+		entry->verdict = VERDICT_GAME;
+	else if (entry->rank <= RANK_ARGUMENT || (parts.has_table && !parts.data.size))
+		entry->verdict = VERDICT_POSSIBLE;
+	else
+		entry->verdict = VERDICT_UNRELATED;
+}
+
 static void judge_bytes(struct entry *entry, struct span bytes)
 {
-	if (looks_like_game(bytes))
+	if (entry->content.kind == CONTENT_WASM)
+		judge_module(entry, bytes);
+	else if (looks_like_game(bytes))
 		entry->verdict = VERDICT_GAME;
 	else if (has_text(bytes, "burst.initialize"))
 		entry->verdict = VERDICT_UNRELATED, entry->role = ROLE_BURST_LIBRARY;
@@ -188,7 +231,7 @@ static bool judge_by_reading(struct catalog *catalog, struct entry *entry, struc
 	struct blob blob = { 0 };
 	bool was_located = entry->located;
 
-	if (!entry_locate(catalog, entry, err))
+	if (!entry_locate(catalog, entry, err) || !entry_spend(catalog, entry, 0, err))
 		return false;
 	if (entry->flaw)
 		return true;
@@ -207,6 +250,26 @@ static bool judge_by_reading(struct catalog *catalog, struct entry *entry, struc
 	return ok;
 }
 
+/* Reading a module costs as much as opening the game, so the usual web build is spared that. */
+static bool is_vouched_for(const struct catalog *catalog, const struct entry *module)
+{
+	struct span stem = path_stem(module->path);
+	const struct entry *entry;
+
+	if (catalog->module_count > 1)
+		return false;
+	if (module->rank <= RANK_ARGUMENT)
+		return true;
+	CATALOG_EACH (entry, catalog) {
+		struct span other = path_stem(entry->path);
+		bool are_hashes = stem.size == HASH_NAME_SIZE && other.size == HASH_NAME_SIZE;
+
+		if (entry->role == ROLE_WEB_PACK && (are_hashes || span_equal(stem, other)))
+			return true;
+	}
+	return false;
+}
+
 bool entry_judge(struct catalog *catalog, struct entry *entry, struct error *err)
 {
 	bool was_named = entry->rank <= RANK_ARGUMENT;
@@ -216,12 +279,17 @@ bool entry_judge(struct catalog *catalog, struct entry *entry, struct error *err
 	entry->judged = true;
 	if (entry->role == ROLE_BINARY) {
 		entry->verdict = VERDICT_GAME;
-		return true;
+		return entry->content.kind != CONTENT_WASM || is_vouched_for(catalog, entry) ||
+		       judge_by_reading(catalog, entry, err);
 	}
 	if (entry->flaw || !content_is_executable(entry->content) || entry->role == ROLE_ENGINE ||
 	    entry->role == ROLE_MONO || entry->role == ROLE_BURST_LIBRARY)
 		return true;
-	if (entry->content.kind != CONTENT_NATIVE) { /* compressed: there is no text to find */
+	if (entry->content.kind == CONTENT_WASM) {
+		entry->verdict = VERDICT_POSSIBLE;
+		return judge_by_reading(catalog, entry, err);
+	}
+	if (entry->content.kind == CONTENT_NSO) { /* compressed: there is no text to find */
 		entry->verdict = entry->role == ROLE_MAYBE_BINARY ? VERDICT_GAME : VERDICT_POSSIBLE;
 		return true;
 	}

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "input/entry.h"
 #include "input/path.h"
+#include "input/rivals.h"
 
 void extras_init(struct extras *extras)
 {
@@ -98,6 +99,8 @@ static bool shelve(struct shelf *shelf, struct catalog *catalog, struct entry *e
 		return error_no_memory(err);
 	if (!is_new)
 		return true;
+	if (seen->count > LIMIT_EXTRA_COUNT && entry->rank == RANK_COMPANION)
+		return true;
 	if (seen->count > LIMIT_EXTRA_COUNT)
 		return error_set(err, ERROR_LIMIT,
 		                 "%s: past the limit of %d resource packs and Burst files",
@@ -108,11 +111,12 @@ static bool shelve(struct shelf *shelf, struct catalog *catalog, struct entry *e
 		return true;
 	if (!entry_locate(catalog, entry, err))
 		return false;
+	if (!entry->flaw && entry->source.method != CODEC_NONE &&
+	    !entry_spend(catalog, entry, entry->source.size, err))
+		return false;
 	if (entry->flaw)
 		return shelf_add_bytes(shelf, entry->name, SPAN_EMPTY, err);
-	return entry_spend(catalog, entry,
-	                   entry->source.method == CODEC_NONE ? 0 : entry->source.size, err) &&
-	       shelf_add(shelf, entry->name, &entry->source, err);
+	return shelf_add(shelf, entry->name, &entry->source, err);
 }
 
 bool extras_collect(struct extras *extras, struct catalog *catalog, const struct choice *choice,
@@ -120,17 +124,25 @@ bool extras_collect(struct extras *extras, struct catalog *catalog, const struct
 {
 	struct map seen = { 0 };
 	struct entry *entry;
+	size_t checks = 0;
 	bool ok = true;
 
 	extras->shelves[EXTRA_BURST_MANIFEST].arch = choice->arch;
 	extras->shelves[EXTRA_BURST_LIBRARY].arch = choice->arch;
 	CATALOG_EACH (entry, catalog) {
 		enum extra_kind kind = kind_of(entry, choice);
+		bool names_release =
+			entry->role == ROLE_RELEASE && !extras->release[0] &&
+			(entry->rank <= RANK_ARGUMENT || is_own_data_file(entry, choice->home));
 
+		if (kind == EXTRA_KIND_COUNT && !names_release)
+			continue;
+		/* Each check reads the whole catalog, so their number is limited too. */
+		if (checks++ < 2 * LIMIT_EXTRA_COUNT && rivals_own(catalog, choice, entry))
+			continue;
 		if (kind != EXTRA_KIND_COUNT)
 			ok = shelve(&extras->shelves[kind], catalog, entry, &seen, err);
-		else if (entry->role == ROLE_RELEASE && !extras->release[0] &&
-		         (entry->rank <= RANK_ARGUMENT || is_own_data_file(entry, choice->home)))
+		else
 			ok = read_release(extras, catalog, entry, err);
 		if (!ok)
 			break;

@@ -53,8 +53,7 @@ static bool links_upward(struct catalog *catalog, struct place parent, struct pl
 	struct span target = resolve(catalog, text_of(link.name));
 	struct span here = resolve(catalog, text_of(parent.name));
 
-	return target.size <= 1 || (span_equal(span_first(here, target.size), target) &&
-	                            span_uint(here, target.size, 1) == '/');
+	return target.size <= 1 || path_is_below(here, target);
 }
 
 static unsigned char type_behind(DIR *folder, const struct dirent *item)
@@ -69,12 +68,21 @@ static unsigned char type_behind(DIR *folder, const struct dirent *item)
 	return role_of_file(span_of(item->d_name)) == ROLE_NONE ? DT_UNKNOWN : DT_REG;
 }
 
+/* Among very many neighbours, the rest of the limit is kept for those with a game's names. */
+static bool is_crowded_out(const struct walk *walk, struct span name)
+{
+	return walk->rank == RANK_COMPANION && walk->catalog->seen_count >= LIMIT_FILE_COUNT / 2 &&
+	       role_of_file(name) == ROLE_NONE && !role_is_layout_folder(name);
+}
+
 static bool walk_item(const struct walk *walk, struct place parent, DIR *folder,
                       const struct dirent *item)
 {
 	struct span name = span_of(item->d_name);
 
 	if (span_is(name, ".") || span_is(name, "..") || role_is_litter(name))
+		return true;
+	if (is_crowded_out(walk, name))
 		return true;
 	if (!catalog_count(walk->catalog, walk->err))
 		return false;
@@ -178,9 +186,10 @@ static bool walk_companions(struct catalog *catalog, struct span folder, bool la
 
 	if (!path.data)
 		return error_no_memory(err);
-	return walk_folder(&(struct walk){ catalog, RANK_COMPANION, layout_only, err },
-	                   (struct place){ path, path, 0 }) ||
-	       error_prefix(err, "%s", text_of(path));
+	/* Only a limit ends a walk, and what it found until then is kept. */
+	walk_folder(&(struct walk){ catalog, RANK_COMPANION, layout_only, err },
+	            (struct place){ path, path, 0 });
+	return true;
 }
 
 /* Each folder on the way up is walked, because a walk does not pass one that was visited. */

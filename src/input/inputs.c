@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/parallel.h"
 #include "input/extras.h"
+#include "input/parts.h"
 #include "input/path.h"
 #include "input/refusal.h"
 #include "input/search.h"
@@ -41,8 +42,24 @@ static void write_member_name(struct buffer *out, const char *pack,
 
 static bool part_set(struct part *part, const char *name, struct span bytes, struct error *err)
 {
-	part->file = (struct input_file){ strdup(name), bytes };
+	part->file.name = strdup(name);
+	part->file.bytes = bytes;
 	return part->file.name || error_no_memory(err);
+}
+
+bool inputs_blame(const struct input_file *file, struct error *err)
+{
+	if (err->kind == ERROR_DAMAGED && file->is_numbered_part)
+		parts_refuse(err);
+	return error_prefix(err, "%s", file->name);
+}
+
+static bool blame_entry(const struct part *part, const struct entry *entry, struct error *err)
+{
+	struct input_file file = part->file;
+
+	file.name = entry->name;
+	return inputs_blame(&file, err);
 }
 
 static bool load_packed_metadata(struct inputs *inputs, const struct entry *entry,
@@ -51,7 +68,7 @@ static bool load_packed_metadata(struct inputs *inputs, const struct entry *entr
 	BUFFER_LOCAL(name, 256);
 
 	if (!webpack_load(&entry->source, &inputs->pack, err))
-		return error_prefix(err, "%s", entry->name);
+		return blame_entry(&inputs->metadata, entry, err);
 	struct span bytes = inputs->pack.metadata->content.bytes;
 	struct content content = sniff_content(span_first(bytes, SNIFF_SIZE));
 
@@ -67,7 +84,7 @@ static bool load_metadata(struct inputs *inputs, const struct entry *entry, stru
 	if (entry->content.kind == CONTENT_WEB_PACK)
 		return load_packed_metadata(inputs, entry, err);
 	if (!source_load(&entry->source, &inputs->metadata.blob, err))
-		return error_prefix(err, "%s", entry->name);
+		return blame_entry(&inputs->metadata, entry, err);
 	return part_set(&inputs->metadata, entry->name, inputs->metadata.blob.bytes, err);
 }
 
@@ -82,7 +99,7 @@ static bool load_binary(const struct loading *loading, struct error *err)
 	if (!source_load(&entry->source, &part->blob, err) ||
 	    !sniff_slice(part->blob.bytes, loading->choice->arch, loading->prefer_arm64e, &slice,
 	                 err)) {
-		error_format_prefix(err, "%s", entry->name);
+		blame_entry(part, entry, err);
 		return refuse_with_nobinary(err);
 	}
 	loading->inputs->slice_offset = (uint64_t)(slice.data - part->blob.bytes.data);
@@ -100,14 +117,17 @@ static void load_part(void *context, size_t i)
 	                                        &loading->errors[i]);
 }
 
-static bool load_parts(struct inputs *inputs, const struct choice *choice, const char *arch,
-                       struct error *err)
+static bool load_parts(struct inputs *inputs, const struct catalog *catalog,
+                       const struct choice *choice, const char *arch, struct error *err)
 {
 	struct loading loading = { .inputs = inputs, .choice = choice };
 	bool metadata_in_place = source_is_in_place(&choice->metadata->source);
 	bool binary_in_place = choice->binary && source_is_in_place(&choice->binary->source);
 
 	loading.prefer_arm64e = arch && span_equal_ignoring_case(span_of(arch), span_of("arm64e"));
+	inputs->metadata.file.is_numbered_part = parts_include(catalog, choice->metadata);
+	inputs->binary.file.is_numbered_part =
+		choice->binary && parts_include(catalog, choice->binary);
 	if (metadata_in_place)
 		inputs->metadata.mapping = mapping_retain(choice->metadata->source.mapping);
 	if (binary_in_place)
@@ -173,7 +193,7 @@ bool inputs_open(const struct input_options *options, struct inputs **ret, struc
 	uint64_t failures = memory_failures();
 	bool ok = search_inputs(&catalog, options, err) &&
 	          choice_make(&catalog, options, &choice, err) &&
-	          load_parts(inputs, &choice, options->arch, err) &&
+	          load_parts(inputs, &catalog, &choice, options->arch, err) &&
 	          take_extras_from_pack(inputs, choice.metadata->name, err) &&
 	          extras_collect(extras, &catalog, &choice, err);
 

@@ -17,7 +17,11 @@ struct input_options {
 struct input_file {
 	const char *name; /* the path, then "!member" for each archive around the file */
 	struct span bytes;
+	bool is_numbered_part; /* by its name and its neighbours */
 };
+
+/* Puts the file's name before an error about its bytes, and returns false. */
+bool inputs_blame(const struct input_file *file, struct error *err);
 
 /* What follows the last folder or archive in such a name. */
 struct span inputs_base_name(const char *name);

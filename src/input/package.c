@@ -46,7 +46,7 @@ static bool list_members(struct catalog *catalog, struct entry *entry, struct er
 		return entry_keep_flaw(catalog, entry, err);
 	for (size_t i = 0; i < archive_count(entry->archive); i++)
 		if (!catalog_count(catalog, err) || !add_member(catalog, entry, i, err))
-			return error_prefix(err, "%s", entry->name);
+			return entry_keep_flaw(catalog, entry, err);
 	return true;
 }
 
@@ -57,15 +57,17 @@ static bool admit_archive(struct catalog *catalog, struct entry *entry, struct e
 	entry->expanded = true;
 	for (const struct entry *outer = entry->container; outer; outer = outer->container)
 		depth++;
-	if (depth > LIMIT_ARCHIVE_DEPTH)
-		return error_set(err, ERROR_LIMIT,
-		                 "%s: past the limit of %d archives within each other", entry->name,
-		                 LIMIT_ARCHIVE_DEPTH);
-	if (++catalog->archive_count > LIMIT_ARCHIVE_COUNT)
-		return error_set(
-			err, ERROR_LIMIT,
-			"%s: past the limit of %d archives; name the one that holds the game",
-			entry->name, LIMIT_ARCHIVE_COUNT);
+	if (depth > LIMIT_ARCHIVE_DEPTH) {
+		error_format(err, ERROR_LIMIT, "past the limit of %d archives within each other",
+		             LIMIT_ARCHIVE_DEPTH);
+		return entry_keep_flaw(catalog, entry, err);
+	}
+	if (++catalog->archive_count > LIMIT_ARCHIVE_COUNT) {
+		error_format(err, ERROR_LIMIT,
+		             "past the limit of %d archives; name the one that holds the game",
+		             LIMIT_ARCHIVE_COUNT);
+		return entry_keep_flaw(catalog, entry, err);
+	}
 	return entry_locate(catalog, entry, err) &&
 	       (entry->flaw || source_is_in_place(&entry->source) ||
 	        entry_spend(catalog, entry, entry->source.size, err));

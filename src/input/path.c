@@ -30,6 +30,12 @@ size_t path_shared_depth(struct span a, struct span b)
 	return depth;
 }
 
+bool path_is_below(struct span path, struct span folder)
+{
+	return span_equal(span_first(path, folder.size), folder) &&
+	       span_uint(path, folder.size, 1) == '/';
+}
+
 /* This runs on every name in a package, and most names differ in the first byte compared. */
 static bool matches_one(struct span text, const char *pattern)
 {

@@ -1,6 +1,8 @@
 #include "input/refusal.h"
 
+#include "input/parts.h"
 #include "input/path.h"
+#include "input/region.h"
 #include "input/search.h"
 
 /* False, with the error set, if the content is wrong for any part of a game. */
@@ -17,10 +19,8 @@ static bool check_content(struct content content, struct error *err)
 			"a Git LFS pointer, not the file itself; fetch it with git lfs pull");
 	case CONTENT_WEB_PAGE:
 		return error_set(err, ERROR_NO_GAME, "a web page, not a file of the game");
-	case CONTENT_OTHER_ARCHIVE:
-		return error_set(err, ERROR_NO_GAME,
-		                 "an archive in %s format, and only ZIP is read; unpack it first",
-		                 content.format);
+	case CONTENT_FOREIGN:
+		return error_set(err, content.format->error, "%s", content.format->text);
 	default:
 		return true;
 	}
@@ -49,15 +49,42 @@ bool refuse_metadata_bytes(struct content content, struct error *err)
 		                                                 : "another kind of file");
 	if (content.is_blank)
 		return refuse_blank(err);
-	return error_set(err, ERROR_PROTECTED,
-	                 "encrypted or modified by the studio: it lacks the magic number that all "
-	                 "IL2CPP metadata has; use a copy taken from the running game's memory");
+	if (content.is_text)
+		return error_set(err, ERROR_NO_GAME, "a text file, not IL2CPP metadata");
+	return error_set(
+		err, ERROR_PROTECTED, "%s; use a copy taken from the running game's memory",
+		content.is_scrambled
+			? "encrypted: it has scrambled bytes in place of the magic number "
+			  "and header that all IL2CPP metadata has"
+			: "it lacks the magic number that all IL2CPP metadata has, so it is "
+			  "in a studio's own format or is another file");
 }
 
-bool refuse_metadata(const struct entry *entry, struct error *err)
+/* For a file whose head shows nothing: whether its neighbours or the rest of it tell why. */
+static bool explain_unknown(const struct catalog *catalog, const struct entry *entry,
+                            enum region_target first, struct error *err)
 {
-	if (check_entry(entry, err))
+	enum region_target second = first == REGION_BINARY ? REGION_METADATA : REGION_BINARY;
+
+	if (entry->content.kind != CONTENT_UNKNOWN || entry->flaw)
+		return false;
+	if (parts_include(catalog, entry))
+		return !parts_refuse(err);
+	return region_explain(entry, first, err) || region_explain(entry, second, err);
+}
+
+static void explain_metadata(const struct catalog *catalog, const struct entry *entry,
+                             struct error *err)
+{
+	if (check_entry(entry, err) && !explain_unknown(catalog, entry, REGION_METADATA, err))
 		refuse_metadata_bytes(entry->content, err);
+	if (err->kind == ERROR_DAMAGED && parts_include(catalog, entry))
+		parts_refuse(err);
+}
+
+bool refuse_metadata(const struct catalog *catalog, const struct entry *entry, struct error *err)
+{
+	explain_metadata(catalog, entry, err);
 	return error_prefix(err, "%s", entry->name);
 }
 
@@ -81,13 +108,25 @@ static const char *decoy_description(const struct entry *entry)
 }
 
 #define BINARY_NAMES "GameAssembly.dll, libil2cpp.so, UnityFramework or a .wasm file"
+#define HEADERS "ELF, PE, Mach-O, NSO or WebAssembly header"
 
-static void explain_binary(const struct entry *entry, struct error *err)
+/* The first part has the header, but may lack what tells a game's binary from others. */
+static bool is_part_of_binary(const struct catalog *catalog, const struct entry *entry)
+{
+	return content_is_executable(entry->content) &&
+	       role_of_file(parts_whole_name(path_base(entry->path))) == ROLE_BINARY &&
+	       parts_include(catalog, entry);
+}
+
+static void explain_binary(const struct catalog *catalog, const struct entry *entry,
+                           struct error *err)
 {
 	if (entry->role == ROLE_ASM_JS)
 		error_format(err, ERROR_NO_GAME,
 		             "an asm.js build, whose code is JavaScript, not a binary");
-	else if (!check_entry(entry, err))
+	else if (is_part_of_binary(catalog, entry))
+		parts_refuse(err);
+	else if (!check_entry(entry, err) || explain_unknown(catalog, entry, REGION_BINARY, err))
 		return;
 	else if (decoy_description(entry))
 		error_format(err, ERROR_MISMATCH,
@@ -95,17 +134,22 @@ static void explain_binary(const struct entry *entry, struct error *err)
 		             decoy_description(entry));
 	else if (entry->role == ROLE_BINARY && entry->content.is_blank)
 		refuse_blank(err);
+	else if (entry->role == ROLE_BINARY && entry->content.is_text)
+		error_format(err, ERROR_NO_GAME, "a text file, not the game's binary");
+	else if (entry->role == ROLE_BINARY && entry->content.is_scrambled)
+		error_format(err, ERROR_PROTECTED,
+		             "encrypted or packed: it has scrambled bytes in place of an " HEADERS);
 	else if (entry->role == ROLE_BINARY && entry->content.kind == CONTENT_UNKNOWN)
-		error_format(
-			err, ERROR_PROTECTED,
-			"encrypted or packed: it has no ELF, PE, Mach-O, NSO or WebAssembly header");
+		error_format(err, ERROR_NO_GAME, "in no known format: it has no " HEADERS);
 	else
 		error_format(err, ERROR_NO_GAME, "not the game's binary, which is " BINARY_NAMES);
 }
 
-bool refuse_binary(const struct entry *entry, struct error *err)
+bool refuse_binary(const struct catalog *catalog, const struct entry *entry, struct error *err)
 {
-	explain_binary(entry, err);
+	explain_binary(catalog, entry, err);
+	if (err->kind == ERROR_DAMAGED && parts_include(catalog, entry))
+		parts_refuse(err);
 	error_format_prefix(err, "%s", entry->name);
 	return refuse_with_nobinary(err);
 }
@@ -142,8 +186,9 @@ const struct entry *refusal_find_false_binary(const struct catalog *catalog,
 		if (is_stray(entry) &&
 		    (metadata->rank != RANK_COMPANION || entry->rank == RANK_OPTION))
 			return entry;
-		if (!found_nearby && (entry->role == ROLE_ASM_JS ||
-		                      (is_broken_package(entry) && entry->role == ROLE_PACKAGE)))
+		if (!found_nearby &&
+		    (entry->role == ROLE_ASM_JS || is_part_of_binary(catalog, entry) ||
+		     (is_broken_package(entry) && entry->role == ROLE_PACKAGE)))
 			return entry;
 	}
 	return NULL;
@@ -153,7 +198,7 @@ const struct entry *refusal_find_false_binary(const struct catalog *catalog,
 enum clue {
 	CLUE_NONE,
 	CLUE_STRAY,
-	CLUE_UNOPENED, /* a folder, or an archive of another format */
+	CLUE_UNOPENED, /* a folder, or a file of another format that may hold a game */
 	CLUE_ASM_JS,
 	CLUE_BINARY_ALONE,
 	CLUE_UNUSABLE_BINARY, /* any .wasm file counts, so it says less than the next two */
@@ -173,7 +218,10 @@ static enum clue clue_of(const struct entry *entry)
 	if (entry->role == ROLE_FOLDER)
 		return role_is_layout_folder(path_base(entry->path)) ? CLUE_UNUSABLE
 		                                                     : CLUE_UNOPENED;
-	if (!was_named && entry->content.kind == CONTENT_OTHER_ARCHIVE)
+	if (entry->content.kind == CONTENT_FOREIGN && role_is_extra(entry->role))
+		return CLUE_NONE;
+	if (!was_named && entry->content.kind == CONTENT_FOREIGN &&
+	    entry->content.format->may_hold_game)
 		return CLUE_UNOPENED;
 	if (is_broken_package(entry) ||
 	    ((was_named || entry->role == ROLE_WEB_PACK) && is_unusable(entry)))
@@ -191,15 +239,15 @@ static enum clue clue_of(const struct entry *entry)
 	return is_stray(entry) ? CLUE_STRAY : CLUE_NONE;
 }
 
-static void explain_clue(enum clue clue, const struct entry *entry, struct error *err)
+static void explain_clue(const struct catalog *catalog, enum clue clue, const struct entry *entry,
+                         struct error *err)
 {
 	switch (clue) {
 	case CLUE_FALSE_METADATA:
 	case CLUE_UNUSABLE:
 	case CLUE_UNUSABLE_BINARY:
 	case CLUE_UNOPENED:
-		if (check_entry(entry, err))
-			refuse_metadata_bytes(entry->content, err);
+		explain_metadata(catalog, entry, err);
 		break;
 	case CLUE_MONO:
 		error_format(
@@ -209,6 +257,8 @@ static void explain_clue(enum clue clue, const struct entry *entry, struct error
 		break;
 	case CLUE_GAME_BINARY_ALONE:
 	case CLUE_BINARY_ALONE:
+		if (region_explain(entry, REGION_METADATA, err))
+			break;
 		error_format(
 			err, ERROR_NO_GAME,
 			"a binary with no %s near it; name that file too, or take it from memory "
@@ -217,9 +267,11 @@ static void explain_clue(enum clue clue, const struct entry *entry, struct error
 							    : "global-metadata.dat");
 		break;
 	case CLUE_ASM_JS:
-		explain_binary(entry, err);
+		explain_binary(catalog, entry, err);
 		break;
 	default:
+		if (explain_unknown(catalog, entry, REGION_METADATA, err))
+			break;
 		error_format(err, ERROR_NO_GAME, "%s; name the game's folder or package",
 		             decoy_description(entry)
 		                     ?: "not IL2CPP metadata, a binary or a package");
@@ -242,6 +294,6 @@ bool refuse_catalog(const struct catalog *catalog, const char *input, struct err
 	if (!culprit)
 		return error_set(err, ERROR_NO_GAME,
 		                 "%s: no IL2CPP game here: it holds no global-metadata.dat", input);
-	explain_clue(best, culprit, err);
+	explain_clue(catalog, best, culprit, err);
 	return error_prefix(err, "%s", culprit->name);
 }

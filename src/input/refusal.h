@@ -5,8 +5,8 @@
 
 /* Why these bytes, or this file, are not metadata. The caller adds the name of the bytes. */
 bool refuse_metadata_bytes(struct content content, struct error *err);
-bool refuse_metadata(const struct entry *entry, struct error *err);
-bool refuse_binary(const struct entry *entry, struct error *err);
+bool refuse_metadata(const struct catalog *catalog, const struct entry *entry, struct error *err);
+bool refuse_binary(const struct catalog *catalog, const struct entry *entry, struct error *err);
 /* Adds the advice that goes with every unusable binary. */
 bool refuse_with_nobinary(struct error *err);
 

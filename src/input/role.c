@@ -11,18 +11,19 @@ static const struct {
 	{ ROLE_METADATA, PATTERNS("global-metadata.dat") },
 	{ ROLE_BINARY,
 	  PATTERNS("gameassembly.dll", "gameassembly.so", "gameassembly.dylib", "libil2cpp.so") },
-	{ ROLE_BINARY, PATTERNS("unityframework", "*.wasm", "*.wasm.code") },
+	{ ROLE_BINARY,
+	  PATTERNS("unityframework", "il2cppuserassemblies.*prx", "*.wasm", "*.wasm.code") },
 	{ ROLE_MAYBE_BINARY, PATTERNS("main") },
 	{ ROLE_WEB_PACK, PATTERNS("*.data") },
 	{ ROLE_ASM_JS, PATTERNS("*.asm.code", "*.asm.js", "*.jsgz") },
 	{ ROLE_ENGINE, PATTERNS("unityplayer.*", "libunity.so", "libmain.so", "baselib.dll",
 	                        "unitycrashhandler*.exe") },
-	{ ROLE_ENGINE, PATTERNS("rtld", "sdk", "subsdk*") },
+	{ ROLE_ENGINE, PATTERNS("rtld", "sdk", "subsdk*", "tuanjieplayer.*", "libtuanjie.so") },
 	{ ROLE_MONO, PATTERNS("assembly-csharp.dll", "libmono*.so", "libmono*.dylib", "mono.dll",
 	                      "mono-2.0-*.dll") },
 	{ ROLE_PACKAGE,
 	  PATTERNS("*.apk", "*.xapk", "*.apks", "*.apkm", "*.aab", "*.ipa", "*.appx", "*.msix") },
-	{ ROLE_ZIP, PATTERNS("*.zip", "*.aar") },
+	{ ROLE_ZIP, PATTERNS("*.zip", "*.aar", "*.hap") },
 	{ ROLE_RELEASE,
 	  PATTERNS("globalgamemanagers", "globalgamemanagers.split0", "data.unity3d", "maindata") },
 	{ ROLE_RESOURCES, PATTERNS("*-resources.dat") },
@@ -33,10 +34,16 @@ static const struct {
 	{ ROLE_ENGINE, PATTERNS("lib_burst_generated*") },
 };
 
-enum role role_of_file(struct span name)
+static struct span without_compression(struct span name)
 {
 	if (path_matches(name, "*.gz", "*.br", "*.unityweb"))
-		name = span_first(name, span_find_last_byte(name, '.'));
+		return span_first(name, span_find_last_byte(name, '.'));
+	return name;
+}
+
+enum role role_of_file(struct span name)
+{
+	name = without_compression(name);
 	for (size_t i = 0; i < ARRAY_SIZE(file_roles); i++)
 		if (path_matches_any(name, file_roles[i].patterns))
 			return file_roles[i].role;
@@ -56,13 +63,27 @@ bool role_is_layout_folder(struct span name)
 	                    "resources", "plugins", "lib", "jni", "jnilibs", "assets", "bin",
 	                    "base", "unitydataassetpack", "config.*", "split_*", "contents",
 	                    "macos", "frameworks", "unityframework.framework", "exefs", "romfs",
-	                    "tempburstlibs", "*_burstdebuginformation_*");
+	                    "media", "modules", "tempburstlibs", "*_burstdebuginformation_*");
+}
+
+struct span role_game_folder(struct span path)
+{
+	do
+		path = path_parent(path);
+	while (path.size && role_is_layout_folder(path_base(path)) && !path_matches(path, "*.apk"));
+	return path;
+}
+
+bool role_is_module(struct span name)
+{
+	return path_matches(without_compression(name), "*.wasm", "*.wasm.code");
 }
 
 bool role_is_split(struct span name)
 {
 	return path_matches(name, "base.apk", "base-*.apk", "config.*.apk", "split_*.apk",
-	                    "unitydataassetpack*.apk");
+	                    "unitydataassetpack*.apk") ||
+	       (path_matches(name, "*.apk") && span_find(name, span_of(".config.")) != SIZE_MAX);
 }
 
 bool role_is_main_split(struct span name)

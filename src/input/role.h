@@ -33,6 +33,10 @@ static inline bool role_is_extra(enum role role)
 bool role_is_litter(struct span name);
 /* A folder that some platform has between a game's top and its files. */
 bool role_is_layout_folder(struct span name);
+/* The folder or APK that a file's layout starts in. */
+struct span role_game_folder(struct span path);
+/* Named as WebAssembly, as many files that are no game's are. */
+bool role_is_module(struct span name);
 /* One APK of several, and among those one that is likely to hold the game's two files. */
 bool role_is_split(struct span name);
 bool role_is_main_split(struct span name);

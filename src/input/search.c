@@ -2,8 +2,10 @@
 
 #include "input/entry.h"
 #include "input/folder.h"
+#include "input/member_path.h"
 #include "input/package.h"
 #include "input/path.h"
+#include "input/rivals.h"
 
 /* Each effort includes those before it. */
 enum effort {
@@ -16,7 +18,8 @@ enum effort {
 struct search {
 	struct catalog *catalog;
 	const struct input_options *options;
-	const struct entry *package; /* one that the user named */
+	const struct entry *package; /* an APK that the user named, and that lacks a file */
+	bool needs_base;             /* it is a split, and has no metadata */
 	struct error *err;
 };
 
@@ -36,17 +39,22 @@ bool search_is_binary(const struct entry *entry)
 	return entry->verdict >= VERDICT_POSSIBLE;
 }
 
+static bool has_any(const struct catalog *catalog, bool (*qualifies)(const struct entry *),
+                    enum rank worst)
+{
+	const struct entry *entry;
+
+	CATALOG_EACH (entry, catalog)
+		if (entry->rank <= worst && qualifies(entry))
+			return true;
+	return false;
+}
+
 /* Whether both were found, among the files of rank `worst` or better. */
 static bool is_complete(const struct search *search, enum rank worst)
 {
-	bool metadata = false, binary = search->options->no_binary;
-	const struct entry *entry;
-
-	CATALOG_EACH (entry, search->catalog) {
-		metadata |= entry->rank <= worst && search_is_metadata(entry);
-		binary |= entry->rank <= worst && search_is_binary(entry);
-	}
-	return metadata && binary;
+	return has_any(search->catalog, search_is_metadata, worst) &&
+	       (search->options->no_binary || has_any(search->catalog, search_is_binary, worst));
 }
 
 static bool is_beside_named_file(const struct catalog *catalog, const struct entry *entry)
@@ -62,12 +70,16 @@ static bool is_beside_named_file(const struct catalog *catalog, const struct ent
 	return false;
 }
 
-/* Of the archives that happen to lie near an input, only the other parts of a split APK count. */
+/*
+ * Of the archives that happen to lie near an input, only the other parts of a split APK count.
+ * Those have the names of splits, but for the base, which stores name after the app.
+ */
 static bool is_sister_package(const struct search *search, const struct entry *entry)
 {
-	return search->package && !entry->container && path_matches(entry->path, "*.apk") &&
-	       (role_is_split(path_base(entry->path)) ||
-	        role_is_split(path_base(search->package->path)));
+	if (entry->container)
+		return entry->container->is_entered;
+	return search->package && path_matches(entry->path, "*.apk") &&
+	       (role_is_split(path_base(entry->path)) || search->needs_base);
 }
 
 static bool should_identify(const struct search *search, const struct entry *entry,
@@ -178,7 +190,7 @@ static bool add_option(const struct search *search, const char *path, enum role 
 
 	if (!path)
 		return true;
-	if (!folder_add_input(search->catalog, path, RANK_OPTION, &entry, search->err) ||
+	if (!member_path_add(search->catalog, path, RANK_OPTION, &entry, search->err) ||
 	    (entry && !entry_identify(search->catalog, entry, search->err)))
 		return false;
 	if (entry && entry->content.kind != CONTENT_ZIP &&
@@ -217,17 +229,21 @@ static bool add_companions(struct search *search)
 	const struct input_options *options = search->options;
 	struct catalog *catalog = search->catalog;
 	bool complete = is_complete(search, RANK_INSIDE);
+	bool has_metadata = has_any(catalog, search_is_metadata, RANK_INSIDE);
+	bool has_half = has_metadata || has_any(catalog, search_is_binary, RANK_INSIDE);
 	struct entry *entry;
 
 	/* Even around a complete pair, for the release, the resources and Burst. */
 	CATALOG_EACH (entry, catalog) {
-		if (entry->rank > RANK_ARGUMENT)
+		if ((entry->rank > RANK_ARGUMENT && !entry->is_entered) || entry->container)
 			continue;
 		bool lacks_sister =
 			!complete && entry->archive && path_matches(entry->path, "*.apk");
 
-		if (lacks_sister)
+		if (lacks_sister) {
 			search->package = entry;
+			search->needs_base = !has_metadata && role_is_split(path_base(entry->path));
+		}
 		if ((lacks_sister || points_to_game(entry)) &&
 		    !folder_add_companions(catalog, entry->name, search->err))
 			return false;
@@ -242,7 +258,11 @@ static bool add_companions(struct search *search)
 			return false;
 	}
 	sort_entries(catalog);
-	return complete || look_until_complete(search, RANK_COMPANION);
+	if (!complete && !look_until_complete(search, RANK_COMPANION))
+		return false;
+	if (has_half)
+		rivals_dismiss_whole_apks(catalog);
+	return true;
 }
 
 bool search_inputs(struct catalog *catalog, const struct input_options *options, struct error *err)
@@ -254,8 +274,11 @@ bool search_inputs(struct catalog *catalog, const struct input_options *options,
 	    !add_option(&search, options->no_binary ? NULL : options->binary, ROLE_BINARY))
 		return false;
 	for (size_t i = 0; i < options->path_count; i++)
-		if (!folder_add_input(catalog, options->paths[i], RANK_ARGUMENT, &entry, err))
+		if (!member_path_add(catalog, options->paths[i], RANK_ARGUMENT, &entry, err))
 			return false;
 	sort_entries(catalog);
-	return look_until_complete(&search, RANK_INSIDE) && add_companions(&search);
+	if (!look_until_complete(&search, RANK_INSIDE))
+		return false;
+	rivals_uncover(catalog);
+	return add_companions(&search);
 }

@@ -51,7 +51,7 @@ bool shelf_add_bytes(struct shelf *shelf, const char *name, struct span bytes, s
 
 	if (!vector_reserve(&shelf->files, i + 1) || !vector_reserve(&shelf->items, i + 1))
 		return error_no_memory(err);
-	shelf->files.items[i] = (struct input_file){ strdup(name), bytes };
+	shelf->files.items[i] = (struct input_file){ .name = strdup(name), .bytes = bytes };
 	shelf->items.items[i] = (struct shelf_item){ .loaded = true };
 	if (!shelf->files.items[i].name)
 		return error_no_memory(err);

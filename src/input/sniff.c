@@ -7,6 +7,7 @@ enum {
 	SUBTYPE_ARM64E = 2,
 	PE_CLR_DIRECTORY = 14,
 	RELEASE_SEARCH_SIZE = 64,
+	HEADER_SAMPLE_SIZE = 256,
 };
 
 #define MAGIC(text)                                       \
@@ -14,24 +15,16 @@ enum {
 		(const uint8_t *)(text), sizeof(text) - 1 \
 	}
 
-static const struct signature {
+static const struct {
 	struct span magic;
-	unsigned offset;
 	enum content_kind kind;
-	const char *format;
 } signatures[] = {
-	{ MAGIC("\xaf\x1b\xb1\xfa"), 0, CONTENT_METADATA, NULL },
-	{ MAGIC("UnityWebData1.0\0"), 0, CONTENT_WEB_PACK, NULL },
-	{ MAGIC("PK\3\4"), 0, CONTENT_ZIP, NULL },
-	{ MAGIC("PK\5\6"), 0, CONTENT_ZIP, NULL },
-	{ MAGIC("version https://git-lfs"), 0, CONTENT_LFS_POINTER, NULL },
-	{ MAGIC("7z\xbc\xaf\x27\x1c"), 0, CONTENT_OTHER_ARCHIVE, "7z" },
-	{ MAGIC("Rar!\x1a\x07"), 0, CONTENT_OTHER_ARCHIVE, "RAR" },
-	{ MAGIC("\3757zXZ\0"), 0, CONTENT_OTHER_ARCHIVE, "xz" },
-	{ MAGIC("\x28\xb5\x2f\xfd"), 0, CONTENT_OTHER_ARCHIVE, "Zstandard" },
-	{ MAGIC("1AY&SY"), 4, CONTENT_OTHER_ARCHIVE, "bzip2" },
-	{ MAGIC("PFS0"), 0, CONTENT_OTHER_ARCHIVE, "NSP" },
-	{ MAGIC("ustar"), 257, CONTENT_OTHER_ARCHIVE, "tar" },
+	{ MAGIC("\xaf\x1b\xb1\xfa"), CONTENT_METADATA },
+	{ MAGIC("UnityWebData1.0\0"), CONTENT_WEB_PACK },
+	{ MAGIC("TuanjieWebData1.0\0"), CONTENT_WEB_PACK },
+	{ MAGIC("PK\3\4"), CONTENT_ZIP },
+	{ MAGIC("PK\5\6"), CONTENT_ZIP },
+	{ MAGIC("version https://git-lfs"), CONTENT_LFS_POINTER },
 };
 
 /* Each format's number for each architecture. */
@@ -142,19 +135,43 @@ static enum content_kind sniff_text(struct span head)
 	return CONTENT_UNKNOWN;
 }
 
+static struct content describe_unknown(struct span head)
+{
+	struct span start = span_first(head, HEADER_SAMPLE_SIZE);
+	size_t zeros = 0, letters = 0;
+	bool has_control = false;
+
+	for (size_t i = 0; i < start.size; i++) {
+		uint8_t byte = start.data[i];
+
+		zeros += byte == 0;
+		letters += byte < 0x7f;
+		has_control |= byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r';
+	}
+	return (struct content){ .kind = sniff_text(head),
+		                 .is_blank = span_is_zero(head),
+		                 .is_text = !has_control && letters * 8 > start.size * 7,
+		                 .is_scrambled = zeros * 16 < start.size };
+}
+
 struct content sniff_content(struct span head)
 {
 	if (head.size < 8)
 		return (struct content){ .kind = head.size ? CONTENT_STUB : CONTENT_EMPTY };
+	for (size_t i = 0; i < ARRAY_SIZE(signatures); i++)
+		if (span_equal(span_first(head, signatures[i].magic.size), signatures[i].magic))
+			return (struct content){ .kind = signatures[i].kind };
 	struct content content = sniff_executable(head);
-	if (content.kind != CONTENT_UNKNOWN)
+	/* An AppImage is an ELF file with a mark. No other executable is looked up. */
+	bool is_marked = span_starts_with(span_from(head, 8), "AI\2");
+
+	if (content.kind != CONTENT_UNKNOWN && !is_marked)
 		return content;
-	for (const struct signature *row = signatures; row < signatures + ARRAY_SIZE(signatures);
-	     row++)
-		if (span_equal(span_first(span_from(head, row->offset), row->magic.size),
-		               row->magic))
-			return (struct content){ .kind = row->kind, .format = row->format };
-	return (struct content){ .kind = sniff_text(head), .is_blank = span_is_zero(head) };
+	const struct format *format = format_of_head(head);
+
+	if (format)
+		return (struct content){ .kind = CONTENT_FOREIGN, .format = format };
+	return content.kind == CONTENT_UNKNOWN ? describe_unknown(head) : content;
 }
 
 bool sniff_slice(struct span file, enum input_arch arch, bool prefer_arm64e, struct span *ret,

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "input/arch.h"
+#include "input/formats.h"
 
 enum {
 	SNIFF_SIZE = 4096,
@@ -15,7 +16,7 @@ enum content_kind {
 	CONTENT_STUB, /* too short to be anything */
 	CONTENT_LFS_POINTER,
 	CONTENT_WEB_PAGE,
-	CONTENT_OTHER_ARCHIVE,
+	CONTENT_FOREIGN, /* a format that is known and not read */
 	CONTENT_ZIP,
 	CONTENT_METADATA,
 	CONTENT_WEB_PACK,
@@ -28,9 +29,12 @@ enum content_kind {
 
 struct content {
 	enum content_kind kind;
-	unsigned arches;    /* the set that an executable holds */
-	const char *format; /* the name of another archive format */
-	bool is_blank;      /* unknown, and its head is all zeros */
+	unsigned arches;             /* the set that an executable holds */
+	const struct format *format; /* of a foreign file */
+	/* How the head of an unknown file looks. */
+	bool is_blank;
+	bool is_text;
+	bool is_scrambled; /* it lacks the zeros that every header is full of */
 };
 
 static inline bool content_is_executable(struct content content)

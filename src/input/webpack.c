@@ -5,8 +5,7 @@
 #include "input/path.h"
 
 enum {
-	HEADER_SIZE = 20,
-	DIRECTORY_END_OFFSET = 16,
+	SIGNATURE_LIMIT = 32,
 	RELEASE_HEAD_SIZE = 128,
 	/* A tail this short is unpacked too: that is cheap, and checks the whole file. */
 	CHECKED_TAIL_SIZE = 1 << 20,
@@ -18,19 +17,34 @@ static bool fail_cut_short(struct error *err)
 	                 "the data pack is cut short, as by an unfinished download");
 }
 
+/* Unity's signature and Tuanjie's differ in length. Each ends with a NUL. */
+static bool skip_signature(struct stream *stream, struct error *err)
+{
+	uint8_t byte = 1;
+
+	for (size_t i = 0; byte && i < SIGNATURE_LIMIT; i++)
+		if (!stream_read(stream, &byte, 1, err))
+			return false;
+	return true;
+}
+
 static bool read_directory(struct stream *stream, struct blob *ret, struct error *err)
 {
-	uint8_t header[HEADER_SIZE];
+	uint8_t field[4];
 
-	if (!stream_read(stream, header, sizeof(header), err))
+	if (!skip_signature(stream, err))
 		return false;
-	if (stream->produced < HEADER_SIZE)
+	uint64_t start = stream->produced + sizeof(field);
+
+	if (!stream_read(stream, field, sizeof(field), err))
+		return false;
+	if (stream->produced < start)
 		return fail_cut_short(err);
-	uint64_t end = span_uint((struct span){ header, sizeof(header) }, DIRECTORY_END_OFFSET, 4);
-	if (end < HEADER_SIZE || end > LIMIT_PACK_DIRECTORY_SIZE)
+	uint64_t end = span_uint((struct span){ field, sizeof(field) }, 0, 4);
+	if (end < start || end > LIMIT_PACK_DIRECTORY_SIZE)
 		return error_set(err, ERROR_DAMAGED,
 		                 "the data pack's directory has an impossible size");
-	return stream_append(stream, end - HEADER_SIZE, ret, err) &&
+	return stream_append(stream, end - start, ret, err) &&
 	       (stream->produced == end || fail_cut_short(err));
 }
 

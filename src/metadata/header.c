@@ -7,75 +7,15 @@
 #define TRY_VERSION "if only the version is false, try -o version="
 
 enum {
-	FIRST_DESCRIPTOR = 8,
 	/* Far above any release: such a number is not a version at all. */
 	ABSURD_VERSION = 1000,
 	VOTERS = 4096,
 };
 
-static bool section_exists(enum section section, unsigned version)
-{
-	return version_within(version, section_layouts[section].first_version,
-	                      section_layouts[section].last_version);
-}
-
-static unsigned descriptor_size(unsigned version)
-{
-	return version >= V(38) ? 12 : 8;
-}
-
-static uint32_t header_size(unsigned version)
-{
-	uint32_t size = FIRST_DESCRIPTOR;
-
-	for (enum section section = 0; section < SECTION_COUNT; section++)
-		size += section_exists(section, version) ? descriptor_size(version) : 0;
-	return size;
-}
-
-/* A cut file still lists its sections in order; an encrypted header does not. */
-static bool refuse_sections(const struct metadata *metadata, uint64_t end, bool in_order,
-                            struct error *err)
-{
-	if (in_order)
-		return error_set(err, ERROR_DAMAGED,
-		                 "cut short: %zu bytes, but its tables end at %llu; copy it again",
-		                 metadata->file.size, (unsigned long long)end);
-	return error_set(err, ERROR_PROTECTED,
-	                 "the section table is encrypted or was changed by the studio");
-}
-
-static bool read_sections(struct metadata *metadata, struct error *err)
-{
-	struct reader header = reader_at(metadata->file, FIRST_DESCRIPTOR);
-	uint64_t end = header_size(metadata->version);
-	uint64_t lowest = end;
-	bool in_order = true;
-	bool inside = true;
-
-	for (enum section section = 0; section < SECTION_COUNT; section++) {
-		struct table *table = &metadata->tables[section];
-		*table = (struct table){ .present = section_exists(section, metadata->version) };
-		if (!table->present)
-			continue;
-		uint64_t offset = reader_u32(&header);
-		uint64_t size = reader_u32(&header);
-		table->count = metadata->version >= V(38) ? reader_u32(&header) : 0;
-		if (!size)
-			continue;
-		inside &= offset >= lowest && span_sub(metadata->file, offset, size, &table->bytes);
-		in_order &= offset >= end && offset - end < 4096;
-		end = offset + size;
-	}
-	if (header.failed)
-		return error_set(err, ERROR_DAMAGED, "cut short inside the header; copy it again");
-	return inside || refuse_sections(metadata, end, in_order, err);
-}
-
 static bool lay_out(struct metadata *metadata, unsigned version, struct error *err)
 {
 	metadata->version = version;
-	return read_sections(metadata, err) && columns_resolve(metadata, err);
+	return sections_read(metadata, err) && columns_resolve(metadata, err);
 }
 
 static uint64_t sum_of_column(const struct metadata *metadata, enum column column,
@@ -121,8 +61,7 @@ static unsigned agreement(const struct metadata *metadata)
 	uint32_t images = metadata_count(metadata, SECTION_IMAGES);
 	unsigned score = 1;
 
-	score += 4 *
-	         (span_uint(metadata->file, FIRST_DESCRIPTOR, 4) == header_size(metadata->version));
+	score += 4 * sections_follow_header(metadata->file, metadata->version);
 	score += images == metadata_count(metadata, SECTION_ASSEMBLIES);
 	score += sum_of_column(metadata, COL_IMAGE_TYPE_COUNT, SECTION_IMAGES) ==
 	         metadata_count(metadata, SECTION_TYPES);
@@ -148,8 +87,7 @@ static bool choose_version(struct metadata *metadata, struct version_range candi
 		struct error attempt;
 		if (!lay_out(metadata, version, &attempt)) {
 			/* The layout with the right header knows the true cause. */
-			if (!has_error ||
-			    span_uint(metadata->file, FIRST_DESCRIPTOR, 4) == header_size(version))
+			if (!has_error || sections_follow_header(metadata->file, version))
 				*err = attempt;
 			has_error = true;
 			continue;

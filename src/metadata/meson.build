@@ -8,5 +8,6 @@ decoder_sources += files(
   'overlap.c',
   'parameters.c',
   'plausibility.c',
+  'sections.c',
   'version.c',
 )

@@ -73,9 +73,9 @@ uint32_t metadata_search(const struct metadata *metadata, enum column column, st
 bool metadata_string(const struct metadata *metadata, enum column column, uint32_t row,
                      struct span *ret)
 {
-	struct span heap = metadata->tables[SECTION_STRINGS].bytes;
+	uint32_t index = metadata_cell(metadata, column, row);
 
-	return span_cstring(span_from(heap, metadata_cell(metadata, column, row)),
+	return span_cstring(metadata_heap_from(metadata, SECTION_STRINGS, index),
 	                    LIMIT_NAME_SIZE + 1, ret);
 }
 
@@ -112,10 +112,10 @@ static void survey_literals(struct overlap *overlap, const void *context)
 bool metadata_literal(const struct metadata *metadata, uint32_t literal, struct span *ret)
 {
 	uint64_t size = literal_size(metadata, literal);
+	uint32_t index = metadata_cell(metadata, COL_LITERAL_DATA, literal);
 
 	return literal < metadata_literal_count(metadata) &&
 	       overlap_allows(metadata, COL_LITERAL_DATA, SECTION_LITERAL_DATA, size,
 	                      survey_literals, NULL) &&
-	       span_sub(metadata->tables[SECTION_LITERAL_DATA].bytes,
-	                metadata_cell(metadata, COL_LITERAL_DATA, literal), size, ret);
+	       span_sub(metadata_heap_from(metadata, SECTION_LITERAL_DATA, index), 0, size, ret);
 }

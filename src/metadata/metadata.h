@@ -13,6 +13,8 @@ struct range {
 
 struct table {
 	struct span bytes;
+	struct span reach; /* of a heap: its bytes, and those after them that no section claims */
+	uint32_t offset;
 	uint32_t count; /* rows; bytes in a heap */
 	uint32_t stride;
 	bool present;
@@ -93,6 +95,23 @@ uint32_t metadata_search(const struct metadata *metadata, enum column column, st
 static inline struct range metadata_rows(const struct metadata *metadata, enum section section)
 {
 	return (struct range){ 0, metadata_count(metadata, section) };
+}
+
+/* The same as metadata_heap_from(), for an index past the heap's reach. */
+struct span metadata_unclaimed_from(const struct metadata *metadata, enum section heap,
+                                    uint32_t index);
+
+/*
+ * What a row's index into a heap leads to, up to the next section. The game never reads a heap's
+ * size, so translation tools put text wherever the file has room. Empty within another section.
+ */
+static inline struct span metadata_heap_from(const struct metadata *metadata, enum section heap,
+                                             uint32_t index)
+{
+	struct span reach = metadata->tables[heap].reach;
+
+	return index < reach.size ? span_from(reach, index)
+	                          : metadata_unclaimed_from(metadata, heap, index);
 }
 
 /* The string that a cell names. False if it lies outside the heap or is past LIMIT_NAME_SIZE. */

@@ -9,7 +9,7 @@ enum {
 /* A name that is read from the wrong column rarely lands on the start of a string. */
 static bool names_a_string(const struct metadata *metadata, enum column column, uint32_t row)
 {
-	struct span heap = metadata->tables[SECTION_STRINGS].bytes;
+	struct span heap = metadata->tables[SECTION_STRINGS].reach;
 	uint32_t offset = metadata_cell(metadata, column, row);
 
 	return offset < heap.size && (offset == 0 || span_uint(heap, offset - 1, 1) == 0) &&
@@ -70,14 +70,15 @@ bool plausibility_check(const struct metadata *metadata, struct error *err)
 	if (!mostly(metadata, SECTION_IMAGES, COL_IMAGE_NAME, names_readable_text))
 		return error_set(
 			err, ERROR_PROTECTED,
-			"the names are encrypted, or the studio changed the format; try a copy "
-			"taken from the running game's memory");
+			"its assemblies' names are not text: the names are encrypted, or the studio "
+			"changed the format; try a copy taken from the running game's memory");
 	for (size_t i = 0; i < ARRAY_SIZE(named); i++)
 		if (metadata_count(metadata, named[i].section) >= 8 &&
 		    !mostly(metadata, named[i].section, named[i].name, names_a_string))
 			return error_set(
 				err, ERROR_PROTECTED,
-				"%s: the rows are encrypted, or the studio changed their layout",
+				"%s: most rows lead to no name: they are encrypted, or the studio changed "
+				"their layout",
 				section_layouts[named[i].section].name);
 	return true;
 }

@@ -98,6 +98,7 @@ void code_file_render(struct buffer *out, const struct view *view, uint32_t row)
 
 	line_member(out, view, "name", MEMBER_METHOD, row, NULL);
 	lines_notes(out, method_pointer_is_damaged(game, row) ? NOTE_BAD_POINTER : 0);
+	line_text(out, "unread", method_absence(game, row));
 	write_callers(out, view, row);
 	write_pointer(&writer, function_of_method(game, row), NULL);
 	write_function(&writer, "thunk", function_of_method_thunk(game, row), NULL);

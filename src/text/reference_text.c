@@ -198,6 +198,7 @@ void reference_write_lines(struct buffer *out, const struct view *view, uint32_t
 			line_text(out, "unread", obstacle);
 		return;
 	}
+	line_text(out, "unread", method_absence(game, method));
 	read_references(&references, view, method);
 	references_drop_repeats(&references);
 	prefetch_texts(view, &references, write_target);

@@ -8,8 +8,9 @@ static struct input_file take_file(struct reader *reader, const char *name)
 {
 	size_t size = reader_u16(reader);
 
-	return (struct input_file){ name,
-		                    reader_bytes(reader, MINIMUM(size, reader_left(reader))) };
+	return (struct input_file){
+		.name = name, .bytes = reader_bytes(reader, MINIMUM(size, reader_left(reader)))
+	};
 }
 
 static void spell_manifest(struct span bytes)
@@ -52,7 +53,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct reader reader = reader_at((struct span){ data, size }, 0);
 	struct input_file manifest = take_file(&reader, "manifest");
 	struct input_file library = take_file(&reader, "library");
-	struct input_file metadata = { "metadata", reader_bytes(&reader, reader_left(&reader)) };
+	struct input_file metadata = { .name = "metadata",
+		                       .bytes = reader_bytes(&reader, reader_left(&reader)) };
 	struct game *game;
 	struct error err;
 

@@ -47,8 +47,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	fuzz_require(copy);
 	if (metadata.size)
 		memcpy(copy, metadata.data, metadata.size);
-	render_game(&(struct input_file){ "metadata", { copy, metadata.size } },
-	            &(struct input_file){ "binary", binary_of(input) }, span_uint(input, 0, 1) & 1);
+	render_game(&(struct input_file){ .name = "metadata", .bytes = { copy, metadata.size } },
+	            &(struct input_file){ .name = "binary", .bytes = binary_of(input) },
+	            span_uint(input, 0, 1) & 1);
 	free(copy);
 	return 0;
 }

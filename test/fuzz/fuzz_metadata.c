@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct span input = { data, size };
 
-	render_game(&(struct input_file){ "metadata", span_from(input, 1) }, NULL,
+	render_game(&(struct input_file){ .name = "metadata", .bytes = span_from(input, 1) }, NULL,
 	            span_uint(input, 0, 1) & 1);
 	return 0;
 }

@@ -97,7 +97,7 @@ TEST(a_chain_stays_in_its_segment_and_has_a_known_format)
 	chain(6, 0xfff * BIT(51), 0, 0);
 	assert_refused(&macho, ERROR_DAMAGED, "chained fixups are damaged");
 	chain(8, 0, 0, 0);
-	assert_refused(&macho, ERROR_DAMAGED, "pointer format 8");
+	assert_refused(&macho, ERROR_NO_GAME, "pointer format 8");
 }
 
 TEST(the_text_segment_is_split_and_its_functions_listed)

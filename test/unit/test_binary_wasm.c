@@ -89,7 +89,11 @@ TEST(a_pointer_indexes_the_table)
 	assert_int_equal(resolve(binary, 1, NULL), 4);
 	assert_int_equal(resolve(binary, 2, NULL), 0);
 	assert_int_equal(resolve(binary, 4, NULL), 3);
-	assert_false(binary_is_code_pointer(binary, 3) || binary_is_code_pointer(binary, 5));
+	/* The table has 7 entries, and another module may fill those that are empty. */
+	assert_int_equal(resolve(binary, 3, NULL), NOT_FOUND);
+	assert_true(wasm_pointer_is_absent(binary, 3) && wasm_pointer_is_absent(binary, 6));
+	assert_false(wasm_pointer_is_absent(binary, 0) || wasm_pointer_is_absent(binary, 4));
+	assert_false(binary_is_code_pointer(binary, 7));
 	binary_close(binary);
 }
 

@@ -1,0 +1,29 @@
+#include "input/module.h"
+
+#include "base/reader.h"
+
+enum {
+	HEADER_SIZE = 8,
+	SECTION_ELEMENTS = 9,
+	SECTION_DATA = 11,
+};
+
+bool module_split(struct span file, struct module_parts *ret)
+{
+	struct reader reader = reader_at(file, HEADER_SIZE);
+
+	*ret = (struct module_parts){ 0 };
+	while (reader_left(&reader)) {
+		uint8_t id = reader_u8(&reader);
+		struct span content = reader_bytes(&reader, reader_uleb(&reader));
+
+		/* A section starts with a count or a name. Zeros are an unfinished download. */
+		if (!content.size)
+			return false;
+		if (id == SECTION_ELEMENTS)
+			ret->has_table = span_uint(content, 0, 1);
+		if (id == SECTION_DATA && span_uint(content, 0, 1))
+			ret->data = content;
+	}
+	return !reader.failed;
+}

@@ -1,0 +1,11 @@
+/* Files that were cut into numbered parts, as hosts with a limit on size ask for. */
+#pragma once
+
+#include "input/catalog.h"
+
+/* Whether its name is numbered, and the part before or after it lies beside it. */
+bool parts_include(const struct catalog *catalog, const struct entry *entry);
+/* Such a name without its number. */
+struct span parts_whole_name(struct span name);
+/* Sets the error for one that cannot be used by itself, and returns false. */
+bool parts_refuse(struct error *err);

@@ -1,0 +1,15 @@
+/* Other games among the inputs and near them, whose files must not pass for the chosen game's. */
+#pragma once
+
+#include "input/choice.h"
+
+/*
+ * Once a game was found in a folder or an archive, opens the packages beside it, so that a second
+ * game is seen. Passing a limit only ends that look.
+ */
+void rivals_uncover(struct catalog *catalog);
+/* Forgets the members of each companion APK that is a whole game, and so no input's other half. */
+void rivals_dismiss_whole_apks(struct catalog *catalog);
+/* Whether a file that was not named lies in another game's folder or package. */
+bool rivals_own(const struct catalog *catalog, const struct choice *choice,
+                const struct entry *entry);
