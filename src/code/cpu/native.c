@@ -189,7 +189,8 @@ static native_step *step_for(const struct binary *binary, bool thumb)
 {
 	if (binary->cpu == CPU_ARM64)
 		return arm64_step;
-	(void)thumb;
+	if (binary->cpu == CPU_ARM)
+		return thumb ? thumb_step : arm_step;
 	return NULL;
 }
 
