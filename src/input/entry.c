@@ -256,7 +256,7 @@ static bool is_vouched_for(const struct catalog *catalog, const struct entry *mo
 	struct span stem = path_stem(module->path);
 	const struct entry *entry;
 
-	if (catalog->module_count > 1)
+	if (catalog->module_count > 1 || !role_is_module(path_base(module->path)))
 		return false;
 	if (module->rank <= RANK_ARGUMENT)
 		return true;

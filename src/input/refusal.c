@@ -111,11 +111,10 @@ static const char *decoy_description(const struct entry *entry)
 #define HEADERS "ELF, PE, Mach-O, NSO or WebAssembly header"
 
 /* The first part has the header, but may lack what tells a game's binary from others. */
-static bool is_part_of_binary(const struct catalog *catalog, const struct entry *entry)
+static bool is_named_as_part_of_binary(const struct entry *entry)
 {
 	return content_is_executable(entry->content) &&
-	       role_of_file(parts_whole_name(path_base(entry->path))) == ROLE_BINARY &&
-	       parts_include(catalog, entry);
+	       role_of_file(parts_whole_name(path_base(entry->path))) == ROLE_BINARY;
 }
 
 static void explain_binary(const struct catalog *catalog, const struct entry *entry,
@@ -124,7 +123,7 @@ static void explain_binary(const struct catalog *catalog, const struct entry *en
 	if (entry->role == ROLE_ASM_JS)
 		error_format(err, ERROR_NO_GAME,
 		             "an asm.js build, whose code is JavaScript, not a binary");
-	else if (is_part_of_binary(catalog, entry))
+	else if (is_named_as_part_of_binary(entry) && parts_include(catalog, entry))
 		parts_refuse(err);
 	else if (!check_entry(entry, err) || explain_unknown(catalog, entry, REGION_BINARY, err))
 		return;
@@ -179,19 +178,21 @@ static bool is_broken_package(const struct entry *entry)
 const struct entry *refusal_find_false_binary(const struct catalog *catalog,
                                               const struct entry *metadata, bool found_nearby)
 {
-	const struct entry *entry;
+	const struct entry *entry, *part = NULL;
 
 	CATALOG_EACH (entry, catalog) {
 		/* A launcher given by itself only shows where the game is. */
 		if (is_stray(entry) &&
 		    (metadata->rank != RANK_COMPANION || entry->rank == RANK_OPTION))
 			return entry;
-		if (!found_nearby &&
-		    (entry->role == ROLE_ASM_JS || is_part_of_binary(catalog, entry) ||
-		     (is_broken_package(entry) && entry->role == ROLE_PACKAGE)))
+		if (!found_nearby && (entry->role == ROLE_ASM_JS ||
+		                      (is_broken_package(entry) && entry->role == ROLE_PACKAGE)))
 			return entry;
+		if (!found_nearby && !part && is_named_as_part_of_binary(entry))
+			part = entry;
 	}
-	return NULL;
+	/* Only the first is tried, since each try reads the whole catalog. */
+	return part && parts_include(catalog, part) ? part : NULL;
 }
 
 /* Possible reasons for finding no metadata, the most telling last. */
