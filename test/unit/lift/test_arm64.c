@@ -53,7 +53,7 @@ static const struct group groups[] = {
 	{ "..00 1000 1... .... .111 11.. .... ....", "acquire, release and swap", 73, true },
 	{ "..00 1000 01.1 1111 .... .... .... ....", "load exclusive", 32, true },
 	{ "..01 1001 ..0. .... .... 00.. .... ....", "acquire with an offset", 75, true },
-	{ "1111 1000 ..1. .... .... .1.. .... ....", "authenticated load", 100, false },
+	{ "1111 1000 ..1. .... .... .1.. .... ....", "authenticated load", 95, false },
 	{ "0.00 110. 1... .... .... .... .... ....", "load lanes with a step", 31, false },
 	{ "0.00 110. ...0 0000 .... .... .... ....", "load lanes", 32, false },
 	{ "0.00 110. 1..1 1111 .... .... .... ....", "load lanes and step past", 29, false },
@@ -253,6 +253,10 @@ TEST(an_unknown_instruction_clobbers_what_it_may_write)
 	assert_lifts_to(0xd53bd048, "%0 = unknown.8; set.8 r8 %0; trap lost; ");
 	/* frecpe s0, s1 */
 	assert_lifts_to(0x5ea1d820, "%0 = unknown.16; set.16 r33 %0; trap lost; ");
+	/* cpyp [x0]!, [x1]!, x2! */
+	assert_lifts_to(0x1d010440, "effect; %1 = unknown.8; set.8 r0 %1; ");
+	/* ldrsh w7, [x7, #0]! */
+	assert_lifts_to(0x78c00ce7, "effect; %1 = unknown.8; set.8 r7 %1; ");
 	/* dc zva, x3 */
 	assert_lifts_to(0xd50b7423, "effect; ");
 }

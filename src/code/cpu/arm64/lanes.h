@@ -88,6 +88,16 @@ static inline bool is_unsigned(uint32_t word)
 	return bit_at(word, 29);
 }
 
+enum {
+	OPCODE_U = 0x20
+};
+
+/* Of an instruction with one source, together with its U bit. */
+static inline unsigned unary_opcode(uint32_t word)
+{
+	return native_bits(word, 12, 5) | (is_unsigned(word) ? OPCODE_U : 0);
+}
+
 /* The Q bit. Where lanes change size, it chooses the upper half for the narrow ones. */
 static inline bool is_full(uint32_t word)
 {

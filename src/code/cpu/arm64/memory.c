@@ -20,6 +20,7 @@ struct address {
 	ir_ref base;
 	uint64_t offset;
 	uint64_t step; /* what is added to the base register afterwards */
+	bool steps;
 };
 
 static void set_loaded(struct emitter *e, struct transfer transfer, unsigned reg, ir_ref value)
@@ -40,6 +41,10 @@ static bool move(struct emitter *e, uint32_t word, struct transfer transfer, str
 		unsigned reg = i ? field_a(word) : field_d(word);
 		uint64_t offset = address.offset + i * transfer.size;
 
+		/* The manual leaves open what a base register that steps and is loaded gets. */
+		if (address.steps && transfer.direction == LOAD && !transfer.is_vector &&
+		    reg == field_n(word) && reg != ARM64_ZERO)
+			return false;
 		if (transfer.direction == LOAD)
 			set_loaded(e, transfer, reg,
 			           emit_load(e, address.base, offset, transfer.size));
@@ -55,7 +60,7 @@ static bool move(struct emitter *e, uint32_t word, struct transfer transfer, str
 
 static struct address address_at(struct emitter *e, uint32_t word, uint64_t offset)
 {
-	return (struct address){ get_or_stack(e, field_n(word), 8), offset, 0 };
+	return (struct address){ get_or_stack(e, field_n(word), 8), offset, 0, false };
 }
 
 /* `mode` is 1 to step after the access, 3 to step before it, and even to leave the base. */
@@ -64,7 +69,8 @@ static struct address address_indexed(struct emitter *e, uint32_t word, unsigned
 {
 	struct address address = address_at(e, word, mode == 1 ? 0 : offset);
 
-	if (mode & 1)
+	address.steps = mode & 1;
+	if (address.steps)
 		address.step = offset;
 	return address;
 }

@@ -8,6 +8,7 @@ decoder_sources += files(
   'memory_lanes.c',
   'real.c',
   'step.c',
+  'vector_across.c',
   'vector_binary.c',
   'vector_move.c',
   'vector_unary.c',

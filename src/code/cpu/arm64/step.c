@@ -21,11 +21,11 @@ static bool unknown_group(struct native *n, uint32_t word)
 	return false;
 }
 
+/* Copying memory, with cpyp and its like, has the bit of vectors but writes general registers. */
 static unsigned writes_of_memory(uint32_t word)
 {
-	if (bit_at(word, 26))
-		return WRITES_MEMORY | WRITES_N | WRITES_VECTOR_D;
-	return WRITES_MEMORY | WRITES_D | WRITES_PAIRS | WRITES_N;
+	return WRITES_MEMORY | WRITES_D | WRITES_PAIRS | WRITES_N | WRITES_FLAGS |
+	       (bit_at(word, 26) ? WRITES_VECTOR_D : 0);
 }
 
 static unsigned writes_of_control(uint32_t word)

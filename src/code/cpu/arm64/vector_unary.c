@@ -1,16 +1,10 @@
 /* Vector instructions with one source. Those that saturate or estimate are not known. */
 #include "code/cpu/arm64/lanes.h"
 
-/* An opcode with its U bit, and for reals with bit 23. */
 enum {
-	U = 0x20,
-	HIGH = 0x40
-};
-
-static unsigned opcode_of(uint32_t word)
-{
-	return native_bits(word, 12, 5) | (is_unsigned(word) ? U : 0);
-}
+	U = OPCODE_U,
+	HIGH = 2 * U
+}; /* the opcodes of reals also have bit 23, as HIGH */
 
 /* These give one lane of the result, or IR_NONE for an instruction that is not known. */
 typedef ir_ref lane_function(struct emitter *e, uint32_t word, unsigned index, unsigned size);
@@ -75,15 +69,15 @@ static ir_ref integer_lane(struct emitter *e, uint32_t word, unsigned index, uns
 
 	if (is_scalar(word) && size != 8)
 		return IR_NONE;
-	switch (opcode_of(word)) {
+	switch (unary_opcode(word)) {
 	case CLZ:
 		return size == 8 ? IR_NONE : emit_math(e, IR_LEADING_ZEROS, value, IR_NONE);
 	case CMGT:
 	case CMLT:
-		return against_zero(e, LANE_GREATER, value, opcode_of(word) == CMLT);
+		return against_zero(e, LANE_GREATER, value, unary_opcode(word) == CMLT);
 	case CMGE:
 	case CMLE:
-		return against_zero(e, LANE_GREATER_EQUAL, value, opcode_of(word) == CMLE);
+		return against_zero(e, LANE_GREATER_EQUAL, value, unary_opcode(word) == CMLE);
 	case CMEQ:
 		return against_zero(e, LANE_EQUAL, value, false);
 	case ABS:
@@ -130,7 +124,7 @@ static ir_ref real_lane(struct emitter *e, uint32_t word, unsigned index, unsign
 		[FNEG] = IR_NEGATE,          [FRINTI] = IR_ROUND_TO_EVEN,
 		[FSQRT] = IR_SQUARE_ROOT,
 	};
-	unsigned opcode = opcode_of(word) | (bit_at(word, 23) ? HIGH : 0);
+	unsigned opcode = unary_opcode(word) | (bit_at(word, 23) ? HIGH : 0);
 	ir_ref value = get_lane(e, field_n(word), index, size);
 
 	switch (opcode) {
@@ -182,7 +176,7 @@ enum {
 /* Those that move lanes or change their size. */
 static ir_ref moved_lane(struct emitter *e, uint32_t word, unsigned index, unsigned size)
 {
-	unsigned opcode = opcode_of(word);
+	unsigned opcode = unary_opcode(word);
 	unsigned part_size = 8U >> (2 * bit_at(word, 12) + is_unsigned(word));
 	bool is_signed = !is_unsigned(word);
 	ir_ref first;
@@ -230,7 +224,7 @@ bool arm64_vector_unary(struct native *n, uint32_t word)
 
 	if (native_bits(word, 17, 3))
 		return false;
-	switch (opcode_of(word)) {
+	switch (unary_opcode(word)) {
 	case REV64:
 	case REV32:
 	case REV16:
@@ -256,67 +250,6 @@ bool arm64_vector_unary(struct native *n, uint32_t word)
 		if (native_bits(word, 12, 5) >= FIRST_OF_REALS)
 			return same_size(e, word, real_lane, real_lane_size(word));
 		return same_size(e, word, integer_lane, size);
-	}
-}
-
-static bool reduce(struct emitter *e, uint32_t word, enum lane_operation operation, unsigned size,
-                   unsigned result_size)
-{
-	unsigned count = is_scalar(word) ? 2 : lane_count(word, size);
-	bool is_signed = !is_unsigned(word);
-	ir_ref value = IR_NONE;
-
-	if (!is_scalar(word) && count < 4)
-		return false;
-	for (unsigned i = 0; i < count; i++) {
-		ir_ref lane =
-			emit_resize(e, get_lane(e, field_n(word), i, size), result_size, is_signed);
-
-		value = i ? arm64_lane(e, operation, is_signed, value, lane, IR_NONE) : lane;
-	}
-	set_scalar(e, field_d(word), value);
-	return true;
-}
-
-/* One result from all lanes, or in the scalar forms from the first two. */
-bool arm64_vector_across(struct native *n, uint32_t word)
-{
-	enum {
-		ADDLV = 0x03,
-		MAXV = 0x0a,
-		MINV = 0x1a,
-		ADDV,
-		FMAXNM = U | 0x0c,
-		FADDP,
-		FMAX = U | 0x0f
-	};
-	struct emitter *e = &n->e;
-	unsigned size = integer_lane_size(word);
-	unsigned real_size = real_lane_size(word);
-
-	if (native_bits(word, 17, 3))
-		return false;
-	switch (opcode_of(word)) {
-	case ADDLV:
-	case ADDLV | U:
-		return !is_scalar(word) && reduce(e, word, LANE_ADD, size, 2 * size);
-	case MAXV:
-	case MAXV | U:
-		return !is_scalar(word) && reduce(e, word, LANE_MAXIMUM, size, size);
-	case MINV:
-	case MINV | U:
-		return !is_scalar(word) && reduce(e, word, LANE_MINIMUM, size, size);
-	case ADDV:
-		return (!is_scalar(word) || size == 8) && reduce(e, word, LANE_ADD, size, size);
-	case FADDP:
-		return is_scalar(word) && !bit_at(word, 23) &&
-		       reduce(e, word, LANE_REAL_ADD, real_size, real_size);
-	case FMAXNM:
-	case FMAX:
-		return reduce(e, word, bit_at(word, 23) ? LANE_REAL_MINIMUM : LANE_REAL_MAXIMUM,
-		              real_size, real_size);
-	default:
-		return false;
 	}
 }
 
