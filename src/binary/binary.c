@@ -68,6 +68,7 @@ void binary_close(struct binary *binary)
 		pages_deinit(&details->pages.items[i]);
 	vector_deinit(&details->pages);
 	vector_deinit(&details->functions.listed);
+	vector_deinit(&details->functions.areas);
 	free(details->state);
 	free(details);
 	free(binary->segments);

@@ -1,21 +1,7 @@
 #include "binary/eh_frame.h"
 
-#include "base/reader.h"
 #include "binary/details.h"
-
-/* A pointer's encoding: its form in the low bits, what it is relative to in the high. */
-enum {
-	FORM_WORD = 0x00,
-	FORM_ULEB = 0x01,
-	FORM_U16 = 0x02,
-	FORM_U32 = 0x03,
-	FORM_U64 = 0x04,
-	FORM_SIGNED = 0x08,
-	FORM_MASK = 0x0f,
-	RELATIVE_TO_PLACE = 0x10,
-	RELATIVE_TO_HEADER = 0x30,
-	RELATIVE_MASK = 0x70,
-};
+#include "binary/unwind/encoding.h"
 
 enum {
 	SEARCH_ROW_SIZE = 8,
@@ -23,23 +9,19 @@ enum {
 	COMMON_ENTRY_PREFIX = 96,
 };
 
-static uint64_t read_encoded(struct reader *reader, unsigned encoding, unsigned pointer_size)
-{
-	unsigned form = encoding & FORM_MASK & ~FORM_SIGNED;
+/* How the frame entries that refer to a common entry encode their addresses. */
+struct encodings {
+	unsigned code;
+	unsigned area;
+};
 
-	if (form == FORM_ULEB)
-		return encoding & FORM_SIGNED ? (uint64_t)reader_sleb(reader) : reader_uleb(reader);
-	if (form > FORM_U64) {
-		reader->failed = true;
-		return 0;
-	}
-	unsigned width = form == FORM_WORD ? pointer_size : 2u << (form - FORM_U16);
-	uint64_t value = reader_uint(reader, width);
-	return encoding & FORM_SIGNED ? (uint64_t)sign_extend(value, 8 * width) : value;
-}
+struct frame_entry {
+	uint64_t start;
+	uint64_t size;
+	uint64_t area; /* its language-specific data, or 0 */
+};
 
-/* How the frame entries that refer to this common entry encode their addresses. */
-static bool read_common_entry(const struct binary *binary, uint64_t va, unsigned *ret)
+static bool read_common_entry(const struct binary *binary, uint64_t va, struct encodings *ret)
 {
 	struct reader reader =
 		reader_at(span_first(binary_bytes(binary, va), COMMON_ENTRY_PREFIX), 8);
@@ -51,17 +33,16 @@ static bool read_common_entry(const struct binary *binary, uint64_t va, unsigned
 	read_encoded(&reader, FORM_ULEB, 0);
 	if (version != 1 && version != 3)
 		return false;
-	*ret = FORM_WORD;
+	*ret = (struct encodings){ FORM_WORD, ENCODING_OMITTED };
 	for (size_t i = 0; i < augmentation.size; i++) {
 		uint8_t letter = augmentation.data[i];
-		if (letter == 'R') {
-			*ret = reader_u8(&reader);
-			break;
-		}
+
 		if (letter == 'z')
 			reader_uleb(&reader);
+		else if (letter == 'R')
+			ret->code = reader_u8(&reader);
 		else if (letter == 'L')
-			reader_skip(&reader, 1);
+			ret->area = reader_u8(&reader);
 		else if (letter == 'P')
 			read_encoded(&reader, reader_u8(&reader), binary->pointer_size);
 	}
@@ -69,20 +50,22 @@ static bool read_common_entry(const struct binary *binary, uint64_t va, unsigned
 }
 
 /* False for a common entry, and for one that cannot be read. */
-static bool read_frame_entry(const struct binary *binary, uint64_t va, uint64_t *ret_start,
-                             uint64_t *ret_size)
+static bool read_frame_entry(const struct binary *binary, uint64_t va, struct frame_entry *ret)
 {
 	struct reader reader = reader_at(binary_bytes(binary, va), 4);
 	uint32_t distance = reader_u32(&reader);
-	unsigned encoding;
+	struct encodings encodings;
 
-	if (!distance || !read_common_entry(binary, va + 4 - distance, &encoding))
+	if (!distance || !read_common_entry(binary, va + 4 - distance, &encodings))
 		return false;
-	*ret_start = read_encoded(&reader, encoding, binary->pointer_size);
-	if ((encoding & RELATIVE_MASK) == RELATIVE_TO_PLACE)
-		*ret_start += va + 8;
-	*ret_size = read_encoded(&reader, encoding, binary->pointer_size);
-	return !reader.failed && *ret_size <= UINT32_MAX;
+	ret->start = read_encoded_address(&reader, va, encodings.code, binary->pointer_size);
+	ret->size = read_encoded(&reader, encodings.code, binary->pointer_size);
+	ret->area = 0;
+	if (reader.failed || ret->size > UINT32_MAX)
+		return false;
+	if (encodings.area != ENCODING_OMITTED && reader_uleb(&reader))
+		ret->area = read_encoded_address(&reader, va, encodings.area, binary->pointer_size);
+	return true;
 }
 
 static uint64_t search_cell(const struct function_table *table, size_t offset)
@@ -95,12 +78,23 @@ static uint64_t search_start(const struct function_table *table, size_t i)
 	return search_cell(table, i * SEARCH_ROW_SIZE);
 }
 
-static uint64_t search_size(const struct binary *binary, size_t i)
+static struct frame_entry search_entry(const struct binary *binary, size_t i)
 {
 	uint64_t rva = search_cell(&binary->details->functions, i * SEARCH_ROW_SIZE + 4);
-	uint64_t start, size;
+	struct frame_entry entry;
 
-	return read_frame_entry(binary, binary->base + rva, &start, &size) ? size : 0;
+	return read_frame_entry(binary, binary->base + rva, &entry) ? entry
+	                                                            : (struct frame_entry){ 0 };
+}
+
+static uint64_t search_size(const struct binary *binary, size_t i)
+{
+	return search_entry(binary, i).size;
+}
+
+static uint64_t search_area(const struct binary *binary, size_t i)
+{
+	return search_entry(binary, i).area;
 }
 
 void eh_frame_use_header(struct binary *binary, uint64_t va)
@@ -122,20 +116,38 @@ void eh_frame_use_header(struct binary *binary, uint64_t va)
 	table->count = count;
 	table->start = search_start;
 	table->size = search_size;
+	table->area = search_area;
 }
 
-bool eh_frame_list(struct binary *binary, uint64_t va, uint64_t size)
+static bool list_entries(struct binary *binary, uint64_t va, uint64_t size, bool with_bounds)
 {
 	struct function_table *table = &binary->details->functions;
 	struct reader reader = reader_at(span_first(binary_bytes(binary, va), size), 0);
 
 	for (;;) {
-		uint64_t entry = va + reader.pos;
-		uint64_t start, length;
+		uint64_t at = va + reader.pos;
+		struct frame_entry entry;
+
 		if (!reader_bytes(&reader, reader_u32(&reader)).size)
-			return functions_finish_list(table);
-		if (read_frame_entry(binary, entry, &start, &length) &&
-		    !functions_list(table, start - binary->base, length))
+			return true;
+		if (!read_frame_entry(binary, at, &entry))
+			continue;
+		uint64_t rva = entry.start - binary->base;
+
+		if (with_bounds && !functions_list(table, rva, entry.size))
+			return false;
+		if (entry.area && !functions_list_area(table, rva, entry.area - binary->base))
 			return false;
 	}
+}
+
+bool eh_frame_list(struct binary *binary, uint64_t va, uint64_t size)
+{
+	return list_entries(binary, va, size, true) &&
+	       functions_finish_list(&binary->details->functions);
+}
+
+bool eh_frame_list_areas(struct binary *binary, uint64_t va, uint64_t size)
+{
+	return list_entries(binary, va, size, false);
 }

@@ -1,4 +1,4 @@
-/* Function bounds from DWARF unwind tables. */
+/* Function bounds and language-specific data from DWARF unwind tables. */
 #pragma once
 
 #include "binary/binary.h"
@@ -8,3 +8,5 @@ void eh_frame_use_header(struct binary *binary, uint64_t va);
 
 /* Lists the functions of an .eh_frame that has no search table. False when memory runs out. */
 bool eh_frame_list(struct binary *binary, uint64_t va, uint64_t size);
+/* The same for their language-specific data alone, before functions_finish_list. */
+bool eh_frame_list_areas(struct binary *binary, uint64_t va, uint64_t size);

@@ -2,6 +2,7 @@
 #include "binary/macho.h"
 
 #include "base/reader.h"
+#include "binary/eh_frame.h"
 #include "binary/segments.h"
 
 #define MAGIC_32 0xfeedfaceu
@@ -54,6 +55,8 @@ struct loader {
 	uint32_t command_count;
 	uint64_t linked_base;
 	uint64_t table_shift; /* from a table's stated file offset to its place in a memory dump */
+	struct section_range unwind_info;
+	struct section_range eh_frame;
 	struct error *err;
 };
 
@@ -116,7 +119,7 @@ static bool survey_command(struct loader *loader, uint32_t kind, struct span bod
 	return true;
 }
 
-static size_t read_sections(const struct loader *loader, const struct segment_command *command,
+static size_t read_sections(struct loader *loader, const struct segment_command *command,
                             struct section_range ret[SECTION_LIMIT])
 {
 	struct reader reader = reader_at(command->sections, 0);
@@ -125,7 +128,10 @@ static size_t read_sections(const struct loader *loader, const struct segment_co
 	size_t count = 0;
 
 	for (; count < MINIMUM(command->section_count, SECTION_LIMIT); count++) {
-		reader_skip(&reader, 2 * NAME_SIZE);
+		struct span name = reader_bytes(&reader, NAME_SIZE);
+
+		span_cstring(name, NAME_SIZE, &name);
+		reader_skip(&reader, NAME_SIZE); /* of its segment */
 		ret[count].va = reader_uint(&reader, width) + macho->slide;
 		ret[count].size = reader_uint(&reader, width);
 		reader_skip(&reader, 16); /* offset, alignment, relocations */
@@ -134,6 +140,10 @@ static size_t read_sections(const struct loader *loader, const struct segment_co
 			                           reader_u32(&reader) };
 
 		ret[count].is_code = flags & SECTION_HAS_CODE;
+		if (span_is(name, "__unwind_info"))
+			loader->unwind_info = ret[count];
+		if (span_is(name, "__eh_frame"))
+			loader->eh_frame = ret[count];
 		reader_skip(&reader, width);
 		if (((uint8_t)flags == SECTION_POINTERS ||
 		     (uint8_t)flags == SECTION_LAZY_POINTERS) &&
@@ -209,8 +219,11 @@ static bool load_command(struct loader *loader, uint32_t kind, struct span body)
 }
 
 /* False when memory runs out. */
-static bool list_functions(struct binary *binary, struct span starts)
+static bool list_functions(const struct loader *loader, struct span starts)
 {
+	struct binary *binary = loader->binary;
+	struct span compact =
+		span_first(binary_bytes(binary, loader->unwind_info.va), loader->unwind_info.size);
 	struct function_table *table = &binary->details->functions;
 	struct reader reader = reader_at(starts, 0);
 	uint64_t thumb_bit = binary->cpu == CPU_ARM;
@@ -221,7 +234,9 @@ static bool list_functions(struct binary *binary, struct span starts)
 		if (!functions_list(table, rva & ~thumb_bit, 0))
 			return false;
 	}
-	return functions_finish_list(table);
+	return functions_list_compact_areas(table, compact) &&
+	       eh_frame_list_areas(binary, loader->eh_frame.va, loader->eh_frame.size) &&
+	       functions_finish_list(table);
 }
 
 static enum binary_cpu cpu_of(uint32_t type, unsigned pointer_size)
@@ -271,7 +286,7 @@ static bool macho_open(struct binary *binary, const struct binary_options *optio
 	if (!binary->segment_count)
 		return error_set(err, ERROR_DAMAGED, "no segment is loaded");
 	macho->lazy = lazy_set_create();
-	if (!macho->lazy || !list_functions(binary, macho->function_starts))
+	if (!macho->lazy || !list_functions(&loader, macho->function_starts))
 		return error_no_memory(err);
 	return binary->is_dump || !macho->chained_fixups.size ||
 	       macho_fixups_apply(binary, macho->chained_fixups, err);

@@ -23,6 +23,7 @@ decoder_sources += files(
   'wasm_signatures.c',
   'wasm_table.c',
 )
+subdir('unwind')
 
 lz4 = dependency('liblz4', required: get_option('lz4'))
 decoder_dependencies += lz4

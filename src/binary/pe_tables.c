@@ -152,6 +152,7 @@ bool pe_tables_list_functions(struct binary *binary)
 {
 	struct reader rows = reader_at(directory_bytes(binary, PE_EXCEPTIONS), 0);
 
+	binary->details->functions.rows = rows.span;
 	if (binary->cpu == CPU_X86_64 && !list_x86_64_functions(binary, rows))
 		return false;
 	if ((binary->cpu == CPU_ARM64 || binary->cpu == CPU_ARM) &&

@@ -1,5 +1,6 @@
 #include "code/cpu/native.h"
 
+#include "code/cpu/handlers.h"
 #include "config.h"
 
 /* What `marks` says of a byte of code. Below MARK_LABEL is 1 + the instruction's first operation.
@@ -7,18 +8,6 @@
 #define MARK_UNSEEN 0
 #define MARK_LABEL 0x80000000U /* plus the label that leads here */
 #define MARK_DATA UINT32_MAX
-
-/* One body being lifted: the function, or a copy of a callee. */
-struct native_walk {
-	struct lift_body body;
-	size_t marks;          /* where its marks start */
-	size_t work;           /* where its offsets that wait to be lifted start */
-	unsigned depth;        /* of copies */
-	uint32_t return_label; /* of a copy; IR_NONE where its return is the function's */
-	uint64_t call_site;    /* of a copy: the address of the function's own call */
-};
-
-static void walk_body(struct emitter *e, struct native_walk *walk);
 
 static uint32_t *mark_at(const struct native *n, uint64_t offset)
 {
@@ -56,6 +45,15 @@ static uint32_t label_at(struct native *n, uint64_t offset)
 	return label;
 }
 
+uint32_t walk_label(struct native *n, uint64_t address)
+{
+	uint64_t offset;
+
+	if (!offset_within(n, address + n->walk->body.thumb, &offset))
+		return IR_NONE;
+	return label_at(n, offset);
+}
+
 static bool is_copy_that_returns(const struct native *n)
 {
 	return n->walk && n->walk->return_label != IR_NONE;
@@ -73,30 +71,37 @@ void native_return(struct native *n, ir_ref address, unsigned popped)
 static void call_and_return(struct native *n, ir_ref target)
 {
 	emit(&n->e, IR_CALL, 0, is_copy_that_returns(n) ? 0 : IR_CALL_TAIL, target, IR_NONE, 0);
+	if (is_copy_that_returns(n))
+		handlers_follow_call(n, HANDLERS_NO_RETURN_ADDRESS);
 	native_return(n, IR_NONE, 0);
 }
 
 /* False if the call is still to be made. */
-static bool call_as_advised(struct native *n, uint64_t target, bool is_tail)
+static bool call_as_advised(struct native *n, uint64_t target, uint64_t next, bool is_tail)
 {
-	struct native_walk copy = { 0 };
+	struct native_walk copy = { .kind = WALK_COPY, .frame = IR_NONE };
 	enum lift_treatment treatment =
 		n->walk ? emit_treatment(&n->e, target, &copy.body) : LIFT_CALL;
 
 	if (treatment == LIFT_CALL_FOR_GOOD) {
-		emit(&n->e, IR_CALL, 0, 0, emit_constant(&n->e, n->e.binary->pointer_size, target),
-		     IR_NONE, 0);
+		native_call_to(n, emit_constant(&n->e, n->e.binary->pointer_size, target), next);
 		emit_trap(&n->e, IR_TRAP_INSTRUCTION);
 		return true;
 	}
 	if (treatment == LIFT_CALL || n->walk->depth == LIFT_COPY_DEPTH)
 		return false;
+	copy.function = n->walk->function;
 	copy.depth = n->walk->depth + 1;
-	copy.call_site = n->walk->depth ? n->walk->call_site : n->address;
-	copy.return_label = is_tail ? n->walk->return_label : emit_new_label(&n->e);
-	walk_body(&n->e, &copy);
-	if (!is_tail)
-		emit_place(&n->e, copy.return_label);
+	copy.funclet_depth = n->walk->funclet_depth;
+	if (is_tail) {
+		copy.return_label = n->walk->return_label;
+		copy.escape = n->walk->escape;
+		walk_body(&n->e, &copy);
+		return true;
+	}
+	copy.return_label = emit_new_label(&n->e);
+	handlers_walk_copy(n, &copy, next);
+	emit_place(&n->e, copy.return_label);
 	return true;
 }
 
@@ -106,7 +111,7 @@ void native_jump(struct native *n, uint64_t target)
 
 	if (offset_within(n, target, &offset))
 		emit_jump(&n->e, label_at(n, offset));
-	else if (!call_as_advised(n, target, true))
+	else if (!call_as_advised(n, target, HANDLERS_NO_RETURN_ADDRESS, true))
 		call_and_return(n, emit_constant(&n->e, n->e.binary->pointer_size, target));
 }
 
@@ -131,7 +136,7 @@ void native_jump_to(struct native *n, ir_ref target)
 	struct lifted *out = n->e.out;
 	uint64_t offset;
 
-	if (n->walk && n->walk->depth) {
+	if (n->walk && (n->walk->depth || n->walk->kind == WALK_CLEAN_UP)) {
 		call_and_return(n, target);
 		return;
 	}
@@ -147,13 +152,14 @@ void native_jump_to(struct native *n, ir_ref target)
 
 void native_call_to(struct native *n, ir_ref target, uint64_t next)
 {
-	(void)next;
 	emit(&n->e, IR_CALL, 0, 0, target, IR_NONE, 0);
+	if (n->walk)
+		handlers_follow_call(n, next);
 }
 
 void native_call(struct native *n, uint64_t target, uint64_t next)
 {
-	if (!call_as_advised(n, target, false))
+	if (!call_as_advised(n, target, next, false))
 		native_call_to(n, emit_constant(&n->e, n->e.binary->pointer_size, target), next);
 }
 
@@ -167,7 +173,7 @@ static void note_data(struct native *n, uint64_t offset, unsigned size)
 	for (unsigned i = 0; i < size; i++)
 		if (*mark_at(n, offset + i) == MARK_UNSEEN)
 			*mark_at(n, offset + i) = MARK_DATA;
-	if (n->walk->depth)
+	if (n->walk->kind != WALK_FUNCTION)
 		return;
 	out->is_cut |= !vector_push(&out->data, offset << 32 | size);
 	out->reached = MAXIMUM(out->reached, offset + size);
@@ -238,9 +244,8 @@ static void walk_run(struct native *n, native_step *step, uint64_t offset)
 			*mark_at(n, offset) = (uint32_t)first_op + 1;
 		else
 			emit_place(&n->e, *mark_at(n, offset) - MARK_LABEL);
-		if (!n->walk->depth)
-			n->e.site = (uint32_t)offset;
 		n->address = body.start + offset;
+		walk_set_site(n, n->address);
 		n->code = span_from(body.bytes, offset);
 		n->e.met_unknown = false;
 		unsigned length = step(n);
@@ -251,15 +256,16 @@ static void walk_run(struct native *n, native_step *step, uint64_t offset)
 		if (!n->walk->depth) {
 			out->instruction_count++;
 			out->unknown_count += n->e.met_unknown;
-			out->reached = MAXIMUM(out->reached, offset);
 		}
+		if (n->walk->kind == WALK_FUNCTION)
+			out->reached = MAXIMUM(out->reached, offset);
 		if (!goes_on(out, first_op, first_label))
 			return;
 	}
 	emit_trap(&n->e, IR_TRAP_LOST);
 }
 
-static void walk_body(struct emitter *e, struct native_walk *walk)
+void walk_body(struct emitter *e, struct native_walk *walk)
 {
 	struct lifted *out = e->out;
 	struct native n = { .e = *e, .walk = walk };
@@ -274,18 +280,29 @@ static void walk_body(struct emitter *e, struct native_walk *walk)
 	memset(out->marks.items + walk->marks, 0, size * sizeof(out->marks.items[0]));
 	out->marks.count += size;
 	walk_run(&n, step, 0);
-	while (out->work.count > walk->work && !out->is_cut) {
+	while (!out->is_cut) {
+		if (out->work.count == walk->work) {
+			if (!handlers_lift_next(&n))
+				break;
+			continue;
+		}
 		uint64_t offset = out->work.items[--out->work.count];
 
 		if (!is_lifted(&n, offset))
 			walk_run(&n, step, offset);
 	}
 	out->marks.count = walk->marks;
+	handlers_deinit(&walk->handlers);
 }
 
 void native_lift(struct emitter *e, struct lift_body body)
 {
-	struct native_walk walk = { .body = body, .return_label = IR_NONE };
+	struct walk_function function = { .start = body.start };
+	struct native_walk walk = { .kind = WALK_FUNCTION,
+		                    .function = &function,
+		                    .body = body,
+		                    .return_label = IR_NONE,
+		                    .frame = IR_NONE };
 
 	for (size_t i = 0; i < e->out->cases.count; i++)
 		e->out->cases.items[i].label = IR_NONE;

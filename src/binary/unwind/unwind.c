@@ -1,0 +1,65 @@
+#include "base/limits.h"
+#include "binary/unwind/tables.h"
+
+bool unwind_spend(struct unwind_map *map, uint64_t rows)
+{
+	if (rows > LIMIT_HANDLER_ROWS - map->rows_read)
+		map->is_cut = true;
+	else
+		map->rows_read += rows;
+	return !map->is_cut;
+}
+
+bool unwind_add_range(struct unwind_map *map, uint64_t start, uint32_t step)
+{
+	if (map->ranges.count) {
+		uint64_t last = map->ranges.items[map->ranges.count - 1].start;
+
+		if (start < last)
+			return false;
+		map->ranges.count -= start == last;
+	}
+	map->is_cut |= !vector_push(&map->ranges, (struct unwind_range){ start, step });
+	return !map->is_cut;
+}
+
+bool unwind_add_step(struct unwind_map *map, struct unwind_step step)
+{
+	map->is_cut |= !vector_push(&map->steps, step);
+	return !map->is_cut;
+}
+
+void unwind_map_read(struct unwind_map *map, const struct binary *binary, uint64_t va)
+{
+	bool is_read;
+
+	if (!binary->details)
+		return;
+	if (binary->format == BINARY_PE)
+		is_read = binary->cpu == CPU_X86_64 && msvc_read(map, binary, va);
+	else
+		is_read = itanium_read(map, binary, va);
+	if (!is_read)
+		map->ranges.count = map->steps.count = 0;
+}
+
+void unwind_map_deinit(struct unwind_map *map)
+{
+	vector_deinit(&map->ranges);
+	vector_deinit(&map->steps);
+}
+
+uint32_t unwind_map_find(const struct unwind_map *map, uint64_t next)
+{
+	size_t low = 0;
+
+	for (size_t high = map->ranges.count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+
+		if (map->ranges.items[middle].start < next)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low ? map->ranges.items[low - 1].step : UNWIND_NONE;
+}
