@@ -4,6 +4,7 @@ interpreted_tests = [
 ]
 # These have the harness too, which compares the interpreter with Unicorn.
 emulated_tests = [
+  'arm',
   'arm64',
 ]
 
@@ -12,7 +13,7 @@ lift_dependencies = [decoder, cmocka]
 lift_sources = files('interpreter.c')
 if unicorn.found()
   lift_dependencies += unicorn.as_system()
-  lift_sources += files('harness.c', 'harness_random.c')
+  lift_sources += files('arm_cpu.c', 'harness.c', 'harness_random.c')
   interpreted_tests += emulated_tests
 endif
 lift_support = static_library(

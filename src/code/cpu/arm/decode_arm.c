@@ -1,7 +1,7 @@
 /* The ARM instruction set. The functions follow the tables of the ARMv7-A manual's chapter A5. */
 #include "base/reader.h"
 #include "code/cpu/arm/memory.h"
-#include "code/cpu/arm/vector.h"
+#include "code/cpu/arm/vector/vector.h"
 
 static unsigned reg_at(uint32_t word, unsigned low)
 {

@@ -124,7 +124,7 @@ static void access_from(struct arm32 *a, uint32_t half, unsigned base)
 static void push_or_pop(struct arm32 *a, uint32_t half)
 {
 	bool pops = arm32_bit(half, 11);
-	uint32_t extra = (uint32_t)arm32_bit(half, 8) << (pops ? ARM32_PC : ARM32_LINK);
+	uint32_t extra = arm32_bit(half, 8) << (pops ? ARM32_PC : ARM32_LINK);
 
 	arm32_block(a, (struct arm32_block){
 			       .is_load = pops,

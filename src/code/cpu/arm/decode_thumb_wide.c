@@ -3,7 +3,7 @@
 
 #include "base/reader.h"
 #include "code/cpu/arm/memory.h"
-#include "code/cpu/arm/vector.h"
+#include "code/cpu/arm/vector/vector.h"
 
 static unsigned reg_at(uint32_t word, unsigned low)
 {
@@ -230,6 +230,7 @@ static void access_single(struct arm32 *a, uint32_t word)
 		access.subtracts = !arm32_bit(word, 9);
 		access.writes_back = arm32_bit(word, 8);
 		a->is_none |= access.is_post_indexed && !access.writes_back;
+		a->is_none |= access.first == ARM32_PC && !access.subtracts && !access.writes_back;
 	} else {
 		access.has_index = true;
 		access.index = (struct arm32_shifted){ reg_at(word, 0), ARM32_LSL,

@@ -25,9 +25,9 @@ ir_ref arm32_test(struct arm32 *a, unsigned condition)
 		{ IR_ABOVE_EQUAL, IR_ORDER_ANY & ~IR_ORDER_LESS, ARM32_STALE_CARRY },
 		{ IR_NEGATIVE, IR_ORDER_LESS, 0 },
 		{ IR_OVERFLOW, IR_ORDER_NAN, ARM32_STALE_OVERFLOW },
-		{ IR_ABOVE, IR_ORDER_GREATER | IR_ORDER_NAN, ARM32_STALE_CARRY },
+		{ IR_ABOVE, IR_ORDER_GREATER | IR_ORDER_NAN, ARM32_STALE_ABOVE },
 		{ IR_GREATER_EQUAL, IR_ORDER_GREATER | IR_ORDER_EQUAL, ARM32_STALE_OVERFLOW },
-		{ IR_GREATER, IR_ORDER_GREATER, ARM32_STALE_OVERFLOW },
+		{ IR_GREATER, IR_ORDER_GREATER, ARM32_STALE_GREATER },
 	};
 	unsigned row = condition / 2;
 	bool is_opposite = condition & 1;
@@ -79,6 +79,9 @@ void arm32_write_flags(struct arm32 *a, ir_ref flags, unsigned stale)
 	arm32_set(a, ARM32_FLAGS, 0, flags);
 	if (a->condition == ARM32_ALWAYS && !a->is_guarded)
 		a->n->carried &= ~(uint32_t)ARM32_STALE;
+	/* The old flags now stay only with the zero flag set, which settles these two. */
+	if (a->condition == ARM32_NOT_EQUAL)
+		a->n->carried &= ~(uint32_t)(ARM32_STALE_ABOVE | ARM32_STALE_GREATER);
 	a->n->carried |= stale;
 }
 

@@ -9,8 +9,15 @@
 enum {
 	ARM32_PC = 15,
 	ARM32_NO_REGISTER = 16,
-	ARM32_ALWAYS = 14, /* a condition */
 	ARM32_WORD = 4,
+};
+
+/* Some of the conditions */
+enum {
+	ARM32_NOT_EQUAL = 1,
+	ARM32_CARRY_SET = 2,
+	ARM32_CARRY_CLEAR = 3,
+	ARM32_ALWAYS = 14,
 };
 
 /* Bits of `carried`. */
@@ -19,8 +26,12 @@ enum {
 	/* A logical result has left this flag as it was, which the IR's flags cannot say. */
 	ARM32_STALE_CARRY = 1 << 8,
 	ARM32_STALE_OVERFLOW = 1 << 9,
-	ARM32_STALE = ARM32_STALE_CARRY | ARM32_STALE_OVERFLOW,
-	ARM32_LINKED = 1 << 10, /* by `mov lr, pc`, which makes a call of the jump that follows */
+	/* The same for `hi` and `gt`, which read the zero flag besides. */
+	ARM32_STALE_ABOVE = 1 << 10,
+	ARM32_STALE_GREATER = 1 << 11,
+	ARM32_STALE_SIGNED = ARM32_STALE_OVERFLOW | ARM32_STALE_GREATER,
+	ARM32_STALE = ARM32_STALE_CARRY | ARM32_STALE_ABOVE | ARM32_STALE_SIGNED,
+	ARM32_LINKED = 1 << 12, /* by `mov lr, pc`, which makes a call of the jump that follows */
 };
 
 struct arm32 {
@@ -39,7 +50,7 @@ struct arm32 {
 	size_t first_label;
 };
 
-static inline bool arm32_bit(uint32_t word, unsigned position)
+static inline uint32_t arm32_bit(uint32_t word, unsigned position)
 {
 	return word >> position & 1;
 }

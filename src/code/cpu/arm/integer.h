@@ -4,6 +4,8 @@
 
 #include "code/cpu/arm/instruction.h"
 
+#define ARM32_SIGN_BIT 0x80000000U
+
 /* In the order of ARM's opcodes. */
 enum arm32_opcode {
 	ARM32_AND,
@@ -52,6 +54,11 @@ static inline uint32_t arm32_rotated(uint32_t number, unsigned amount)
 	return number >> amount % 32 | number << -amount % 32;
 }
 
+/* `amount` is less than the value's bits, and may be 0. */
+ir_ref arm32_shift_left(struct arm32 *a, ir_ref value, unsigned amount);
+ir_ref arm32_shift_right(struct arm32 *a, ir_ref value, unsigned amount, bool is_signed);
+ir_ref arm32_rotate(struct arm32 *a, ir_ref value, unsigned amount);
+void arm32_write_logical_flags(struct arm32 *a, ir_ref result);
 ir_ref arm32_read_shifted(struct arm32 *a, struct arm32_shifted m);
 
 void arm32_data_immediate(struct arm32 *a, struct arm32_data data, uint32_t immediate);

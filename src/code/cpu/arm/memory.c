@@ -49,6 +49,8 @@ void arm32_access(struct arm32 *a, const struct arm32_access *access)
 	a->is_none |= is_pair && access->second >= ARM32_PC;
 	a->is_none |= writes_back && (access->base == ARM32_PC || access->base == access->first ||
 	                              (is_pair && access->base == access->second));
+	a->is_none |= writes_back && is_pair && access->has_index &&
+	              (access->index.reg == access->first || access->index.reg == access->second);
 	if (a->is_none)
 		return;
 	arm32_guard(a);

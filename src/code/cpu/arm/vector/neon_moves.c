@@ -1,6 +1,6 @@
 /* The NEON instructions that load, store and rearrange lanes. */
 #include "code/cpu/arm/memory.h"
-#include "code/cpu/arm/vector.h"
+#include "code/cpu/arm/vector/vector.h"
 
 static unsigned bytes_of(uint32_t word)
 {

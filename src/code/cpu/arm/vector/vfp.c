@@ -1,6 +1,6 @@
 /* The coprocessors' instructions, which but for two are those of VFP. */
 #include "code/cpu/arm/memory.h"
-#include "code/cpu/arm/vector.h"
+#include "code/cpu/arm/vector/vector.h"
 #include "code/ir/evaluate.h"
 
 static bool is_in_one_register(struct arm32 *a, unsigned place, unsigned size)
