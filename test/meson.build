@@ -9,6 +9,7 @@ unit_tests = [
   'binary_macho',
   'binary_nso',
   'binary_pe',
+  'binary_unwind',
   'binary_wasm',
   'code_arm',
   'code_arm64',

@@ -54,8 +54,9 @@
 #define LIMIT_BODY_SIZE ((size_t)8 << 20)
 /* Operations that one function is lifted to. */
 #define LIMIT_OPERATIONS (1 << 21)
-/* Rows in the exception tables of one function. */
+/* Rows in the exception tables of one function, and its catch funclets within each other. */
 #define LIMIT_HANDLER_ROWS (1 << 18)
+#define LIMIT_FUNCLET_DEPTH 16
 /* Functions, and bytes of code, that one file of code/ shows. */
 #define LIMIT_LISTED_FUNCTIONS 32
 #define LIMIT_LISTED_CODE_SIZE ((size_t)4 << 20)

@@ -18,7 +18,8 @@ struct encodings {
 struct frame_entry {
 	uint64_t start;
 	uint64_t size;
-	uint64_t area; /* its language-specific data, or 0 */
+	uint64_t area;       /* its language-specific data, or 0 */
+	struct span program; /* with an area: the instructions that describe its frame */
 };
 
 static bool read_common_entry(const struct binary *binary, uint64_t va, struct encodings *ret)
@@ -61,10 +62,17 @@ static bool read_frame_entry(const struct binary *binary, uint64_t va, struct fr
 	ret->start = read_encoded_address(&reader, va, encodings.code, binary->pointer_size);
 	ret->size = read_encoded(&reader, encodings.code, binary->pointer_size);
 	ret->area = 0;
+	ret->program = SPAN_EMPTY;
 	if (reader.failed || ret->size > UINT32_MAX)
 		return false;
-	if (encodings.area != ENCODING_OMITTED && reader_uleb(&reader))
+	uint64_t extra = encodings.area == ENCODING_OMITTED ? 0 : reader_uleb(&reader);
+
+	if (extra) {
+		struct span entry = span_first(reader.span, 4 + span_uint(reader.span, 0, 4));
+
+		ret->program = span_from(span_from(entry, reader.pos), extra);
 		ret->area = read_encoded_address(&reader, va, encodings.area, binary->pointer_size);
+	}
 	return true;
 }
 
@@ -95,6 +103,15 @@ static uint64_t search_size(const struct binary *binary, size_t i)
 static uint64_t search_area(const struct binary *binary, size_t i)
 {
 	return search_entry(binary, i).area;
+}
+
+struct span eh_frame_program(const struct binary *binary, uint64_t va)
+{
+	const struct function_table *table = &binary->details->functions;
+	size_t count = functions_count_up_to(table, va - binary->base);
+
+	return count && table->area == search_area ? search_entry(binary, count - 1).program
+	                                           : SPAN_EMPTY;
 }
 
 void eh_frame_use_header(struct binary *binary, uint64_t va)

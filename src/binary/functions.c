@@ -110,8 +110,7 @@ void functions_use_exidx(struct binary *binary, uint64_t va, uint64_t size)
 	table->area = exidx_area;
 }
 
-/* How many rows start at or below `rva`. */
-static size_t count_up_to(const struct function_table *table, uint64_t rva)
+size_t functions_count_up_to(const struct function_table *table, uint64_t rva)
 {
 	size_t low = 0;
 
@@ -127,7 +126,7 @@ static size_t count_up_to(const struct function_table *table, uint64_t rva)
 
 bool functions_start_at(const struct function_table *table, uint64_t rva)
 {
-	size_t count = count_up_to(table, rva);
+	size_t count = functions_count_up_to(table, rva);
 
 	return count && table->start(table, count - 1) == rva;
 }
@@ -149,7 +148,7 @@ uint64_t functions_find_area(const struct binary *binary, uint64_t va, uint64_t 
 	*ret_start = va;
 	if (!table->area)
 		return find_listed_area(binary, va - binary->base);
-	size_t count = count_up_to(table, va - binary->base);
+	size_t count = functions_count_up_to(table, va - binary->base);
 
 	if (!count)
 		return 0;
@@ -161,7 +160,7 @@ bool binary_function_bound(const struct binary *binary, uint64_t va, uint64_t *r
 {
 	const struct function_table *table = &binary->details->functions;
 	uint64_t rva = va < binary->base ? 0 : va - binary->base;
-	size_t next = count_up_to(table, rva);
+	size_t next = functions_count_up_to(table, rva);
 	uint64_t bound = next < table->count ? table->start(table, next) : UINT64_MAX;
 
 	if (next && table->size) {

@@ -28,6 +28,8 @@ bool functions_list_area(struct function_table *table, uint64_t rva, uint64_t ar
 bool functions_list_compact_areas(struct function_table *table, struct span section);
 bool functions_finish_list(struct function_table *table);
 
+/* How many rows start at or below `rva`. */
+size_t functions_count_up_to(const struct function_table *table, uint64_t rva);
 bool functions_start_at(const struct function_table *table, uint64_t rva);
 
 /* The area of the function at `va`, or 0. `ret_start` is what its offsets count from. */

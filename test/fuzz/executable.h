@@ -2,6 +2,8 @@
 #pragma once
 
 #include "binary/binary.h"
+#include "binary/unwind/unwind.h"
+#include "code/ir/lifted.h"
 #include "fuzz.h"
 
 static inline bool touch_symbol(void *context, struct span name, uint64_t va)
@@ -23,6 +25,35 @@ static inline void probe_address(const struct binary *binary, size_t file_size, 
 		fuzz_touch(text);
 	if (binary_offset_of(binary, va, &offset))
 		fuzz_require(offset < file_size && binary_va_of(binary, offset, &again));
+}
+
+/* Reads the function's exception tables and, if it has handlers, lifts it with them. */
+static inline void probe_handlers(const struct binary *binary, uint64_t va)
+{
+	struct unwind_map map = { 0 };
+	struct lifted lifted = { 0 };
+	ir_ref at;
+
+	unwind_map_read(&map, binary, va);
+	for (size_t i = 0; i < map.ranges.count; i++) {
+		uint32_t step = map.ranges.items[i].value;
+
+		fuzz_require(unwind_map_find(&map, map.ranges.items[i].start + 1) == step ||
+		             map.ranges.items[i].start == UINT64_MAX);
+		for (size_t length = 0; step != UNWIND_NONE; step = map.steps.items[step].next)
+			fuzz_require(step < map.steps.count && length++ < map.steps.count &&
+			             map.steps.items[step].kind != UNWIND_NOTHING);
+	}
+	if (map.ranges.count && !lift_unsupported_reason(binary)) {
+		struct lift_body body = { .start = va,
+			                  .bytes = span_first(binary_bytes(binary, va), 512),
+			                  .thumb = binary->cpu == CPU_ARM };
+
+		lift_function(&lifted, binary, body, NULL);
+		fuzz_require(lifted.is_cut || !lifted_verify(&lifted, &at));
+	}
+	lifted_deinit(&lifted);
+	unwind_map_deinit(&map);
 }
 
 /* Opens the input and uses all of binary.h. NULL if it is refused or has another format. */
@@ -51,8 +82,10 @@ static inline struct binary *executable_exercise(struct span file, enum binary_f
 	fuzz_touch(binary->build_id);
 	fuzz_require(*binary_format_name(binary) && *binary_cpu_name(binary));
 	binary_each_symbol(binary, touch_symbol, NULL);
-	for (uint64_t va = 0, bound; binary_function_bound(binary, va, &bound); va = bound)
+	for (uint64_t va = 0, bound; binary_function_bound(binary, va, &bound); va = bound) {
 		fuzz_require(bound > va);
+		probe_handlers(binary, bound);
+	}
 	binary_packing_sign(binary);
 	return binary;
 }

@@ -8,6 +8,7 @@ from fixture.attributes import collect_attributes
 from fixture.blobs import attribute_blob
 from fixture.burst import EARLY_SIGNATURES, burst_game, library, manifest
 from fixture.folders import globalgamemanagers, resource_pack
+from fuzz.handlers import with_handlers
 from fuzz.tiny import tiny_game
 from packages import PLATFORM_TARGETS, STORED, files_for, metadata_name, zipped
 
@@ -65,21 +66,24 @@ def binaries(*targets, **changes):
     return (build(target=name, symbols=True, **changes).binary for name in targets)
 
 
-@executable("elf*", "eh_frame", "load_address")
+@executable("elf*", "eh_frame", "load_address", "unwind/itanium", "unwind/frame_program")
 def elf(folder):
     yield from binaries("elf-arm64", "elf-thumb", "elf-x86-nopic", "dump-arm64", "dump-arm")
     yield from binaries("elf-arm64", "elf-arm", relocations="android+relr")
     yield from binaries("elf-x86_64", "elf-x86", relocations="plt")
+    yield from (with_handlers(folder, "elf", arch) for arch in ("arm64", "thumb", "x86"))
 
 
-@executable("pe*")
+@executable("pe*", "unwind/msvc*")
 def pe(folder):
     yield from binaries("pe-x86_64", "pe-x86")
+    yield with_handlers(folder, "pe", "x86_64")
 
 
 @executable("macho*")
 def macho(folder):
     yield from binaries("macho-x86_64", "macho-chained", "macho-arm64e", "macho-thumb")
+    yield with_handlers(folder, "macho", "x86_64")
 
 
 @executable("nso")

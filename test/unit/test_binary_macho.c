@@ -1,3 +1,4 @@
+#include "binary/unwind/unwind.h"
 #include "image.h"
 
 #define BASE 0x100000000u
@@ -193,6 +194,50 @@ TEST(a_cut_file_says_so)
 	assert_every_cut_is_refused(&macho, END);
 }
 
+static uint64_t first_pad(const struct binary *binary, uint64_t va)
+{
+	struct unwind_map map = { 0 };
+
+	unwind_map_read(&map, binary, va);
+	uint64_t pad = map.steps.count ? map.steps.items[0].address : NOT_FOUND;
+
+	unwind_map_deinit(&map);
+	return pad;
+}
+
+TEST(both_unwind_sections_lead_to_landing_pads)
+{
+	enum {
+		INFO = STRINGS,
+		FRAMES = STRINGS + 0x80,
+		AREA = STRINGS + 0x100
+	};
+
+	macho = (struct image){ .size = END, .word = 8 };
+	commands_end = 32;
+	PUT(&macho, 4, 0xfeedfacf, 0x0100000c, 0, 2);
+	put_segment("__TEXT", 0, DATA, 5, 2);
+	PUT_TEXT(&macho, "__unwind_info\0\0\0");
+	PUT(&macho, 8, 0, 0, BASE + INFO, 0x80, 0, 0, 0, 0);
+	PUT_TEXT(&macho, "__eh_frame\0\0\0\0\0\0");
+	PUT(&macho, 8, 0, 0, BASE + FRAMES, 0x80, 0, 0, 0, 0);
+	PUT_AT(&macho, INFO, 4, 1, 0, 0, 0, 0, 28, 2, /* index */ CODE, 0, 52, STRINGS, 0, 60);
+	PUT(&macho, 4, CODE + 0x100, AREA);
+	PUT_AT(&macho, FRAMES, 4, 16, 0);
+	PUT_TEXT(&macho, "\1zLR\0\1\x78\x1e\2\x10\x10");
+	PUT_AT(&macho, FRAMES + 20, 4, 29, 24);
+	PUT(&macho, 8, CODE - (FRAMES + 28), 0x100);
+	PUT(&macho, 1, 8);
+	PUT(&macho, 8, AREA - macho.at);
+	PUT_TEXT_AT(&macho, AREA, "\xff\xff\1\4\4\4\x40\0");
+	struct binary *binary = image_open(&macho, 0);
+
+	assert_int_equal(first_pad(binary, BASE + CODE), BASE + CODE + 0x40);
+	assert_int_equal(first_pad(binary, BASE + CODE + 0x100), BASE + CODE + 0x140);
+	assert_int_equal(first_pad(binary, BASE + CODE + 0x200), NOT_FOUND);
+	binary_close(binary);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -204,6 +249,7 @@ int main(void)
 		cmocka_unit_test(store_encryption_is_refused_until_cryptid_is_cleared),
 		cmocka_unit_test(a_dump_is_decrypted_and_fixed_up_already),
 		cmocka_unit_test(a_cut_file_says_so),
+		cmocka_unit_test(both_unwind_sections_lead_to_landing_pads),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

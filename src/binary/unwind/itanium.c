@@ -1,6 +1,7 @@
 /* A function's language-specific data area (LSDA), whose call-site table names the landing pads. */
 #include "base/sort.h"
 #include "binary/details.h"
+#include "binary/eh_frame.h"
 #include "binary/unwind/encoding.h"
 #include "binary/unwind/tables.h"
 
@@ -19,8 +20,8 @@ static bool read_call_sites(struct unwind_map *map, const struct binary *binary,
 		reader_uleb(&rows); /* which types it catches: the pad's code tests that again */
 		if (rows.failed || pad >= UNWIND_NONE || !unwind_spend(map, 1))
 			return false;
-		if (pad && !(unwind_add_range(map, from, (uint32_t)pad) &&
-		             unwind_add_range(map, from + size, UNWIND_NONE)))
+		if (pad && !(unwind_add_range(map, &map->ranges, from, (uint32_t)pad) &&
+		             unwind_add_range(map, &map->ranges, from + size, UNWIND_NONE)))
 			return false;
 	}
 	return !reader->failed;
@@ -33,7 +34,7 @@ static bool number_pads(struct unwind_map *map, uint64_t pad_base)
 	uint64_t *order = memory_new(uint64_t, count);
 
 	for (size_t i = 0; order && i < count; i++)
-		order[i] = (uint64_t)map->ranges.items[i].step << 32 | i;
+		order[i] = (uint64_t)map->ranges.items[i].value << 32 | i;
 	map->is_cut |= !order || !sort_numbers(order, count, 32);
 	for (size_t i = 0; !map->is_cut && i < count && order[i] >> 32 != UNWIND_NONE; i++) {
 		struct unwind_step pad = {
@@ -45,7 +46,7 @@ static bool number_pads(struct unwind_map *map, uint64_t pad_base)
 
 		if (!i || order[i] >> 32 != order[i - 1] >> 32)
 			unwind_add_step(map, pad);
-		map->ranges.items[(uint32_t)order[i]].step = (uint32_t)map->steps.count - 1;
+		map->ranges.items[(uint32_t)order[i]].value = (uint32_t)map->steps.count - 1;
 	}
 	free(order);
 	return !map->is_cut;
@@ -66,6 +67,9 @@ bool itanium_read(struct unwind_map *map, const struct binary *binary, uint64_t 
 		pad_base = read_encoded_address(&reader, area, base_encoding, binary->pointer_size);
 	if (reader_u8(&reader) != ENCODING_OMITTED)
 		reader_uleb(&reader); /* the distance to the table of types */
+	if ((binary->cpu == CPU_X86 || binary->cpu == CPU_X86_64) &&
+	    !frame_program_read(map, eh_frame_program(binary, va), start))
+		return false;
 	return read_call_sites(map, binary, start, &reader) && map->ranges.count &&
 	       number_pads(map, pad_base);
 }

@@ -1,1 +1,8 @@
-decoder_sources += files('itanium.c', 'msvc.c', 'msvc_compressed.c', 'msvc_plain.c', 'unwind.c')
+decoder_sources += files(
+  'frame_program.c',
+  'itanium.c',
+  'msvc.c',
+  'msvc_compressed.c',
+  'msvc_plain.c',
+  'unwind.c',
+)

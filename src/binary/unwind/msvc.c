@@ -57,7 +57,8 @@ bool msvc_add_catch(struct msvc_function *function, uint32_t state, uint32_t *la
 bool msvc_add_range(struct msvc_function *function, uint64_t rva, uint32_t state)
 {
 	return (state == UNWIND_NONE || state < function->state_count) &&
-	       unwind_add_range(function->map, function->binary->base + rva - 1, state);
+	       unwind_add_range(function->map, &function->map->ranges,
+	                        function->binary->base + rva - 1, state);
 }
 
 /* Empty if no function starts there. */
@@ -128,6 +129,6 @@ bool msvc_read(struct unwind_map *map, const struct binary *binary, uint64_t va)
 	for (size_t i = 0; i < map->steps.count; i++)
 		skip_idle_state(map, &map->steps.items[i].next);
 	for (size_t i = 0; i < map->ranges.count; i++)
-		skip_idle_state(map, &map->ranges.items[i].step);
+		skip_idle_state(map, &map->ranges.items[i].value);
 	return true;
 }

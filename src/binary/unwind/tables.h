@@ -6,10 +6,13 @@
 /* Counts rows that are about to be read. False past the limit. */
 bool unwind_spend(struct unwind_map *map, uint64_t rows);
 /* Replaces a range with the same start. False for one that starts before the last. */
-bool unwind_add_range(struct unwind_map *map, uint64_t start, uint32_t step);
+bool unwind_add_range(struct unwind_map *map, unwind_ranges *ranges, uint64_t start,
+                      uint32_t value);
 bool unwind_add_step(struct unwind_map *map, struct unwind_step step);
 
 bool itanium_read(struct unwind_map *map, const struct binary *binary, uint64_t va);
+/* Fills in `pushed`, for x86 code. */
+bool frame_program_read(struct unwind_map *map, struct span program, uint64_t start);
 bool msvc_read(struct unwind_map *map, const struct binary *binary, uint64_t va);
 
 /* MSVC numbers the states of a function from 0, and each is the step at that position. */

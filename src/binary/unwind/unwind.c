@@ -10,16 +10,16 @@ bool unwind_spend(struct unwind_map *map, uint64_t rows)
 	return !map->is_cut;
 }
 
-bool unwind_add_range(struct unwind_map *map, uint64_t start, uint32_t step)
+bool unwind_add_range(struct unwind_map *map, unwind_ranges *ranges, uint64_t start, uint32_t value)
 {
-	if (map->ranges.count) {
-		uint64_t last = map->ranges.items[map->ranges.count - 1].start;
+	if (ranges->count) {
+		uint64_t last = ranges->items[ranges->count - 1].start;
 
 		if (start < last)
 			return false;
-		map->ranges.count -= start == last;
+		ranges->count -= start == last;
 	}
-	map->is_cut |= !vector_push(&map->ranges, (struct unwind_range){ start, step });
+	map->is_cut |= !vector_push(ranges, (struct unwind_range){ start, value });
 	return !map->is_cut;
 }
 
@@ -40,26 +40,37 @@ void unwind_map_read(struct unwind_map *map, const struct binary *binary, uint64
 	else
 		is_read = itanium_read(map, binary, va);
 	if (!is_read)
-		map->ranges.count = map->steps.count = 0;
+		map->ranges.count = map->pushed.count = map->steps.count = 0;
 }
 
 void unwind_map_deinit(struct unwind_map *map)
 {
 	vector_deinit(&map->ranges);
+	vector_deinit(&map->pushed);
 	vector_deinit(&map->steps);
 }
 
-uint32_t unwind_map_find(const struct unwind_map *map, uint64_t next)
+static uint32_t find_value(const unwind_ranges *ranges, uint64_t next, uint32_t before_all)
 {
 	size_t low = 0;
 
-	for (size_t high = map->ranges.count; low < high;) {
+	for (size_t high = ranges->count; low < high;) {
 		size_t middle = low + (high - low) / 2;
 
-		if (map->ranges.items[middle].start < next)
+		if (ranges->items[middle].start < next)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	return low ? map->ranges.items[low - 1].step : UNWIND_NONE;
+	return low ? ranges->items[low - 1].value : before_all;
+}
+
+uint32_t unwind_map_find(const struct unwind_map *map, uint64_t next)
+{
+	return find_value(&map->ranges, next, UNWIND_NONE);
+}
+
+uint32_t unwind_map_pushed(const struct unwind_map *map, uint64_t next)
+{
+	return find_value(&map->pushed, next, 0);
 }

@@ -32,15 +32,19 @@ struct unwind_step {
 	uint64_t continuations[2];
 };
 
-/* It runs up to the next one, and holds the calls whose last byte lies in it. */
+/* It runs up to the next one, and gives its value to the calls whose last byte lies in it. */
 struct unwind_range {
 	uint64_t start;
-	uint32_t step;
+	uint32_t value;
 };
+
+/* Sorted. */
+typedef VECTOR(struct unwind_range) unwind_ranges;
 
 /* Zeroed is empty. */
 struct unwind_map {
-	VECTOR(struct unwind_range) ranges; /* sorted */
+	unwind_ranges ranges; /* of the first step, or UNWIND_NONE */
+	unwind_ranges pushed; /* of the bytes of arguments that are popped before a pad runs */
 	VECTOR(struct unwind_step) steps;
 	/* MSVC's frame lies `frame_offset` below this register, in the CPU's own numbering. */
 	unsigned frame_register;
@@ -58,3 +62,4 @@ void unwind_map_deinit(struct unwind_map *map);
 
 /* The first step for the call that ends before `next`, or UNWIND_NONE. */
 uint32_t unwind_map_find(const struct unwind_map *map, uint64_t next);
+uint32_t unwind_map_pushed(const struct unwind_map *map, uint64_t next);

@@ -7,7 +7,6 @@
 #include "base/limits.h"
 
 enum {
-	FUNCLET_DEPTH = 16,
 	/* A funclet with no unwind entry only loads an address and jumps to a destructor. */
 	LEAF_FUNCLET_SIZE = 128,
 	/* A Windows callee owns its return address and the four words above it. */
@@ -133,13 +132,29 @@ static void go_to_address(struct native *n, uint64_t address)
 		emit_jump(&n->e, label);
 }
 
+static void move_stack(struct native *n, uint64_t distance)
+{
+	if (!distance)
+		return;
+	unsigned stack = convention_of(n->e.binary).stack;
+	ir_ref before = emit_get(&n->e, stack, 0, n->e.binary->pointer_size);
+
+	emit_set(&n->e, stack, 0, emit_with_number(&n->e, IR_ADD, before, distance));
+}
+
 void handlers_follow_call(struct native *n, uint64_t next)
 {
 	uint32_t step = first_step(n, next);
 
-	if (is_handled(n, step))
-		emit_branch(&n->e, emit(&n->e, IR_THREW, IR_TRUTH_SIZE, 0, IR_NONE, IR_NONE, 0),
-		            label_of(n, step));
+	if (!is_handled(n, step))
+		return;
+	uint64_t pushed = unwind_map_pushed(&n->walk->handlers.map, next);
+	ir_ref threw = emit(&n->e, IR_THREW, IR_TRUTH_SIZE, 0, IR_NONE, IR_NONE, 0);
+
+	/* Only a handler finds the call's arguments popped. */
+	move_stack(n, pushed);
+	emit_branch(&n->e, threw, label_of(n, step));
+	move_stack(n, -pushed);
 }
 
 /* The registers that a call keeps, as they were before code that is lifted in its place. */
@@ -207,7 +222,9 @@ void handlers_walk_copy(struct native *n, struct native_walk *copy, uint64_t nex
 		walk_body(&n->e, copy);
 		return;
 	}
-	save_registers(n, &saved, convention_of(n->e.binary).pushed);
+	save_registers(n, &saved,
+	               convention_of(n->e.binary).pushed +
+	                       unwind_map_pushed(&n->walk->handlers.map, next));
 	walk_within(n, copy, &saved, step);
 }
 
@@ -287,7 +304,7 @@ static void call_funclet(struct native *n, const struct unwind_step *step)
 	struct saved saved;
 
 	spend(n, funclet.body.bytes.size);
-	n->e.out->is_cut |= funclet.funclet_depth > FUNCLET_DEPTH;
+	n->e.out->is_cut |= funclet.funclet_depth > LIMIT_FUNCLET_DEPTH;
 	if (step->kind == UNWIND_CATCH && step->object)
 		emit_store(&n->e, funclet.frame, step->object, emit_unknown(&n->e, 8));
 	save_registers(n, &saved, 0);
