@@ -141,19 +141,16 @@ static uint64_t find_listed_area(const struct binary *binary, uint64_t rva)
 	return binary->base + (uint32_t)table->areas.items[at];
 }
 
-uint64_t functions_find_area(const struct binary *binary, uint64_t va, uint64_t *ret_start)
+uint64_t functions_find_area(const struct binary *binary, uint64_t va)
 {
 	const struct function_table *table = &binary->details->functions;
+	uint64_t rva = va - binary->base;
 
-	*ret_start = va;
 	if (!table->area)
-		return find_listed_area(binary, va - binary->base);
-	size_t count = functions_count_up_to(table, va - binary->base);
+		return find_listed_area(binary, rva);
+	size_t count = functions_count_up_to(table, rva);
 
-	if (!count)
-		return 0;
-	*ret_start = binary->base + table->start(table, count - 1);
-	return table->area(binary, count - 1);
+	return count && table->start(table, count - 1) == rva ? table->area(binary, count - 1) : 0;
 }
 
 bool binary_function_bound(const struct binary *binary, uint64_t va, uint64_t *ret)

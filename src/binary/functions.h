@@ -32,8 +32,8 @@ bool functions_finish_list(struct function_table *table);
 size_t functions_count_up_to(const struct function_table *table, uint64_t rva);
 bool functions_start_at(const struct function_table *table, uint64_t rva);
 
-/* The area of the function at `va`, or 0. `ret_start` is what its offsets count from. */
-uint64_t functions_find_area(const struct binary *binary, uint64_t va, uint64_t *ret_start);
+/* The area of the function that starts at `va`, or 0. */
+uint64_t functions_find_area(const struct binary *binary, uint64_t va);
 
 /* Uses the rows of .ARM.exidx. */
 void functions_use_exidx(struct binary *binary, uint64_t va, uint64_t size);

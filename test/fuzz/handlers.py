@@ -33,12 +33,12 @@ compressed: .seh_handler guarded, @unwind, @except
     sub $56, %rsp; .seh_stackalloc 56; .seh_endprologue
     call guarded; call guarded; add $56, %rsp; ret
 .seh_handlerdata
-    .rva 1f
-1:  .byte 0x38; .rva 2f, 3f, 5f
-2:  .byte 6, 14; .rva funclet; .byte 42; .rva guarded; .byte 64, 48
-3:  .byte 2, 4, 4, 4; .rva 4f
-4:  .byte 2, 0x24, 80; .rva funclet; .byte 18, 28
-5:  .byte 4, 18, 4, 10, 6
+    .rva info
+info: .byte 0x38; .rva states, tries, ranges
+states: .byte 6, 14; .rva funclet; .byte 42; .rva guarded; .byte 64, 48
+tries: .byte 2, 4, 4, 4; .rva clauses
+clauses: .byte 2, 0x24, 80; .rva funclet; .byte 18, 28
+ranges: .byte 4, 18, 4, 10, 6
 .text
 .seh_endproc
 funclet: xor %eax, %eax; ret
@@ -55,9 +55,12 @@ LINK_FLAGS = {
 
 def with_handlers(folder, container, arch):
     (folder / "unit.cpp").write_text(SOURCE + COMPRESSED * (container == "pe"))
-    flags = ["-fPIC"] * (container == "elf")
-    subprocess.run([find_tool("clang"), f"--target={TRIPLES[container][arch]}", "-Os", "-c", *flags,
-                    "-fcxx-exceptions", "unit.cpp", "-o", "unit.o"], cwd=folder, check=True)
+    flags = [f"--target={TRIPLES[container][arch]}", "-Os", "-w", "-fcxx-exceptions"]
+    # With a frame pointer, x86 code pushes its arguments.
+    flags += ["-fPIC", "-fno-omit-frame-pointer"] * (container == "elf")
+    flags += ["-mthumb"] * (arch == "thumb")
+    subprocess.run([find_tool("clang"), *flags, "-c", "unit.cpp", "-o", "unit.o"], cwd=folder,
+                   check=True)
     subprocess.run([find_tool(LINKERS[container]), *LINK_FLAGS[container], "unit.o"], cwd=folder,
                    check=True, capture_output=True)
     return (folder / ("out.dll" if container == "pe" else "out")).read_bytes()

@@ -46,6 +46,7 @@ TEST(a_frame_entry_leads_to_its_pads)
 	eh_frame_use_header(&binary, TABLES);
 	assert_map(CODE, PADS);
 	assert_map(CODE - 4, "");
+	assert_map(CODE + 0x100, "");
 	unwind_map_read(&map, &binary, CODE);
 	assert_int_equal(map.steps.count, 2);
 	assert_int_equal(unwind_map_find(&map, CODE + 4), UNWIND_NONE);

@@ -54,22 +54,21 @@ static bool number_pads(struct unwind_map *map, uint64_t pad_base)
 
 bool itanium_read(struct unwind_map *map, const struct binary *binary, uint64_t va)
 {
-	uint64_t start;
-	uint64_t area = functions_find_area(binary, va, &start);
+	uint64_t area = functions_find_area(binary, va);
 
 	if (!area)
 		return false;
 	struct reader reader = reader_at(binary_bytes(binary, area), 0);
 	uint8_t base_encoding = reader_u8(&reader);
-	uint64_t pad_base = start;
+	uint64_t pad_base = va;
 
 	if (base_encoding != ENCODING_OMITTED)
 		pad_base = read_encoded_address(&reader, area, base_encoding, binary->pointer_size);
 	if (reader_u8(&reader) != ENCODING_OMITTED)
 		reader_uleb(&reader); /* the distance to the table of types */
 	if ((binary->cpu == CPU_X86 || binary->cpu == CPU_X86_64) &&
-	    !frame_program_read(map, eh_frame_program(binary, va), start))
+	    !frame_program_read(map, eh_frame_program(binary, va), va))
 		return false;
-	return read_call_sites(map, binary, start, &reader) && map->ranges.count &&
+	return read_call_sites(map, binary, va, &reader) && map->ranges.count &&
 	       number_pads(map, pad_base);
 }
