@@ -197,6 +197,10 @@ static native_step *step_for(const struct binary *binary, bool thumb)
 		return arm64_step;
 	if (binary->cpu == CPU_ARM)
 		return thumb ? thumb_step : arm_step;
+#ifdef HAVE_ZYDIS
+	if (binary->cpu == CPU_X86 || binary->cpu == CPU_X86_64)
+		return x86_step;
+#endif
 	return NULL;
 }
 
