@@ -1,5 +1,6 @@
 # Each name is a cmocka program, test_NAME.c, that has the interpreter of lifted code.
 interpreted_tests = [
+  'handlers',
   'interpreter',
 ]
 # These have the harness too, which compares the interpreter with Unicorn.
