@@ -1,4 +1,4 @@
-#include "code/scan.h"
+#include "code/scan/scan.h"
 #include "command/check.h"
 #include "command/extract.h"
 #include "command/options.h"
@@ -47,10 +47,10 @@ static void warn_of_no_binary(const struct game *game)
 /* A table has no place to say why it is empty. */
 static void warn_of_unread_code(const struct binary *binary)
 {
-	if (scan_obstacle(binary))
+	if (scan_unsupported_reason(binary))
 		fprintf(stderr,
 		        "il2cppfs: warning: index/refs.tsv is empty and no calls are shown: %s\n",
-		        scan_obstacle(binary));
+		        scan_unsupported_reason(binary));
 }
 
 static bool run_on_game(const struct options *options, struct mount *mount, struct error *err)

@@ -5,7 +5,7 @@ stages=(lint plain address thread fuzz corpus)
 
 # Runs a Python package of test/ without changing what relative paths mean.
 test_module() {
-	PYTHONPATH=$root/test${PYTHONPATH:+:$PYTHONPATH} "$python" -m "$@"
+	PYTHONPATH=$root/test:$root/test/support${PYTHONPATH:+:$PYTHONPATH} "$python" -m "$@"
 }
 
 test_unit() {
@@ -26,7 +26,7 @@ test_sanitized() {
 	mkdir --mode 1777 "$reports"
 	IL2CPPFS_SANITIZER=$1 ASAN_OPTIONS=$common TSAN_OPTIONS=$common \
 		UBSAN_OPTIONS=$common:print_stacktrace=1 \
-		test_commands "build-$1" test --ignore=test/test_{corpus,install}.py "${@:2}" || status=1
+		test_commands "build-$1" test --ignore=test/project/test_{corpus,install}.py "${@:2}" || status=1
 	if grep --recursive --files-with-matches --null -E 'SUMMARY:|ERROR:|runtime error:' "$reports" |
 		xargs --null --no-run-if-empty head --lines 80 | grep ^; then
 		status=1
@@ -41,7 +41,7 @@ stage_lint() {
 stage_plain() {
 	build_plain
 	test_unit build-plain
-	test_commands build-plain test --ignore test/test_corpus.py
+	test_commands build-plain test --ignore test/project/test_corpus.py
 }
 
 stage_address() {
@@ -74,7 +74,7 @@ stage_corpus() {
 		quietly "$python" "$corpus/gather" "$games"
 	fi
 	"$python" "$corpus/check" build-plain/il2cppfs "$games" || status=1
-	IL2CPPFS_CORPUS=$games test_commands build-plain test/test_corpus.py || status=1
+	IL2CPPFS_CORPUS=$games test_commands build-plain test/project/test_corpus.py || status=1
 	return "$status"
 }
 

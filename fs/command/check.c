@@ -11,9 +11,9 @@
 
 struct check {
 	const struct view *view;
-	struct walk walk;
+	struct tree_walk walk;
 	struct progress progress;
-	struct allowance allowance;
+	struct output_budget budget;
 	/* One for each part, then one for the rest, so the order does not depend on threads. */
 	struct buffer *reports;
 	_Atomic uint64_t files;
@@ -51,7 +51,7 @@ static bool check_part(void *context, size_t number, struct error *err)
 	struct check *check = context;
 	struct walk_part part = check->walk.parts.items[number];
 	struct inspection inspection = { check, part.directory, .report = &check->reports[number] };
-	struct mark mark = verdict_mark();
+	struct mark mark = render_status_mark();
 	uint64_t files = 0;
 
 	while (!text.failed && walk_next_file(check->view, &part, &inspection.file)) {
@@ -62,8 +62,9 @@ static bool check_part(void *context, size_t number, struct error *err)
 			text.size = 0;
 			content_render(&text, &content, chunk);
 		}
-		if (!text.failed && !allowance_spend(&check->allowance, check->view,
-		                                     inspection.file, buffer_since(&text, 0), err))
+		if (!text.failed &&
+		    !output_budget_spend(&check->budget, check->view, inspection.file,
+		                         buffer_since(&text, 0), err))
 			return false;
 		if (node_ops(inspection.file)->format == NODE_TEXT && !text.failed)
 			report_errors(&inspection, buffer_since(&text, 0));
@@ -71,7 +72,7 @@ static bool check_part(void *context, size_t number, struct error *err)
 	}
 	check->files += files;
 	check->progress.done++;
-	return verdict_check(check->view, inspection.file, mark, &text, err);
+	return render_status_check(check->view, inspection.file, mark, &text, err);
 }
 
 static int inspect_chunk(void *context, uint32_t chunk, struct span bytes)
@@ -81,8 +82,8 @@ static int inspect_chunk(void *context, uint32_t chunk, struct span bytes)
 
 	report_errors(inspection, bytes);
 	check->progress.done++;
-	return allowance_spend(&check->allowance, check->view, inspection->file, bytes,
-	                       inspection->err)
+	return output_budget_spend(&check->budget, check->view, inspection->file, bytes,
+	                           inspection->err)
 	               ? 0
 	               : ECANCELED;
 }
@@ -95,7 +96,7 @@ static bool check_document(struct check *check, struct node file, struct buffer 
 	int code = stream_content(&content, (struct stream_sink){ inspect_chunk, &inspection });
 
 	check->files++;
-	return !code || (code != ECANCELED && verdict_error(check->view, file, code, err));
+	return !code || (code != ECANCELED && render_status_error(check->view, file, code, err));
 }
 
 /* Such rows have no file that could hold an `error:` line. */
@@ -127,9 +128,10 @@ static bool plan_walk(struct check *check, struct output *output, struct error *
 		const struct branch *branch = branch_at(i);
 		if (!branch_is_present(branch, check->view) || (i > 0 && branch->walked))
 			continue;
-		const char *obstacle = branch_obstacle(branch, check->view);
-		if (obstacle)
-			buffer_printf(&notes, "%s: skipped: %s\n", branch->name, obstacle);
+		const char *unsupported_reason = branch_unsupported_reason(branch, check->view);
+		if (unsupported_reason)
+			buffer_printf(&notes, "%s: skipped: %s\n", branch->name,
+			              unsupported_reason);
 		else if (!walk_add(&check->walk, check->view, branch_top(branch), err))
 			return false;
 	}
@@ -159,13 +161,13 @@ bool check_tree(const struct view *view, int fd, bool quiet, struct error *err)
 {
 	struct check check = { .view = view };
 	struct output output = { .fd = fd };
-	struct mark mark = verdict_mark();
+	struct mark mark = render_status_mark();
 	bool finished = plan_walk(&check, &output, err);
 
 	progress_start(&check.progress, "checking", !quiet);
 	/* What looks like damage after a failed allocation or a changed input is not reported. */
 	finished = finished && check_all(&check, err) &&
-	           verdict_check(view, node_root(), mark, NULL, err);
+	           render_status_check(view, node_root(), mark, NULL, err);
 	progress_stop(&check.progress);
 	for (size_t i = 0; check.reports && i <= check.walk.parts.count; i++) {
 		if (finished)
@@ -175,7 +177,7 @@ bool check_tree(const struct view *view, int fd, bool quiet, struct error *err)
 	free(check.reports);
 	walk_deinit(&check.walk);
 	if (!finished || !output_finish(&output, err) ||
-	    !allowance_finish(&check.allowance, view, err))
+	    !output_budget_finish(&check.budget, view, err))
 		return false;
 	return !check.faults ||
 	       error_set(err, ERROR_DAMAGED, "%s: damaged: %" PRIu64 " %s; the rest can be read",

@@ -15,9 +15,9 @@ struct extraction {
 	const struct view *view;
 	const struct extract_options *options;
 	int folder;
-	struct walk walk;
+	struct tree_walk walk;
 	struct progress progress;
-	struct allowance allowance;
+	struct output_budget budget;
 };
 
 static bool fail_at(const struct extraction *job, struct node node, int code, struct error *err)
@@ -38,13 +38,13 @@ static bool fail_at(const struct extraction *job, struct node node, int code, st
 static const char *safe_name(struct buffer *out, const struct extraction *job, struct node node,
                              struct error *err)
 {
-	struct mark mark = verdict_mark();
+	struct mark mark = render_status_mark();
 
 	node_write_name(out, job->view, node);
 	const char *name = buffer_cstring(out);
 	if (name[0] && name[0] != '.' && !strchr(name, '/'))
 		return name;
-	if (verdict_check(job->view, node, mark, out, err))
+	if (render_status_check(job->view, node, mark, out, err))
 		fail_at(job, node, EINVAL, err);
 	return NULL;
 }
@@ -89,7 +89,7 @@ static bool write_file(struct extraction *job, int directory, struct node file,
 	if (output.fd < 0)
 		return fail_at(job, file, errno, err);
 	struct content content = content_of(job->view, file);
-	bool rendered = output_content(&output, &content, &job->allowance, err);
+	bool rendered = output_content(&output, &content, &job->budget, err);
 	if (close(output.fd) != 0 && !output.code)
 		output.code = errno;
 	if (rendered && !output.code)
@@ -103,7 +103,7 @@ static bool write_part(void *context, size_t number, struct error *err)
 {
 	struct extraction *job = context;
 	struct walk_part part = job->walk.parts.items[number];
-	struct mark mark = verdict_mark();
+	struct mark mark = render_status_mark();
 	int directory = open_directory(job, part.directory, err);
 	bool written = true;
 	struct node file;
@@ -114,7 +114,7 @@ static bool write_part(void *context, size_t number, struct error *err)
 		written = write_file(job, directory, file, NULL, err);
 	close(directory);
 	job->progress.done++;
-	return written && verdict_check(job->view, part.directory, mark, NULL, err);
+	return written && render_status_check(job->view, part.directory, mark, NULL, err);
 }
 
 static bool write_document(struct extraction *job, struct node file, struct error *err)
@@ -184,7 +184,7 @@ static bool fill_folder(struct extraction *job, struct error *err)
 
 	partial_catch_signals();
 	progress_start(&job->progress, "extracting", !job->options->quiet);
-	bool written = write_all(job, err) && allowance_finish(&job->allowance, job->view, err);
+	bool written = write_all(job, err) && output_budget_finish(&job->budget, job->view, err);
 	progress_stop(&job->progress);
 	close(job->folder);
 	return written;

@@ -19,19 +19,19 @@ void output_write(struct output *output, struct span bytes)
 	}
 }
 
-struct copy {
+struct output_copy {
 	struct output *output;
 	const struct content *content;
-	struct allowance *allowance;
+	struct output_budget *budget;
 	struct error *err;
 };
 
 static int take_chunk(void *context, uint32_t chunk, struct span bytes)
 {
-	const struct copy *copy = context;
+	const struct output_copy *copy = context;
 
-	if (!allowance_spend(copy->allowance, copy->content->view, copy->content->node, bytes,
-	                     copy->err))
+	if (!output_budget_spend(copy->budget, copy->content->view, copy->content->node, bytes,
+	                         copy->err))
 		return ECANCELED;
 	output_write(copy->output, bytes);
 	if (copy->output->progress)
@@ -40,13 +40,13 @@ static int take_chunk(void *context, uint32_t chunk, struct span bytes)
 }
 
 bool output_content(struct output *output, const struct content *content,
-                    struct allowance *allowance, struct error *err)
+                    struct output_budget *budget, struct error *err)
 {
-	struct copy copy = { output, content, allowance, err };
+	struct output_copy copy = { output, content, budget, err };
 	int code = stream_content(content, (struct stream_sink){ take_chunk, &copy });
 
 	return !code || output->code ||
-	       (code != ECANCELED && verdict_error(content->view, content->node, code, err));
+	       (code != ECANCELED && render_status_error(content->view, content->node, code, err));
 }
 
 bool output_finish(const struct output *output, struct error *err)

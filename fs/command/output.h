@@ -1,7 +1,7 @@
 /* A file descriptor that the command writes to. */
 #pragma once
 
-#include "command/allowance.h"
+#include "command/output_budget.h"
 #include "command/progress.h"
 #include "tree/content.h"
 
@@ -16,7 +16,7 @@ void output_write(struct output *output, struct span bytes);
 
 /* Writes a whole file. False when it could not be rendered; a failed write sets `code`. */
 bool output_content(struct output *output, const struct content *content,
-                    struct allowance *allowance, struct error *err);
+                    struct output_budget *budget, struct error *err);
 
 /* For standard output: false if a write failed, unless the reader had closed the pipe. */
 bool output_finish(const struct output *output, struct error *err);

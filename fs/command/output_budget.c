@@ -1,12 +1,12 @@
-#include "command/allowance.h"
+#include "command/output_budget.h"
 
 #include "base/limits.h"
 #include "text/lines.h"
 
 #include <inttypes.h>
 
-bool allowance_spend(struct allowance *allowance, const struct view *view, struct node file,
-                     struct span chunk, struct error *err)
+bool output_budget_spend(struct output_budget *budget, const struct view *view, struct node file,
+                         struct span chunk, struct error *err)
 {
 	uint64_t limit = MAXIMUM(LIMIT_WALK_FLOOR, LIMIT_WALK_GROWTH * view->game->input_size);
 
@@ -14,22 +14,23 @@ bool allowance_spend(struct allowance *allowance, const struct view *view, struc
 	if (node_ops(file)->format == NODE_BYTES)
 		return true;
 	if (node_ops(file)->format == NODE_TEXT && lines_are_past_limit(chunk) &&
-	    !atomic_exchange(&allowance->is_incomplete, true))
-		allowance->incomplete = file;
-	return atomic_fetch_add(&allowance->size, chunk.size) + chunk.size <= limit ||
+	    !atomic_exchange(&budget->is_incomplete, true))
+		budget->incomplete = file;
+	return atomic_fetch_add(&budget->size, chunk.size) + chunk.size <= limit ||
 	       error_set(err, ERROR_LIMIT,
 	                 "%s: its files together are past the limit of %" PRIu64
 	                 " MiB for a game of this size; read single files with --cat, or mount it",
 	                 view->game->metadata_name, limit >> 20);
 }
 
-bool allowance_finish(const struct allowance *allowance, const struct view *view, struct error *err)
+bool output_budget_finish(const struct output_budget *budget, const struct view *view,
+                          struct error *err)
 {
 	BUFFER_LOCAL(path, 4 * NODE_NAME_SIZE);
 
-	if (!allowance->is_incomplete)
+	if (!budget->is_incomplete)
 		return true;
-	node_write_path(&path, view, allowance->incomplete);
+	node_write_path(&path, view, budget->incomplete);
 	return error_set(
 		err, ERROR_LIMIT,
 		"%s: a type is past the limit of %d levels, %d bases or %d KiB of text, and is "

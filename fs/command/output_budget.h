@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 /* What --cat, --extract and --check have rendered so far. Zeroed is nothing. */
-struct allowance {
+struct output_budget {
 	_Atomic uint64_t size;
 	/* The first file that lacks a type, because the type is past a limit. */
 	atomic_bool is_incomplete;
@@ -14,8 +14,8 @@ struct allowance {
 };
 
 /* Counts a chunk of a file. False once all of them together are past the limit. */
-bool allowance_spend(struct allowance *allowance, const struct view *view, struct node file,
-                     struct span chunk, struct error *err);
+bool output_budget_spend(struct output_budget *budget, const struct view *view, struct node file,
+                         struct span chunk, struct error *err);
 /* When all is rendered: false if some file was incomplete. */
-bool allowance_finish(const struct allowance *allowance, const struct view *view,
-                      struct error *err);
+bool output_budget_finish(const struct output_budget *budget, const struct view *view,
+                          struct error *err);

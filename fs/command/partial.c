@@ -1,7 +1,7 @@
 #include "command/partial.h"
 
-#include "base/parallel.h"
 #include "base/span.h"
+#include "base/threads/parallel.h"
 
 #include <assert.h>
 #include <errno.h>

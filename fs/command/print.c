@@ -9,7 +9,7 @@ bool print_file(const struct view *view, const char *path, int fd, bool quiet, s
 {
 	struct progress progress;
 	struct output output = { .fd = fd, .progress = &progress };
-	struct allowance allowance = { 0 };
+	struct output_budget budget = { 0 };
 	struct node file;
 
 	if (!path_resolve(view, path, &file, err))
@@ -21,16 +21,16 @@ bool print_file(const struct view *view, const char *path, int fd, bool quiet, s
 	progress_start(&progress, "rendering", !quiet && !isatty(fd));
 	struct content content = content_of(view, file);
 	progress.total = content.chunk_count;
-	bool rendered = output_content(&output, &content, &allowance, err);
+	bool rendered = output_content(&output, &content, &budget, err);
 	progress_stop(&progress);
-	return rendered && output_finish(&output, err) && allowance_finish(&allowance, view, err);
+	return rendered && output_finish(&output, err) && output_budget_finish(&budget, view, err);
 }
 
 bool print_directory(const struct view *view, const char *path, int fd, struct error *err)
 {
 	BUFFER_LOCAL(names, 4096);
 	struct output output = { .fd = fd };
-	struct mark mark = verdict_mark();
+	struct mark mark = render_status_mark();
 	struct node directory;
 	struct node child;
 
@@ -44,7 +44,7 @@ bool print_directory(const struct view *view, const char *path, int fd, struct e
 		node_write_name(&names, view, child);
 		buffer_char(&names, '\n');
 	}
-	if (!verdict_check(view, directory, mark, &names, err))
+	if (!render_status_check(view, directory, mark, &names, err))
 		return false;
 	output_write(&output, buffer_since(&names, 0));
 	return output_finish(&output, err);

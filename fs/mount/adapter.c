@@ -1,9 +1,9 @@
 #include "mount/adapter.h"
 
-#include "mount/complaint.h"
 #include "mount/greeting.h"
 #include "mount/point.h"
 #include "mount/requests.h"
+#include "mount/stderr_capture.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -84,7 +84,7 @@ bool adapter_create(const struct mount_options *options, const char *source, str
 {
 	BUFFER_LOCAL(keys, 1024);
 	struct adapter *adapter = memory_new(struct adapter, 1);
-	struct complaint complaint;
+	struct stderr_capture capture;
 
 	write_keys(&keys, options, source);
 	char *argv[] = { (char *)"il2cppfs", (char *)buffer_cstring(&keys), NULL };
@@ -94,7 +94,7 @@ bool adapter_create(const struct mount_options *options, const char *source, str
 		return error_no_memory(err);
 	}
 	requests_init(&adapter->requests, server, options);
-	complaint_begin(&complaint);
+	stderr_capture_begin(&capture);
 	errno = 0;
 	adapter->requests.tuning = fuse_parse_conn_info_opts(&args);
 	if (adapter->requests.tuning)
@@ -102,7 +102,7 @@ bool adapter_create(const struct mount_options *options, const char *source, str
 			fuse_session_new(&args, &requests_operations, sizeof(requests_operations),
 		                         &adapter->requests);
 	bool lacks_memory = errno == ENOMEM;
-	complaint_end(&complaint);
+	stderr_capture_end(&capture);
 	fuse_opt_free_args(&args);
 	if (adapter->session) {
 		*ret = adapter;
@@ -111,7 +111,7 @@ bool adapter_create(const struct mount_options *options, const char *source, str
 	adapter_destroy(adapter);
 	if (lacks_memory)
 		return error_no_memory(err);
-	return error_set(err, ERROR_USAGE, "%s; see il2cppfs --help", complaint.text);
+	return error_set(err, ERROR_USAGE, "%s; see il2cppfs --help", capture.text);
 }
 
 void adapter_destroy(struct adapter *adapter)
@@ -128,16 +128,16 @@ void adapter_destroy(struct adapter *adapter)
 bool adapter_mount(struct adapter *adapter, const char *point, struct kernel *ret,
                    struct error *err)
 {
-	struct complaint complaint;
+	struct stderr_capture capture;
 
-	complaint_begin(&complaint);
+	stderr_capture_begin(&capture);
 	adapter->mounted = fuse_session_mount(adapter->session, point) == 0;
-	complaint_end(&complaint);
+	stderr_capture_end(&capture);
 	if (!adapter->mounted)
 		return error_set(err, ERROR_MOUNT,
 		                 "%s: cannot mount (%s); --extract, --cat and --ls need no FUSE",
 		                 point,
-		                 complaint.text[0] ? complaint.text : "is fusermount3 installed?");
+		                 capture.text[0] ? capture.text : "is fusermount3 installed?");
 
 	adapter->point = point;
 	adapter->device = point_device(point);

@@ -59,7 +59,8 @@ static uint32_t add_children(struct server *server, const struct listing *listin
 			entry.measured =
 				!server_measure(server, child, &text, &entry.stat) && !text.failed;
 		if (entry.measured && node_ops(listing->directory)->needs_no_input)
-			entry.measured = !server_verdict(server, child, verdict_mark(), NULL);
+			entry.measured =
+				!server_render_status(server, child, render_status_mark(), NULL);
 		if (!listing->add(listing->reply, &entry))
 			break;
 		if (node_ops(child)->format != NODE_TEXT)
@@ -75,7 +76,7 @@ static int fill(struct server *server, const struct listing *listing, uint64_t i
 {
 	uint32_t files = 0;
 
-	if (branch_obstacle(listing->directory.branch, server->view))
+	if (branch_unsupported_reason(listing->directory.branch, server->view))
 		return ENOTSUP;
 
 	/* The thread is back, so the kernel has made the inodes of its last reply. */
@@ -87,15 +88,15 @@ static int fill(struct server *server, const struct listing *listing, uint64_t i
 		visit.appetite = MINIMUM(visit.appetite, APPETITE_ATTRIBUTES);
 	visit.batch.size = 0;
 
-	struct mark mark = verdict_mark();
+	struct mark mark = render_status_mark();
 	if (add_dots(server, listing))
 		files = add_children(server, listing, &visit);
-	int code = server_verdict(server, listing->directory, mark, NULL);
+	int code = server_render_status(server, listing->directory, mark, NULL);
 	if (code)
 		visit.batch.size = 0;
 	readers_end_listing(&server->readers, listing->thread, &visit, files);
 	if (files && listing->offset == 0 && !visit.has_read && server->pushes)
-		relist_note(&server->relist, inode);
+		listing_invalidation_note(&server->invalidation, inode);
 	return code;
 }
 

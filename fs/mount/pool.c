@@ -1,6 +1,6 @@
 #include "mount/pool.h"
 
-#include "base/attempt.h"
+#include "base/threads/attempt.h"
 
 #include <sys/eventfd.h>
 #include <time.h>

@@ -12,7 +12,7 @@
  */
 #pragma once
 
-#include "base/parallel.h"
+#include "base/threads/parallel.h"
 #include "mount/server.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "mount/requests.h"
 
-#include "base/attempt.h"
+#include "base/threads/attempt.h"
 #include "mount/listing.h"
 #include "tree/branch.h"
 
@@ -99,7 +99,7 @@ static void count_and_reply(void *context)
 	pthread_mutex_unlock(&requests->lock);
 
 	attempt_begin();
-	int code = documents_count(&server->documents, &server->chunks.leases, server->view,
+	int code = documents_count(&server->documents, &server->chunks.export_views, server->view,
 	                           inquiry->node);
 	if (!code)
 		code = server_stat(server, inquiry->node, &stat);

@@ -33,7 +33,7 @@ void server_init(struct server *server, const struct view *view, const struct ke
 	documents_init(&server->documents);
 	chunks_init(&server->chunks);
 	readers_init(&server->readers);
-	relist_init(&server->relist, kernel);
+	listing_invalidation_init(&server->invalidation, kernel);
 }
 
 void server_cancel(struct server *server)
@@ -46,26 +46,27 @@ void server_deinit(struct server *server)
 	chunks_deinit(&server->chunks);
 	documents_deinit(&server->documents);
 	readers_deinit(&server->readers);
-	relist_deinit(&server->relist);
+	listing_invalidation_deinit(&server->invalidation);
 }
 
-int server_verdict(const struct server *server, struct node node, struct mark mark,
-                   const struct buffer *text)
+int server_render_status(const struct server *server, struct node node, struct mark mark,
+                         const struct buffer *text)
 {
-	return verdict_errno(node_ops(node)->needs_no_input ? NULL : server->view, mark, text);
+	return render_status_errno(node_ops(node)->needs_no_input ? NULL : server->view, mark,
+	                           text);
 }
 
 int server_lookup(struct server *server, struct node directory, const char *name, uint32_t thread,
                   struct node *ret)
 {
-	struct mark mark = verdict_mark();
+	struct mark mark = render_status_mark();
 
 	if (strlen(name) >= NODE_NAME_SIZE)
 		return ENAMETOOLONG;
-	if (branch_obstacle(directory.branch, server->view))
+	if (branch_unsupported_reason(directory.branch, server->view))
 		return ENOTSUP;
 	bool found = node_find(server->view, directory, span_of(name), ret);
-	int code = server_verdict(server, found ? *ret : directory, mark, NULL);
+	int code = server_render_status(server, found ? *ret : directory, mark, NULL);
 	if (code || !found)
 		return code ? code : ENOENT;
 	if (node_ops(*ret)->format == NODE_TEXT)
@@ -99,7 +100,7 @@ int server_measure(struct server *server, struct node node, struct buffer *text,
 	switch (ops->format) {
 	case NODE_DIRECTORY:
 		stat->st_nlink = 2;
-		if (!branch_obstacle(node.branch, server->view))
+		if (!branch_unsupported_reason(node.branch, server->view))
 			stat->st_nlink += node_subdirectory_count(server->view, node);
 		break;
 	case NODE_BYTES:
@@ -122,11 +123,11 @@ int server_measure(struct server *server, struct node node, struct buffer *text,
 int server_stat(struct server *server, struct node node, struct stat *ret)
 {
 	BUFFER_LOCAL(text, 8192);
-	struct mark mark = verdict_mark();
+	struct mark mark = render_status_mark();
 
 	*ret = server_outline(server, node);
 	int code = server_measure(server, node, &text, ret);
-	return code ? code : server_verdict(server, node, mark, &text);
+	return code ? code : server_render_status(server, node, mark, &text);
 }
 
 static void anticipate(struct server *server, struct node file, uint32_t thread)
@@ -136,7 +137,7 @@ static void anticipate(struct server *server, struct node file, uint32_t thread)
 
 	push_claim(&server->push, (struct push_target){ directory, thread }, true);
 	if (reads == READS_OF_A_WALK)
-		relist_start(&server->relist);
+		listing_invalidation_start(&server->invalidation);
 }
 
 int server_read(struct server *server, struct node file, uint64_t offset, size_t size,
@@ -159,7 +160,7 @@ int server_read(struct server *server, struct node file, uint64_t offset, size_t
 	else /* too long for one read, so more are coming */
 		return chunks_read(&server->chunks, &content, 0, offset, size, out);
 	out->size = MINIMUM(out->size, size);
-	return server_verdict(server, file, content.mark, out);
+	return server_render_status(server, file, content.mark, out);
 }
 
 /* The true size is known only by rendering everything, so the metadata's stands for it. */

@@ -1,12 +1,12 @@
 /* The answers to the kernel's requests, without libfuse. Functions give 0 or an errno. */
 #pragma once
 
-#include "mount/documents.h"
+#include "mount/documents/documents.h"
 #include "mount/inodes.h"
 #include "mount/options.h"
-#include "mount/push.h"
-#include "mount/readers.h"
-#include "mount/relist.h"
+#include "mount/prefetch/listing_invalidation.h"
+#include "mount/prefetch/push.h"
+#include "mount/prefetch/readers.h"
 
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -20,7 +20,7 @@ struct server {
 	struct chunks chunks;
 	struct readers readers;
 	struct push push;
-	struct relist relist;
+	struct listing_invalidation invalidation;
 };
 
 void server_init(struct server *server, const struct view *view, const struct kernel *kernel,
@@ -30,9 +30,9 @@ void server_cancel(struct server *server);
 /* Waits for the background work. */
 void server_deinit(struct server *server);
 
-/* As verdict_errno, but a changed input does not spoil a node that owes nothing to it. */
-int server_verdict(const struct server *server, struct node node, struct mark mark,
-                   const struct buffer *text);
+/* As render_status_errno, but a changed input does not spoil a node that owes nothing to it. */
+int server_render_status(const struct server *server, struct node node, struct mark mark,
+                         const struct buffer *text);
 
 /* `thread` is the caller's, as the kernel gives it. */
 int server_lookup(struct server *server, struct node directory, const char *name, uint32_t thread,

@@ -1,10 +1,10 @@
 #include "tree/branch.h"
 
 #include "export/export.h"
-#include "text/address.h"
-#include "text/code_file.h"
-#include "text/data_files.h"
-#include "text/raw_tables.h"
+#include "text/asm/address.h"
+#include "text/asm/code_file.h"
+#include "text/members/data_files.h"
+#include "text/raw/tables.h"
 
 static const struct finder address_finders[] = {
 	{ "va", address_find_va, address_write_hex, address_render_va },
@@ -38,7 +38,7 @@ static const struct branch branches[] = {
 	  .render = layout_file_render },
 	{ .name = "code",
 	  .shape = shape_members,
-	  .obstacle = code_file_obstacle,
+	  .unsupported_reason = code_file_unsupported_reason,
 	  .kind = MEMBER_METHOD,
 	  .suffix = ".asm",
 	  .filter = code_file_exists,

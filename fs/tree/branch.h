@@ -26,7 +26,7 @@ struct branch {
 	bool read_once; /* as a rule; so a mount does not keep the indexes of its documents */
 	bool flat;      /* one long directory, where a file's key is its position */
 	/* Why this build cannot show the branch for this game, or NULL. */
-	const char *(*obstacle)(const struct view *view);
+	const char *(*unsupported_reason)(const struct view *view);
 
 	/* For shape_members. Directories that would be empty are left out. */
 	enum member_kind kind;
@@ -66,7 +66,8 @@ static inline bool branch_is_present(const struct branch *branch, const struct v
 	return branch->stable || !view->stable;
 }
 
-static inline const char *branch_obstacle(const struct branch *branch, const struct view *view)
+static inline const char *branch_unsupported_reason(const struct branch *branch,
+                                                    const struct view *view)
 {
-	return branch->obstacle ? branch->obstacle(view) : NULL;
+	return branch->unsupported_reason ? branch->unsupported_reason(view) : NULL;
 }

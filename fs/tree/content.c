@@ -8,7 +8,7 @@ struct content content_of(const struct view *view, struct node file)
 {
 	const struct node_ops *ops = node_ops(file);
 	struct content content = {
-		.view = view, .node = file, .mark = verdict_mark(), .chunk_count = 1
+		.view = view, .node = file, .mark = render_status_mark(), .chunk_count = 1
 	};
 
 	if (ops->format == NODE_BYTES) {

@@ -1,7 +1,7 @@
 /* The bytes of any file as a row of chunks: the one source for stat, read, --cat and --extract. */
 #pragma once
 
-#include "tree/verdict.h"
+#include "tree/render_status.h"
 
 struct content {
 	const struct view *view;

@@ -1,7 +1,7 @@
 #include "tree/path.h"
 
 #include "tree/branch.h"
-#include "tree/verdict.h"
+#include "tree/render_status.h"
 
 static bool step_into(const struct view *view, struct node *node, struct span name)
 {
@@ -45,7 +45,7 @@ static bool refuse_name(const struct view *view, const char *path, struct node p
 
 bool path_resolve(const struct view *view, const char *path, struct node *ret, struct error *err)
 {
-	struct mark mark = verdict_mark();
+	struct mark mark = render_status_mark();
 	struct node node = node_root();
 
 	for (struct span rest = span_of(path); rest.size;) {
@@ -53,13 +53,13 @@ bool path_resolve(const struct view *view, const char *path, struct node *ret, s
 		struct node parent = node;
 		bool found = step_into(view, &node, name);
 
-		if (!verdict_check(view, node_root(), mark, NULL, err))
+		if (!render_status_check(view, node_root(), mark, NULL, err))
 			return false;
 		if (!found)
 			return refuse_name(view, path, parent, name, err);
-		const char *obstacle = branch_obstacle(node.branch, view);
-		if (obstacle)
-			return error_set(err, ERROR_OUTPUT, "%s: %s", path, obstacle);
+		const char *unsupported_reason = branch_unsupported_reason(node.branch, view);
+		if (unsupported_reason)
+			return error_set(err, ERROR_OUTPUT, "%s: %s", path, unsupported_reason);
 		rest = span_from(rest, name.size + 1);
 	}
 	*ret = node;

@@ -1,10 +1,10 @@
-#include "tree/verdict.h"
+#include "tree/render_status.h"
 
 #include "base/limits.h"
 
 #include <errno.h>
 
-int verdict_errno(const struct view *view, struct mark mark, const struct buffer *text)
+int render_status_errno(const struct view *view, struct mark mark, const struct buffer *text)
 {
 	if (view && view->game->inputs && inputs_changed(view->game->inputs))
 		return EIO;
@@ -13,7 +13,7 @@ int verdict_errno(const struct view *view, struct mark mark, const struct buffer
 	return text && text->failed ? EFBIG : 0;
 }
 
-bool verdict_error(const struct view *view, struct node node, int code, struct error *err)
+bool render_status_error(const struct view *view, struct node node, int code, struct error *err)
 {
 	BUFFER_LOCAL(path, 4 * NODE_NAME_SIZE);
 
@@ -31,10 +31,10 @@ bool verdict_error(const struct view *view, struct node node, int code, struct e
 		(unsigned)(LIMIT_TEXT_SIZE >> 20));
 }
 
-bool verdict_check(const struct view *view, struct node node, struct mark mark,
-                   const struct buffer *text, struct error *err)
+bool render_status_check(const struct view *view, struct node node, struct mark mark,
+                         const struct buffer *text, struct error *err)
 {
-	int code = verdict_errno(view, mark, text);
+	int code = render_status_errno(view, mark, text);
 
-	return !code || verdict_error(view, node, code, err);
+	return !code || render_status_error(view, node, code, err);
 }

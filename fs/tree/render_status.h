@@ -11,7 +11,7 @@ struct mark {
 	uint64_t memory_failures;
 };
 
-static inline struct mark verdict_mark(void)
+static inline struct mark render_status_mark(void)
 {
 	return (struct mark){ memory_failures() };
 }
@@ -21,11 +21,11 @@ static inline struct mark verdict_mark(void)
  * NULL, and so may `view` if no input was read. It may cost a system call: ask once for a batch of
  * small files.
  */
-int verdict_errno(const struct view *view, struct mark mark, const struct buffer *text);
+int render_status_errno(const struct view *view, struct mark mark, const struct buffer *text);
 
 /* Turns one of those codes into the command's error about `node`. Always false. */
-bool verdict_error(const struct view *view, struct node node, int code, struct error *err);
+bool render_status_error(const struct view *view, struct node node, int code, struct error *err);
 
 /* Both steps in one. */
-bool verdict_check(const struct view *view, struct node node, struct mark mark,
-                   const struct buffer *text, struct error *err);
+bool render_status_check(const struct view *view, struct node node, struct mark mark,
+                         const struct buffer *text, struct error *err);

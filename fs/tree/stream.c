@@ -5,8 +5,8 @@
  */
 #include "tree/stream.h"
 
-#include "base/parallel.h"
-#include "tree/verdict.h"
+#include "base/threads/parallel.h"
+#include "tree/render_status.h"
 
 #include <errno.h>
 
@@ -15,12 +15,12 @@ enum {
 	SLOT_LIMIT = 64,
 };
 
-struct slot {
+struct stream_slot {
 	struct buffer text;
 	bool ready;
 };
 
-struct stream {
+struct chunk_stream {
 	const struct content *content;
 	struct stream_sink sink;
 	uint32_t slot_count;
@@ -31,7 +31,7 @@ struct stream {
 
 	pthread_mutex_t lock;
 	pthread_cond_t moved;
-	struct slot slots[SLOT_LIMIT];
+	struct stream_slot slots[SLOT_LIMIT];
 	/* The buffer that was delivered last is used next: it is in the cache, and mapped. */
 	struct buffer spares[SLOT_LIMIT];
 	uint32_t spare_count;
@@ -42,14 +42,14 @@ struct stream {
 	int code;
 };
 
-static int deliver(struct stream *stream, uint32_t chunk, const struct buffer *text)
+static int deliver(struct chunk_stream *stream, uint32_t chunk, const struct buffer *text)
 {
 	if (text->failed && text->limit) {
 		stream->huge.size = 0;
 		content_render(&stream->huge, stream->content, chunk);
 		text = &stream->huge;
 	}
-	int code = verdict_errno(stream->content->view, stream->content->mark, text);
+	int code = render_status_errno(stream->content->view, stream->content->mark, text);
 
 	if (code)
 		return code;
@@ -61,11 +61,11 @@ static int deliver(struct stream *stream, uint32_t chunk, const struct buffer *t
 }
 
 /* Called with the lock held. */
-static void deliver_ready(struct stream *stream)
+static void deliver_ready(struct chunk_stream *stream)
 {
 	while (!stream->delivering && !stream->code) {
 		uint32_t chunk = stream->delivered;
-		struct slot *slot = &stream->slots[chunk % stream->slot_count];
+		struct stream_slot *slot = &stream->slots[chunk % stream->slot_count];
 		if (!slot->ready)
 			return;
 		stream->delivering = true;
@@ -73,7 +73,7 @@ static void deliver_ready(struct stream *stream)
 		int code = deliver(stream, chunk, &slot->text);
 		pthread_mutex_lock(&stream->lock);
 		stream->spares[stream->spare_count++] = slot->text;
-		*slot = (struct slot){ 0 };
+		*slot = (struct stream_slot){ 0 };
 		stream->code = code;
 		stream->delivering = false;
 		stream->delivered++;
@@ -83,7 +83,7 @@ static void deliver_ready(struct stream *stream)
 
 static void render_chunks(void *context, size_t thread)
 {
-	struct stream *stream = context;
+	struct chunk_stream *stream = context;
 
 	pthread_mutex_lock(&stream->lock);
 	while (!stream->code && stream->claimed < stream->content->chunk_count) {
@@ -93,7 +93,7 @@ static void render_chunks(void *context, size_t thread)
 			continue;
 		}
 		uint32_t chunk = stream->claimed++;
-		struct slot *slot = &stream->slots[chunk % stream->slot_count];
+		struct stream_slot *slot = &stream->slots[chunk % stream->slot_count];
 		struct buffer text = stream->spare_count ? stream->spares[--stream->spare_count]
 		                                         : (struct buffer){ 0 };
 		pthread_mutex_unlock(&stream->lock);
@@ -102,7 +102,7 @@ static void render_chunks(void *context, size_t thread)
 		text.limit = stream->slot_count > 1 ? DOCUMENT_HUGE_CHUNK : 0;
 		content_render(&text, stream->content, chunk);
 		pthread_mutex_lock(&stream->lock);
-		*slot = (struct slot){ text, true };
+		*slot = (struct stream_slot){ text, true };
 		if (text.failed)
 			stream->huge_end = MAXIMUM(stream->huge_end, chunk + 1);
 		deliver_ready(stream);
@@ -113,7 +113,7 @@ static void render_chunks(void *context, size_t thread)
 int stream_content(const struct content *content, struct stream_sink sink)
 {
 	unsigned threads = content->chunk_count > 1 ? parallel_core_count() : 1;
-	struct stream stream = {
+	struct chunk_stream stream = {
 		.content = content,
 		.sink = sink,
 		.slot_count = threads > 1 ? MINIMUM(threads * SLOTS_PER_THREAD, SLOT_LIMIT) : 1,
@@ -129,5 +129,5 @@ int stream_content(const struct content *content, struct stream_sink sink)
 	buffer_deinit(&stream.huge);
 	pthread_cond_destroy(&stream.moved);
 	pthread_mutex_destroy(&stream.lock);
-	return stream.code ? stream.code : verdict_errno(content->view, content->mark, NULL);
+	return stream.code ? stream.code : render_status_errno(content->view, content->mark, NULL);
 }

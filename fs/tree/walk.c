@@ -1,20 +1,20 @@
 #include "tree/walk.h"
 
-#include "base/parallel.h"
+#include "base/threads/parallel.h"
 #include "tree/content.h"
 
 enum {
 	POSITIONS_PER_PART = 256
 };
 
-struct run {
+struct walk_job {
 	bool (*work)(void *context, size_t part, struct error *err);
 	void *context;
 	struct error *err;
 	atomic_bool failed;
 };
 
-static bool add_directory(struct walk *walk, const struct view *view, struct node directory)
+static bool add_directory(struct tree_walk *walk, const struct view *view, struct node directory)
 {
 	uint32_t count = node_count(view, directory);
 	uint32_t first = 0;
@@ -40,16 +40,17 @@ static bool add_directory(struct walk *walk, const struct view *view, struct nod
 	return true;
 }
 
-bool walk_add(struct walk *walk, const struct view *view, struct node directory, struct error *err)
+bool walk_add(struct tree_walk *walk, const struct view *view, struct node directory,
+              struct error *err)
 {
-	struct mark mark = verdict_mark();
+	struct mark mark = render_status_mark();
 
 	if (!add_directory(walk, view, directory))
 		return error_no_memory(err);
-	return verdict_check(view, directory, mark, NULL, err);
+	return render_status_check(view, directory, mark, NULL, err);
 }
 
-void walk_deinit(struct walk *walk)
+void walk_deinit(struct tree_walk *walk)
 {
 	vector_deinit(&walk->parts);
 	vector_deinit(&walk->documents);
@@ -65,7 +66,7 @@ bool walk_next_file(const struct view *view, struct walk_part *part, struct node
 
 static void run_part(void *context, size_t part)
 {
-	struct run *run = context;
+	struct walk_job *run = context;
 	struct error err;
 
 	if (!run->failed && !run->work(run->context, part, &err) &&
@@ -73,16 +74,17 @@ static void run_part(void *context, size_t part)
 		*run->err = err;
 }
 
-bool walk_run(const struct walk *walk, bool (*work)(void *context, size_t part, struct error *err),
-              void *context, struct error *err)
+bool walk_run(const struct tree_walk *walk,
+              bool (*work)(void *context, size_t part, struct error *err), void *context,
+              struct error *err)
 {
-	struct run run = { .work = work, .context = context, .err = err };
+	struct walk_job run = { .work = work, .context = context, .err = err };
 
 	parallel_for(walk->parts.count, run_part, &run);
 	return !run.failed;
 }
 
-uint64_t walk_step_count(const struct walk *walk, const struct view *view)
+uint64_t walk_step_count(const struct tree_walk *walk, const struct view *view)
 {
 	uint64_t count = walk->parts.count;
 

@@ -12,15 +12,16 @@ struct walk_part {
 };
 
 /* Zeroed is empty. */
-struct walk {
+struct tree_walk {
 	VECTOR(struct walk_part) parts;
 	/* Large files, which no part gives: each needs every core to itself. */
 	VECTOR(struct node) documents;
 };
 
 /* Adds a directory and all that lies below it, in the order of the listings. */
-bool walk_add(struct walk *walk, const struct view *view, struct node directory, struct error *err);
-void walk_deinit(struct walk *walk);
+bool walk_add(struct tree_walk *walk, const struct view *view, struct node directory,
+              struct error *err);
+void walk_deinit(struct tree_walk *walk);
 
 /* Takes the next small file off the front of a part. */
 bool walk_next_file(const struct view *view, struct walk_part *part, struct node *ret);
@@ -29,8 +30,9 @@ bool walk_next_file(const struct view *view, struct walk_part *part, struct node
  * Calls `work` for each part on every core. After a failure no more parts are begun, and `err` is
  * that of the first.
  */
-bool walk_run(const struct walk *walk, bool (*work)(void *context, size_t part, struct error *err),
-              void *context, struct error *err);
+bool walk_run(const struct tree_walk *walk,
+              bool (*work)(void *context, size_t part, struct error *err), void *context,
+              struct error *err);
 
 /* The parts, and the chunks of the documents: a measure for a progress line. */
-uint64_t walk_step_count(const struct walk *walk, const struct view *view);
+uint64_t walk_step_count(const struct tree_walk *walk, const struct view *view);

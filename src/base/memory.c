@@ -1,6 +1,6 @@
 #include "base/memory.h"
 
-#include "base/attempt.h"
+#include "base/threads/attempt.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -15,6 +15,6 @@ void *memory_resize(void *old, size_t count, size_t size);
 
 #define memory_new(type, count) ((type *)memory_zeroed(count, sizeof(type)))
 
-/* The count is that of this thread's attempt (base/attempt.h). */
+/* The count is that of this thread's attempt (base/threads/attempt.h). */
 uint64_t memory_failures(void);
 void memory_note_failure(void);

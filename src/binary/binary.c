@@ -1,7 +1,7 @@
 #include "base/limits.h"
 #include "binary/details.h"
 #include "binary/segments.h"
-#include "binary/wasm_module.h"
+#include "binary/wasm/module.h"
 
 static const struct binary_driver *const drivers[] = {
 	[BINARY_ELF] = &elf_driver, [BINARY_PE] = &pe_driver,     [BINARY_MACHO] = &macho_driver,
@@ -41,7 +41,7 @@ bool binary_open(struct span file, const struct binary_options *options, struct 
 			return error_no_memory(err);
 		if (!drivers[format]->open(binary, options ? options : &defaults, err)) {
 			if (err->kind == ERROR_DAMAGED)
-				binary_explain_obstacle(binary, err);
+				binary_explain_unsupported(binary, err);
 			binary_close(binary);
 			return false;
 		}

@@ -134,7 +134,7 @@ bool binary_function_bound(const struct binary *binary, uint64_t va, uint64_t *r
 bool binary_function_is_bounded(const struct binary *binary, uint64_t va);
 
 /* After the game's tables were not found: sets the error if the kind of file is the cause. */
-bool binary_explain_obstacle(const struct binary *binary, struct error *err);
+bool binary_explain_unsupported(const struct binary *binary, struct error *err);
 /* Likewise: if the file looks packed or encrypted, how. */
 const char *binary_packing_sign(const struct binary *binary);
 /* Likewise: how many zeros end the file, if they reach back into its code or data; else 0. */

@@ -24,12 +24,12 @@ struct binary_driver {
 extern const struct binary_driver elf_driver, pe_driver, macho_driver, nso_driver, wasm_driver;
 
 /* Something about a sound file that keeps the game's tables out of reach. */
-struct binary_obstacle {
+struct unsupported_reason {
 	enum error_kind kind;
 	const char *text;
 };
 
-extern const struct binary_obstacle obstacle_symbols_file;
+extern const struct unsupported_reason unsupported_symbols_file;
 
 struct binary_details {
 	const struct binary_driver *driver;
@@ -39,7 +39,7 @@ struct binary_details {
 	struct function_table functions;
 	/* What the headers gave away. It explains a failure, and causes none. */
 	const char *packing_sign;
-	const struct binary_obstacle *obstacle;
+	const struct unsupported_reason *unsupported;
 };
 
 /* Zeroed memory that lives as long as the binary; NULL when memory runs out. */

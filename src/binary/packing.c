@@ -8,18 +8,18 @@ enum {
 	SAMPLE_COUNT = 8,
 };
 
-const struct binary_obstacle obstacle_symbols_file = {
+const struct unsupported_reason unsupported_symbols_file = {
 	ERROR_MISMATCH,
 	"a symbols file for debuggers, which has no code or data; use the binary that the game ships",
 };
 
-bool binary_explain_obstacle(const struct binary *binary, struct error *err)
+bool binary_explain_unsupported(const struct binary *binary, struct error *err)
 {
-	const struct binary_obstacle *obstacle = binary->details->obstacle;
+	const struct unsupported_reason *unsupported = binary->details->unsupported;
 
-	if (obstacle)
-		error_format(err, obstacle->kind, "%s", obstacle->text);
-	return obstacle;
+	if (unsupported)
+		error_format(err, unsupported->kind, "%s", unsupported->text);
+	return unsupported;
 }
 
 /* Two bytes of random data are equal once in 256 times; of code or tables, far more often. */

@@ -1,7 +1,7 @@
 #include "binary/pages.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/threads/parallel.h"
 
 #include <sys/mman.h>
 
@@ -40,14 +40,14 @@ void pages_deinit(struct pages *pages)
 		free(pages->data);
 }
 
-struct copy {
+struct page_copy {
 	uint8_t *to;
 	struct span from;
 };
 
 static void copy_page(void *context, size_t i)
 {
-	const struct copy *copy = context;
+	const struct page_copy *copy = context;
 	struct span page = span_first(span_from(copy->from, i * HUGE_PAGE), HUGE_PAGE);
 
 	if (page.size)
@@ -57,5 +57,5 @@ static void copy_page(void *context, size_t i)
 void pages_copy(uint8_t *to, struct span from)
 {
 	parallel_for((from.size + HUGE_PAGE - 1) / HUGE_PAGE, copy_page,
-	             &(struct copy){ to, from });
+	             &(struct page_copy){ to, from });
 }

@@ -1,4 +1,4 @@
-#include "code/strings.h"
+#include "binary/strings.h"
 
 #include "base/limits.h"
 #include "base/utf8.h"

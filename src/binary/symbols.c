@@ -1,4 +1,4 @@
-#include "code/symbols.h"
+#include "binary/symbols.h"
 
 #include "base/sort.h"
 #include "base/vector.h"

@@ -1,7 +1,7 @@
 /* The binary's own symbols by address, for native code. The index is built at first use. */
 #pragma once
 
-#include "game/function.h"
+#include "game/functions/function.h"
 
 /* The first that the binary lists at this key; empty if there is none. */
 struct span symbols_name(const struct game *game, uint32_t key);

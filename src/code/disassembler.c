@@ -1,13 +1,13 @@
 #include "code/disassembler.h"
 
-#include "code/scan.h"
+#include "code/scan/scan.h"
 #include "config.h"
 
 #ifdef HAVE_CAPSTONE
 #include <capstone.h>
 #endif
 #ifdef HAVE_ZYDIS
-#include "code/x86_decoder.h"
+#include "code/scan/x86_decoder.h"
 #endif
 
 static bool is_arm(const struct binary *binary)
@@ -15,21 +15,21 @@ static bool is_arm(const struct binary *binary)
 	return binary->cpu == CPU_ARM || binary->cpu == CPU_ARM64;
 }
 
-const char *disassembler_obstacle(const struct binary *binary)
+const char *disassembler_unsupported_reason(const struct binary *binary)
 {
 #ifndef HAVE_CAPSTONE
 	if (is_arm(binary))
 		return "disassembling ARM code needs Capstone, which this il2cppfs was built without";
 #endif
-	return scan_obstacle(binary);
+	return scan_unsupported_reason(binary);
 }
 
 bool disassembler_init(struct disassembler *disassembler, const struct binary *binary, bool thumb,
                        __attribute__((unused)) bool has_operands)
 {
 	*disassembler = (struct disassembler){ .binary = binary, .alignment = 1 };
-	if (!is_arm(binary) || disassembler_obstacle(binary))
-		return !disassembler_obstacle(binary);
+	if (!is_arm(binary) || disassembler_unsupported_reason(binary))
+		return !disassembler_unsupported_reason(binary);
 	disassembler->alignment = thumb ? 2 : 4;
 #ifdef HAVE_CAPSTONE
 	if (cs_open(binary->cpu == CPU_ARM ? CS_ARCH_ARM : CS_ARCH_ARM64,

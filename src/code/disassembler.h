@@ -13,7 +13,7 @@ struct disassembler {
 };
 
 /* NULL if this build can decode the binary's code; otherwise why not, as part of a sentence. */
-const char *disassembler_obstacle(const struct binary *binary);
+const char *disassembler_unsupported_reason(const struct binary *binary);
 
 /* False when memory runs out, and with an obstacle. `has_operands` fills in ARM's details. */
 bool disassembler_init(struct disassembler *disassembler, const struct binary *binary, bool thumb,

@@ -1,13 +1,13 @@
-#include "code/stubs.h"
+#include "code/interop_names.h"
 
 #include "base/limits.h"
 #include "base/utf8.h"
-#include "binary/wasm.h"
-#include "code/helpers.h"
-#include "code/strings.h"
-#include "code/trace.h"
-#include "code/wasm_instruction.h"
-#include "code/wasm_invoke.h"
+#include "binary/strings.h"
+#include "binary/wasm/wasm.h"
+#include "code/functions/helpers.h"
+#include "code/trace/trace.h"
+#include "code/wasm/instruction.h"
+#include "code/wasm/invoke.h"
 
 enum {
 	/* The resolver is called first, after the tests of one or two static words. */
@@ -215,8 +215,8 @@ static bool calls_import_unresolved(const struct game *game, uint32_t method)
 	return calls_import && !reads_static;
 }
 
-bool stub_read_import(const struct game *game, uint32_t method, struct buffer *library,
-                      struct buffer *entry)
+bool interop_names_read_import(const struct game *game, uint32_t method, struct buffer *library,
+                               struct buffer *entry)
 {
 	struct import import;
 	size_t bytes_left = STUB_SIZE_LIMIT;
@@ -250,7 +250,7 @@ static bool names_method(struct span text, struct span name)
 	return span_equal(span_first(text, span_find_byte(text, '(')), name);
 }
 
-bool stub_read_icall(const struct game *game, uint32_t method, struct span *ret)
+bool interop_names_read_icall(const struct game *game, uint32_t method, struct span *ret)
 {
 	struct span name = member_name(game->metadata, MEMBER_METHOD, method);
 	struct scan scan = { 0 };

@@ -9,7 +9,7 @@
  * "__Internal", and perhaps no entry. False, with nothing appended, if the code does not say for
  * certain.
  */
-bool stub_read_import(const struct game *game, uint32_t method, struct buffer *library,
-                      struct buffer *entry);
+bool interop_names_read_import(const struct game *game, uint32_t method, struct buffer *library,
+                               struct buffer *entry);
 /* The string that the stub hands to the resolver. False if it is linked directly. */
-bool stub_read_icall(const struct game *game, uint32_t method, struct span *ret);
+bool interop_names_read_icall(const struct game *game, uint32_t method, struct span *ret);

@@ -4,10 +4,10 @@
 #include "base/hash.h"
 #include "base/sort.h"
 #include "base/vector.h"
-#include "code/stubs.h"
+#include "code/interop_names.h"
 #include "config.h"
 #include "export/export.h"
-#include "game/function.h"
+#include "game/functions/function.h"
 #include "metadata/flags.h"
 #include "text/files.h"
 
@@ -111,8 +111,8 @@ static void add_libraries(struct sbom *sbom)
 		library.size = entry.size = 0;
 		/* "__Internal" is the game's own binary. */
 		if ((metadata_cell(metadata, COL_METHOD_FLAGS, method) & METHOD_PINVOKE) &&
-		    stub_read_import(sbom->game, method, &library, &entry) && library.size &&
-		    !span_is(buffer_since(&library, 0), "__Internal"))
+		    interop_names_read_import(sbom->game, method, &library, &entry) &&
+		    library.size && !span_is(buffer_since(&library, 0), "__Internal"))
 			add_library(
 				sbom, &known, buffer_since(&library, 0),
 				assembly_of(sbom, member_image(metadata, MEMBER_METHOD, method)));

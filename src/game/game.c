@@ -1,9 +1,9 @@
 #include "game/game.h"
 
 #include "base/memory.h"
-#include "game/generics.h"
-#include "game/search.h"
-#include "game/structure.h"
+#include "game/members/generics.h"
+#include "game/registration/search.h"
+#include "game/registration/structure.h"
 
 struct symbols {
 	uint64_t code;
@@ -39,7 +39,7 @@ static bool refuse_binary(const struct game *game, bool has_types, struct error 
 	const char *packing = has_types ? NULL : binary_packing_sign(game->binary);
 	size_t zeros = binary_zero_tail(game->binary);
 
-	if (!has_types && binary_explain_obstacle(game->binary, err))
+	if (!has_types && binary_explain_unsupported(game->binary, err))
 		return false;
 	if (zeros)
 		return error_set(

@@ -1,9 +1,9 @@
 /* A game: its metadata joined with its binary. Nothing changes after opening but lazy indexes. */
 #pragma once
 
-#include "base/lazy.h"
+#include "base/threads/lazy.h"
 #include "binary/binary.h"
-#include "game/registration.h"
+#include "game/registration/registration.h"
 #include "input/inputs.h"
 #include "metadata/members.h"
 

@@ -1,28 +1,29 @@
-#include "input/shelf.h"
+#include "input/deferred_files.h"
 
 #include "base/memory.h"
-#include "input/sniff.h"
+#include "input/identify/sniff.h"
 
-void shelf_init(struct shelf *shelf)
+void deferred_files_init(struct deferred_files *deferred)
 {
-	*shelf = (struct shelf){ .arch = INPUT_ARCH_UNKNOWN, .lock = PTHREAD_MUTEX_INITIALIZER };
+	*deferred = (struct deferred_files){ .arch = INPUT_ARCH_UNKNOWN,
+		                             .lock = PTHREAD_MUTEX_INITIALIZER };
 }
 
-void shelf_deinit(struct shelf *shelf)
+void deferred_files_deinit(struct deferred_files *deferred)
 {
-	for (size_t i = 0; i < shelf->files.count; i++) {
-		free((void *)shelf->files.items[i].name);
-		blob_deinit(&shelf->items.items[i].blob);
-		mapping_release(shelf->items.items[i].source.mapping);
+	for (size_t i = 0; i < deferred->files.count; i++) {
+		free((void *)deferred->files.items[i].name);
+		blob_deinit(&deferred->items.items[i].blob);
+		mapping_release(deferred->items.items[i].source.mapping);
 	}
-	vector_deinit(&shelf->files);
-	vector_deinit(&shelf->items);
+	vector_deinit(&deferred->files);
+	vector_deinit(&deferred->items);
 }
 
 /* False when memory ran out, which leaves the item to be loaded later. */
-static bool load_item(struct shelf *shelf, size_t i)
+static bool load_item(struct deferred_files *deferred, size_t i)
 {
-	struct shelf_item *item = &shelf->items.items[i];
+	struct deferred_file *item = &deferred->items.items[i];
 	struct error ignored;
 	struct span bytes = SPAN_EMPTY;
 	uint64_t failures = memory_failures();
@@ -31,8 +32,8 @@ static bool load_item(struct shelf *shelf, size_t i)
 		return true;
 	if (source_load(&item->source, &item->blob, &ignored)) {
 		unsigned arches = sniff_content(span_first(item->blob.bytes, SNIFF_SIZE)).arches;
-		enum input_arch arch =
-			shelf->arch == INPUT_ARCH_UNKNOWN ? arch_preferred(arches) : shelf->arch;
+		enum input_arch arch = deferred->arch == INPUT_ARCH_UNKNOWN ? arch_preferred(arches)
+		                                                            : deferred->arch;
 
 		if (!sniff_slice(item->blob.bytes, arch, false, &bytes, &ignored))
 			bytes = SPAN_EMPTY;
@@ -41,53 +42,54 @@ static bool load_item(struct shelf *shelf, size_t i)
 	}
 	item->loaded = true;
 	blob_narrow(&item->blob, bytes);
-	shelf->files.items[i].bytes = item->blob.bytes;
+	deferred->files.items[i].bytes = item->blob.bytes;
 	return true;
 }
 
-bool shelf_add_bytes(struct shelf *shelf, const char *name, struct span bytes, struct error *err)
+bool deferred_files_add_bytes(struct deferred_files *deferred, const char *name, struct span bytes,
+                              struct error *err)
 {
-	size_t i = shelf->files.count;
+	size_t i = deferred->files.count;
 
-	if (!vector_reserve(&shelf->files, i + 1) || !vector_reserve(&shelf->items, i + 1))
+	if (!vector_reserve(&deferred->files, i + 1) || !vector_reserve(&deferred->items, i + 1))
 		return error_no_memory(err);
-	shelf->files.items[i] = (struct input_file){ .name = strdup(name), .bytes = bytes };
-	shelf->items.items[i] = (struct shelf_item){ .loaded = true };
-	if (!shelf->files.items[i].name)
+	deferred->files.items[i] = (struct input_file){ .name = strdup(name), .bytes = bytes };
+	deferred->items.items[i] = (struct deferred_file){ .loaded = true };
+	if (!deferred->files.items[i].name)
 		return error_no_memory(err);
-	shelf->files.count = shelf->items.count = i + 1;
+	deferred->files.count = deferred->items.count = i + 1;
 	return true;
 }
 
-bool shelf_add(struct shelf *shelf, const char *name, const struct source *source,
-               struct error *err)
+bool deferred_files_add(struct deferred_files *deferred, const char *name,
+                        const struct source *source, struct error *err)
 {
-	size_t i = shelf->files.count;
+	size_t i = deferred->files.count;
 
-	if (!shelf_add_bytes(shelf, name, SPAN_EMPTY, err))
+	if (!deferred_files_add_bytes(deferred, name, SPAN_EMPTY, err))
 		return false;
-	shelf->items.items[i] = (struct shelf_item){ .source = *source };
-	return mapping_retain(source->mapping) || load_item(shelf, i) || error_no_memory(err);
+	deferred->items.items[i] = (struct deferred_file){ .source = *source };
+	return mapping_retain(source->mapping) || load_item(deferred, i) || error_no_memory(err);
 }
 
-struct input_list shelf_list(struct shelf *shelf)
+struct input_list deferred_files_list(struct deferred_files *deferred)
 {
 	bool loaded = true;
 
-	pthread_mutex_lock(&shelf->lock);
-	shelf->used = true;
-	for (size_t i = 0; loaded && i < shelf->files.count; i++)
-		loaded = load_item(shelf, i);
-	pthread_mutex_unlock(&shelf->lock);
-	return (struct input_list){ shelf->files.items, loaded ? shelf->files.count : 0 };
+	pthread_mutex_lock(&deferred->lock);
+	deferred->used = true;
+	for (size_t i = 0; loaded && i < deferred->files.count; i++)
+		loaded = load_item(deferred, i);
+	pthread_mutex_unlock(&deferred->lock);
+	return (struct input_list){ deferred->files.items, loaded ? deferred->files.count : 0 };
 }
 
-bool shelf_changed(const struct shelf *shelf)
+bool deferred_files_changed(const struct deferred_files *deferred)
 {
 	struct mapping *previous = NULL;
 
-	for (size_t i = 0; shelf->used && i < shelf->items.count; i++) {
-		struct mapping *mapping = shelf->items.items[i].source.mapping;
+	for (size_t i = 0; deferred->used && i < deferred->items.count; i++) {
+		struct mapping *mapping = deferred->items.items[i].source.mapping;
 
 		if (mapping && mapping != previous && mapping_changed(mapping))
 			return true;

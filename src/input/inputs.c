@@ -1,24 +1,24 @@
 #include "input/inputs.h"
 
 #include "base/buffer.h"
-#include "base/parallel.h"
-#include "input/extras.h"
-#include "input/parts.h"
+#include "base/threads/parallel.h"
+#include "input/choose/refusal.h"
+#include "input/container/parts.h"
+#include "input/container/webpack.h"
+#include "input/find/extras.h"
+#include "input/find/search.h"
 #include "input/path.h"
-#include "input/refusal.h"
-#include "input/search.h"
-#include "input/webpack.h"
 
 /* The metadata or the binary. */
-struct part {
+struct input_part {
 	struct input_file file;
 	struct blob blob;
 	struct mapping *mapping; /* NULL once unpacked: then the file no longer matters */
 };
 
 struct inputs {
-	struct part metadata;
-	struct part binary;
+	struct input_part metadata;
+	struct input_part binary;
 	struct webpack pack;
 	uint64_t slice_offset;
 	unsigned other_arches;
@@ -40,7 +40,8 @@ static void write_member_name(struct buffer *out, const char *pack,
 	buffer_span(out, member->name);
 }
 
-static bool part_set(struct part *part, const char *name, struct span bytes, struct error *err)
+static bool part_set(struct input_part *part, const char *name, struct span bytes,
+                     struct error *err)
 {
 	part->file.name = strdup(name);
 	part->file.bytes = bytes;
@@ -54,7 +55,7 @@ bool inputs_blame(const struct input_file *file, struct error *err)
 	return error_prefix(err, "%s", file->name);
 }
 
-static bool blame_entry(const struct part *part, const struct entry *entry, struct error *err)
+static bool blame_entry(const struct input_part *part, const struct entry *entry, struct error *err)
 {
 	struct input_file file = part->file;
 
@@ -70,7 +71,7 @@ static bool load_packed_metadata(struct inputs *inputs, const struct entry *entr
 	if (!webpack_load(&entry->source, &inputs->pack, err))
 		return blame_entry(&inputs->metadata, entry, err);
 	struct span bytes = inputs->pack.metadata->content.bytes;
-	struct content content = sniff_content(span_first(bytes, SNIFF_SIZE));
+	struct sniffed content = sniff_content(span_first(bytes, SNIFF_SIZE));
 
 	write_member_name(&name, entry->name, inputs->pack.metadata);
 	if (content.kind == CONTENT_METADATA)
@@ -91,7 +92,7 @@ static bool load_metadata(struct inputs *inputs, const struct entry *entry, stru
 static bool load_binary(const struct loading *loading, struct error *err)
 {
 	const struct entry *entry = loading->choice->binary;
-	struct part *part = &loading->inputs->binary;
+	struct input_part *part = &loading->inputs->binary;
 	struct span slice;
 
 	if (!entry)
@@ -155,8 +156,8 @@ static bool take_extras_from_pack(struct inputs *inputs, const char *pack_name, 
 
 		write_member_name(&name, pack_name, member);
 		if (member->role == ROLE_RESOURCES &&
-		    !shelf_add_bytes(&inputs->extras->shelves[EXTRA_RESOURCE_PACK],
-		                     buffer_cstring(&name), member->content.bytes, err))
+		    !deferred_files_add_bytes(&inputs->extras->shelves[EXTRA_RESOURCE_PACK],
+		                              buffer_cstring(&name), member->content.bytes, err))
 			return false;
 	}
 	return true;
@@ -210,7 +211,7 @@ bool inputs_open(const struct input_options *options, struct inputs **ret, struc
 	return true;
 }
 
-static void part_deinit(struct part *part)
+static void part_deinit(struct input_part *part)
 {
 	free((void *)part->file.name);
 	blob_deinit(&part->blob);
@@ -260,17 +261,17 @@ const char *inputs_unity_release(const struct inputs *inputs)
 
 struct input_list inputs_resource_packs(const struct inputs *inputs)
 {
-	return shelf_list(&inputs->extras->shelves[EXTRA_RESOURCE_PACK]);
+	return deferred_files_list(&inputs->extras->shelves[EXTRA_RESOURCE_PACK]);
 }
 
 struct input_list inputs_burst_manifests(const struct inputs *inputs)
 {
-	return shelf_list(&inputs->extras->shelves[EXTRA_BURST_MANIFEST]);
+	return deferred_files_list(&inputs->extras->shelves[EXTRA_BURST_MANIFEST]);
 }
 
 struct input_list inputs_burst_libraries(const struct inputs *inputs)
 {
-	return shelf_list(&inputs->extras->shelves[EXTRA_BURST_LIBRARY]);
+	return deferred_files_list(&inputs->extras->shelves[EXTRA_BURST_LIBRARY]);
 }
 
 bool inputs_changed(const struct inputs *inputs)
@@ -281,7 +282,7 @@ bool inputs_changed(const struct inputs *inputs)
 	    (binary && binary != metadata && mapping_changed(binary)))
 		return true;
 	for (size_t i = 0; i < EXTRA_KIND_COUNT; i++)
-		if (shelf_changed(&inputs->extras->shelves[i]))
+		if (deferred_files_changed(&inputs->extras->shelves[i]))
 			return true;
 	return false;
 }

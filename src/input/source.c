@@ -1,7 +1,7 @@
 #include "input/source.h"
 
 #include "config.h"
-#include "input/decoder.h"
+#include "input/codec/decoder.h"
 
 static bool member_is_intact(const struct source *source, struct span bytes)
 {

@@ -1,8 +1,8 @@
 /* Where one file's bytes lie, and what must be undone to get them. */
 #pragma once
 
+#include "input/codec/stream.h"
 #include "input/mapping.h"
-#include "input/stream.h"
 
 struct source {
 	struct span packed;

@@ -1,7 +1,7 @@
 /* global-metadata.dat: its sections, and any cell by column and row. Rows are read on demand. */
 #pragma once
 
-#include "metadata/layout.h"
+#include "metadata/schema.h"
 
 /* No row: a stored -1, a column that this version lacks, or a row past its table. */
 #define NONE UINT32_MAX

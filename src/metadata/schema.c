@@ -1,4 +1,4 @@
-#include "metadata/layout.h"
+#include "metadata/schema.h"
 
 static const struct column_layout literals[] = {
 	{ COL_LITERAL_LENGTH, "length", CELL_NUMBER, V_OLDEST, V(31.1) },

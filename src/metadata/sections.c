@@ -81,14 +81,15 @@ static void measure_reaches(struct metadata *metadata)
 }
 
 /* A cut file still lists its sections in order, but for those that a tool moved to its end. */
-struct survey {
+struct section_survey {
 	uint64_t end;       /* of the sections that stay in place */
 	uint64_t moved_end; /* of the others */
 	bool may_skip;
 	bool is_disordered;
 };
 
-static void survey_add(struct survey *survey, enum section section, uint64_t offset, uint64_t size)
+static void survey_add(struct section_survey *survey, enum section section, uint64_t offset,
+                       uint64_t size)
 {
 	if (section == SECTION_LITERALS || holds_text(section)) {
 		survey->moved_end = MAXIMUM(survey->moved_end, offset + size);
@@ -101,7 +102,7 @@ static void survey_add(struct survey *survey, enum section section, uint64_t off
 	survey->may_skip = false;
 }
 
-static bool refuse_sections(const struct metadata *metadata, const struct survey *survey,
+static bool refuse_sections(const struct metadata *metadata, const struct section_survey *survey,
                             enum section outside, struct error *err)
 {
 	uint64_t end = MAXIMUM(survey->end, survey->moved_end);
@@ -120,7 +121,7 @@ bool sections_read(struct metadata *metadata, struct error *err)
 {
 	struct reader header = reader_at(metadata->file, FIRST_DESCRIPTOR);
 	uint64_t lowest = header_size(metadata->version);
-	struct survey survey = { .end = lowest };
+	struct section_survey survey = { .end = lowest };
 	enum section outside = SECTION_COUNT;
 
 	for (enum section section = 0; section < SECTION_COUNT; section++) {

@@ -1,4 +1,4 @@
-#include "game/generics.h"
+#include "game/members/generics.h"
 #include "text/files.h"
 #include "text/lines.h"
 

@@ -1,7 +1,7 @@
 /* The `key: value` lines of a small file. */
 #pragma once
 
-#include "text/spell.h"
+#include "text/spelling/spell.h"
 
 static inline void line_begin(struct buffer *out, const char *key)
 {

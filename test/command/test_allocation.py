@@ -25,7 +25,7 @@ pytestmark = pytest.mark.skipif("IL2CPPFS_SANITIZER" in os.environ,
 def failing(tmp_path_factory):
     library = tmp_path_factory.mktemp("preload") / "fail_allocation.so"
     subprocess.run(["cc", "-shared", "-fPIC", "-o", library,
-                    harness.ROOT / "test" / "fail_allocation.c"], check=True)
+                    harness.ROOT / "test/support" / "fail_allocation.c"], check=True)
     return lambda **settings: {**os.environ, "LD_PRELOAD": str(library),
                                **{f"FAIL_{key.upper()}": str(value)
                                   for key, value in settings.items()}}

@@ -2,10 +2,10 @@
  * Any bytes, read as attributes or as a constant, give whole lines of text. The input is a 32-bit
  * size, a metadata file of that size, and the blob. Only the blob is mutated.
  */
-#include "game/attribute_values.h"
+#include "game/attributes/attribute_values.h"
 #include "mutate.h"
-#include "text/attribute_text.h"
-#include "text/constant.h"
+#include "text/csharp/attribute_text.h"
+#include "text/csharp/constant.h"
 
 enum {
 	LARGEST_BLOB = 400

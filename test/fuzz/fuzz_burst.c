@@ -1,8 +1,8 @@
 /* A Burst manifest and a library, each after its 16-bit size, and then the game's metadata. */
 #include "base/reader.h"
 #include "fuzz.h"
-#include "game/burst.h"
-#include "text/burst_names.h"
+#include "game/burst/burst.h"
+#include "text/spelling/burst_names.h"
 
 static struct input_file take_file(struct reader *reader, const char *name)
 {

@@ -2,10 +2,10 @@
  * Any bytes, scanned as code, give ordered events that lie inside them. The first byte picks the
  * CPU, unless the input is a WebAssembly module. The last quarter stands for other functions.
  */
-#include "binary/wasm.h"
+#include "binary/wasm/wasm.h"
 #include "code/disassembler.h"
-#include "code/scan.h"
-#include "code/wasm_text.h"
+#include "code/scan/scan.h"
+#include "code/wasm/text.h"
 #include "fuzz.h"
 
 static const struct {

@@ -4,8 +4,8 @@
  */
 #include "fuzz.h"
 #include "game/resource_pack.h"
-#include "input/webpack.h"
-#include "text/name_list.h"
+#include "input/container/webpack.h"
+#include "text/paths/name_list.h"
 
 static void read_web_pack(struct span bytes, enum codec codec)
 {

@@ -3,8 +3,8 @@
  * and the refusals.
  */
 #include "fuzz.h"
+#include "input/identify/sniff.h"
 #include "input/inputs.h"
-#include "input/sniff.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -42,7 +42,7 @@ static void write_input(struct span bytes)
 /* A mapped file ends in the middle of a page, where AddressSanitizer sees nothing. */
 static void sniff(struct span bytes)
 {
-	struct content content = sniff_content(span_first(bytes, SNIFF_SIZE));
+	struct sniffed content = sniff_content(span_first(bytes, SNIFF_SIZE));
 	char release[SNIFF_RELEASE_SIZE];
 	struct span slice;
 	struct error err;

@@ -1,5 +1,5 @@
 /* WebAssembly modules: the memory, the bodies and the table. */
-#include "binary/wasm.h"
+#include "binary/wasm/wasm.h"
 #include "executable.h"
 
 static void probe_function(const struct binary *binary, uint32_t function)

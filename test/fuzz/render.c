@@ -2,8 +2,8 @@
 
 #include "base/utf8.h"
 #include "fuzz.h"
-#include "game/function_index.h"
-#include "game/slots.h"
+#include "game/functions/function_index.h"
+#include "game/runtime/usage_slots.h"
 #include "tree/branch.h"
 #include "tree/content.h"
 
@@ -103,8 +103,8 @@ static void look_up_addresses(struct buffer *out, const struct view *view, struc
 		if (function_body(game, key, &body))
 			look_up(out, view, top, body.offset + body.bytes.size - 1);
 	}
-	for (size_t i = 0; i < MINIMUM(slots_count(game), ADDRESSES_TRIED); i++)
-		look_up(out, view, top, slots_at(game, i).va + i % 2);
+	for (size_t i = 0; i < MINIMUM(usage_slots_count(game), ADDRESSES_TRIED); i++)
+		look_up(out, view, top, usage_slots_at(game, i).va + i % 2);
 }
 
 static void render_view(const struct view *view)
@@ -113,7 +113,7 @@ static void render_view(const struct view *view)
 
 	for (uint32_t i = 0; i < branch_count(); i++) {
 		const struct branch *branch = branch_at(i);
-		if (!branch_is_present(branch, view) || branch_obstacle(branch, view))
+		if (!branch_is_present(branch, view) || branch_unsupported_reason(branch, view))
 			continue;
 		if (branch->finders && view->game->binary)
 			look_up_addresses(&out, view, branch_top(branch));

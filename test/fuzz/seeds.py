@@ -6,7 +6,7 @@ from collections import namedtuple
 from fixture import build
 from fixture.attributes import collect_attributes
 from fixture.blobs import attribute_blob
-from fixture.burst import EARLY_SIGNATURES, burst_game, library, manifest
+from fixture.games.burst import EARLY_SIGNATURES, burst_game, library, manifest
 from fixture.folders import globalgamemanagers, resource_pack
 from fuzz.handlers import with_handlers
 from fuzz.tiny import tiny_game
@@ -28,8 +28,8 @@ def target(*covers):
     return register
 
 
-@target("src/input/webpack.c", "src/input/stream.c", "src/input/decoder_*.c",
-        "src/game/resource_pack.c", "src/text/name_list.c")
+@target("src/input/container/webpack.c", "src/input/codec/*.c",
+        "src/game/resource_pack.c", "src/text/paths/name_list.c")
 def pack(folder):
     tiny = build(target="wasm").with_files(metadata=build().metadata[:64])
     for codec, compression in ((0, ""), (2, ".gz"), (3, ".br")):
@@ -39,7 +39,7 @@ def pack(folder):
     yield b"\0" + resource_pack({str(number): b"x" for number in range(30)})
 
 
-@target("src/input/*.c")
+@target("src/input/**/*.c")
 def package(folder):
     def heads(platform):
         return {name: data[:400] for name, data in files_for(platform).items()}
@@ -66,7 +66,7 @@ def binaries(*targets, **changes):
     return (build(target=name, symbols=True, **changes).binary for name in targets)
 
 
-@executable("elf*", "eh_frame", "load_address", "unwind/itanium", "unwind/frame_program")
+@executable("elf/[!n]*", "eh_frame", "unwind/itanium", "unwind/frame_program")
 def elf(folder):
     yield from binaries("elf-arm64", "elf-thumb", "elf-x86-nopic", "dump-arm64", "dump-arm")
     yield from binaries("elf-arm64", "elf-arm", relocations="android+relr")
@@ -74,30 +74,30 @@ def elf(folder):
     yield from (with_handlers(folder, "elf", arch) for arch in ("arm64", "thumb", "x86"))
 
 
-@executable("pe*", "unwind/msvc*")
+@executable("pe/*", "unwind/msvc*")
 def pe(folder):
     yield from binaries("pe-x86_64", "pe-x86")
     yield with_handlers(folder, "pe", "x86_64")
 
 
-@executable("macho*")
+@executable("macho/*")
 def macho(folder):
     yield from binaries("macho-x86_64", "macho-chained", "macho-arm64e", "macho-thumb")
     yield with_handlers(folder, "macho", "x86_64")
 
 
-@executable("nso")
+@executable("elf/nso")
 def nso(folder):
     yield from binaries("nso")
     yield from binaries("nso", compressed=False)
 
 
-@target("src/binary/wasm*.c")
+@target("src/binary/wasm/*.c")
 def wasm(folder):
     yield from binaries("wasm", "wasm-old", "wasm-passive")
 
 
-@target("src/code/flow*.c", "src/code/scan*.c", "src/code/wasm_instruction.c")
+@target("src/code/scan/*.c", "src/code/wasm/instruction.c")
 def code(folder):
     machines = ["elf-arm64", "elf-arm", "elf-thumb", "elf-x86_64", "pe-x86_64", "elf-x86"]
     for number, machine in enumerate(machines):
@@ -108,8 +108,9 @@ def code(folder):
     yield build(target="wasm").binary
 
 
-@target("src/metadata/blob.c", "src/game/attribute_values.c", "src/game/enum_names.c",
-        "src/text/attribute_text.c", "src/text/constant.c")
+@target("src/metadata/blob.c", "src/game/attributes/attribute_values.c",
+        "src/game/members/enum_names.c", "src/text/csharp/attribute_text.c",
+        "src/text/csharp/constant.c")
 def blob(folder):
     for version in ("27.2", "29.0", "112"):
         game = build(version=version)
@@ -121,7 +122,7 @@ def blob(folder):
                         for each in collect_attributes(game.model, scripts)}
 
 
-@target("src/game/burst*.c", "src/text/burst_names.c")
+@target("src/game/burst/*.c", "src/text/spelling/burst_names.c")
 def burst(folder):
     rest = [library("elf-arm64")[0], build(burst_game()).metadata]
     for text in (manifest(targets=["AVX2"]).encode(), manifest(EARLY_SIGNATURES).encode("utf-16"),
@@ -138,7 +139,8 @@ def metadata(folder):
         yield b"\0" + build(tiny_game(), version).metadata
 
 
-@target("src/game/*.c", "src/code/*.c", "src/text/*.c", "src/export/**/*.c", "fs/tree/*.c")
+@target("src/game/**/*.c", "src/code/**/*.c", "src/text/**/*.c", "src/export/**/*.c",
+        "fs/tree/**/*.c")
 def game(folder):
     for number, (version, machine) in enumerate([
             ("16", "elf-x86-nopic"), ("20", "pe-x86"), ("21-flat", "elf-arm-nopic"),

@@ -5,7 +5,8 @@ import struct
 
 import pytest
 
-from fixture import TARGETS, build, declare, elf, field, macho, small_game
+from fixture import TARGETS, build, declare, field, small_game
+from fixture.formats import elf, macho
 from harness import keys, refusal, run, table
 from truth import EXPECTED, assert_index, assert_rows
 

@@ -11,7 +11,7 @@ import zlib
 
 import pytest
 
-from fixture import elf
+from fixture.formats import elf
 from fixture.folders import web_pack
 from harness import refusal
 from packages import (METADATA, STORED, binary_name, built_for, decoy, files_for, metadata_name,

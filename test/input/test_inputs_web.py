@@ -6,7 +6,7 @@ import pytest
 
 import fixture
 from fixture.folders import web_pack
-from fixture.wasm import CODE, DATA, ELEMENT, IMPORT, Reader, leb, sized, vector
+from fixture.formats.wasm import CODE, DATA, ELEMENT, IMPORT, Reader, leb, sized, vector
 from harness import cat, keys, refusal, run
 from packages import METADATA, assert_opens, built_for, write
 

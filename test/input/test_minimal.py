@@ -6,7 +6,7 @@ import pytest
 
 from fixture import (Assembly, Game, attribute, attribute_class, build, declare, field, method,
                      small_game, string)
-from fixture.corlib import primitives
+from fixture.games.corlib import primitives
 from harness import keys, refusal, run, table
 from truth import EXPECTED, assert_index, assert_rows
 

@@ -10,9 +10,9 @@ import zipfile
 import pytest
 
 import fixture
-from fixture import elf
+from fixture.formats import elf
 from fixture.folders import web_pack
-from fixture.macho import store_encrypted
+from fixture.formats.macho import store_encrypted
 from harness import PROGRAM, TIMEOUT, keys, refusal
 from packages import (METADATA, STORED, assert_opens, binary_name, built_for, decoy, files_for,
                       metadata_name, split_apks, under, without, write, write_one, zipped)

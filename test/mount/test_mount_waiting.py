@@ -24,7 +24,7 @@ SMALL = f"{PLAYER}/TakeDamage.method"
 def library(tmp_path_factory):
     path = tmp_path_factory.mktemp("preload") / "stall_allocation.so"
     subprocess.run(["cc", "-shared", "-fPIC", "-o", path,
-                    harness.ROOT / "test" / "stall_allocation.c"], check=True)
+                    harness.ROOT / "test/support" / "stall_allocation.c"], check=True)
     return path
 
 

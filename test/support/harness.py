@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("IL2CPPFS", ROOT / "build" / "il2cppfs")).resolve()
 TIMEOUT = 120  # seconds: only to end a hang
 NO_ZYDIS = "reading x86 code needs Zydis 4, which this il2cppfs was built without"

@@ -5,7 +5,7 @@ import codecs
 import pytest
 
 from fixture import build, declare, method, small_game
-from fixture.burst import EARLY_SIGNATURES, HASHES, burst_game, job, library, manifest
+from fixture.games.burst import EARLY_SIGNATURES, HASHES, burst_game, job, library, manifest
 from fixture.cache import write_files
 from harness import cat, keys, run, table
 from packages import zipped

@@ -8,7 +8,7 @@ import pytest
 from fixture import VERSIONS, build, declare, field, small_game
 from fixture.cache import write_files
 from fixture.folders import resource_pack
-from fixture.sample import LEVEL_SCORES, LEVEL_SCORES_NAME
+from fixture.games.sample import LEVEL_SCORES, LEVEL_SCORES_NAME
 from harness import cat, cat_bytes, keys, ls, run
 from packages import zipped
 

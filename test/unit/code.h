@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "code/scan.h"
+#include "code/scan/scan.h"
 #include "unit.h"
 
 struct stage {

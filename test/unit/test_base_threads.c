@@ -1,8 +1,8 @@
 /* Parallel loops and lazy indexes. This program also runs under ThreadSanitizer. */
-#include "base/attempt.h"
-#include "base/lazy.h"
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/threads/attempt.h"
+#include "base/threads/lazy.h"
+#include "base/threads/parallel.h"
 #include "unit.h"
 
 #include <signal.h>

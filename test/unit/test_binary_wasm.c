@@ -1,4 +1,4 @@
-#include "binary/wasm.h"
+#include "binary/wasm/wasm.h"
 #include "image.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* The WebAssembly scanner and instruction decoder. */
-#include "binary/wasm.h"
+#include "binary/wasm/wasm.h"
 #include "code.h"
-#include "code/wasm_instruction.h"
+#include "code/wasm/instruction.h"
 
 /*
  * Function 0 is an import that takes two numbers. Function 1 takes one, returns one, and has the

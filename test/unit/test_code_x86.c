@@ -163,7 +163,8 @@ int main(void)
 	};
 
 #ifndef HAVE_ZYDIS
-	assert_non_null(strstr(scan_obstacle(stage_set(CPU_X86, BINARY_ELF, BYTES(""))), "Zydis"));
+	assert_non_null(strstr(scan_unsupported_reason(stage_set(CPU_X86, BINARY_ELF, BYTES(""))),
+	                       "Zydis"));
 	return 77; /* skipped */
 #endif
 	return cmocka_run_group_tests(tests, NULL, NULL);

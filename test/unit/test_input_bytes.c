@@ -1,6 +1,6 @@
 #include "config.h"
-#include "input/archive.h"
-#include "input/webpack.h"
+#include "input/container/archive.h"
+#include "input/container/webpack.h"
 #include "unit.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
+#include "input/find/role.h"
+#include "input/identify/sniff.h"
 #include "input/path.h"
-#include "input/role.h"
-#include "input/sniff.h"
 #include "unit.h"
 
 TEST(patterns_ignore_case_and_hold_one_star)

@@ -1,6 +1,6 @@
 /* The texts that are kept for reuse. */
-#include "base/parallel.h"
-#include "text/memo.h"
+#include "base/threads/parallel.h"
+#include "text/spelling/memo.h"
 #include "unit.h"
 
 static _Atomic unsigned writes;

@@ -1,6 +1,6 @@
-#include "mount/chunks.h"
+#include "mount/documents/chunks.h"
 
-#include "base/attempt.h"
+#include "base/threads/attempt.h"
 
 #include <errno.h>
 
@@ -86,15 +86,15 @@ static int render(struct chunks *chunks, const struct chunk *chunk, struct buffe
 {
 	const struct view *view = chunk->content.view;
 	struct content content = chunk->content;
-	struct mark mark = verdict_mark();
-	int code = verdict_errno(view, mark, NULL);
+	struct mark mark = render_status_mark();
+	int code = render_status_errno(view, mark, NULL);
 
 	if (code)
 		return code;
-	content.view = leases_take(&chunks->leases, view, content.node);
+	content.view = export_views_take(&chunks->export_views, view, content.node);
 	content_render(text, &content, chunk->number);
-	leases_give_back(view, content.view);
-	return verdict_errno(view, mark, text);
+	export_views_give_back(view, content.view);
+	return render_status_errno(view, mark, text);
 }
 
 static void render_if_wanted(struct chunks *chunks, struct chunk *chunk)
@@ -185,12 +185,12 @@ void chunks_init(struct chunks *chunks)
 		                   .rendered = PTHREAD_COND_INITIALIZER,
 		                   .renderers = PARALLEL_TASKS(render_ahead, chunks),
 		                   .renderer_limit = parallel_core_count(),
-		                   .leases.lock = PTHREAD_MUTEX_INITIALIZER };
+		                   .export_views.lock = PTHREAD_MUTEX_INITIALIZER };
 }
 
 void chunks_deinit(struct chunks *chunks)
 {
 	parallel_wait(&chunks->renderers);
 	keep_only(chunks, 0);
-	leases_end(&chunks->leases);
+	export_views_end(&chunks->export_views);
 }

@@ -1,8 +1,8 @@
 /* The chunks that were read last, and those that are about to be. Safe under threads. */
 #pragma once
 
-#include "base/parallel.h"
-#include "mount/leases.h"
+#include "base/threads/parallel.h"
+#include "mount/documents/export_views.h"
 #include "tree/content.h"
 
 enum {
@@ -17,7 +17,7 @@ struct chunks {
 	unsigned count;
 	struct parallel_tasks renderers;
 	unsigned renderer_limit;
-	struct leases leases;
+	struct export_views export_views;
 };
 
 void chunks_init(struct chunks *chunks);

@@ -1,4 +1,4 @@
-#include "mount/documents.h"
+#include "mount/documents/documents.h"
 
 #include "base/sort.h"
 #include "tree/branch.h"
@@ -120,8 +120,8 @@ static void end_pass(struct documents *documents, const struct counting_pass *pa
 	pthread_mutex_unlock(&documents->lock);
 }
 
-int documents_count(struct documents *documents, struct leases *leases, const struct view *view,
-                    struct node file)
+int documents_count(struct documents *documents, struct export_views *export_views,
+                    const struct view *view, struct node file)
 {
 	struct counting_pass pass = { .file = file };
 	bool is_alone = begin_pass(documents, &pass);
@@ -131,10 +131,10 @@ int documents_count(struct documents *documents, struct leases *leases, const st
 	if (code == EINPROGRESS) {
 		/* `ls -l` must not pile up the indexes of all. Passes that overlap share theirs. */
 		if (file.branch->read_once && is_alone)
-			leases_end(leases);
-		const struct view *leased = leases_take(leases, view, file);
+			export_views_end(export_views);
+		const struct view *leased = export_views_take(export_views, view, file);
 		code = count_content(documents, view, content_of(leased, file));
-		leases_give_back(view, leased);
+		export_views_give_back(view, leased);
 	}
 	end_pass(documents, &pass);
 	return code;
@@ -182,6 +182,6 @@ int documents_read(const struct documents *documents, struct chunks *chunks, str
 		offset += part;
 	}
 	if (file.branch->read_once && (extents->served += out->size) % file_size < out->size)
-		leases_end(&chunks->leases); /* it has been read whole */
+		export_views_end(&chunks->export_views); /* it has been read whole */
 	return 0;
 }

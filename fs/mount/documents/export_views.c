@@ -1,66 +1,67 @@
-#include "mount/leases.h"
+#include "mount/documents/export_views.h"
 
 #include "base/memory.h"
 #include "tree/branch.h"
 
 #include <malloc.h>
 
-struct lease {
+struct export_view {
 	struct view view;
 	atomic_uint users; /* being current counts as one */
 };
 
-static struct lease *create_lease(const struct view *model)
+static struct export_view *create_export_view(const struct view *model)
 {
-	struct lease *lease = memory_new(struct lease, 1);
+	struct export_view *export_view = memory_new(struct export_view, 1);
 
-	if (lease && view_init(&lease->view, model->game, model->stable)) {
-		lease->users = 1;
-		return lease;
+	if (export_view && view_init(&export_view->view, model->game, model->stable)) {
+		export_view->users = 1;
+		return export_view;
 	}
-	free(lease);
+	free(export_view);
 	return NULL;
 }
 
-static void release(struct lease *lease)
+static void release(struct export_view *export_view)
 {
-	if (!lease || --lease->users)
+	if (!export_view || --export_view->users)
 		return;
-	view_deinit(&lease->view);
-	free(lease);
+	view_deinit(&export_view->view);
+	free(export_view);
 #ifdef __GLIBC__
 	malloc_trim(0);
 #endif
 }
 
-const struct view *leases_take(struct leases *leases, const struct view *model, struct node file)
+const struct view *export_views_take(struct export_views *export_views, const struct view *model,
+                                     struct node file)
 {
 	const struct view *taken = model;
 
 	if (!file.branch->read_once)
 		return taken;
-	pthread_mutex_lock(&leases->lock);
-	if (!leases->current)
-		leases->current = create_lease(model);
-	if (leases->current) {
-		leases->current->users++;
-		taken = &leases->current->view;
+	pthread_mutex_lock(&export_views->lock);
+	if (!export_views->current)
+		export_views->current = create_export_view(model);
+	if (export_views->current) {
+		export_views->current->users++;
+		taken = &export_views->current->view;
 	}
-	pthread_mutex_unlock(&leases->lock);
+	pthread_mutex_unlock(&export_views->lock);
 	return taken;
 }
 
-void leases_give_back(const struct view *model, const struct view *taken)
+void export_views_give_back(const struct view *model, const struct view *taken)
 {
 	if (taken != model)
-		release((struct lease *)taken);
+		release((struct export_view *)taken);
 }
 
-void leases_end(struct leases *leases)
+void export_views_end(struct export_views *export_views)
 {
-	pthread_mutex_lock(&leases->lock);
-	struct lease *lease = leases->current;
-	leases->current = NULL;
-	pthread_mutex_unlock(&leases->lock);
-	release(lease);
+	pthread_mutex_lock(&export_views->lock);
+	struct export_view *export_view = export_views->current;
+	export_views->current = NULL;
+	pthread_mutex_unlock(&export_views->lock);
+	release(export_view);
 }

@@ -6,13 +6,14 @@
 
 #include "tree/node.h"
 
-struct leases {
+struct export_views {
 	pthread_mutex_t lock;
-	struct lease *current;
+	struct export_view *current;
 };
 
 /* The view to render a file through until it is given back. For most files that is `model`. */
-const struct view *leases_take(struct leases *leases, const struct view *model, struct node file);
-void leases_give_back(const struct view *model, const struct view *taken);
+const struct view *export_views_take(struct export_views *export_views, const struct view *model,
+                                     struct node file);
+void export_views_give_back(const struct view *model, const struct view *taken);
 /* The next taker gets a new view. The old one goes when the last has given it back. */
-void leases_end(struct leases *leases);
+void export_views_end(struct export_views *export_views);

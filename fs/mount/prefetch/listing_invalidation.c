@@ -1,4 +1,4 @@
-#include "mount/relist.h"
+#include "mount/prefetch/listing_invalidation.h"
 
 enum {
 	/* Every walk lists a few directories before its first read. */
@@ -8,47 +8,49 @@ enum {
 
 static void forget_all(void *context)
 {
-	struct relist *relist = context;
+	struct listing_invalidation *invalidation = context;
 
 	/* The oldest first, as the new walk is likely to go the same way. */
-	pthread_mutex_lock(&relist->lock);
-	for (size_t i = 0; i < relist->directories.count; i++) {
-		uint64_t directory = relist->directories.items[i];
-		pthread_mutex_unlock(&relist->lock);
-		relist->kernel->forget_listing(relist->kernel->session, directory);
-		pthread_mutex_lock(&relist->lock);
+	pthread_mutex_lock(&invalidation->lock);
+	for (size_t i = 0; i < invalidation->directories.count; i++) {
+		uint64_t directory = invalidation->directories.items[i];
+		pthread_mutex_unlock(&invalidation->lock);
+		invalidation->kernel->forget_listing(invalidation->kernel->session, directory);
+		pthread_mutex_lock(&invalidation->lock);
 	}
-	vector_deinit(&relist->directories);
-	relist->running = false;
-	pthread_mutex_unlock(&relist->lock);
+	vector_deinit(&invalidation->directories);
+	invalidation->running = false;
+	pthread_mutex_unlock(&invalidation->lock);
 }
 
-void relist_init(struct relist *relist, const struct kernel *kernel)
+void listing_invalidation_init(struct listing_invalidation *invalidation,
+                               const struct kernel *kernel)
 {
-	*relist = (struct relist){ .forgetter = PARALLEL_TASKS(forget_all, relist),
-		                   .kernel = kernel,
-		                   .lock = PTHREAD_MUTEX_INITIALIZER };
+	*invalidation = (struct listing_invalidation){ .forgetter = PARALLEL_TASKS(forget_all,
+		                                                                   invalidation),
+		                                       .kernel = kernel,
+		                                       .lock = PTHREAD_MUTEX_INITIALIZER };
 }
 
-void relist_deinit(struct relist *relist)
+void listing_invalidation_deinit(struct listing_invalidation *invalidation)
 {
-	parallel_wait(&relist->forgetter);
-	vector_deinit(&relist->directories);
+	parallel_wait(&invalidation->forgetter);
+	vector_deinit(&invalidation->directories);
 }
 
-void relist_note(struct relist *relist, uint64_t directory)
+void listing_invalidation_note(struct listing_invalidation *invalidation, uint64_t directory)
 {
-	pthread_mutex_lock(&relist->lock);
-	if (!relist->running && relist->directories.count < MOST_DIRECTORIES)
-		(void)vector_push(&relist->directories,
+	pthread_mutex_lock(&invalidation->lock);
+	if (!invalidation->running && invalidation->directories.count < MOST_DIRECTORIES)
+		(void)vector_push(&invalidation->directories,
 		                  directory); /* one left out is only slower */
-	pthread_mutex_unlock(&relist->lock);
+	pthread_mutex_unlock(&invalidation->lock);
 }
 
-void relist_start(struct relist *relist)
+void listing_invalidation_start(struct listing_invalidation *invalidation)
 {
-	pthread_mutex_lock(&relist->lock);
-	if (!relist->running && relist->directories.count >= FEWEST_DIRECTORIES)
-		relist->running = parallel_start(&relist->forgetter, 1);
-	pthread_mutex_unlock(&relist->lock);
+	pthread_mutex_lock(&invalidation->lock);
+	if (!invalidation->running && invalidation->directories.count >= FEWEST_DIRECTORIES)
+		invalidation->running = parallel_start(&invalidation->forgetter, 1);
+	pthread_mutex_unlock(&invalidation->lock);
 }

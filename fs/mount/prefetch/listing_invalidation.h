@@ -5,11 +5,11 @@
  */
 #pragma once
 
-#include "base/parallel.h"
+#include "base/threads/parallel.h"
 #include "base/vector.h"
 #include "mount/kernel.h"
 
-struct relist {
+struct listing_invalidation {
 	struct parallel_tasks forgetter;
 	const struct kernel *kernel;
 	pthread_mutex_t lock;
@@ -17,8 +17,9 @@ struct relist {
 	bool running;
 };
 
-void relist_init(struct relist *relist, const struct kernel *kernel);
-void relist_deinit(struct relist *relist);
+void listing_invalidation_init(struct listing_invalidation *invalidation,
+                               const struct kernel *kernel);
+void listing_invalidation_deinit(struct listing_invalidation *invalidation);
 
-void relist_note(struct relist *relist, uint64_t directory);
-void relist_start(struct relist *relist);
+void listing_invalidation_note(struct listing_invalidation *invalidation, uint64_t directory);
+void listing_invalidation_start(struct listing_invalidation *invalidation);

@@ -1,4 +1,4 @@
-#include "mount/push.h"
+#include "mount/prefetch/push.h"
 
 #include "base/hash.h"
 

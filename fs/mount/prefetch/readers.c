@@ -1,4 +1,4 @@
-#include "mount/readers.h"
+#include "mount/prefetch/readers.h"
 
 /* In files. */
 enum {

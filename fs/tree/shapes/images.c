@@ -1,7 +1,7 @@
 /* images/: <image>/assembly, <image>/<type>/type and <image>/<type>/<member>.<kind> */
-#include "text/names.h"
+#include "text/paths/names.h"
 #include "tree/branch.h"
-#include "tree/owners.h"
+#include "tree/shapes/owners.h"
 
 enum {
 	ASSEMBLY_FILE = OWNERS_LEVEL_COUNT,

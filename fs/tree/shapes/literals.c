@@ -1,5 +1,5 @@
 /* literals/: a file for each row. */
-#include "text/names.h"
+#include "text/paths/names.h"
 #include "tree/branch.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* A file for each type, or for each member of one kind, that passes the branch's filter. */
-#include "text/names.h"
+#include "text/paths/names.h"
 #include "tree/branch.h"
-#include "tree/owners.h"
+#include "tree/shapes/owners.h"
 
 enum {
 	TEXT_FILE = OWNERS_LEVEL_COUNT,

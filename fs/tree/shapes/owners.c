@@ -1,6 +1,6 @@
-#include "tree/owners.h"
+#include "tree/shapes/owners.h"
 
-#include "text/names.h"
+#include "text/paths/names.h"
 
 uint32_t owners_image_count(const struct view *view, struct node top)
 {

@@ -1,5 +1,5 @@
 /* resources/: <image>/<name> */
-#include "text/resources.h"
+#include "text/paths/resources.h"
 #include "tree/branch.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "base/attempt.h"
+#include "base/threads/attempt.h"
 
 static _Atomic uint64_t next_number = 1;
 static _Thread_local struct attempt own;

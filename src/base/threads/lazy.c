@@ -1,7 +1,7 @@
-#include "base/lazy.h"
+#include "base/threads/lazy.h"
 
-#include "base/attempt.h"
 #include "base/memory.h"
+#include "base/threads/attempt.h"
 
 #include <assert.h>
 

@@ -38,7 +38,7 @@ void *lazy_build(struct lazy_set *set, struct lazy_kind *kind, const void *owner
 
 /*
  * NULL when memory ran out, which every such call counts (see base/memory.h). An attempt that
- * begins after the failure builds the index anew (see base/attempt.h).
+ * begins after the failure builds the index anew (see base/threads/attempt.h).
  */
 static inline void *lazy_get(struct lazy_set *set, struct lazy_kind *kind, const void *owner)
 {

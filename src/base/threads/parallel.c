@@ -1,6 +1,6 @@
-#include "base/parallel.h"
+#include "base/threads/parallel.h"
 
-#include "base/attempt.h"
+#include "base/threads/attempt.h"
 
 #include <sched.h>
 

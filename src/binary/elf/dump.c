@@ -2,17 +2,17 @@
  * A relocated word minus what the linker meant it to hold is the load bias. REL and RELR tables
  * do not keep that second number, so there the bias has to be searched for.
  */
-#include "binary/elf_dump.h"
+#include "binary/elf/dump.h"
 
-#include "binary/elf_relocations.h"
-#include "binary/load_address.h"
+#include "binary/elf/load_address.h"
+#include "binary/elf/relocations.h"
 
 enum {
 	PAGE = 4096,
 	GLANCE_COUNT = 64,
 };
 
-struct survey {
+struct dump_survey {
 	const struct binary *binary;
 	const struct elf_dynamic *dynamic;
 	uint64_t extent;
@@ -25,7 +25,7 @@ struct survey {
 	struct pointer_samples samples; /* of the other words */
 };
 
-static void vote(struct survey *survey, uint64_t bias)
+static void vote(struct dump_survey *survey, uint64_t bias)
 {
 	if (bias % PAGE)
 		return;
@@ -39,7 +39,7 @@ static void vote(struct survey *survey, uint64_t bias)
 
 static bool note_relocation(void *context, const struct relocation *relocation)
 {
-	struct survey *survey = context;
+	struct dump_survey *survey = context;
 	const struct binary *binary = survey->binary;
 	uint64_t word = binary_word(binary, relocation->place);
 	uint64_t value;
@@ -62,14 +62,14 @@ static bool note_relocation(void *context, const struct relocation *relocation)
 	return --survey->allowance > 0;
 }
 
-static void take_survey(struct survey *survey, const struct binary *binary,
+static void take_survey(struct dump_survey *survey, const struct binary *binary,
                         const struct elf_dynamic *dynamic, size_t allowance)
 {
 	const struct segment *last = &binary->segments[binary->segment_count - 1];
 
-	*survey = (struct survey){ .binary = binary,
-		                   .dynamic = dynamic,
-		                   .extent = last->va + last->size };
+	*survey = (struct dump_survey){ .binary = binary,
+		                        .dynamic = dynamic,
+		                        .extent = last->va + last->size };
 	for (enum elf_table table = 0; table < ELF_TABLE_COUNT; table++) {
 		survey->allowance = allowance;
 		elf_relocations_each(binary, dynamic, table, note_relocation, survey);
@@ -79,7 +79,7 @@ static void take_survey(struct survey *survey, const struct binary *binary,
 enum elf_load_state elf_dump_examine(const struct binary *binary, const struct elf_dynamic *dynamic,
                                      uint64_t *ret_bias)
 {
-	struct survey survey;
+	struct dump_survey survey;
 
 	take_survey(&survey, binary, dynamic, GLANCE_COUNT);
 	if (survey.moved <= survey.as_linked)

@@ -1,7 +1,7 @@
 /* Telling an ELF memory dump from a file, and finding where it was loaded. */
 #pragma once
 
-#include "binary/elf_dynamic.h"
+#include "binary/elf/dynamic.h"
 
 enum elf_load_state {
 	ELF_NOT_LOADED, /* the pointers are as the linker wrote them */

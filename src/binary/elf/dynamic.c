@@ -1,4 +1,4 @@
-#include "binary/elf_dynamic.h"
+#include "binary/elf/dynamic.h"
 
 #include "base/limits.h"
 #include "base/reader.h"
@@ -137,7 +137,7 @@ bool elf_dynamic_read(const struct binary *binary, struct span table, uint64_t l
 	return true;
 }
 
-struct symbol {
+struct dynamic_symbol {
 	uint32_t name;
 	uint64_t value;
 	unsigned type;
@@ -145,12 +145,12 @@ struct symbol {
 };
 
 /* A row that is not there reads as undefined. */
-static struct symbol read_symbol(struct span rows, unsigned pointer_size, uint64_t index)
+static struct dynamic_symbol read_symbol(struct span rows, unsigned pointer_size, uint64_t index)
 {
 	struct span row = span_from(rows, index * symbol_size(pointer_size));
 	bool is_wide = pointer_size == 8;
 
-	return (struct symbol){
+	return (struct dynamic_symbol){
 		.name = span_uint(row, 0, 4),
 		.value = span_uint(row, is_wide ? 8 : 4, pointer_size),
 		.type = ELF32_ST_TYPE(span_uint(row, is_wide ? 4 : 12, 1)),
@@ -161,7 +161,7 @@ static struct symbol read_symbol(struct span rows, unsigned pointer_size, uint64
 bool elf_symbols_value(const struct elf_symbols *symbols, unsigned pointer_size, uint64_t index,
                        uint64_t *ret)
 {
-	struct symbol symbol = read_symbol(symbols->rows, pointer_size, index);
+	struct dynamic_symbol symbol = read_symbol(symbols->rows, pointer_size, index);
 
 	*ret = symbol.value;
 	return symbol.section != SHN_UNDEF;
@@ -170,7 +170,7 @@ bool elf_symbols_value(const struct elf_symbols *symbols, unsigned pointer_size,
 struct span elf_symbols_import(const struct elf_symbols *symbols, unsigned pointer_size,
                                uint64_t index)
 {
-	struct symbol symbol = read_symbol(symbols->rows, pointer_size, index);
+	struct dynamic_symbol symbol = read_symbol(symbols->rows, pointer_size, index);
 	struct span name;
 
 	if (symbol.section != SHN_UNDEF ||
@@ -184,7 +184,7 @@ bool elf_symbols_each(const struct binary *binary, const struct elf_symbols *sym
 {
 	count = MINIMUM(count, symbols->rows.size / symbol_size(binary->pointer_size));
 	for (size_t i = 0; i < count; i++) {
-		struct symbol symbol = read_symbol(symbols->rows, binary->pointer_size, i);
+		struct dynamic_symbol symbol = read_symbol(symbols->rows, binary->pointer_size, i);
 		struct span name;
 
 		if (symbol.section == SHN_UNDEF || symbol.section == SHN_ABS ||

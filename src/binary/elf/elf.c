@@ -1,10 +1,10 @@
 /* ELF files and their memory dumps. Section headers are used if present, but never needed. */
 #include "base/reader.h"
 #include "binary/eh_frame.h"
-#include "binary/elf_dump.h"
-#include "binary/elf_headers.h"
-#include "binary/elf_relocations.h"
-#include "binary/load_address.h"
+#include "binary/elf/dump.h"
+#include "binary/elf/headers.h"
+#include "binary/elf/load_address.h"
+#include "binary/elf/relocations.h"
 #include "binary/segments.h"
 
 #include <elf.h>
@@ -23,7 +23,7 @@ struct elf {
 	uint64_t origin;            /* the linked address of the file's first byte */
 };
 
-static const struct binary_obstacle unread_relocations = {
+static const struct unsupported_reason unread_relocations = {
 	ERROR_NO_GAME,
 	"it has CREL or signed RELR relocations, which are not read; use a dump of the running game",
 };
@@ -108,8 +108,9 @@ static bool load(struct binary *binary, struct error *err)
 		bias = lowest / PAGE * PAGE - elf->origin;
 	if (program.size && !elf_dynamic_is_plausible(table, binary->pointer_size))
 		binary->details->packing_sign = "its dynamic table is wiped or scrambled";
-	if (!binary->details->obstacle && elf_dynamic_has_unread_table(table, binary->pointer_size))
-		binary->details->obstacle = &unread_relocations;
+	if (!binary->details->unsupported &&
+	    elf_dynamic_has_unread_table(table, binary->pointer_size))
+		binary->details->unsupported = &unread_relocations;
 	return elf_dynamic_read(binary, table, bias, &elf->dynamic, err);
 }
 
@@ -216,19 +217,19 @@ static bool is_symbols_file(const struct elf_headers *headers)
 	return has_symbols && lost_code;
 }
 
-static const struct binary_obstacle *find_obstacle(const struct elf_headers *headers)
+static const struct unsupported_reason *find_unsupported_reason(const struct elf_headers *headers)
 {
-	static const struct binary_obstacle playstation = {
+	static const struct unsupported_reason playstation = {
 		ERROR_NO_GAME,
 		"a PlayStation module, whose relocations are in a format of Sony's that is not read",
 	};
-	static const struct binary_obstacle other_cpu = {
+	static const struct unsupported_reason other_cpu = {
 		ERROR_NO_GAME,
 		"built for a CPU other than ARM and x86, whose relocations are not read",
 	};
 
 	if (is_symbols_file(headers))
-		return &obstacle_symbols_file;
+		return &unsupported_symbols_file;
 	if (headers->type >= FIRST_SONY_TYPE && headers->type <= LAST_SONY_TYPE)
 		return &playstation;
 	return headers->cpu == CPU_OTHER ? &other_cpu : NULL;
@@ -240,7 +241,7 @@ static bool elf_open(struct binary *binary, const struct binary_options *options
 
 	if (!elf_headers_read(binary->details->file, &elf->headers, err))
 		return false;
-	binary->details->obstacle = find_obstacle(&elf->headers);
+	binary->details->unsupported = find_unsupported_reason(&elf->headers);
 	struct elf_program first = elf_headers_find_program(&elf->headers, PT_LOAD);
 	elf->origin = first.va - first.offset;
 	binary->cpu = elf->headers.cpu;

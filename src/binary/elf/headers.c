@@ -1,4 +1,4 @@
-#include "binary/elf_headers.h"
+#include "binary/elf/headers.h"
 
 #include "base/reader.h"
 #include "binary/details.h"

@@ -1,4 +1,4 @@
-#include "binary/load_address.h"
+#include "binary/elf/load_address.h"
 
 #include "binary/details.h"
 

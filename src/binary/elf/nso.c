@@ -1,8 +1,8 @@
 /* Nintendo Switch executables: three segments, often compressed, with an ELF dynamic table. */
-#include "base/parallel.h"
 #include "base/reader.h"
+#include "base/threads/parallel.h"
 #include "binary/eh_frame.h"
-#include "binary/elf_relocations.h"
+#include "binary/elf/relocations.h"
 #include "binary/segments.h"
 #include "config.h"
 
@@ -40,17 +40,17 @@ enum {
 	DYNAMIC_TABLE_LIMIT = 65536,
 };
 
-static const struct binary_obstacle zbic = {
+static const struct unsupported_reason zbic = {
 	ERROR_NO_GAME,
 	"an NSO file compressed with ZBIC (Zstandard), and only LZ4 is read; decompress it first",
 };
 
-static const struct binary_obstacle unknown_flags = {
+static const struct unsupported_reason unknown_flags = {
 	ERROR_NO_GAME,
 	"an NSO file with flags that are not known; decompress it or convert it to ELF first",
 };
 
-struct part {
+struct nso_part {
 	struct span stored;
 	uint8_t *unpacked; /* NULL if it is not compressed */
 	size_t size;
@@ -60,7 +60,7 @@ struct part {
 #ifdef HAVE_LZ4
 static void unpack_part(void *context, size_t i)
 {
-	struct part *part = (struct part *)context + i;
+	struct nso_part *part = (struct nso_part *)context + i;
 
 	part->is_damaged =
 		part->unpacked &&
@@ -68,7 +68,7 @@ static void unpack_part(void *context, size_t i)
 	                            (int)part->stored.size, (int)part->size) != (int)part->size;
 }
 
-static bool unpack_parts(struct part parts[PART_COUNT], struct error *err)
+static bool unpack_parts(struct nso_part parts[PART_COUNT], struct error *err)
 {
 	parallel_for(PART_COUNT, unpack_part, parts);
 	for (size_t i = 0; i < PART_COUNT; i++)
@@ -77,7 +77,7 @@ static bool unpack_parts(struct part parts[PART_COUNT], struct error *err)
 	return true;
 }
 #else
-static bool unpack_parts(struct part parts[PART_COUNT], struct error *err)
+static bool unpack_parts(struct nso_part parts[PART_COUNT], struct error *err)
 {
 	for (size_t i = 0; i < PART_COUNT; i++)
 		if (parts[i].unpacked)
@@ -88,7 +88,7 @@ static bool unpack_parts(struct part parts[PART_COUNT], struct error *err)
 }
 #endif
 
-static bool make_room(struct binary *binary, struct part *part, struct error *err)
+static bool make_room(struct binary *binary, struct nso_part *part, struct error *err)
 {
 	if (part->size > INT32_MAX || part->stored.size > INT32_MAX)
 		return error_set(err, ERROR_LIMIT,
@@ -100,7 +100,7 @@ static bool make_room(struct binary *binary, struct part *part, struct error *er
 	return part->unpacked || error_no_memory(err);
 }
 
-static bool map_part(struct binary *binary, size_t i, struct part *part, struct error *err)
+static bool map_part(struct binary *binary, size_t i, struct nso_part *part, struct error *err)
 {
 	struct span file = binary->details->file;
 	struct reader row = reader_at(file, HEADER_PARTS + 16 * i);
@@ -163,7 +163,7 @@ static bool relocate(struct binary *binary, struct error *err)
 
 static bool nso_open(struct binary *binary, const struct binary_options *options, struct error *err)
 {
-	struct part parts[PART_COUNT] = { 0 };
+	struct nso_part parts[PART_COUNT] = { 0 };
 
 	if (options->has_base)
 		return binary_is_no_dump(err, "an NSO file");
@@ -172,9 +172,9 @@ static bool nso_open(struct binary *binary, const struct binary_options *options
 	uint64_t flags = span_uint(binary->details->file, HEADER_FLAGS, 4);
 
 	if (flags & FLAG_ZBIC)
-		binary->details->obstacle = &zbic;
+		binary->details->unsupported = &zbic;
 	else if (flags > FLAG_ZBIC)
-		binary->details->obstacle = &unknown_flags;
+		binary->details->unsupported = &unknown_flags;
 	binary->cpu = CPU_ARM64;
 	binary->pointer_size = 8;
 	binary->build_id = read_build_id(binary);

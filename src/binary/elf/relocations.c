@@ -1,4 +1,4 @@
-#include "binary/elf_relocations.h"
+#include "binary/elf/relocations.h"
 
 #include "base/reader.h"
 #include "binary/segments.h"
@@ -23,7 +23,7 @@ static const struct relocation_types {
 	                R_AARCH64_JUMP_SLOT },
 };
 
-struct walk {
+struct relocation_walk {
 	const struct binary *binary;
 	struct reader reader;
 	struct relocation current;
@@ -52,7 +52,7 @@ static inline void set_info(struct relocation *relocation, const struct binary *
 		                                                                : RELOCATION_OTHER;
 }
 
-static void walk_rows(struct walk *walk)
+static void walk_rows(struct relocation_walk *walk)
 {
 	struct span rows = walk->reader.span;
 	struct relocation relocation = walk->current;
@@ -70,7 +70,7 @@ static void walk_rows(struct walk *walk)
 }
 
 /* An even word is an address; an odd one is a bitmap of the words that follow. */
-static void walk_bitmaps(struct walk *walk)
+static void walk_bitmaps(struct relocation_walk *walk)
 {
 	unsigned width = walk->binary->pointer_size;
 	uint64_t next = 0;
@@ -90,7 +90,7 @@ static void walk_bitmaps(struct walk *walk)
 }
 
 /* False if the visitor ended the walk. */
-static bool walk_group(struct walk *walk, uint64_t size)
+static bool walk_group(struct relocation_walk *walk, uint64_t size)
 {
 	struct reader *reader = &walk->reader;
 	struct relocation *relocation = &walk->current;
@@ -120,7 +120,7 @@ static bool walk_group(struct walk *walk, uint64_t size)
 	return true;
 }
 
-static bool walk_packed(struct walk *walk)
+static bool walk_packed(struct relocation_walk *walk)
 {
 	struct reader *reader = &walk->reader;
 
@@ -145,7 +145,7 @@ static bool walk_packed(struct walk *walk)
 bool elf_relocations_each(const struct binary *binary, const struct elf_dynamic *dynamic,
                           enum elf_table table, relocation_visitor *visit, void *context)
 {
-	struct walk walk = {
+	struct relocation_walk walk = {
 		.binary = binary,
 		.reader = reader_at(dynamic->tables[table], 0),
 		.current.has_addend = table == ELF_TABLE_RELA || table == ELF_TABLE_PACKED_RELA ||

@@ -1,7 +1,7 @@
 /* Every form of ELF relocation table, as one stream. */
 #pragma once
 
-#include "binary/elf_dynamic.h"
+#include "binary/elf/dynamic.h"
 
 enum relocation_kind {
 	RELOCATION_OTHER,

@@ -1,6 +1,6 @@
 /* Chained fixups: each stored pointer holds its target and the distance to the next in its page. */
 #include "base/reader.h"
-#include "binary/macho.h"
+#include "binary/macho/macho.h"
 #include "binary/segments.h"
 
 enum {

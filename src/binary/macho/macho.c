@@ -1,5 +1,5 @@
 /* Mach-O files of one architecture, 32 or 64 bits. */
-#include "binary/macho.h"
+#include "binary/macho/macho.h"
 
 #include "base/reader.h"
 #include "binary/eh_frame.h"
@@ -246,15 +246,15 @@ static enum binary_cpu cpu_of(uint32_t type, unsigned pointer_size)
 	return type == 12 ? CPU_ARM : type == 7 ? CPU_X86 : CPU_OTHER;
 }
 
-static const struct binary_obstacle *find_obstacle(uint32_t file_type)
+static const struct unsupported_reason *find_unsupported_reason(uint32_t file_type)
 {
-	static const struct binary_obstacle unlinked = {
+	static const struct unsupported_reason unlinked = {
 		ERROR_NO_GAME,
 		"a Mach-O object or core file, not a game's binary",
 	};
 
 	if (file_type == FILE_SYMBOLS)
-		return &obstacle_symbols_file;
+		return &unsupported_symbols_file;
 	return file_type == FILE_OBJECT || file_type == FILE_CORE ? &unlinked : NULL;
 }
 
@@ -269,7 +269,7 @@ static bool macho_open(struct binary *binary, const struct binary_options *optio
 	binary->cpu = cpu_of(reader_u32(&reader), binary->pointer_size);
 	binary->is_dump = options->has_base;
 	reader_skip(&reader, 4); /* CPU subtype */
-	binary->details->obstacle = find_obstacle(reader_u32(&reader));
+	binary->details->unsupported = find_unsupported_reason(reader_u32(&reader));
 	loader.command_count = reader_u32(&reader);
 	uint32_t commands_size = reader_u32(&reader);
 	reader_skip(&reader, binary->pointer_size); /* flags, padding */

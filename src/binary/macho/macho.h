@@ -1,7 +1,7 @@
 /* The tables in a Mach-O file's __LINKEDIT segment. */
 #pragma once
 
-#include "base/lazy.h"
+#include "base/threads/lazy.h"
 #include "binary/details.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include "base/arena.h"
 #include "base/limits.h"
 #include "base/reader.h"
-#include "binary/macho.h"
+#include "binary/macho/macho.h"
 
 enum {
 	SYMBOL_DEBUG_KINDS = 0xe0,

@@ -1,5 +1,5 @@
 /* PE32 and PE32+ files and their memory dumps. Stored pointers already include the image base. */
-#include "binary/pe.h"
+#include "binary/pe/pe.h"
 
 #include "base/reader.h"
 #include "binary/segments.h"
@@ -14,7 +14,7 @@ enum {
 #define SECTION_EXECUTABLE 0x20000000u
 #define SECTION_WRITABLE 0x80000000u
 
-struct section {
+struct pe_section {
 	struct span name; /* padded to 8 bytes */
 	uint32_t size;
 	uint32_t rva;
@@ -41,10 +41,10 @@ static size_t section_count(const struct pe *pe)
 	return pe->sections.size / SECTION_ROW_SIZE;
 }
 
-static struct section read_section(const struct pe *pe, size_t i)
+static struct pe_section read_section(const struct pe *pe, size_t i)
 {
 	struct reader reader = reader_at(pe->sections, i * SECTION_ROW_SIZE);
-	struct section section = { .name = reader_bytes(&reader, 8) };
+	struct pe_section section = { .name = reader_bytes(&reader, 8) };
 
 	section.size = reader_u32(&reader);
 	section.rva = reader_u32(&reader);
@@ -110,7 +110,7 @@ static bool map_sections(struct binary *binary, const struct pe *pe, struct erro
 {
 	binary->segment_count = 0;
 	for (size_t i = 0; i < section_count(pe); i++) {
-		struct section section = read_section(pe, i);
+		struct pe_section section = read_section(pe, i);
 		struct segment segment = {
 			.va = binary->base + section.rva,
 			.size = section.size,
@@ -129,8 +129,8 @@ static bool map_sections(struct binary *binary, const struct pe *pe, struct erro
 /* In memory, zeros pad the headers up to the first section, where a file has its content. */
 static bool is_laid_out_as_loaded(const struct binary *binary, const struct pe *pe)
 {
-	struct section first = read_section(pe, 0);
-	struct section last = read_section(pe, section_count(pe) - 1);
+	struct pe_section first = read_section(pe, 0);
+	struct pe_section last = read_section(pe, section_count(pe) - 1);
 
 	return first.stored_size && first.offset < first.rva &&
 	       binary->details->file.size >=
@@ -171,7 +171,7 @@ static bool pe_open(struct binary *binary, const struct binary_options *options,
 		return error_no_memory(err);
 
 	/* Tools that mend a dump set each section's offset to its RVA. */
-	struct section last = read_section(pe, section_count(pe) - 1);
+	struct pe_section last = read_section(pe, section_count(pe) - 1);
 	bool may_be_dump = binary->is_dump || last.offset == last.rva;
 	return options->has_base || !may_be_dump || correct_base(binary, pe, err);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "binary/details.h"
-#include "binary/load_address.h"
+#include "binary/elf/load_address.h"
 
 enum pe_directory {
 	PE_EXPORTS = 0,

@@ -1,6 +1,6 @@
 #include "base/limits.h"
 #include "base/reader.h"
-#include "binary/pe.h"
+#include "binary/pe/pe.h"
 
 enum {
 	IMPORT_ROW_SIZE = 20,

@@ -1,5 +1,5 @@
 /* The bodies and names of a WebAssembly module's functions. */
-#include "binary/wasm_module.h"
+#include "binary/wasm/module.h"
 
 enum {
 	FUNCTION_NAMES = 1, /* a part of the name section */

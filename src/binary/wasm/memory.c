@@ -2,7 +2,7 @@
  */
 #include "base/sort.h"
 #include "binary/segments.h"
-#include "binary/wasm_module.h"
+#include "binary/wasm/module.h"
 
 enum {
 	DATA_PASSIVE = 1,

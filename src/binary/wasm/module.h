@@ -2,10 +2,10 @@
 #pragma once
 
 #include "base/hash.h"
-#include "base/lazy.h"
 #include "base/reader.h"
+#include "base/threads/lazy.h"
 #include "binary/details.h"
-#include "binary/wasm.h"
+#include "binary/wasm/wasm.h"
 
 enum wasm_section {
 	WASM_CUSTOM,

@@ -1,5 +1,5 @@
 /* The function types of a WebAssembly module. */
-#include "binary/wasm_module.h"
+#include "binary/wasm/module.h"
 
 enum {
 	FUNCTION_TYPE = 0x60

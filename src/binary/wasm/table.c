@@ -4,7 +4,7 @@
  * that aborts, and is padded with the same stub.
  */
 #include "base/buffer.h"
-#include "binary/wasm_module.h"
+#include "binary/wasm/module.h"
 
 enum {
 	ELEMENTS_INACTIVE = 1,

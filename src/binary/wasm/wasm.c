@@ -1,6 +1,6 @@
 /* Splits a WebAssembly module into its sections. */
-#include "base/parallel.h"
-#include "binary/wasm_module.h"
+#include "base/threads/parallel.h"
+#include "binary/wasm/module.h"
 
 enum {
 	WASM_PAGE = 65536,
@@ -170,14 +170,14 @@ static bool decode_sections(struct binary *binary, struct error *err)
 	return true;
 }
 
-static const struct binary_obstacle *find_obstacle(const struct wasm_module *module)
+static const struct unsupported_reason *find_unsupported_reason(const struct wasm_module *module)
 {
-	static const struct binary_obstacle no_data = {
+	static const struct unsupported_reason no_data = {
 		ERROR_NO_GAME,
 		"the module has no data: it is in a .mem file, which is not read, or in the main "
 		"module of a split build, which you should name instead",
 	};
-	static const struct binary_obstacle computed = {
+	static const struct unsupported_reason computed = {
 		ERROR_NO_GAME,
 		"the module computes where its segments go when it loads, which is not followed",
 	};
@@ -209,7 +209,7 @@ static bool wasm_open(struct binary *binary, const struct binary_options *option
 	bool decoded = decode_sections(binary, err);
 
 	if (decoded || module->has_computed_place)
-		binary->details->obstacle = find_obstacle(module);
+		binary->details->unsupported = find_unsupported_reason(module);
 	return decoded;
 }
 

@@ -1,9 +1,9 @@
-#include "code/attribute_class.h"
+#include "code/attributes/attribute_class.h"
 
-#include "code/generator_values.h"
-#include "game/definition.h"
-#include "game/field.h"
-#include "game/property.h"
+#include "code/attributes/generator_values.h"
+#include "game/members/field.h"
+#include "game/members/property.h"
+#include "game/types/definition.h"
 
 enum {
 	SETTER_WORK_LIMIT = 256,

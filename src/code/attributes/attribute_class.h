@@ -1,8 +1,8 @@
 /* Private to generator.c: the members through which an attribute gets its arguments. */
 #pragma once
 
-#include "code/owners.h"
-#include "game/attribute_values.h"
+#include "code/functions/owners.h"
+#include "game/attributes/attribute_values.h"
 
 enum {
 	/* No more of an attribute class is looked at: itself and its bases, and their members. */

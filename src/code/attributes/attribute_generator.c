@@ -2,13 +2,13 @@
  * A generator takes each new object from its argument and calls a constructor on it. Named
  * arguments follow, as calls of setters or, for fields and inlined setters, as stores.
  */
-#include "code/generator.h"
+#include "code/attributes/attribute_generator.h"
 
 #include "base/limits.h"
 #include "base/sort.h"
-#include "code/attribute_inlined.h"
-#include "code/generator_values.h"
-#include "game/property.h"
+#include "code/attributes/attribute_inlined.h"
+#include "code/attributes/generator_values.h"
+#include "game/members/property.h"
 
 /* An effect on an object is its attribute, its time, and its position in `calls` or `stores`. */
 enum {
@@ -19,7 +19,7 @@ enum {
 	SHORT_RUN = 2048,  /* steps: enough for nearly every generator */
 };
 
-struct builder {
+struct attribute_builder {
 	struct generator *generator;
 	struct attribute_class class;
 	uint32_t attribute;
@@ -45,8 +45,8 @@ static uint32_t attribute_of(const struct trace *trace, struct trace_value objec
 	return (uint32_t)(element->offset / width);
 }
 
-static struct attribute_value value_for(const struct builder *builder, enum attribute_role role,
-                                        uint32_t member)
+static struct attribute_value value_for(const struct attribute_builder *builder,
+                                        enum attribute_role role, uint32_t member)
 {
 	return (struct attribute_value){ .attribute = builder->attribute,
 		                         .role = role,
@@ -54,7 +54,7 @@ static struct attribute_value value_for(const struct builder *builder, enum attr
 }
 
 /* Each is NULL for an effect of the other kind. */
-static const struct trace_store *store_at(const struct builder *builder, size_t position)
+static const struct trace_store *store_at(const struct attribute_builder *builder, size_t position)
 {
 	uint64_t effect = builder->effects[position];
 
@@ -63,7 +63,7 @@ static const struct trace_store *store_at(const struct builder *builder, size_t 
 	               : NULL;
 }
 
-static const struct trace_call *call_at(const struct builder *builder, size_t position)
+static const struct trace_call *call_at(const struct attribute_builder *builder, size_t position)
 {
 	uint64_t effect = builder->effects[position];
 
@@ -73,8 +73,9 @@ static const struct trace_call *call_at(const struct builder *builder, size_t po
 }
 
 /* They are those of `inlined`, or if that is NULL, of `call`. */
-static void append_arguments(struct builder *builder, uint32_t method, struct attribute_value value,
-                             const struct trace_call *call, const struct inlined_call *inlined)
+static void append_arguments(struct attribute_builder *builder, uint32_t method,
+                             struct attribute_value value, const struct trace_call *call,
+                             const struct inlined_call *inlined)
 {
 	struct generator *generator = builder->generator;
 	const struct game *game = generator->game;
@@ -96,7 +97,7 @@ static void append_arguments(struct builder *builder, uint32_t method, struct at
 	}
 }
 
-static void read_named_call(struct builder *builder, const struct trace_call *call)
+static void read_named_call(struct attribute_builder *builder, const struct trace_call *call)
 {
 	struct owners owners = generator_owners(&builder->generator->trace, call);
 	uint32_t property = attribute_class_setter(&builder->class, owners);
@@ -111,7 +112,7 @@ static void read_named_call(struct builder *builder, const struct trace_call *ca
 }
 
 /* One store may fill several fields, and several stores one. */
-static void read_named_store(struct builder *builder, const struct trace_store *store)
+static void read_named_store(struct attribute_builder *builder, const struct trace_store *store)
 {
 	struct generator *generator = builder->generator;
 
@@ -136,7 +137,7 @@ static void read_named_store(struct builder *builder, const struct trace_store *
 	}
 }
 
-static void read_named(struct builder *builder, size_t first)
+static void read_named(struct attribute_builder *builder, size_t first)
 {
 	for (size_t i = first; i < builder->effect_count; i++) {
 		const struct trace_store *store = store_at(builder, i);
@@ -148,7 +149,7 @@ static void read_named(struct builder *builder, size_t first)
 	}
 }
 
-static bool read_called(struct builder *builder)
+static bool read_called(struct attribute_builder *builder)
 {
 	const struct trace_call *call = builder->effect_count ? call_at(builder, 0) : NULL;
 	struct owners owners =
@@ -166,7 +167,7 @@ static bool read_called(struct builder *builder)
 	return true;
 }
 
-static bool read_inlined(struct builder *builder)
+static bool read_inlined(struct attribute_builder *builder)
 {
 	struct generator *generator = builder->generator;
 	struct inlined_object object = { .trace = &generator->trace,
@@ -195,7 +196,7 @@ static bool read_inlined(struct builder *builder)
 	return true;
 }
 
-static void read_attribute(struct builder *builder, uint32_t definition)
+static void read_attribute(struct attribute_builder *builder, uint32_t definition)
 {
 	struct generator *generator = builder->generator;
 	bool is_read = false;
@@ -265,10 +266,11 @@ static void read_attributes(struct generator *generator, const struct attributes
 		while (end < effects.count &&
 		       effects.items[end] >> EFFECT_ATTRIBUTE_SHIFT == attribute)
 			end++;
-		struct builder builder = { .generator = generator,
-			                   .attribute = attribute,
-			                   .effects = first < end ? effects.items + first : NULL,
-			                   .effect_count = end - first };
+		struct attribute_builder builder = { .generator = generator,
+			                             .attribute = attribute,
+			                             .effects = first < end ? effects.items + first
+			                                                    : NULL,
+			                             .effect_count = end - first };
 
 		read_attribute(&builder, type_definition(generator->game, type));
 	}
@@ -285,8 +287,8 @@ static bool run_to_return(struct trace *trace, const struct game *game, struct f
 	return true;
 }
 
-void generator_arguments(const struct game *game, const struct attributes *attributes,
-                         struct attribute_values *ret)
+void attribute_generator_arguments(const struct game *game, const struct attributes *attributes,
+                                   struct attribute_values *ret)
 {
 	if (!game->binary || game->version >= V(29) || !attributes->count)
 		return;

@@ -1,7 +1,7 @@
-#include "code/attribute_inlined.h"
+#include "code/attributes/attribute_inlined.h"
 
 #include "base/memory.h"
-#include "code/generator_values.h"
+#include "code/attributes/generator_values.h"
 
 enum {
 	CONSTRUCTOR_WORK_LIMIT = 4096,

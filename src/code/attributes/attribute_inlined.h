@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "code/attribute_class.h"
-#include "code/trace.h"
+#include "code/attributes/attribute_class.h"
+#include "code/trace/trace.h"
 
 enum {
 	INLINED_OBJECT_SIZE = 128,

@@ -1,7 +1,7 @@
-#include "code/generator_values.h"
+#include "code/attributes/generator_values.h"
 
-#include "game/definition.h"
-#include "game/slots.h"
+#include "game/runtime/usage_slots.h"
+#include "game/types/definition.h"
 
 enum {
 	ARRAY_HEADER_WORDS = 4,
@@ -164,7 +164,7 @@ static void append_object(struct holder holder, struct attribute_value value, st
 	struct span text;
 
 	if (source && source->base == TRACE_NUMBER)
-		slots_find(game, source->offset, &slot);
+		usage_slots_find(game, source->offset, &slot);
 	struct type type = type_at_index(game, slot.kind ? slot.index : NONE);
 
 	if (first.base == TRACE_NUMBER && (value.boxed || declared.code == TYPE_STRING) &&

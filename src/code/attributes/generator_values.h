@@ -1,9 +1,9 @@
 /* Private to generator.c: from what a generator passes or stores to an attribute's values. */
 #pragma once
 
-#include "code/owners.h"
-#include "code/trace.h"
-#include "game/attribute_values.h"
+#include "code/functions/owners.h"
+#include "code/trace/trace.h"
+#include "game/attributes/attribute_values.h"
 
 struct generator {
 	const struct game *game;

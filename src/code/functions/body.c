@@ -1,6 +1,6 @@
-#include "code/body.h"
+#include "code/functions/body.h"
 
-#include "binary/wasm.h"
+#include "binary/wasm/wasm.h"
 
 enum {
 	EMPTY_BODY_SIZE = 3 /* in WebAssembly: no locals, nop, end */

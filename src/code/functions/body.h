@@ -1,8 +1,8 @@
 /* A function of the game as the scanners take it. */
 #pragma once
 
-#include "code/scan.h"
-#include "game/function.h"
+#include "code/scan/scan.h"
+#include "game/functions/function.h"
 
 #define NO_FUNCTION ((struct function){ .key = NONE })
 /* The longest chain of stubs: a veneer, a PLT entry, a wrapper, and its veneer. */

@@ -1,9 +1,9 @@
-#include "code/place.h"
+#include "code/functions/function_lookup.h"
 
-#include "code/symbols.h"
-#include "code/thunks.h"
-#include "game/callback.h"
-#include "game/marshalling.h"
+#include "binary/symbols.h"
+#include "code/functions/thunks.h"
+#include "game/interop/callback.h"
+#include "game/interop/marshalling.h"
 
 /* The images' slices of attributesInfo rise with their rows. */
 static uint32_t image_of_attributes(const struct metadata *metadata, uint32_t row)
@@ -17,7 +17,7 @@ static uint32_t image_of_attributes(const struct metadata *metadata, uint32_t ro
 	return low;
 }
 
-uint64_t place_pointer(const struct game *game, struct function_entry entry)
+uint64_t function_lookup_pointer(const struct game *game, struct function_entry entry)
 {
 	static struct function (*const sources[ROLE_COUNT])(const struct game *, uint32_t) = {
 		[ROLE_METHOD] = function_of_method,
@@ -38,34 +38,34 @@ uint64_t place_pointer(const struct game *game, struct function_entry entry)
 	return sources[entry.role] ? sources[entry.role](game, entry.row).va : 0;
 }
 
-bool place_entry_is_thunk(const struct game *game, struct function_entry entry)
+bool function_lookup_is_thunk(const struct game *game, struct function_entry entry)
 {
 	if (entry.role <= ROLE_INSTANCE)
 		return method_pointer_is_thunk(game, function_entry_method(game, entry));
 	return entry.role <= ROLE_INSTANCE_THUNK;
 }
 
-static bool place_listed(const struct game *game, uint32_t key, struct place *ret)
+static bool place_listed(const struct game *game, uint32_t key, struct found_function *ret)
 {
 	struct function_entries entries = function_index_find(game, key, ROLE_COUNT - 1);
 
 	if (!entries.count)
 		return false;
-	*ret = (struct place){ { game_is_wasm(game) ? 0 : game->binary->base + key, key,
-		                 function_entry_at(entries, 0).thumb },
-		               entries,
-		               false };
+	*ret = (struct found_function){ { game_is_wasm(game) ? 0 : game->binary->base + key, key,
+		                          function_entry_at(entries, 0).thumb },
+		                        entries,
+		                        false };
 	return true;
 }
 
-bool place_at(const struct game *game, uint32_t key, struct place *ret)
+bool function_lookup_at(const struct game *game, uint32_t key, struct found_function *ret)
 {
 	if (place_listed(game, key, ret))
 		return true;
 	uint32_t thunk = thunks_of_body(game, key);
 
-	*ret = (struct place){ thunks_body(game, thunk),
-		               function_index_find(game, thunk, ROLE_INSTANCE), true };
+	*ret = (struct found_function){ thunks_body(game, thunk),
+		                        function_index_find(game, thunk, ROLE_INSTANCE), true };
 	return thunk != NONE;
 }
 
@@ -90,7 +90,8 @@ static size_t place_reach(const struct scan *scan, const struct game *game, stru
 	return MINIMUM(reach, limit);
 }
 
-struct scan_body place_extent(struct scan *scan, const struct game *game, struct function function)
+struct scan_body function_lookup_body(struct scan *scan, const struct game *game,
+                                      struct function function)
 {
 	struct scan_body body = body_locate(game, function, thunks_next(game, function.key));
 
@@ -98,22 +99,25 @@ struct scan_body place_extent(struct scan *scan, const struct game *game, struct
 	    binary_function_is_bounded(game->binary, body.start))
 		return body;
 	body.bytes = span_first(body.bytes, symbols_next(game, function.key) - function.key);
-	if (scan_obstacle(game->binary))
+	if (scan_unsupported_reason(game->binary))
 		return body;
 	scan_run(scan, game->binary, body);
 	body.bytes = span_first(body.bytes, place_reach(scan, game, body));
 	return body;
 }
 
-bool place_around(struct scan *scan, const struct game *game, uint32_t key, struct place *ret)
+bool function_lookup_around(struct scan *scan, const struct game *game, uint32_t key,
+                            struct found_function *ret)
 {
 	if (key == NONE)
 		return false;
 	uint32_t listed = function_index_floor(game, key);
 	uint32_t body = thunks_floor(game, key);
 
-	return place_at(game, body != NONE && (listed == NONE || body > listed) ? body : listed,
-	                ret) &&
+	return function_lookup_at(game,
+	                          body != NONE && (listed == NONE || body > listed) ? body : listed,
+	                          ret) &&
 	       (key == ret->function.key ||
-	        key - ret->function.key < place_extent(scan, game, ret->function).bytes.size);
+	        key - ret->function.key <
+	                function_lookup_body(scan, game, ret->function).bytes.size);
 }

@@ -1,10 +1,10 @@
 /* Which of the game's functions an address lies in, and how far a function really reaches. */
 #pragma once
 
-#include "code/body.h"
-#include "game/function_index.h"
+#include "code/functions/body.h"
+#include "game/functions/function_index.h"
 
-struct place {
+struct found_function {
 	struct function function; /* in WebAssembly it has no `va` */
 	/* What points to it; for the body behind an old struct method's thunk, to that thunk. */
 	struct function_entries entries;
@@ -12,14 +12,16 @@ struct place {
 };
 
 /* The function that starts at `key`. False for one of the runtime. */
-bool place_at(const struct game *game, uint32_t key, struct place *ret);
+bool function_lookup_at(const struct game *game, uint32_t key, struct found_function *ret);
 /* The native function whose instructions or literal pools cover the key. `scan` is scratch. */
-bool place_around(struct scan *scan, const struct game *game, uint32_t key, struct place *ret);
+bool function_lookup_around(struct scan *scan, const struct game *game, uint32_t key,
+                            struct found_function *ret);
 
 /* A function's bytes, without the padding and the unlisted functions that follow it. */
-struct scan_body place_extent(struct scan *scan, const struct game *game, struct function function);
+struct scan_body function_lookup_body(struct scan *scan, const struct game *game,
+                                      struct function function);
 
 /* The pointer that its table stores; 0 for roles that do not tell. */
-uint64_t place_pointer(const struct game *game, struct function_entry entry);
+uint64_t function_lookup_pointer(const struct game *game, struct function_entry entry);
 /* Whether it points to an adjustor thunk, in any version. */
-bool place_entry_is_thunk(const struct game *game, struct function_entry entry);
+bool function_lookup_is_thunk(const struct game *game, struct function_entry entry);

@@ -1,9 +1,9 @@
-#include "code/helpers.h"
+#include "code/functions/helpers.h"
 
 #include "base/hash.h"
-#include "binary/wasm.h"
-#include "code/helper_uses.h"
-#include "code/symbols.h"
+#include "binary/symbols.h"
+#include "binary/wasm/wasm.h"
+#include "code/scan/helper_uses.h"
 
 enum {
 	/* An optimiser renames the imports and exports of a module to a, b, ..., Aa, ... */

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "code/initializers.h"
+#include "code/scan/initializers.h"
 
 struct helper {
 	struct span name;  /* empty if unknown; it may come from the binary */

@@ -1,9 +1,9 @@
-#include "code/owners.h"
+#include "code/functions/owners.h"
 
 #include "base/hash.h"
 #include "base/sort.h"
-#include "code/thunks.h"
-#include "game/function_index.h"
+#include "code/functions/thunks.h"
+#include "game/functions/function_index.h"
 
 /* Worked out when a shared body is first met, and kept at half its place in the function index,
  * where it has two entries or more. */

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "code/body.h"
+#include "code/functions/body.h"
 
 /* Distinct methods, in the order of their rows. */
 struct owners {

@@ -3,12 +3,12 @@
  * taken for the body only if no table points to it and its place is right: just before the thunk,
  * where IL2CPP writes it, or else among related methods. WebAssembly has a rule of its own.
  */
-#include "code/thunks.h"
+#include "code/functions/thunks.h"
 
 #include "base/sort.h"
-#include "code/body.h"
-#include "code/thunks_wasm.h"
-#include "game/function_index.h"
+#include "code/functions/body.h"
+#include "code/functions/thunks_wasm.h"
+#include "game/functions/function_index.h"
 
 enum {
 	/* A compiler copies only small methods, and the rest of a thunk passes arguments on. */
@@ -32,7 +32,7 @@ struct claim {
 	uint32_t work; /* grows with what the thunk does before its call; NONE without a call */
 };
 
-struct survey {
+struct thunk_survey {
 	const struct game *game;
 	struct scan scan;
 	/* From Unity 2018 or so, a native build has its methods in a section without the thunks. */
@@ -51,7 +51,7 @@ static bool is_unlisted(const struct game *game, uint32_t key)
 	return key != NONE && !function_index_lists(game, key);
 }
 
-static bool comes_right_before(const struct survey *survey, struct function body)
+static bool comes_right_before(const struct thunk_survey *survey, struct function body)
 {
 	const struct game *game = survey->game;
 	uint64_t bound;
@@ -72,7 +72,7 @@ static bool is_kin(struct function_entry one, struct function_entry other)
 }
 
 /* With generated code on one side only, it may be the last or first function of the runtime. */
-static bool lies_among_kin(const struct survey *survey, uint32_t body)
+static bool lies_among_kin(const struct thunk_survey *survey, uint32_t body)
 {
 	const struct game *game = survey->game;
 	uint32_t neighbours[] = { function_index_floor(game, body),
@@ -92,7 +92,7 @@ static bool lies_among_kin(const struct survey *survey, uint32_t body)
 }
 
 /* `is_only` says that the thunk makes no other call. */
-static struct claim survey_call(const struct survey *survey, const struct scan_event *call,
+static struct claim survey_call(const struct thunk_survey *survey, const struct scan_event *call,
                                 uint32_t work, bool is_only)
 {
 	const struct game *game = survey->game;
@@ -116,7 +116,7 @@ static struct claim survey_call(const struct survey *survey, const struct scan_e
 }
 
 /* The one function between a listed one and the thunk, if the binary's tables show just one. */
-static struct function function_before(const struct survey *survey)
+static struct function function_before(const struct thunk_survey *survey)
 {
 	const struct game *game = survey->game;
 	uint32_t listed = function_index_floor(game, survey->thunk.key - 1);
@@ -147,7 +147,7 @@ static uint64_t callees_digest(const struct scan *scan)
 }
 
 /* The original of a copied body is no larger than the scanned thunk, and makes the same calls. */
-static struct function survey_original(struct survey *survey, size_t thunk_size)
+static struct function survey_original(struct thunk_survey *survey, size_t thunk_size)
 {
 	struct function before = function_before(survey);
 	struct scan_body code = body_locate(survey->game, before, NONE);
@@ -160,7 +160,7 @@ static struct function survey_original(struct survey *survey, size_t thunk_size)
 }
 
 /* Here the thunk's size is known, and takes in what it does after the call. */
-static struct claim survey_wasm(const struct survey *survey, size_t size)
+static struct claim survey_wasm(const struct thunk_survey *survey, size_t size)
 {
 	uint32_t body = thunks_wasm_body(survey->game, survey->thunk, &survey->scan);
 
@@ -169,7 +169,7 @@ static struct claim survey_wasm(const struct survey *survey, size_t size)
 		               2 * (uint32_t)size + (body + 1 != survey->thunk.key) };
 }
 
-static struct claim survey_thunk(struct survey *survey)
+static struct claim survey_thunk(struct thunk_survey *survey)
 {
 	const struct binary *binary = survey->game->binary;
 	struct function_entry thunk = survey->thunk;
@@ -235,7 +235,7 @@ static void thunks_destroy(void *pointer)
 }
 
 /* Collects the first entry of each thunk, and notes whether methods lie between them. */
-static size_t survey_list(struct survey *survey, uint32_t *positions)
+static size_t survey_list(struct thunk_survey *survey, uint32_t *positions)
 {
 	struct function_entries all = function_index_all(survey->game);
 	bool follows_thunk = false;
@@ -261,7 +261,7 @@ static size_t survey_list(struct survey *survey, uint32_t *positions)
 
 static void *thunks_create(const void *owner)
 {
-	struct survey survey = { .game = owner };
+	struct thunk_survey survey = { .game = owner };
 	struct function_entries all = function_index_all(survey.game);
 	uint32_t *positions = memory_resize(NULL, all.count, sizeof(*positions));
 	size_t count = positions ? survey_list(&survey, positions) : 0;

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "game/function.h"
+#include "game/functions/function.h"
 
 /* Its key is NONE for any other function, and for a thunk whose body was not found. */
 struct function thunks_body(const struct game *game, uint32_t thunk);

@@ -1,7 +1,7 @@
-#include "code/thunks_wasm.h"
+#include "code/functions/thunks_wasm.h"
 
-#include "binary/wasm.h"
-#include "code/wasm_instruction.h"
+#include "binary/wasm/wasm.h"
+#include "code/wasm/instruction.h"
 
 static bool is_unlisted_with(const struct game *game, uint64_t function,
                              struct wasm_signature wanted)

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "code/scan.h"
-#include "game/function_index.h"
+#include "code/scan/scan.h"
+#include "game/functions/function_index.h"
 
 /* `scan` has the thunk's events. NONE if there is no such body. */
 uint32_t thunks_wasm_body(const struct game *game, struct function_entry thunk,

@@ -4,7 +4,7 @@
  * on has a right value on every path. Falling through is trusted less, because the call before a
  * label often never returns. What no branch reaches (switch cases, exception handlers) comes last.
  */
-#include "code/flow.h"
+#include "code/scan/flow.h"
 
 enum flow_mark {
 	MARK_UNSEEN,

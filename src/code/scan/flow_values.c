@@ -1,5 +1,5 @@
-/* What moves, sums and loads do to the registers of code/flow.h. */
-#include "code/flow.h"
+/* What moves, sums and loads do to the registers of code/scan/flow.h. */
+#include "code/scan/flow.h"
 
 #define SPILL_OVERWRITTEN (MAP_ABSENT - 1)
 

@@ -2,13 +2,13 @@
  * Some calls can have only one meaning: nothing but the class initialiser takes a static class.
  * Each such call is a vote, and a function is named when nearly all votes of a kind go to it.
  */
-#include "code/helper_uses.h"
+#include "code/scan/helper_uses.h"
 
 #include "base/hash.h"
-#include "code/references.h"
-#include "code/strings.h"
-#include "code/trace.h"
-#include "game/definition.h"
+#include "binary/strings.h"
+#include "code/trace/trace.h"
+#include "code/xref/references.h"
+#include "game/types/definition.h"
 
 enum {
 	SAMPLE_METHOD_LIMIT = 8192,
@@ -127,7 +127,7 @@ static void survey_runtime_call(struct survey *survey, struct history *history,
 	*history = (struct history){ position, NONE, false };
 	if (!argument)
 		return;
-	if (argument->loaded && slots_find(game, argument->value, &slot) &&
+	if (argument->loaded && usage_slots_find(game, argument->value, &slot) &&
 	    slot.kind == REFERENCE_CLASS)
 		survey_class_argument(survey, history, type_at_index(game, slot.index));
 	else if (!argument->loaded && strings_read(game->binary, argument->value, &text) &&

@@ -1,4 +1,4 @@
-#include "code/initializers.h"
+#include "code/scan/initializers.h"
 
 enum {
 	SAMPLE_METHOD_LIMIT = 4096,
@@ -94,7 +94,7 @@ static void initializers_poll(const struct game *game, const struct scan *scan, 
 				               initializers_slot_of_pair(game, pairs.first + n)))
 					ballot = on_entry;
 		} else if (argument && !argument->loaded &&
-		           slots_find(game, argument->value, &reference)) {
+		           usage_slots_find(game, argument->value, &reference)) {
 			ballot = scan_loads(scan, argument->value) ? on_entry : in_place;
 		}
 		if (!ballot)
@@ -113,7 +113,8 @@ static void *initializers_create(const void *owner)
 {
 	const struct game *game = owner;
 	struct initializers *found = memory_new(struct initializers, 1);
-	uint32_t methods = slots_count(game) ? metadata_count(game->metadata, SECTION_METHODS) : 0;
+	uint32_t methods =
+		usage_slots_count(game) ? metadata_count(game->metadata, SECTION_METHODS) : 0;
 	struct ballot on_entry = { 0 };
 	struct ballot in_place = { 0 };
 	struct candidate first = ballot_winner(&on_entry, NONE);

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "code/owners.h"
-#include "game/slots.h"
+#include "code/functions/owners.h"
+#include "game/runtime/usage_slots.h"
 
 struct initializer {
 	uint32_t called; /* the key of the function that code calls, or NONE */

@@ -1,8 +1,8 @@
-#include "code/scan.h"
+#include "code/scan/scan.h"
 
 #include "base/limits.h"
-#include "code/flow.h"
-#include "code/scan_wasm.h"
+#include "code/scan/flow.h"
+#include "code/scan/scan_wasm.h"
 #include "config.h"
 
 void scan_deinit(struct scan *scan)
@@ -27,7 +27,7 @@ struct range scan_arguments(const struct scan *scan, size_t position)
 	return found;
 }
 
-const char *scan_obstacle(const struct binary *binary)
+const char *scan_unsupported_reason(const struct binary *binary)
 {
 	if (binary->cpu == CPU_OTHER)
 		return "the binary is for a CPU that il2cppfs cannot read";

@@ -92,7 +92,7 @@ void scan_deinit(struct scan *scan);
 struct range scan_arguments(const struct scan *scan, size_t position);
 
 /* NULL if this build can read the binary's code; otherwise why not, as part of a sentence. */
-const char *scan_obstacle(const struct binary *binary);
+const char *scan_unsupported_reason(const struct binary *binary);
 
 /*
  * Replaces the events with those of `body`. Bytes that are not valid code end the scan and keep

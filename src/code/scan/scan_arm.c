@@ -1,5 +1,5 @@
 /* 32-bit ARM. A conditional instruction is taken as executed, unless it leaves the function. */
-#include "code/scan_arm.h"
+#include "code/scan/scan_arm.h"
 
 #include "base/reader.h"
 

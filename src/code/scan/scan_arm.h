@@ -1,7 +1,7 @@
 /* What the two instruction sets of 32-bit ARM share. */
 #pragma once
 
-#include "code/flow.h"
+#include "code/scan/flow.h"
 
 enum {
 	THUMB_FRAME = 7,

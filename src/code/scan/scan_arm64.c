@@ -1,6 +1,6 @@
 /* arm64. Register 31, the stack pointer or zero, is FLOW_NO_REGISTER. */
 #include "base/reader.h"
-#include "code/flow.h"
+#include "code/scan/flow.h"
 
 enum {
 	ARM64_ZERO = 31,

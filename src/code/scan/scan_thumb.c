@@ -1,6 +1,6 @@
 /* Thumb-2. A 32-bit instruction is one word, with its first halfword on top. */
 #include "base/reader.h"
-#include "code/scan_arm.h"
+#include "code/scan/scan_arm.h"
 
 static uint64_t thumb_aligned_pc(const struct flow *flow)
 {

@@ -4,11 +4,11 @@
  *
  * A call through an invoke import is reported as the call that it stands for.
  */
-#include "code/scan_wasm.h"
+#include "code/scan/scan_wasm.h"
 
-#include "binary/wasm.h"
-#include "code/wasm_invoke.h"
-#include "code/wasm_stack.h"
+#include "binary/wasm/wasm.h"
+#include "code/scan/wasm_stack.h"
+#include "code/wasm/invoke.h"
 
 enum {
 	WASM_LOCAL_COUNT = 64,

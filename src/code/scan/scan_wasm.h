@@ -1,6 +1,6 @@
 #pragma once
 
-#include "code/scan.h"
+#include "code/scan/scan.h"
 
 /* The WebAssembly side of scan_run(). */
 void scan_wasm(struct scan *scan, const struct binary *binary, struct scan_body body);

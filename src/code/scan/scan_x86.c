@@ -2,8 +2,8 @@
  * x86 and x86-64. Zydis splits an instruction into its fields; its operand decoding is left off,
  * because the opcode alone says enough about the few moves and sums that carry addresses.
  */
-#include "code/flow.h"
-#include "code/x86_instruction.h"
+#include "code/scan/flow.h"
+#include "code/scan/x86_instruction.h"
 
 enum x86_register {
 	X86_AX,

@@ -1,8 +1,8 @@
 /* Code that only jumps on: the few shapes that linkers write. */
-#include "binary/wasm.h"
-#include "code/scan_arm.h"
-#include "code/wasm_forwarder.h"
-#include "code/wasm_instruction.h"
+#include "binary/wasm/wasm.h"
+#include "code/scan/scan_arm.h"
+#include "code/wasm/forwarder.h"
+#include "code/wasm/instruction.h"
 
 enum {
 	WASM_STUB_SIZE_LIMIT = 48,

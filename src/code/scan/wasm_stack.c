@@ -1,4 +1,4 @@
-#include "code/wasm_stack.h"
+#include "code/scan/wasm_stack.h"
 
 struct wasm_frame {
 	uint32_t height;

@@ -1,8 +1,8 @@
 /* The operand stack of the WebAssembly scanner, with its blocks. */
 #pragma once
 
-#include "code/scan.h"
-#include "code/wasm_instruction.h"
+#include "code/scan/scan.h"
+#include "code/wasm/instruction.h"
 
 /* Emscripten and wasm-ld put nothing below this. */
 #define WASM_FIRST_ADDRESS 1024

@@ -3,7 +3,7 @@
  * Zydis takes most of a scan's time, so each form is decoded once and kept. No form starts with
  * another, and what is kept depends on nothing but those bytes, so one table serves the process.
  */
-#include "code/x86_instruction.h"
+#include "code/scan/x86_instruction.h"
 
 #include "base/hash.h"
 #include "base/reader.h"

@@ -1,7 +1,7 @@
-#include "code/trace_machine.h"
+#include "code/trace/trace_machine.h"
 
 #include "config.h"
-#include "game/function_index.h"
+#include "game/functions/function_index.h"
 
 enum {
 	/* Instructions, and stores searched, over all the paths of one function. */
@@ -189,7 +189,7 @@ bool trace_first(struct trace *trace, const struct game *game, struct function f
 {
 	trace->game = game;
 	trace->body = body_locate(game, function, NONE);
-	if (!trace->body.bytes.size || disassembler_obstacle(game->binary))
+	if (!trace->body.bytes.size || disassembler_unsupported_reason(game->binary))
 		return false;
 	trace->branch_limit = MINIMUM(branch_limit, TRACE_BRANCH_LIMIT);
 	trace->work_left = MINIMUM((uint64_t)WORK_PER_BYTE * trace->body.bytes.size, WORK_LIMIT);

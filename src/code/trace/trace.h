@@ -1,12 +1,12 @@
 /*
  * Runs a small function along one path, with symbols for what it cannot know, and records its calls
  * and stores. It is for code that IL2CPP writes by rote, where every argument is a constant:
- * attribute generators and interop stubs. Unlike code/scan.h it follows memory and floats.
+ * attribute generators and interop stubs. Unlike code/scan/scan.h it follows memory and floats.
  */
 #pragma once
 
 #include "base/hash.h"
-#include "code/body.h"
+#include "code/functions/body.h"
 
 enum {
 	TRACE_ARGUMENT_COUNT = 16,

@@ -1,5 +1,5 @@
 /* Where each platform passes arguments. */
-#include "code/trace_machine.h"
+#include "code/trace/trace_machine.h"
 
 static const struct convention arm64_convention = {
 	.stack_pointer = 31,

@@ -1,6 +1,6 @@
 /* The tracer for ARM and Thumb. An access to memory that is not followed ends the path. */
-#include "code/scan_arm.h"
-#include "code/trace_machine.h"
+#include "code/scan/scan_arm.h"
+#include "code/trace/trace_machine.h"
 
 #include <capstone.h>
 

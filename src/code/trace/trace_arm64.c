@@ -1,5 +1,5 @@
 /* The tracer for arm64. An access to memory that is not followed ends the path. */
-#include "code/trace_machine.h"
+#include "code/trace/trace_machine.h"
 
 #include <capstone.h>
 

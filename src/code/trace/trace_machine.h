@@ -2,7 +2,7 @@
 #pragma once
 
 #include "code/disassembler.h"
-#include "code/trace.h"
+#include "code/trace/trace.h"
 
 enum {
 	MACHINE_REGISTER_COUNT = 33,

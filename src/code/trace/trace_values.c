@@ -1,6 +1,6 @@
 /* The tracer's values and its memory, which is the list of stores. */
-#include "code/trace_machine.h"
-#include "game/slots.h"
+#include "code/trace/trace_machine.h"
+#include "game/runtime/usage_slots.h"
 
 static bool is_number(struct trace_value value, uint64_t number)
 {
@@ -76,7 +76,7 @@ static struct trace_value read_initial(struct trace *trace, struct trace_value a
 	const struct game *game = trace->game;
 	struct reference slot;
 
-	if (address.base == TRACE_NUMBER && !slots_find(game, address.offset, &slot) &&
+	if (address.base == TRACE_NUMBER && !usage_slots_find(game, address.offset, &slot) &&
 	    binary_bytes(game->binary, address.offset).size >= width)
 		return trace_number(binary_uint(game->binary, address.offset, width));
 	bool is_global = address.base == TRACE_VECTORS && game_is_wasm(game);

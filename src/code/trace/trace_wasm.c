@@ -1,7 +1,7 @@
 /* The tracer for WebAssembly. A branch back to a loop ends the path. */
-#include "binary/wasm.h"
-#include "code/trace_machine.h"
-#include "code/wasm_instruction.h"
+#include "binary/wasm/wasm.h"
+#include "code/trace/trace_machine.h"
+#include "code/wasm/instruction.h"
 
 enum {
 	LOCAL_LIMIT = 128,

@@ -1,8 +1,8 @@
 /* The tracer for x86 and x86-64. What an instruction that is not followed writes becomes unknown.
  */
 #include "base/reader.h"
-#include "code/trace_machine.h"
-#include "code/x86_decoder.h"
+#include "code/scan/x86_decoder.h"
+#include "code/trace/trace_machine.h"
 
 enum {
 	X86_STACK_POINTER = 4,

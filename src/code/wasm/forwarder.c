@@ -1,7 +1,7 @@
-#include "code/wasm_forwarder.h"
+#include "code/wasm/forwarder.h"
 
-#include "binary/wasm.h"
-#include "code/wasm_instruction.h"
+#include "binary/wasm/wasm.h"
+#include "code/wasm/instruction.h"
 
 enum {
 	BODY_SIZE_LIMIT = 512,

@@ -1,4 +1,4 @@
-#include "code/wasm_instruction.h"
+#include "code/wasm/instruction.h"
 
 struct wasm_form {
 	uint8_t shape;

@@ -1,6 +1,6 @@
-#include "code/wasm_invoke.h"
+#include "code/wasm/invoke.h"
 
-#include "code/wasm_instruction.h"
+#include "code/wasm/instruction.h"
 
 #define INVOKE_PREFIX "invoke_"
 

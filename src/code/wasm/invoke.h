@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "binary/wasm.h"
-#include "code/wasm_forwarder.h"
+#include "binary/wasm/wasm.h"
+#include "code/wasm/forwarder.h"
 
 /* In the sources here, a "parameter" is an operand of the call of the import or of its adapter. */
 struct wasm_invoke {

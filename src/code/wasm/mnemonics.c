@@ -1,4 +1,4 @@
-#include "code/wasm_text.h"
+#include "code/wasm/text.h"
 
 /* clang-format off */
 static const char *const plain[] = {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "code/wasm_instruction.h"
+#include "code/wasm/instruction.h"
 
 /* NULL for a number that has no instruction. */
 const char *wasm_mnemonic(uint32_t opcode);

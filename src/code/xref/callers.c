@@ -1,8 +1,8 @@
-#include "code/callers.h"
+#include "code/xref/callers.h"
 
 #include "base/groups.h"
-#include "base/parallel.h"
-#include "code/references.h"
+#include "base/threads/parallel.h"
+#include "code/xref/references.h"
 
 enum {
 	METHODS_PER_BATCH = 512

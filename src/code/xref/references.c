@@ -1,9 +1,9 @@
-#include "code/references.h"
+#include "code/xref/references.h"
 
 #include "base/sort.h"
-#include "code/thunks.h"
-#include "game/definition.h"
-#include "game/function_index.h"
+#include "code/functions/thunks.h"
+#include "game/functions/function_index.h"
+#include "game/types/definition.h"
 
 enum {
 	/* How many of a body's generic method slots are tried on one call. */
@@ -66,7 +66,7 @@ static void resolver_add_slot(struct resolver *resolver, uint64_t site, uint64_t
 {
 	struct code_reference reference = { .site = site, .is_indirect = is_indirect };
 
-	if (slots_find(resolver->game, address, &reference.target))
+	if (usage_slots_find(resolver->game, address, &reference.target))
 		(void)vector_push(&resolver->out->found, reference);
 }
 
@@ -90,9 +90,10 @@ static void resolver_add_runtime_call(struct resolver *resolver, const struct sc
 	struct code_reference reference = { .site = call->site, .is_indirect = !is_in_place };
 
 	if (game->version >= V(27)) {
-		if (!argument->loaded && (slots_find(game, argument->value, &reference.target) ||
-		                          ((is_on_entry || is_in_place) &&
-		                           slots_decode(game, argument->value, &reference.target))))
+		if (!argument->loaded &&
+		    (usage_slots_find(game, argument->value, &reference.target) ||
+		     ((is_on_entry || is_in_place) &&
+		      usage_slots_decode(game, argument->value, &reference.target))))
 			(void)vector_push(&resolver->out->found, reference);
 		return;
 	}

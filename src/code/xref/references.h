@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/hash.h"
-#include "code/initializers.h"
-#include "code/owners.h"
+#include "code/functions/owners.h"
+#include "code/scan/initializers.h"
 
 /* A call to a body that more methods share, with no sign of which is meant, names none of them. */
 #define REFERENCES_SHARED_LIMIT 8

@@ -1,7 +1,7 @@
 #include "export/dumper/labels.h"
 
 #include "base/memory.h"
-#include "game/definition.h"
+#include "game/types/definition.h"
 
 /* Longer lists are spelled each time, so that the cache stays in proportion to the input. */
 enum {

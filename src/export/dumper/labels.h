@@ -1,11 +1,11 @@
 /*
  * Types and methods as Il2CppDumper names them: generic arguments never have a namespace. The text
- * is that of text/spell.h, and still needs quoting.h.
+ * is that of text/spelling/spell.h, and still needs quoting.h.
  */
 #pragma once
 
-#include "game/generics.h"
-#include "text/spell.h"
+#include "game/members/generics.h"
+#include "text/spelling/spell.h"
 
 /* "<int, Enemy>", or nothing for no arguments. */
 void labels_write_arguments(struct buffer *out, const struct view *view, struct arguments arguments,

@@ -1,7 +1,7 @@
 /* Code addresses as Il2CppDumper gives them: RVAs, and 0 for no code. */
 #pragma once
 
-#include "game/function.h"
+#include "game/functions/function.h"
 
 static inline uint32_t rva_of_pointer(const struct game *game, uint64_t pointer)
 {

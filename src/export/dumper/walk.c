@@ -1,6 +1,6 @@
 #include "export/dumper/walk.h"
 
-#include "base/parallel.h"
+#include "base/threads/parallel.h"
 #include "export/dumper/pointers.h"
 #include "text/document.h"
 
@@ -12,7 +12,7 @@ enum {
 
 struct sorter {
 	const struct game *game;
-	struct walk *walk;
+	struct dumper_walk *walk;
 	uint32_t *places; /* by row: its method, and later its position */
 };
 
@@ -59,7 +59,7 @@ static void place_rows(struct sorter *sorter)
 }
 
 /* Unlike instances_of_method, with the rows that have no code. */
-static bool sort_instances(const struct game *game, struct walk *walk)
+static bool sort_instances(const struct game *game, struct dumper_walk *walk)
 {
 	uint32_t rows = walk->instance_count = game->binary ? instance_count(game) : 0;
 	struct sorter sorter = { game, walk, memory_resize(NULL, rows, sizeof(uint32_t)) };
@@ -76,13 +76,13 @@ static bool sort_instances(const struct game *game, struct walk *walk)
 	return allocated;
 }
 
-static struct walker walker_between(const struct view *view, const struct walk *walk,
+static struct walker walker_between(const struct view *view, const struct dumper_walk *walk,
                                     struct walk_place at, struct walk_place end)
 {
 	return (struct walker){ view->metadata, walk, at, end };
 }
 
-static struct walker whole_walker(const struct view *view, const struct walk *walk)
+static struct walker whole_walker(const struct view *view, const struct dumper_walk *walk)
 {
 	return walker_between(
 		view, walk, (struct walk_place){ 0 },
@@ -90,7 +90,7 @@ static struct walker whole_walker(const struct view *view, const struct walk *wa
 	                             0 });
 }
 
-static bool cut_chunks(const struct view *view, struct walk *walk)
+static bool cut_chunks(const struct view *view, struct dumper_walk *walk)
 {
 	struct walker walker = whole_walker(view, walk);
 	uint32_t weight = 0;
@@ -118,7 +118,7 @@ static bool cut_chunks(const struct view *view, struct walk *walk)
 
 static void destroy_walk(void *index)
 {
-	struct walk *walk = index;
+	struct dumper_walk *walk = index;
 
 	free(walk->by_method);
 	free(walk->instances);
@@ -129,7 +129,7 @@ static void destroy_walk(void *index)
 static void *create_walk(const void *owner)
 {
 	const struct view *view = owner;
-	struct walk *walk = memory_new(struct walk, 1);
+	struct dumper_walk *walk = memory_new(struct dumper_walk, 1);
 
 	if (!walk || (sort_instances(view->game, walk) && cut_chunks(view, walk)))
 		return walk;
@@ -139,21 +139,21 @@ static void *create_walk(const void *owner)
 
 static struct lazy_kind walk_kind = { .create = create_walk, .destroy = destroy_walk };
 
-const struct walk *walk_of(const struct view *view)
+const struct dumper_walk *walk_of(const struct view *view)
 {
 	return view_index(view, &walk_kind);
 }
 
 uint32_t walk_chunk_count(const struct view *view)
 {
-	const struct walk *walk = walk_of(view);
+	const struct dumper_walk *walk = walk_of(view);
 
 	return walk ? (uint32_t)walk->cuts.count - 1 : 1;
 }
 
 struct walker walker_of_chunk(const struct view *view, uint32_t chunk)
 {
-	const struct walk *walk = walk_of(view);
+	const struct dumper_walk *walk = walk_of(view);
 
 	/* The chunks may have been counted with another walk, before the inputs changed. */
 	if (!walk || chunk >= walk->cuts.count - 1)

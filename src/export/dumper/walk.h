@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/vector.h"
-#include "game/generics.h"
+#include "game/members/generics.h"
 #include "text/view.h"
 
 struct walk_place {
@@ -22,7 +22,7 @@ struct walk_instance {
 	uint32_t method_inst;
 };
 
-struct walk {
+struct dumper_walk {
 	struct groups *by_method;        /* positions in `instances` */
 	struct walk_instance *instances; /* within a method, in the order of the table */
 	uint32_t instance_count;
@@ -46,13 +46,13 @@ struct step {
 
 struct walker {
 	const struct metadata *metadata;
-	const struct walk *walk;
+	const struct dumper_walk *walk;
 	struct walk_place at;
 	struct walk_place end;
 };
 
 /* NULL when memory ran out. */
-const struct walk *walk_of(const struct view *view);
+const struct dumper_walk *walk_of(const struct view *view);
 uint32_t walk_chunk_count(const struct view *view);
 
 struct walker walker_of_chunk(const struct view *view, uint32_t chunk);
@@ -67,7 +67,7 @@ static inline struct type_context walk_context(const struct game *game,
 }
 
 /* The instances that a method has in all chunks together. */
-static inline struct range walk_instances(const struct walk *walk, uint32_t method)
+static inline struct range walk_instances(const struct dumper_walk *walk, uint32_t method)
 {
 	uint32_t first = groups_start(walk->by_method, method);
 

@@ -2,11 +2,11 @@
 
 #include "base/hash.h"
 #include "export/dumper/labels.h"
-#include "game/callback.h"
-#include "game/field.h"
-#include "game/slots.h"
-#include "text/place_text.h"
-#include "text/reference_text.h"
+#include "game/interop/callback.h"
+#include "game/members/field.h"
+#include "game/runtime/usage_slots.h"
+#include "text/spelling/function_label.h"
+#include "text/xref/reference_text.h"
 
 enum {
 	LITERAL_BYTES = 48 /* that a slot's name shows */
@@ -113,18 +113,18 @@ static void write_function(struct buffer *out, const struct view *view,
 	struct reference method = method_of(view->game, hints, symbol);
 
 	if (entry.role <= ROLE_INSTANCE &&
-	    (symbol->is_behind_thunk || !place_entry_is_thunk(view->game, entry))) {
+	    (symbol->is_behind_thunk || !function_lookup_is_thunk(view->game, entry))) {
 		write_method(out, view, hints, method);
 		return;
 	}
-	struct subject subject = place_text_subject(view, entry, false);
+	struct subject subject = function_label_subject(view, entry, false);
 	buffer_text(out, subject.purpose);
 	if (method.index != NONE) {
 		buffer_char(out, '.');
 		write_method(out, view, hints, method);
 	} else if (subject.row != NONE) {
 		buffer_char(out, '.');
-		place_text_write_name(out, view, &subject);
+		function_label_write_name(out, view, &subject);
 	} else if (entry.role == ROLE_INITIALIZER) {
 		buffer_char(out, '.');
 		spell_name(out, view, COL_IMAGE_NAME, entry.row);
@@ -186,7 +186,7 @@ void symbol_write_name(struct buffer *out, const struct view *view,
 
 	if (symbol->role == SYMBOL_SLOT)
 		write_slot(&spelled, view, table->hints,
-		           slots_at(view->game, symbol->row).reference);
+		           usage_slots_at(view->game, symbol->row).reference);
 	else
 		write_function(&spelled, view, table->hints, symbol);
 	plain_name_write(out, buffer_since(&spelled, 0), style);
@@ -200,10 +200,11 @@ void symbol_write_name(struct buffer *out, const struct view *view,
 void symbol_write_meaning(struct buffer *out, const struct view *view, const struct symbol *symbol)
 {
 	if (symbol->role == SYMBOL_SLOT) {
-		reference_write_target(out, view, slots_at(view->game, symbol->row).reference);
+		reference_write_target(out, view,
+		                       usage_slots_at(view->game, symbol->row).reference);
 		return;
 	}
-	struct place place;
-	if (place_at(view->game, symbol->key, &place))
-		place_text_write(out, view, &place);
+	struct found_function place;
+	if (function_lookup_at(view->game, symbol->key, &place))
+		function_label_write(out, view, &place);
 }

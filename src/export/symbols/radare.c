@@ -2,7 +2,7 @@
  * symbols.r2, in the commands that radare2 and rizin share. A game's text gets in only as a plain
  * name or in base 64, so none of it can be taken for a command.
  */
-#include "code/wasm_instruction.h"
+#include "code/wasm/instruction.h"
 #include "export/export.h"
 #include "export/symbols/name.h"
 

@@ -2,8 +2,8 @@
 
 #include "base/limits.h"
 #include "binary/details.h"
-#include "binary/elf_headers.h"
-#include "game/slots.h"
+#include "binary/elf/headers.h"
+#include "game/runtime/usage_slots.h"
 
 #include <elf.h>
 
@@ -69,7 +69,7 @@ static bool hold_every_symbol(const struct symbol_sections *sections, const stru
 		const struct symbol *symbol = &table->symbols.items[i];
 		bool is_slot = symbol->role == SYMBOL_SLOT;
 		uint32_t found = symbol_sections_find(sections, game, symbol,
-		                                      is_slot ? slots_at(game, symbol->row).va
+		                                      is_slot ? usage_slots_at(game, symbol->row).va
 		                                              : game->binary->base + symbol->key);
 
 		if (found == NONE ||

@@ -2,14 +2,14 @@
 
 #include "base/hash.h"
 #include "base/limits.h"
-#include "base/parallel.h"
-#include "code/place.h"
-#include "code/thunks.h"
+#include "base/threads/parallel.h"
+#include "code/functions/function_lookup.h"
+#include "code/functions/thunks.h"
 #include "export/symbols/name.h"
-#include "game/slots.h"
+#include "game/runtime/usage_slots.h"
 
 /* Methods that share a body each get a symbol, as they do from a linker that folds them. */
-static bool add_body(struct symbol_table *table, const struct place *place)
+static bool add_body(struct symbol_table *table, const struct found_function *place)
 {
 	for (size_t i = 0; i < place->entries.count; i++) {
 		struct function_entry entry = function_entry_at(place->entries, i);
@@ -32,12 +32,12 @@ static bool add_functions(struct symbol_table *table, const struct game *game)
 {
 	struct function_entries all = function_index_all(game);
 	uint32_t hidden = thunks_next(game, 0);
-	bool fits = vector_reserve(&table->symbols, all.count + slots_count(game));
+	bool fits = vector_reserve(&table->symbols, all.count + usage_slots_count(game));
 
 	for (size_t at = 0; fits && (at < all.count || hidden != NONE);) {
 		uint32_t listed = at < all.count ? function_entry_at(all, at).key : NONE;
 		uint32_t key = MINIMUM(listed, hidden);
-		struct place place;
+		struct found_function place;
 		struct body body;
 
 		while (at < all.count && function_entry_at(all, at).key == key)
@@ -45,7 +45,7 @@ static bool add_functions(struct symbol_table *table, const struct game *game)
 		if (key == hidden)
 			hidden = thunks_next(game, key);
 		/* A WebAssembly import has no body, and so no address. */
-		if (place_at(game, key, &place) &&
+		if (function_lookup_at(game, key, &place) &&
 		    (!game_is_wasm(game) || function_body(game, key, &body)))
 			fits = add_body(table, &place);
 	}
@@ -54,7 +54,7 @@ static bool add_functions(struct symbol_table *table, const struct game *game)
 
 static bool add_slots(struct symbol_table *table, const struct game *game)
 {
-	for (size_t i = 0; i < slots_count(game); i++)
+	for (size_t i = 0; i < usage_slots_count(game); i++)
 		if (!vector_push(&table->symbols,
 		                 (struct symbol){ .row = (uint32_t)i, .role = SYMBOL_SLOT }))
 			return false;
@@ -188,7 +188,7 @@ static struct symbol_extent extent_of_symbol(const struct game *game, const stru
 	struct body body = { .has_size = true };
 
 	if (symbol->role == SYMBOL_SLOT)
-		return (struct symbol_extent){ slots_at(game, symbol->row).va,
+		return (struct symbol_extent){ usage_slots_at(game, symbol->row).va,
 			                       game->binary->pointer_size };
 	function_body(game, symbol->key, &body);
 	if (game_is_wasm(game))
@@ -198,7 +198,7 @@ static struct symbol_extent extent_of_symbol(const struct game *game, const stru
 	/* Thunks, invokers and wrappers lie among the runtime's functions, which no table lists. */
 	if (!body.has_size || symbol->role > ROLE_INSTANCE) {
 		struct scan scan = { 0 };
-		body.bytes = place_extent(&scan, game, function).bytes;
+		body.bytes = function_lookup_body(&scan, game, function).bytes;
 		scan_deinit(&scan);
 	}
 	return (struct symbol_extent){

@@ -4,7 +4,7 @@
 
 #include "base/vector.h"
 #include "export/plain_name.h"
-#include "game/function_index.h"
+#include "game/functions/function_index.h"
 #include "text/document.h"
 
 enum {

@@ -4,7 +4,7 @@
  */
 #include "export/types/block.h"
 
-#include "game/definition.h"
+#include "game/types/definition.h"
 
 enum {
 	WIDEST_ALIGNMENT = 8,
@@ -232,7 +232,7 @@ void block_write(struct header_writer *writer, const struct record *record,
 	struct block block = { .writer = writer, .layout = layout };
 
 	if (storage == STORAGE_INSTANCE && record->kind == RECORD_STRUCT) {
-		alignment = extent_of(game, record->type, record->context).alignment;
+		alignment = type_size_of(game, record->type, record->context).alignment;
 		block.repeats =
 			definition_inline_length(game, layout->ancestry.items[0].definition);
 	} else if (storage == STORAGE_INSTANCE) {

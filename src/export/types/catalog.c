@@ -1,7 +1,7 @@
 #include "export/types/catalog.h"
 
 #include "export/dumper/labels.h"
-#include "game/definition.h"
+#include "game/types/definition.h"
 
 enum {
 	/* `class Node<T> { Node<T[]> next; }` leads to new instances without end. */
@@ -9,7 +9,7 @@ enum {
 	RECORD_COST = 16, /* in fields */
 };
 
-struct builder {
+struct catalog_builder {
 	const struct view *view;
 	const struct game *game;
 	struct type_catalog *catalog;
@@ -23,7 +23,7 @@ struct builder {
 };
 
 /* Names what `label` spells. */
-static const char *claim_name(struct builder *builder, uint32_t position)
+static const char *claim_name(struct catalog_builder *builder, uint32_t position)
 {
 	builder->name.size = 0;
 	shape_write_name(&builder->name, &builder->names, buffer_since(&builder->label, 0),
@@ -33,7 +33,7 @@ static const char *claim_name(struct builder *builder, uint32_t position)
 	return name ? name : "";
 }
 
-static const char *claim_part(struct builder *builder, const char *owner, struct span part)
+static const char *claim_part(struct catalog_builder *builder, const char *owner, struct span part)
 {
 	builder->label.size = 0;
 	buffer_text(&builder->label, owner);
@@ -42,7 +42,7 @@ static const char *claim_part(struct builder *builder, const char *owner, struct
 	return claim_name(builder, (uint32_t)builder->names.taken.count);
 }
 
-static void *allocate(struct builder *builder, size_t size)
+static void *allocate(struct catalog_builder *builder, size_t size)
 {
 	void *memory = arena_alloc(&builder->catalog->arena, size);
 
@@ -51,7 +51,7 @@ static void *allocate(struct builder *builder, size_t size)
 }
 
 /* Copies the links of a chain that lie in the layout. Those behind them are kept already. */
-static const struct type_context *keep_context(struct builder *builder,
+static const struct type_context *keep_context(struct catalog_builder *builder,
                                                const struct type_context *context)
 {
 	if ((uintptr_t)context - (uintptr_t)builder->layout >= sizeof(struct layout))
@@ -96,7 +96,7 @@ static void write_label(struct buffer *out, const struct view *view,
 		buffer_text(out, ".Array");
 }
 
-static void name_constants(struct builder *builder, struct record *record)
+static void name_constants(struct catalog_builder *builder, struct record *record)
 {
 	const struct metadata *metadata = builder->game->metadata;
 	uint32_t definition = type_definition(builder->game, record->type);
@@ -119,7 +119,7 @@ static void name_constants(struct builder *builder, struct record *record)
 	}
 }
 
-static bool spend(struct builder *builder, uint64_t fields)
+static bool spend(struct catalog_builder *builder, uint64_t fields)
 {
 	builder->catalog->is_cut |= fields > builder->fields_left;
 	builder->fields_left -= MINIMUM(fields, builder->fields_left);
@@ -127,7 +127,7 @@ static bool spend(struct builder *builder, uint64_t fields)
 }
 
 /* The shape's record, which is added if it is new. NONE if it has none. */
-static uint32_t add_record(struct builder *builder, const struct field_shape *shape,
+static uint32_t add_record(struct catalog_builder *builder, const struct field_shape *shape,
                            unsigned distance)
 {
 	struct type_catalog *catalog = builder->catalog;
@@ -152,8 +152,8 @@ static uint32_t add_record(struct builder *builder, const struct field_shape *sh
 	return NONE;
 }
 
-static void add_field_type(struct builder *builder, const struct record *owner, struct type type,
-                           const struct type_context *context, bool is_instance)
+static void add_field_type(struct catalog_builder *builder, const struct record *owner,
+                           struct type type, const struct type_context *context, bool is_instance)
 {
 	struct field_shape shape = shape_of(builder->game, type, context);
 	bool is_held = is_instance && !shape.stars;
@@ -163,7 +163,7 @@ static void add_field_type(struct builder *builder, const struct record *owner, 
 		builder->failed |= !vector_push(&builder->held, row);
 }
 
-static void name_block(struct builder *builder, struct record *record, enum storage storage)
+static void name_block(struct catalog_builder *builder, struct record *record, enum storage storage)
 {
 	if (!record->more_names)
 		record->more_names = allocate(builder, STORAGE_CONST * sizeof(const char *));
@@ -173,7 +173,7 @@ static void name_block(struct builder *builder, struct record *record, enum stor
 			span_of(storage == STORAGE_STATIC ? "Statics" : "ThreadStatics"));
 }
 
-static void examine_fields(struct builder *builder, struct record *record)
+static void examine_fields(struct catalog_builder *builder, struct record *record)
 {
 	struct layout *layout = builder->layout;
 
@@ -196,7 +196,7 @@ static void examine_fields(struct builder *builder, struct record *record)
 	layout_deinit(layout);
 }
 
-static void visit(struct builder *builder, uint32_t row, unsigned depth)
+static void visit(struct catalog_builder *builder, uint32_t row, unsigned depth)
 {
 	struct type_catalog *catalog = builder->catalog;
 	struct record record = catalog->records.items[row]; /* a copy, as the vector will grow */
@@ -210,7 +210,7 @@ static void visit(struct builder *builder, uint32_t row, unsigned depth)
 		name_constants(builder, &record);
 	else if (record.kind != RECORD_ARRAY)
 		examine_fields(builder, &record);
-	else if (extent_of(builder->game, record.type, record.context).size)
+	else if (type_size_of(builder->game, record.type, record.context).size)
 		add_field_type(builder, &record, record.type, record.context, true);
 	catalog->records.items[row] = record;
 	for (size_t i = first_held; i < builder->held.count; i++)
@@ -222,14 +222,14 @@ static void visit(struct builder *builder, uint32_t row, unsigned depth)
 	builder->failed |= !vector_push(&catalog->order, row);
 }
 
-static void visit_all(struct builder *builder, bool only_enums)
+static void visit_all(struct catalog_builder *builder, bool only_enums)
 {
 	for (uint32_t row = 0; row < builder->catalog->records.count; row++)
 		if (!only_enums || builder->catalog->records.items[row].kind == RECORD_ENUM)
 			visit(builder, row, 0);
 }
 
-static void add_listed(struct builder *builder, struct type type)
+static void add_listed(struct catalog_builder *builder, struct type type)
 {
 	struct field_shape shape = shape_of(builder->game, type, NULL);
 
@@ -239,7 +239,7 @@ static void add_listed(struct builder *builder, struct type type)
 }
 
 /* The `this` of compiled code, which the binary often lists nowhere as a type. */
-static void add_owners_of_instances(struct builder *builder)
+static void add_owners_of_instances(struct catalog_builder *builder)
 {
 	const struct game *game = builder->game;
 	struct map seen = { 0 };
@@ -260,7 +260,7 @@ static void add_owners_of_instances(struct builder *builder)
 }
 
 /* Definitions come first, so that they get the plain names. */
-static void build(struct builder *builder)
+static void build(struct catalog_builder *builder)
 {
 	const struct game *game = builder->game;
 	const struct array *classes = game_array(game, ARRAY_GENERIC_CLASSES);
@@ -302,8 +302,8 @@ static void *create_catalog(const void *owner)
 	const struct view *view = owner;
 	uint64_t failures = memory_failures();
 	struct layout layout;
-	struct builder builder = { view, view->game, memory_new(struct type_catalog, 1),
-		                   .layout = &layout, .fields_left = LIMIT_HEADER_FIELDS };
+	struct catalog_builder builder = { view, view->game, memory_new(struct type_catalog, 1),
+		                           .layout = &layout, .fields_left = LIMIT_HEADER_FIELDS };
 
 	if (!builder.catalog)
 		return NULL;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "export/types/shape.h"
-#include "game/layout.h"
+#include "game/types/layout.h"
 
 enum record_kind {
 	RECORD_CLASS,

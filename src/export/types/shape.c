@@ -1,7 +1,7 @@
 #include "export/types/shape.h"
 
 #include "export/plain_name.h"
-#include "game/definition.h"
+#include "game/types/definition.h"
 
 static bool is_primitive(enum type_code code)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "export/dumper/c_names.h"
-#include "game/field.h"
+#include "game/members/field.h"
 
 /* What a field or an element is made of, once its pointers are taken off. */
 struct field_shape {

@@ -1,8 +1,8 @@
 #include "export/types/writer.h"
 
 #include "export/dumper/quoting.h"
-#include "game/definition.h"
-#include "text/spell.h"
+#include "game/types/definition.h"
+#include "text/spelling/spell.h"
 
 /* "int", "unsigned long long" */
 static const char *writer_primitive(const struct game *game, enum type_code code)

@@ -1,7 +1,7 @@
-#include "game/attribute.h"
+#include "game/attributes/attribute.h"
 
 #include "base/memory.h"
-#include "game/definition.h"
+#include "game/types/definition.h"
 #include "metadata/blob.h"
 #include "metadata/overlap.h"
 #include "metadata/reference.h"

@@ -1,8 +1,8 @@
 /* Custom attributes: which ones a declaration has. attribute_values.h decodes their arguments. */
 #pragma once
 
-#include "game/function.h"
-#include "game/generics.h"
+#include "game/functions/function.h"
+#include "game/members/generics.h"
 #include "metadata/parameters.h"
 
 /* The attributes of one declaration. */

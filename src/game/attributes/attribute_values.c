@@ -1,9 +1,9 @@
-#include "game/attribute_values.h"
+#include "game/attributes/attribute_values.h"
 
-#include "game/definition.h"
-#include "game/property.h"
+#include "game/members/property.h"
+#include "game/types/definition.h"
 
-struct decoder {
+struct attribute_decoder {
 	const struct game *game;
 	struct reader reader;
 	struct attribute_values *values;
@@ -18,7 +18,7 @@ struct tag {
 	struct type type;
 };
 
-static struct tag read_tag(struct decoder *decoder)
+static struct tag read_tag(struct attribute_decoder *decoder)
 {
 	const struct game *game = decoder->game;
 	struct tag tag = { .code = reader_u8(&decoder->reader) };
@@ -34,10 +34,10 @@ static struct tag read_tag(struct decoder *decoder)
 	return tag;
 }
 
-static bool read_value(struct decoder *decoder, struct tag tag, struct attribute_value value,
-                       unsigned depth);
+static bool read_value(struct attribute_decoder *decoder, struct tag tag,
+                       struct attribute_value value, unsigned depth);
 
-static bool append(struct decoder *decoder, struct attribute_value value)
+static bool append(struct attribute_decoder *decoder, struct attribute_value value)
 {
 	value.attribute = decoder->attribute;
 	value.member = NONE;
@@ -45,7 +45,8 @@ static bool append(struct decoder *decoder, struct attribute_value value)
 	       vector_push(&decoder->values->list, value);
 }
 
-static bool read_array(struct decoder *decoder, struct attribute_value array, unsigned depth)
+static bool read_array(struct attribute_decoder *decoder, struct attribute_value array,
+                       unsigned depth)
 {
 	int32_t length = blob_signed(&decoder->reader);
 
@@ -69,8 +70,8 @@ static bool read_array(struct decoder *decoder, struct attribute_value array, un
 	return true;
 }
 
-static bool read_value(struct decoder *decoder, struct tag tag, struct attribute_value value,
-                       unsigned depth)
+static bool read_value(struct attribute_decoder *decoder, struct tag tag,
+                       struct attribute_value value, unsigned depth)
 {
 	if (tag.code == TYPE_ARRAY)
 		return read_array(decoder, value, depth);
@@ -91,7 +92,7 @@ static bool is_object(const struct game *game, struct type type, const struct ty
 }
 
 /* Reads which field or property of the constructor's class, or of a base of it, a value is for. */
-static bool read_member(struct decoder *decoder, const struct spec *constructor,
+static bool read_member(struct attribute_decoder *decoder, const struct spec *constructor,
                         struct attribute_value *value)
 {
 	const struct game *game = decoder->game;
@@ -125,7 +126,7 @@ static bool read_member(struct decoder *decoder, const struct spec *constructor,
 	       (value->member != NONE || (definition == NONE && !game->binary));
 }
 
-static bool read_named(struct decoder *decoder, const struct spec *constructor,
+static bool read_named(struct attribute_decoder *decoder, const struct spec *constructor,
                        enum attribute_role role, uint32_t count)
 {
 	for (uint32_t i = 0; i < count; i++) {
@@ -138,7 +139,7 @@ static bool read_named(struct decoder *decoder, const struct spec *constructor,
 	return true;
 }
 
-static bool read_body(struct decoder *decoder, struct spec constructor)
+static bool read_body(struct attribute_decoder *decoder, struct spec constructor)
 {
 	const struct game *game = decoder->game;
 	uint32_t positional = blob_unsigned(&decoder->reader);
@@ -164,7 +165,7 @@ static bool read_body(struct decoder *decoder, struct spec constructor)
 void attribute_values_read(const struct game *game, const struct attributes *attributes,
                            struct attribute_values *ret)
 {
-	struct decoder decoder = {
+	struct attribute_decoder decoder = {
 		.game = game,
 		.reader = reader_at(attributes->bodies, 0),
 		.values = ret,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/vector.h"
-#include "game/attribute.h"
+#include "game/attributes/attribute.h"
 #include "metadata/blob.h"
 
 enum attribute_role {

@@ -1,9 +1,9 @@
-#include "game/burst.h"
+#include "game/burst/burst.h"
 
-#include "game/burst_method.h"
+#include "game/burst/method.h"
 
 /* After a failed allocation the rest does nothing, and the result is dropped. */
-struct builder {
+struct burst_builder {
 	struct burst *burst;
 	struct map by_hash;
 	bool out_of_memory;
@@ -13,7 +13,7 @@ struct builder {
 	bool adds_entries;
 };
 
-static struct span keep(struct builder *builder, struct span text)
+static struct span keep(struct burst_builder *builder, struct span text)
 {
 	const char *copy = arena_copy(&builder->burst->arena, text);
 
@@ -21,14 +21,14 @@ static struct span keep(struct builder *builder, struct span text)
 	return copy ? (struct span){ (const uint8_t *)copy, text.size } : span_of("");
 }
 
-static void note_problem(struct builder *builder, const char *file, const char *text)
+static void note_problem(struct burst_builder *builder, const char *file, const char *text)
 {
 	struct burst_problem problem = { file, (const char *)keep(builder, span_of(text)).data };
 
 	builder->out_of_memory |= !vector_push(&builder->burst->problems, problem);
 }
 
-static uint32_t add_entry(struct builder *builder, struct span hash)
+static uint32_t add_entry(struct burst_builder *builder, struct span hash)
 {
 	struct burst *burst = builder->burst;
 	uint32_t *slot = map_slot(&builder->by_hash, hash_bytes(hash));
@@ -90,7 +90,8 @@ static uint64_t group_targets(struct burst *burst, struct burst_manifest manifes
 	return targets;
 }
 
-static void add_method(struct builder *builder, const struct burst_line *line, uint64_t targets)
+static void add_method(struct burst_builder *builder, const struct burst_line *line,
+                       uint64_t targets)
 {
 	uint32_t number = add_entry(builder, line->hash);
 
@@ -102,7 +103,7 @@ static void add_method(struct builder *builder, const struct burst_line *line, u
 		entry->signature = keep(builder, line->text);
 }
 
-static void read_manifest(struct builder *builder, const struct input_file *file)
+static void read_manifest(struct burst_builder *builder, const struct input_file *file)
 {
 	BUFFER_LOCAL(storage, 1);
 	BUFFER_LOCAL(problem, 64);
@@ -137,7 +138,7 @@ static bool split_symbol(struct span name, struct span *ret_hash, struct span *r
 	return burst_is_hash(*ret_hash) && (!rest.size || (rest.data[0] == '_' && rest.size > 1));
 }
 
-static void add_variant(struct builder *builder, struct burst_entry *entry, unsigned target,
+static void add_variant(struct burst_builder *builder, struct burst_entry *entry, unsigned target,
                         uint64_t rva)
 {
 	for (const struct burst_variant *known = entry->variants; known; known = known->next)
@@ -153,7 +154,7 @@ static void add_variant(struct builder *builder, struct burst_entry *entry, unsi
 
 static bool note_export(void *context, struct span name, uint64_t va)
 {
-	struct builder *builder = context;
+	struct burst_builder *builder = context;
 	struct span hash, target;
 
 	if (!split_symbol(name, &hash, &target))
@@ -179,7 +180,7 @@ static bool note_export(void *context, struct span name, uint64_t va)
 /* A library that hides its variants still exports "burst.initialize.statics.HASH_TARGET". */
 static bool note_initializer(void *context, struct span name, uint64_t va)
 {
-	struct builder *builder = context;
+	struct burst_builder *builder = context;
 	struct span hash, target;
 
 	(void)va;
@@ -192,7 +193,8 @@ static bool note_initializer(void *context, struct span name, uint64_t va)
 	return true;
 }
 
-static void read_symbols(struct builder *builder, const char *name, const struct binary *binary)
+static void read_symbols(struct burst_builder *builder, const char *name,
+                         const struct binary *binary)
 {
 	builder->library = name;
 	builder->base = binary->base;
@@ -200,7 +202,7 @@ static void read_symbols(struct builder *builder, const char *name, const struct
 	binary_each_symbol(binary, note_initializer, builder);
 }
 
-static void read_library(struct builder *builder, const struct input_file *file)
+static void read_library(struct burst_builder *builder, const struct input_file *file)
 {
 	uint64_t failures = memory_failures();
 	struct binary *binary;
@@ -215,7 +217,7 @@ static void read_library(struct builder *builder, const struct input_file *file)
 	builder->out_of_memory |= memory_failures() != failures;
 }
 
-static void read_exports(struct builder *builder, const struct game *game,
+static void read_exports(struct burst_builder *builder, const struct game *game,
                          struct input_list libraries)
 {
 	builder->adds_entries = libraries.count != 0;
@@ -264,7 +266,7 @@ struct burst *burst_create(const struct game *game, struct input_list manifests,
                            const struct input_list *libraries)
 {
 	struct burst *burst = memory_new(struct burst, 1);
-	struct builder builder = { .burst = burst };
+	struct burst_builder builder = { .burst = burst };
 
 	if (!burst)
 		return NULL;

@@ -7,7 +7,7 @@
 #include "base/arena.h"
 #include "base/hash.h"
 #include "base/vector.h"
-#include "game/burst_manifest.h"
+#include "game/burst/manifest.h"
 #include "game/game.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "game/burst_manifest.h"
+#include "game/burst/manifest.h"
 
 #include "base/reader.h"
 #include "base/utf8.h"

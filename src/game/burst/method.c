@@ -1,8 +1,8 @@
-#include "game/burst_method.h"
+#include "game/burst/method.h"
 
 #include "base/limits.h"
-#include "game/burst_signature.h"
-#include "game/definition.h"
+#include "game/burst/signature.h"
+#include "game/types/definition.h"
 #include "metadata/parameters.h"
 
 enum {

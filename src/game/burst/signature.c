@@ -1,4 +1,4 @@
-#include "game/burst_signature.h"
+#include "game/burst/signature.h"
 
 static struct span skip_spaces(struct span text)
 {

@@ -1,10 +1,10 @@
-#include "game/function.h"
+#include "game/functions/function.h"
 
-#include "binary/wasm.h"
-#include "game/definition.h"
-#include "game/function_index.h"
-#include "game/wasm_intrinsics.h"
-#include "game/wasm_signature.h"
+#include "binary/wasm/wasm.h"
+#include "game/functions/function_index.h"
+#include "game/functions/wasm_intrinsics.h"
+#include "game/functions/wasm_signature.h"
+#include "game/types/definition.h"
 
 /* The place of a method in the arrays of its module. */
 static uint32_t position_in_module(const struct game *game, uint32_t method)

@@ -1,7 +1,7 @@
 /* Where a method's code is: stored pointers, and the functions that they lead to. */
 #pragma once
 
-#include "game/generics.h"
+#include "game/members/generics.h"
 
 /* As stored, with any Thumb bit; 0 where there is none. */
 uint64_t method_pointer(const struct game *game, uint32_t method);
@@ -27,7 +27,8 @@ struct function {
 	bool thumb;
 };
 
-/* `signature` (see binary/wasm.h) is needed only by old WebAssembly builds, and may be NULL. */
+/* `signature` (see binary/wasm/wasm.h) is needed only by old WebAssembly builds, and may be NULL.
+ */
 struct function function_of_pointer(const struct game *game, uint64_t pointer,
                                     const char *signature);
 bool function_needs_signature(const struct game *game, uint64_t pointer);

@@ -1,10 +1,10 @@
-#include "game/function_index.h"
+#include "game/functions/function_index.h"
 
-#include "base/parallel.h"
 #include "base/sort.h"
+#include "base/threads/parallel.h"
 #include "base/vector.h"
-#include "game/callback.h"
-#include "game/marshalling.h"
+#include "game/interop/callback.h"
+#include "game/interop/marshalling.h"
 
 enum {
 	ROWS_PER_BATCH = 4096,

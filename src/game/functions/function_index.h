@@ -1,7 +1,7 @@
 /* Every function that the game's tables point to, sorted by key. Built at first use. */
 #pragma once
 
-#include "game/function.h"
+#include "game/functions/function.h"
 
 /* Why a table points to a function, and what `row` is then. A body lists them in this order. */
 enum function_role {

@@ -1,11 +1,11 @@
-#include "game/wasm_intrinsics.h"
+#include "game/functions/wasm_intrinsics.h"
 
 #include "base/hash.h"
 #include "base/memory.h"
-#include "binary/wasm.h"
-#include "game/definition.h"
-#include "game/function.h"
-#include "game/wasm_signature.h"
+#include "binary/wasm/wasm.h"
+#include "game/functions/function.h"
+#include "game/functions/wasm_signature.h"
+#include "game/types/definition.h"
 #include "metadata/parameters.h"
 
 static const struct intrinsics {

@@ -1,7 +1,7 @@
-#include "game/wasm_signature.h"
+#include "game/functions/wasm_signature.h"
 
-#include "game/definition.h"
-#include "game/extent.h"
+#include "game/types/definition.h"
+#include "game/types/type_size.h"
 #include "metadata/parameters.h"
 
 enum {
@@ -71,7 +71,7 @@ static char result_letter(const struct game *game, struct type type,
 	struct type_context inner = { .class_arguments = type_arguments(game, type),
 		                      .outer = context };
 	/* A fixed buffer declares only its first element. */
-	if (extent_of(game, type, context).size != extent_of(game, field, &inner).size)
+	if (type_size_of(game, type, context).size != type_size_of(game, field, &inner).size)
 		return letter;
 	return result_letter(game, field, &inner, depth + 1);
 }

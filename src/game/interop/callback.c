@@ -1,9 +1,9 @@
-#include "game/callback.h"
+#include "game/interop/callback.h"
 
 #include "base/limits.h"
 #include "base/memory.h"
-#include "game/generics.h"
-#include "game/wasm_signature.h"
+#include "game/functions/wasm_signature.h"
+#include "game/members/generics.h"
 
 static const struct array *module_rows(const struct game *game, uint32_t method)
 {

@@ -1,7 +1,7 @@
 /* Methods that native code calls (reverse P/Invoke), each through a wrapper of its own. */
 #pragma once
 
-#include "game/attribute.h"
+#include "game/attributes/attribute.h"
 
 struct callback {
 	uint32_t wrapper; /* into ARRAY_CALLBACK_WRAPPERS */

@@ -1,9 +1,9 @@
-#include "game/marshalling.h"
+#include "game/interop/marshalling.h"
 
 #include "base/hash.h"
 #include "base/limits.h"
 #include "base/memory.h"
-#include "game/definition.h"
+#include "game/types/definition.h"
 
 enum {
 	/* A delegate has four. Any number of rows may name one type, and each searches its methods.

@@ -1,7 +1,7 @@
 /* What a type needs to cross to native code, COM or the Windows Runtime. */
 #pragma once
 
-#include "game/function.h"
+#include "game/functions/function.h"
 
 /* In the order of the words of an interopData row. */
 enum marshalling_part {

@@ -1,9 +1,9 @@
-#include "game/enum_names.h"
+#include "game/members/enum_names.h"
 
 #include "base/memory.h"
-#include "game/attribute.h"
-#include "game/definition.h"
-#include "game/field.h"
+#include "game/attributes/attribute.h"
+#include "game/members/field.h"
+#include "game/types/definition.h"
 
 /* Constants of several bits tried at each step, so that a huge enum costs no more than a small. */
 enum {

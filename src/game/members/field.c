@@ -1,8 +1,8 @@
-#include "game/field.h"
+#include "game/members/field.h"
 
 #include "base/hash.h"
 #include "base/memory.h"
-#include "game/definition.h"
+#include "game/types/definition.h"
 #include "metadata/overlap.h"
 #include "metadata/parameters.h"
 

@@ -1,7 +1,7 @@
 /* Fields with their types, storage and offsets; constants and parameter defaults. */
 #pragma once
 
-#include "game/type.h"
+#include "game/types/type.h"
 #include "metadata/blob.h"
 
 enum storage {

@@ -1,7 +1,7 @@
-#include "game/generics.h"
+#include "game/members/generics.h"
 
 #include "base/memory.h"
-#include "game/definition.h"
+#include "game/types/definition.h"
 
 /* From version 108 the specs are in the metadata, in three tables that share one index space. */
 static const struct {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/groups.h"
-#include "game/type.h"
+#include "game/types/type.h"
 #include "metadata/reference.h"
 
 struct spec {

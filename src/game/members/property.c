@@ -1,4 +1,4 @@
-#include "game/property.h"
+#include "game/members/property.h"
 
 struct property property_at(const struct game *game, uint32_t row)
 {

@@ -1,7 +1,7 @@
 /* A property has no type or parameters of its own: its accessors tell them. */
 #pragma once
 
-#include "game/type.h"
+#include "game/types/type.h"
 #include "metadata/parameters.h"
 
 struct property {

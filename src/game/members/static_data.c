@@ -1,10 +1,10 @@
-#include "game/static_data.h"
+#include "game/members/static_data.h"
 
 #include "base/sort.h"
 #include "base/vector.h"
-#include "game/definition.h"
-#include "game/extent.h"
-#include "game/field.h"
+#include "game/members/field.h"
+#include "game/types/definition.h"
+#include "game/types/type_size.h"
 
 /* Sound arrays do not overlap, so this bounds what damaged rows can have copied out. */
 enum {

@@ -1,4 +1,4 @@
-#include "game/array.h"
+#include "game/registration/array.h"
 
 bool array_init(const struct binary *binary, uint64_t va, uint64_t count, uint32_t stride,
                 struct array *ret)

@@ -1,10 +1,10 @@
 /* Matches code-gen modules with images by name, since their orders differ. */
-#include "game/search.h"
+#include "game/registration/search.h"
 
 #include "base/hash.h"
 #include "base/limits.h"
 #include "base/memory.h"
-#include "game/structure.h"
+#include "game/registration/structure.h"
 
 enum {
 	METHOD_TOKEN_BASE = 0x06000000,

@@ -1,4 +1,4 @@
-#include "game/registration.h"
+#include "game/registration/registration.h"
 
 #include "metadata/version.h"
 

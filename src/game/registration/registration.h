@@ -1,7 +1,7 @@
 /* The structures through which the binary hands its tables to the runtime. Versions are data. */
 #pragma once
 
-#include "game/array.h"
+#include "game/registration/array.h"
 
 enum array_name {
 	/* CodeRegistration */

@@ -2,11 +2,11 @@
  * Finds CodeRegistration, and with it the sub-version. In a real game only the right layout
  * validates. In one whose tables are mostly empty several can, and the best fit is taken.
  */
-#include "game/search.h"
+#include "game/registration/search.h"
 
 #include "base/memory.h"
-#include "game/generics.h"
-#include "game/structure.h"
+#include "game/members/generics.h"
+#include "game/registration/structure.h"
 
 enum {
 	SAMPLE_ROWS = 256,
@@ -25,7 +25,7 @@ enum anchor {
 	ANCHOR_BARE_MODULES,
 };
 
-struct place {
+struct anchor_position {
 	enum anchor anchor;
 	uint64_t va;
 };
@@ -38,7 +38,7 @@ struct code_search {
 	unsigned attempts;
 	bool is_other_build;
 	bool found;
-	struct place best;
+	struct anchor_position best;
 	struct fit best_fit;
 	struct version_range best_versions;
 };
@@ -111,7 +111,7 @@ static bool type_bits_agree(const struct game *game)
 	return (balance > 0) == (game->version == V(27.2));
 }
 
-static bool read_structure(const struct code_search *search, struct place place)
+static bool read_structure(const struct code_search *search, struct anchor_position place)
 {
 	struct game *game = search->game;
 	enum array_name counted = search->modules ? ARRAY_MODULES : ARRAY_METHOD_POINTERS;
@@ -139,7 +139,7 @@ static bool read_structure(const struct code_search *search, struct place place)
 	       (count || registration->arrays[ARRAY_INVOKERS].count);
 }
 
-static bool try_layout(struct code_search *search, struct place place, struct fit *ret)
+static bool try_layout(struct code_search *search, struct anchor_position place, struct fit *ret)
 {
 	struct game *game = search->game;
 	bool is_bare = place.anchor == ANCHOR_BARE_MODULES;
@@ -174,7 +174,7 @@ static int compare_with_best(const struct code_search *search, struct fit fit)
 }
 
 /* True when the search is over. */
-static bool try_versions(struct code_search *search, struct place place)
+static bool try_versions(struct code_search *search, struct anchor_position place)
 {
 	struct game *game = search->game;
 	struct version_range versions = game->metadata->versions;
@@ -206,7 +206,7 @@ static bool try_count(void *context, uint64_t va)
 	if (search->modules && !modules_is_pointer(search->modules, pointers) &&
 	    !modules_is_pointer(search->modules, pointers + binary->pointer_size))
 		return false;
-	return try_versions(search, (struct place){ ANCHOR_COUNT, va });
+	return try_versions(search, (struct anchor_position){ ANCHOR_COUNT, va });
 }
 
 static void count_method_pointers(struct code_search *search)
@@ -241,9 +241,9 @@ static void scan_for_bare_modules(struct code_search *search, const struct segme
 	     at += word) {
 		run = modules_is_pointer(search->modules, segment->va + at) ? run + 1 : 0;
 		if (run == wanted)
-			try_versions(search,
-			             (struct place){ ANCHOR_BARE_MODULES,
-			                             segment->va + at - (wanted - 1) * word });
+			try_versions(search, (struct anchor_position){
+						     ANCHOR_BARE_MODULES,
+						     segment->va + at - (wanted - 1) * word });
 	}
 }
 
@@ -274,7 +274,7 @@ bool search_code_registration(struct game *game, uint64_t va)
 		count_method_pointers(&search);
 	}
 	if (va)
-		try_versions(&search, (struct place){ ANCHOR_START, va });
+		try_versions(&search, (struct anchor_position){ ANCHOR_START, va });
 	else if (search.modules)
 		scan_for_modules(&search);
 	else

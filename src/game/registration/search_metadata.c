@@ -1,8 +1,8 @@
 /* Finds MetadataRegistration by its two counts of type definitions. */
-#include "game/search.h"
+#include "game/registration/search.h"
 
-#include "game/structure.h"
-#include "game/type.h"
+#include "game/registration/structure.h"
+#include "game/types/type.h"
 
 enum {
 	FLAT_SIZES_ROW = 16,

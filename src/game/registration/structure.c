@@ -1,4 +1,4 @@
-#include "game/structure.h"
+#include "game/registration/structure.h"
 
 #include "metadata/version.h"
 

@@ -1,7 +1,7 @@
 /* Reads a registration structure by its layout. */
 #pragma once
 
-#include "game/registration.h"
+#include "game/registration/registration.h"
 
 bool structure_has(const struct member_layout *member, unsigned version);
 

@@ -1,8 +1,8 @@
-#include "game/field_slots.h"
+#include "game/runtime/field_slots.h"
 
 #include "base/sort.h"
 #include "base/vector.h"
-#include "game/field.h"
+#include "game/members/field.h"
 
 /* Sorted pairs of a field and a number. */
 struct field_pairs {
@@ -40,10 +40,10 @@ static void *pair_references(const void *owner)
 static void *pair_slots(const void *game)
 {
 	struct field_pairs *pairs = memory_new(struct field_pairs, 1);
-	size_t count = slots_count(game);
+	size_t count = usage_slots_count(game);
 
 	for (uint32_t position = 0; pairs && position < count; position++) {
-		struct reference reference = slots_at(game, position).reference;
+		struct reference reference = usage_slots_at(game, position).reference;
 		if (reference.kind == REFERENCE_FIELD || reference.kind == REFERENCE_FIELD_DATA)
 			add_pair(pairs, game, reference.index, position);
 	}

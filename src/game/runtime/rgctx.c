@@ -1,6 +1,6 @@
-#include "game/rgctx.h"
+#include "game/runtime/rgctx.h"
 
-#include "game/definition.h"
+#include "game/types/definition.h"
 
 enum {
 	STORED_CONSTRAINED_METHOD = 6,

@@ -1,7 +1,7 @@
 /* The runtime generic context: what the shared code of a generic type or method looks up. */
 #pragma once
 
-#include "game/generics.h"
+#include "game/members/generics.h"
 
 enum rgctx_kind {
 	RGCTX_UNKNOWN,

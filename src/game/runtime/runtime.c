@@ -1,4 +1,4 @@
-#include "export/dumper/runtime.h"
+#include "game/runtime/runtime.h"
 
 /* Unity releases in their order: R(2018, 3, 8). */
 #define R(year, minor, patch) ((year)*10000U + (minor)*100U + (patch))
@@ -10,7 +10,7 @@
 #define R_INTERFACES_JOINED R(6000, 6, 0)
 
 /* Members of one type that follow each other, in the releases from `since` and before `until`. */
-struct members {
+struct runtime_members {
 	const char *type; /* NULL ends a table */
 	const char *names;
 	unsigned since;
@@ -34,7 +34,7 @@ struct members {
 		NULL, NULL, 0, 0 \
 	}
 
-static const struct members class_start[] = {
+static const struct runtime_members class_start[] = {
 	ALWAYS("void*", "image gc_desc"),
 	ALWAYS("const char*", "name namespaze"),
 	BEFORE(R_TYPES_INLINE, "Il2CppType*", "byval_arg this_arg"),
@@ -57,7 +57,7 @@ static const struct members class_start[] = {
 	END,
 };
 
-static const struct members class_middle[] = {
+static const struct runtime_members class_middle[] = {
 	ALWAYS("Il2CppClass**", "typeHierarchy"),
 	SINCE(R_RARE_LAST, "void*", "events properties"),
 	SINCE(R_RARE_LAST, "Il2CppClass**", "nestedTypes"),
@@ -69,7 +69,7 @@ static const struct members class_middle[] = {
 };
 
 /* After cctor_thread */
-static const struct members class_end[] = {
+static const struct runtime_members class_end[] = {
 	BEFORE(R(2020, 2, 0), "int32_t", "genericContainerIndex"),
 	SINCE(R(2020, 2, 0), "void*", "genericContainerHandle"),
 	BEFORE(R(2018, 3, 0), "int32_t", "customAttributeIndex"),
@@ -92,7 +92,7 @@ static const struct members class_end[] = {
 	END,
 };
 
-static const struct members method_start[] = {
+static const struct runtime_members method_start[] = {
 	ALWAYS("Il2CppMethodPointer", "methodPointer"),
 	SINCE(R(2021, 2, 0), "Il2CppMethodPointer", "virtualMethodPointer"),
 	BEFORE(R(2021, 2, 0), "void*", "invoker_method"),
@@ -101,28 +101,28 @@ static const struct members method_start[] = {
 	END,
 };
 
-static const struct members method_types[] = {
+static const struct runtime_members method_types[] = {
 	ALWAYS("const Il2CppType", "*return_type"),
 	BEFORE(R(2021, 2, 0), "const void*", "parameters"),
 	SINCE(R(2021, 2, 0), "const Il2CppType**", "parameters"),
 	END,
 };
 
-static const struct members method_context[] = {
+static const struct runtime_members method_context[] = {
 	ALWAYS("const Il2CppRGCTXData*", "rgctx_data"),
 	BEFORE(R(2020, 2, 0), "const void*", "methodDefinition"),
 	SINCE(R(2020, 2, 0), "const void*", "methodMetadataHandle"),
 	END,
 };
 
-static const struct members method_generics[] = {
+static const struct runtime_members method_generics[] = {
 	ALWAYS("const void*", "genericMethod"),
 	BEFORE(R(2020, 2, 0), "const void*", "genericContainer"),
 	SINCE(R(2020, 2, 0), "const void*", "genericContainerHandle"),
 	END,
 };
 
-static const struct members method_end[] = {
+static const struct runtime_members method_end[] = {
 	BEFORE(R(2018, 3, 0), "int32_t", "customAttributeIndex"),
 	ALWAYS("uint32_t", "token"),
 	ALWAYS("uint16_t", "flags iflags slot"),
@@ -133,7 +133,7 @@ static const struct members method_end[] = {
 /* The same in every release, each before its users. */
 static const struct {
 	const char *name;
-	struct members members[5];
+	struct runtime_members members[5];
 } common[] = {
 	{ "struct VirtualInvokeData",
 	  { ALWAYS("Il2CppMethodPointer", "methodPtr"), ALWAYS("const MethodInfo*", "method") } },
@@ -191,7 +191,7 @@ struct runtime runtime_of(const struct game *game)
 
 /* Returns how many it wrote. */
 static unsigned write_members(struct buffer *out, struct runtime runtime, const char *indent,
-                              const struct members *rows)
+                              const struct runtime_members *rows)
 {
 	unsigned count = 0;
 
@@ -216,7 +216,7 @@ static unsigned write_members(struct buffer *out, struct runtime runtime, const 
 #define INDENT "    "
 
 static void write_union(struct buffer *out, struct runtime runtime, bool tabs,
-                        const struct members *rows)
+                        const struct runtime_members *rows)
 {
 	const char *indent = tabs ? "\t" : INDENT;
 

@@ -1,8 +1,8 @@
-#include "game/slots.h"
+#include "game/runtime/usage_slots.h"
 
 #include "base/sort.h"
 #include "base/vector.h"
-#include "game/generics.h"
+#include "game/members/generics.h"
 
 enum {
 	/* Words that may lie between two slots of one run. In a dump, each used slot is a gap. */
@@ -199,25 +199,25 @@ static void *create_index(const void *owner)
 
 static struct lazy_kind index_kind = { .create = create_index, .destroy = destroy_index };
 
-size_t slots_count(const struct game *game)
+size_t usage_slots_count(const struct game *game)
 {
 	const struct slot_index *index = game_index(game, &index_kind);
 
 	return index ? index->entries.count : 0;
 }
 
-struct slot slots_at(const struct game *game, size_t position)
+struct usage_slot usage_slots_at(const struct game *game, size_t position)
 {
 	const struct slot_index *index = game_index(game, &index_kind);
 
 	if (!index || position >= index->entries.count)
-		return (struct slot){ 0 };
+		return (struct usage_slot){ 0 };
 	uint64_t entry = index->entries.items[position];
-	return (struct slot){ game->binary->base + (entry >> 32),
-		              reference_decode(game->metadata, (uint32_t)entry) };
+	return (struct usage_slot){ game->binary->base + (entry >> 32),
+		                    reference_decode(game->metadata, (uint32_t)entry) };
 }
 
-bool slots_find(const struct game *game, uint64_t va, struct reference *ret)
+bool usage_slots_find(const struct game *game, uint64_t va, struct reference *ret)
 {
 	const struct slot_index *index = game_index(game, &index_kind);
 
@@ -237,7 +237,7 @@ bool slots_find(const struct game *game, uint64_t va, struct reference *ret)
 	return true;
 }
 
-bool slots_decode(const struct game *game, uint64_t va, struct reference *ret)
+bool usage_slots_decode(const struct game *game, uint64_t va, struct reference *ret)
 {
 	const struct slot_index *index = game_index(game, &index_kind);
 	uint64_t word = binary_word(game->binary, va);
@@ -252,8 +252,8 @@ static void *index_literals(const void *owner)
 	const struct game *game = owner;
 	uint32_t *positions = memory_new(uint32_t, metadata_literal_count(game->metadata));
 
-	for (size_t i = slots_count(game); positions && i--;) {
-		struct reference reference = slots_at(game, i).reference;
+	for (size_t i = usage_slots_count(game); positions && i--;) {
+		struct reference reference = usage_slots_at(game, i).reference;
 
 		if (reference.kind == REFERENCE_LITERAL)
 			positions[reference.index] = (uint32_t)i + 1;
@@ -261,11 +261,12 @@ static void *index_literals(const void *owner)
 	return positions;
 }
 
-uint64_t slots_of_literal(const struct game *game, uint32_t literal)
+uint64_t usage_slots_of_literal(const struct game *game, uint32_t literal)
 {
 	static struct lazy_kind kind = { .create = index_literals, .destroy = free };
 	const uint32_t *positions =
 		literal < metadata_literal_count(game->metadata) ? game_index(game, &kind) : NULL;
 
-	return positions && positions[literal] ? slots_at(game, positions[literal] - 1).va : 0;
+	return positions && positions[literal] ? usage_slots_at(game, positions[literal] - 1).va
+	                                       : 0;
 }

@@ -4,21 +4,21 @@
 #include "game/game.h"
 #include "metadata/reference.h"
 
-struct slot {
+struct usage_slot {
 	uint64_t va;
 	struct reference reference; /* its index is within its table */
 };
 
 /* In the order of their addresses. */
-size_t slots_count(const struct game *game);
-struct slot slots_at(const struct game *game, size_t position);
+size_t usage_slots_count(const struct game *game);
+struct usage_slot usage_slots_at(const struct game *game, size_t position);
 
 /* The slot at exactly this address. */
-bool slots_find(const struct game *game, uint64_t va, struct reference *ret);
+bool usage_slots_find(const struct game *game, uint64_t va, struct reference *ret);
 /*
  * From version 27, what an address holds that code shows to be a slot. It may be a stray one,
  * which the optimiser moved away from the others and which is therefore not listed.
  */
-bool slots_decode(const struct game *game, uint64_t va, struct reference *ret);
+bool usage_slots_decode(const struct game *game, uint64_t va, struct reference *ret);
 /* The address of a literal's slot, or 0. */
-uint64_t slots_of_literal(const struct game *game, uint32_t literal);
+uint64_t usage_slots_of_literal(const struct game *game, uint32_t literal);

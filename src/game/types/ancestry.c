@@ -1,7 +1,7 @@
-#include "game/ancestry.h"
+#include "game/types/ancestry.h"
 
 #include "base/hash.h"
-#include "game/definition.h"
+#include "game/types/definition.h"
 
 /* Compilers repeat inherited interfaces, so a type declares each of its own a few times over. */
 enum {

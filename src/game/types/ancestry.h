@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "base/limits.h"
 #include "base/vector.h"
-#include "game/type.h"
+#include "game/types/type.h"
 
 /* A type as a derived type names it. */
 struct ancestor {

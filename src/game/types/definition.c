@@ -1,4 +1,4 @@
-#include "game/definition.h"
+#include "game/types/definition.h"
 
 #include "base/memory.h"
 

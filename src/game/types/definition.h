@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/limits.h"
-#include "game/type.h"
+#include "game/types/type.h"
 
 enum definition_kind {
 	DEFINITION_CLASS,

@@ -1,6 +1,6 @@
-#include "game/layout.h"
+#include "game/types/layout.h"
 
-#include "game/definition.h"
+#include "game/types/definition.h"
 
 /* Where the next field of each storage goes. */
 struct placers {
@@ -34,7 +34,7 @@ static void add_field(struct layout *layout, const struct game *game, unsigned l
 	}
 	if (storage == STORAGE_CONST || (level && storage != STORAGE_INSTANCE))
 		return;
-	placed.extent = extent_of(game, placed.field.type, ancestor_context(owner));
+	placed.extent = type_size_of(game, placed.field.type, ancestor_context(owner));
 	if (definition_is_generic(game, owner->definition)) {
 		placed.field.offset = placer_add(&placers->by_storage[storage], placed.extent);
 		placed.computed = placed.field.offset != NONE;
@@ -100,7 +100,7 @@ void layout_init(struct layout *layout, const struct game *game, struct type typ
 	else if (definition_kind(game, definition) == DEFINITION_INTERFACE)
 		layout->size = 0;
 	else if (is_value && layout->ancestry.items[0].type.code == TYPE_GENERIC)
-		layout->size = extent_of(game, type, context).size;
+		layout->size = type_size_of(game, type, context).size;
 	else if (definition_is_generic(game, definition))
 		layout->size = placer_size(instance);
 }

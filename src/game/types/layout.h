@@ -1,15 +1,15 @@
 /* Where every field of a type lies: as stored, or for a generic type as the runtime places it. */
 #pragma once
 
-#include "game/ancestry.h"
-#include "game/extent.h"
-#include "game/field.h"
+#include "game/members/field.h"
+#include "game/types/ancestry.h"
+#include "game/types/type_size.h"
 
 struct placed_field {
 	uint32_t row;
 	unsigned level;     /* of its owner in the ancestry, whose context its type is read in */
 	struct field field; /* a struct's offsets are those of the unboxed value */
-	struct extent extent;
+	struct type_size extent;
 	bool computed; /* the offset is not stored */
 };
 

@@ -1,9 +1,9 @@
-#include "game/type.h"
+#include "game/types/type.h"
 
 #include "base/hash.h"
 #include "base/limits.h"
-#include "game/byval.h"
-#include "game/costly.h"
+#include "game/types/type_cache.h"
+#include "game/types/type_inference.h"
 
 static const struct type damaged_type = { .damaged = true };
 
@@ -66,7 +66,7 @@ struct type type_at_index(const struct game *game, uint32_t index)
 	if (index == NONE)
 		return (struct type){ 0 };
 	if (!game->binary)
-		return byval_type(game, index);
+		return type_inference_of(game, index);
 	return type_at_va(game, array_at(game_array(game, ARRAY_TYPES), index));
 }
 
@@ -84,7 +84,8 @@ struct type type_of_definition(const struct game *game, uint32_t definition)
 {
 	if (definition >= metadata_count(game->metadata, SECTION_TYPES))
 		return damaged_type;
-	return (struct type){ .data = definition, .code = (uint8_t)byval_code(game, definition) };
+	return (struct type){ .data = definition,
+		              .code = (uint8_t)type_inference_code(game, definition) };
 }
 
 struct type type_instantiate(uint32_t definition, uint32_t inst)
@@ -211,17 +212,17 @@ static uint64_t hash_part(const struct game *game, struct type type,
 bool type_hash(const struct game *game, struct type type, const struct type_context *context,
                uint64_t *ret)
 {
-	unsigned parts = COSTLY_PARTS;
+	unsigned parts = TYPE_CACHE_CHEAP_PARTS;
 
 	*ret = hash_part(game, type, context, 0, &parts);
 	if (parts)
 		return true;
-	uint64_t key = costly_key(COSTLY_HASH, type, context);
-	if (!costly_find(game, key, ret)) {
+	uint64_t key = type_cache_key(TYPE_CACHE_HASH, type, context);
+	if (!type_cache_find(game, key, ret)) {
 		parts = LIMIT_SPELLING_SIZE / 4;
 		*ret = hash_part(game, type, context, 0, &parts);
 		*ret = parts ? *ret : 0;
-		costly_keep(game, key, *ret);
+		type_cache_keep(game, key, *ret);
 	}
 	return *ret != 0;
 }

@@ -1,4 +1,4 @@
-#include "game/costly.h"
+#include "game/types/type_cache.h"
 
 #include "base/hash.h"
 #include "base/vector.h"
@@ -40,7 +40,7 @@ static uint64_t hash_arguments(uint64_t hash, struct arguments arguments)
 	return hash_combine(hash_combine(hash, arguments.va), arguments.count);
 }
 
-uint64_t costly_key(unsigned question, struct type type, const struct type_context *context)
+uint64_t type_cache_key(unsigned question, struct type type, const struct type_context *context)
 {
 	uint64_t key = hash_combine(
 		question << 10 | type.code << 2 | type.is_made << 1 | type.byref, type.data);
@@ -51,7 +51,7 @@ uint64_t costly_key(unsigned question, struct type type, const struct type_conte
 	return key;
 }
 
-bool costly_find(const struct game *game, uint64_t key, uint64_t *ret)
+bool type_cache_find(const struct game *game, uint64_t key, uint64_t *ret)
 {
 	struct answers *answers = game_index(game, &answers_kind);
 
@@ -65,7 +65,7 @@ bool costly_find(const struct game *game, uint64_t key, uint64_t *ret)
 	return position != MAP_ABSENT;
 }
 
-void costly_keep(const struct game *game, uint64_t key, uint64_t answer)
+void type_cache_keep(const struct game *game, uint64_t key, uint64_t answer)
 {
 	struct answers *answers = game_index(game, &answers_kind);
 

@@ -4,20 +4,20 @@
  */
 #pragma once
 
-#include "game/type.h"
+#include "game/types/type.h"
 
 enum {
 	/* Work on no more parts than this is done again, which is faster than asking. */
-	COSTLY_PARTS = 32
+	TYPE_CACHE_CHEAP_PARTS = 32
 };
 
-enum costly_question {
-	COSTLY_HASH,
-	COSTLY_EXTENT,
-	COSTLY_SPELLING, /* and those above it, one for each way to spell */
+enum type_cache_question {
+	TYPE_CACHE_HASH,
+	TYPE_CACHE_SIZE,
+	TYPE_CACHE_SPELLING, /* and those above it, one for each way to spell */
 };
 
-uint64_t costly_key(unsigned question, struct type type, const struct type_context *context);
-bool costly_find(const struct game *game, uint64_t key, uint64_t *ret);
+uint64_t type_cache_key(unsigned question, struct type type, const struct type_context *context);
+bool type_cache_find(const struct game *game, uint64_t key, uint64_t *ret);
 /* Replaces an earlier answer. */
-void costly_keep(const struct game *game, uint64_t key, uint64_t answer);
+void type_cache_keep(const struct game *game, uint64_t key, uint64_t answer);

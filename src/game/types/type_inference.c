@@ -1,4 +1,4 @@
-#include "game/byval.h"
+#include "game/types/type_inference.h"
 
 #include "base/memory.h"
 #include "base/sort.h"
@@ -36,7 +36,7 @@ static struct lazy_kind byval_kind = { .create = create_index, .destroy = free }
  * From version 27 the converter sorts its types so that each definition's entry is followed by its
  * variants with other flags. Entries of any other shape lie outside that block.
  */
-struct type byval_type(const struct game *game, uint32_t index)
+struct type type_inference_of(const struct game *game, uint32_t index)
 {
 	const struct byval_index *known = game_index(game, &byval_kind);
 
@@ -76,7 +76,7 @@ static const char *const primitive_names[] = {
 	[TYPE_OBJECT] = "Object",
 };
 
-const char *byval_primitive_name(enum type_code code)
+const char *type_inference_primitive_name(enum type_code code)
 {
 	return code < ARRAY_SIZE(primitive_names) ? primitive_names[code] : NULL;
 }
@@ -107,7 +107,7 @@ static void *create_codes(const void *owner)
 
 static struct lazy_kind codes_kind = { .create = create_codes, .destroy = free };
 
-enum type_code byval_code(const struct game *game, uint32_t definition)
+enum type_code type_inference_code(const struct game *game, uint32_t definition)
 {
 	if (game->binary) {
 		struct type own = type_in_cell(game, COL_TYPE_BYVAL, definition);

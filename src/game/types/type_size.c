@@ -1,7 +1,7 @@
-#include "game/extent.h"
+#include "game/types/type_size.h"
 
-#include "game/costly.h"
-#include "game/definition.h"
+#include "game/types/definition.h"
+#include "game/types/type_cache.h"
 #include "metadata/blob.h"
 
 enum {
@@ -11,7 +11,7 @@ enum {
 	DECLARED_PACKING_SHIFT = 12,
 };
 
-uint32_t placer_add(struct placer *placer, struct extent field)
+uint32_t placer_add(struct placer *placer, struct type_size field)
 {
 	uint32_t alignment =
 		placer->packing ? MINIMUM(field.alignment, placer->packing) : field.alignment;
@@ -68,7 +68,7 @@ uint32_t definition_declared_size(const struct game *game, uint32_t definition)
 }
 
 struct measure {
-	struct extent extent;
+	struct type_size extent;
 	/* Of the structs within it. Keeping it makes the limit independent of what is cached. */
 	unsigned height;
 	bool is_cut; /* it was too deep where it was met, so it is at least this high */
@@ -150,15 +150,15 @@ static struct measure measure_struct(const struct game *game, struct type type,
 		return too_deep(depth);
 	if ((context || type.is_made) && type.code == TYPE_GENERIC)
 		return measure_fields(game, type, context, depth, steps);
-	uint64_t key = costly_key(COSTLY_EXTENT, type, NULL);
+	uint64_t key = type_cache_key(TYPE_CACHE_SIZE, type, NULL);
 	unsigned own_steps = STEP_LIMIT;
 	uint64_t known;
 	/* Further in, too deep may have been the fault of the structs around it. */
-	if (costly_find(game, key, &known) &&
+	if (type_cache_find(game, key, &known) &&
 	    (!unpack(known).is_cut || depth + unpack(known).height > LIMIT_TYPE_DEPTH))
 		return unpack(known);
 	struct measure measure = measure_fields(game, type, NULL, depth, &own_steps);
-	costly_keep(game, key, pack(measure));
+	type_cache_keep(game, key, pack(measure));
 	return measure;
 }
 
@@ -191,22 +191,22 @@ static struct measure measure_type(const struct game *game, struct type type,
 		                             size == 8 ? wide_alignment(game->binary) : size } };
 }
 
-struct extent extent_of(const struct game *game, struct type type,
-                        const struct type_context *context)
+struct type_size type_size_of(const struct game *game, struct type type,
+                              const struct type_context *context)
 {
-	unsigned steps = COSTLY_PARTS;
+	unsigned steps = TYPE_CACHE_CHEAP_PARTS;
 	uint64_t known;
 
 	if (!game->binary)
-		return (struct extent){ 0 };
+		return (struct type_size){ 0 };
 	struct measure measure = measure_type(game, type, context, 0, &steps);
 	if (steps)
 		return measure.extent;
-	uint64_t key = costly_key(COSTLY_EXTENT, type, context);
-	if (costly_find(game, key, &known))
+	uint64_t key = type_cache_key(TYPE_CACHE_SIZE, type, context);
+	if (type_cache_find(game, key, &known))
 		return unpack(known).extent;
 	steps = STEP_LIMIT;
 	measure = measure_type(game, type, context, 0, &steps);
-	costly_keep(game, key, pack(measure));
+	type_cache_keep(game, key, pack(measure));
 	return measure.extent;
 }

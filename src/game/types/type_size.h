@@ -1,17 +1,17 @@
 /* How much room a value takes, by the rules that the runtime follows for generic instances. */
 #pragma once
 
-#include "game/type.h"
+#include "game/types/type.h"
 
 /* Either is 0 when it is unknown, as for a generic parameter without an argument. */
-struct extent {
+struct type_size {
 	uint32_t size;
 	uint32_t alignment;
 };
 
 /* Of a field or an array element of this type. `context` may be NULL. */
-struct extent extent_of(const struct game *game, struct type type,
-                        const struct type_context *context);
+struct type_size type_size_of(const struct game *game, struct type type,
+                              const struct type_context *context);
 
 /* Fields being placed one after another. */
 struct placer {
@@ -22,7 +22,7 @@ struct placer {
 };
 
 /* The offset of the next field, or NONE. */
-uint32_t placer_add(struct placer *placer, struct extent field);
+uint32_t placer_add(struct placer *placer, struct type_size field);
 /* The end, padded to the alignment; 0 if it is unknown. */
 uint32_t placer_size(const struct placer *placer);
 

@@ -1,7 +1,7 @@
-#include "game/vtable.h"
+#include "game/types/vtable.h"
 
 #include "base/sort.h"
-#include "game/definition.h"
+#include "game/types/definition.h"
 #include "metadata/reference.h"
 
 #define OLD_SPEC_BIT 0x80000000U

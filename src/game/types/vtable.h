@@ -1,8 +1,8 @@
 /* Virtual methods: a type's vtable, where its interfaces start in it, and what overrides what. */
 #pragma once
 
-#include "game/ancestry.h"
-#include "game/generics.h"
+#include "game/members/generics.h"
+#include "game/types/ancestry.h"
 
 /* The type's rows of vtableMethods, one for each slot. False, and empty, if they are damaged. */
 bool vtable_rows(const struct game *game, uint32_t definition, struct range *ret);

@@ -1,12 +1,12 @@
-#include "input/choice.h"
+#include "input/choose/choice.h"
 
 #include "base/buffer.h"
-#include "input/entry.h"
+#include "input/choose/candidates.h"
+#include "input/choose/refusal.h"
+#include "input/container/webpack.h"
+#include "input/find/entry.h"
+#include "input/find/search.h"
 #include "input/path.h"
-#include "input/refusal.h"
-#include "input/search.h"
-#include "input/shortlist.h"
-#include "input/webpack.h"
 
 static int64_t score_rank(const struct entry *entry, const void *unused)
 {
@@ -78,13 +78,13 @@ static void copy_deinit(struct metadata_copy *copy)
 }
 
 /* Whether an earlier one lies in another folder of the same disk or archive. */
-static bool has_earlier_folder(const struct shortlist *shortlist, size_t index)
+static bool has_earlier_folder(const struct candidates *candidates, size_t index)
 {
-	const struct entry *entry = shortlist->items[index];
+	const struct entry *entry = candidates->items[index];
 
 	for (size_t i = 0; i < index; i++)
-		if (shortlist->items[i]->container == entry->container &&
-		    !span_equal(path_parent(shortlist->items[i]->path), path_parent(entry->path)))
+		if (candidates->items[i]->container == entry->container &&
+		    !span_equal(path_parent(candidates->items[i]->path), path_parent(entry->path)))
 			return true;
 	return false;
 }
@@ -93,17 +93,17 @@ static bool has_earlier_folder(const struct shortlist *shortlist, size_t index)
  * One game can show its metadata twice: in a package for each architecture, zipped and unzipped,
  * or compressed and not. Two folders side by side are two games.
  */
-static bool is_one_game(struct catalog *catalog, const struct shortlist *shortlist)
+static bool is_one_game(struct catalog *catalog, const struct candidates *candidates)
 {
-	struct entry *first = shortlist->items[0];
+	struct entry *first = candidates->items[0];
 	struct metadata_copy model = { 0 };
-	bool same = shortlist->count <= 16;
+	bool same = candidates->count <= 16;
 
-	for (size_t i = 1; same && i < shortlist->count; i++) {
-		struct entry *other = shortlist->items[i];
+	for (size_t i = 1; same && i < candidates->count; i++) {
+		struct entry *other = candidates->items[i];
 		struct metadata_copy copy = { 0 };
 
-		same = !has_earlier_folder(shortlist, i) &&
+		same = !has_earlier_folder(candidates, i) &&
 		       (i > 1 || copy_load(catalog, first, &model)) &&
 		       copy_load(catalog, other, &copy) && span_equal(model.bytes, copy.bytes);
 		copy_deinit(&copy);
@@ -114,26 +114,26 @@ static bool is_one_game(struct catalog *catalog, const struct shortlist *shortli
 
 /* Leaves the copies of the game's metadata in `shortlist`. */
 static bool choose_metadata(struct catalog *catalog, const struct input_options *options,
-                            struct shortlist *shortlist, struct error *err)
+                            struct candidates *candidates, struct error *err)
 {
-	if (!shortlist_gather(shortlist, catalog, search_is_metadata, err))
+	if (!candidates_gather(candidates, catalog, search_is_metadata, err))
 		return false;
-	if (!shortlist->count)
+	if (!candidates->count)
 		return refuse_catalog(catalog,
 		                      options->path_count ? options->paths[0]
 		                                          : options->metadata ?: options->binary ?: "", err);
-	shortlist_narrow(shortlist, score_rank, NULL);
-	if (shortlist->items[0]->rank == RANK_COMPANION) {
+	candidates_narrow(candidates, score_rank, NULL);
+	if (candidates->items[0]->rank == RANK_COMPANION) {
 		const struct entry *named = catalog->entries.items[0];
 
-		shortlist_narrow(shortlist, score_depth, named);
-		shortlist_narrow(shortlist, score_same_stem, named);
+		candidates_narrow(candidates, score_depth, named);
+		candidates_narrow(candidates, score_same_stem, named);
 	}
-	if (shortlist->count == 2 && span_equal(path_parent(shortlist->items[0]->path),
-	                                        path_parent(shortlist->items[1]->path)))
-		shortlist_narrow(shortlist, score_usable_metadata, NULL);
-	return is_one_game(catalog, shortlist) ||
-	       shortlist_refuse(shortlist, "games", "name one", err);
+	if (candidates->count == 2 && span_equal(path_parent(candidates->items[0]->path),
+	                                         path_parent(candidates->items[1]->path)))
+		candidates_narrow(candidates, score_usable_metadata, NULL);
+	return is_one_game(catalog, candidates) ||
+	       candidates_refuse(candidates, "games", "name one", err);
 }
 
 static bool is_in_apk(const struct entry *entry)
@@ -158,7 +158,7 @@ static int64_t score_binary(const struct entry *entry, const void *metadata)
 {
 	if (!suits_platform(entry, metadata))
 		return -1;
-	return score_rank(entry, NULL) * (VERDICT_GAME + 1) + entry->verdict;
+	return score_rank(entry, NULL) * (MATCH_GAME + 1) + entry->match;
 }
 
 /* A split is as near as the APK itself, since they hold one game between them. */
@@ -176,11 +176,11 @@ static int64_t nearness(const struct entry *binary, const struct entry *metadata
 
 static int64_t score_nearness(const struct entry *entry, const void *copies)
 {
-	const struct shortlist *shortlist = copies;
+	const struct candidates *candidates = copies;
 	int64_t best = 0;
 
-	for (size_t i = 0; i < shortlist->count; i++)
-		best = MAXIMUM(best, nearness(entry, shortlist->items[i]));
+	for (size_t i = 0; i < candidates->count; i++)
+		best = MAXIMUM(best, nearness(entry, candidates->items[i]));
 	return best;
 }
 
@@ -189,7 +189,7 @@ static int64_t score_has_arch(const struct entry *entry, const void *arch)
 	return entry_arches(entry) & arch_bit(*(const enum input_arch *)arch) ? 0 : -1;
 }
 
-static bool refuse_arch(const struct shortlist *shortlist, unsigned arches, const char *wanted,
+static bool refuse_arch(const struct candidates *candidates, unsigned arches, const char *wanted,
                         struct error *err)
 {
 	BUFFER_LOCAL(names, 64);
@@ -197,77 +197,79 @@ static bool refuse_arch(const struct shortlist *shortlist, unsigned arches, cons
 	for (; arches; arches &= arches - 1)
 		buffer_printf(&names, " %s", arch_label(arch_preferred(arches)));
 	return error_set(err, ERROR_USAGE, "%s: no binary for -o arch=%s; the game has:%s",
-	                 shortlist->items[0]->name, wanted, buffer_cstring(&names));
+	                 candidates->items[0]->name, wanted, buffer_cstring(&names));
 }
 
-static bool choose_arch(const struct catalog *catalog, struct shortlist *shortlist,
+static bool choose_arch(const struct catalog *catalog, struct candidates *candidates,
                         const char *wanted, struct choice *ret, struct error *err)
 {
 	unsigned arches = 0;
 
-	for (size_t i = 0; i < shortlist->count; i++)
-		arches |= entry_arches(shortlist->items[i]);
+	for (size_t i = 0; i < candidates->count; i++)
+		arches |= entry_arches(candidates->items[i]);
 	ret->arch = wanted ? arch_parse(span_of(wanted)) : arch_preferred(arches);
 	if (!(arches & arch_bit(ret->arch))) {
 		/* The reason that a binary cannot be read says more than its missing architecture.
 		 */
-		if (!content_is_executable(shortlist->items[0]->content))
-			return refuse_binary(catalog, shortlist->items[0], err);
-		return refuse_arch(shortlist, arches, wanted, err);
+		if (!content_is_executable(candidates->items[0]->content))
+			return refuse_binary(catalog, candidates->items[0], err);
+		return refuse_arch(candidates, arches, wanted, err);
 	}
 	ret->other_arches = arches & ~arch_bit(ret->arch) & ~arch_bit(INPUT_ARCH_UNKNOWN);
-	shortlist_narrow(shortlist, score_has_arch, &ret->arch);
+	candidates_narrow(candidates, score_has_arch, &ret->arch);
 	return true;
 }
 
-static bool choose_among_equals(struct shortlist *shortlist, struct choice *ret, struct error *err)
+static bool choose_among_equals(struct candidates *candidates, struct choice *ret,
+                                struct error *err)
 {
-	shortlist_narrow(shortlist, score_same_stem, ret->metadata);
-	shortlist_narrow(shortlist, score_depth, ret->metadata);
-	shortlist_narrow(shortlist, score_ease, NULL);
+	candidates_narrow(candidates, score_same_stem, ret->metadata);
+	candidates_narrow(candidates, score_depth, ret->metadata);
+	candidates_narrow(candidates, score_ease, NULL);
 
 	/* Plug-ins of Switch builds look like the game, but are smaller. So are the other modules
 	 * of a web build that keeps its data elsewhere. */
-	const struct entry *first = shortlist->items[0];
+	const struct entry *first = candidates->items[0];
 	bool may_be_games = first->content.kind == CONTENT_NATIVE ||
-	                    (first->content.kind == CONTENT_WASM && first->verdict == VERDICT_GAME);
+	                    (first->content.kind == CONTENT_WASM && first->match == MATCH_GAME);
 
-	for (size_t i = 1; may_be_games && i < shortlist->count; i++)
-		if (shortlist->items[i]->source.wrapper == first->source.wrapper &&
-		    shortlist->items[i]->source.size != first->source.size)
-			return shortlist_refuse(shortlist, "binaries",
-			                        "name one with -o binary=", err);
-	shortlist_narrow(shortlist, score_size, NULL);
-	ret->binary = shortlist->items[0];
+	for (size_t i = 1; may_be_games && i < candidates->count; i++)
+		if (candidates->items[i]->source.wrapper == first->source.wrapper &&
+		    candidates->items[i]->source.size != first->source.size)
+			return candidates_refuse(candidates, "binaries",
+			                         "name one with -o binary=", err);
+	candidates_narrow(candidates, score_size, NULL);
+	ret->binary = candidates->items[0];
 	return true;
 }
 
-static bool choose_binary(struct catalog *catalog, const char *arch, const struct shortlist *copies,
-                          struct shortlist *shortlist, struct choice *ret, struct error *err)
+static bool choose_binary(struct catalog *catalog, const char *arch,
+                          const struct candidates *copies, struct candidates *candidates,
+                          struct choice *ret, struct error *err)
 {
-	if (!shortlist_gather(shortlist, catalog, search_is_binary, err))
+	if (!candidates_gather(candidates, catalog, search_is_binary, err))
 		return false;
-	shortlist_narrow(shortlist, score_binary, ret->metadata);
+	candidates_narrow(candidates, score_binary, ret->metadata);
 
-	enum rank rank = shortlist->count ? shortlist->items[0]->rank : RANK_COMPANION;
+	enum rank rank = candidates->count ? candidates->items[0]->rank : RANK_COMPANION;
 	const struct entry *decoy =
-		refusal_find_false_binary(catalog, ret->metadata, shortlist->count);
+		refusal_find_false_binary(catalog, ret->metadata, candidates->count);
 
 	if (decoy &&
 	    (rank == RANK_COMPANION || (decoy->rank == RANK_OPTION && rank != RANK_OPTION)))
 		return refuse_binary(catalog, decoy, err);
-	if (!shortlist->count)
+	if (!candidates->count)
 		return true;
 	if (rank > RANK_ARGUMENT)
-		shortlist_narrow(shortlist, score_nearness, copies);
-	if (!choose_arch(catalog, shortlist, arch, ret, err) ||
-	    !choose_among_equals(shortlist, ret, err) || !entry_locate(catalog, ret->binary, err))
+		candidates_narrow(candidates, score_nearness, copies);
+	if (!choose_arch(catalog, candidates, arch, ret, err) ||
+	    !choose_among_equals(candidates, ret, err) || !entry_locate(catalog, ret->binary, err))
 		return false;
 	return (!ret->binary->flaw && content_is_executable(ret->binary->content)) ||
 	       refuse_binary(catalog, ret->binary, err);
 }
 
-static bool settle_metadata(struct catalog *catalog, const struct shortlist *copies,
+static bool settle_metadata(struct catalog *catalog, const struct candidates *copies,
                             struct choice *ret, struct error *err)
 {
 	ret->metadata = copies->items[0];
@@ -297,7 +299,7 @@ static struct span find_home(const struct catalog *catalog, const struct choice 
 bool choice_make(struct catalog *catalog, const struct input_options *options, struct choice *ret,
                  struct error *err)
 {
-	struct shortlist copies = { 0 }, binaries = { 0 };
+	struct candidates copies = { 0 }, binaries = { 0 };
 
 	*ret = (struct choice){ .arch = INPUT_ARCH_UNKNOWN };
 	bool ok = choose_metadata(catalog, options, &copies, err) &&

@@ -1,7 +1,7 @@
 /* Picks the game's metadata and binary from a filled catalog. */
 #pragma once
 
-#include "input/catalog.h"
+#include "input/find/catalog.h"
 #include "input/inputs.h"
 
 struct choice {

@@ -1,12 +1,12 @@
-#include "input/refusal.h"
+#include "input/choose/refusal.h"
 
-#include "input/parts.h"
+#include "input/container/parts.h"
+#include "input/container/region.h"
+#include "input/find/search.h"
 #include "input/path.h"
-#include "input/region.h"
-#include "input/search.h"
 
 /* False, with the error set, if the content is wrong for any part of a game. */
-static bool check_content(struct content content, struct error *err)
+static bool check_content(struct sniffed content, struct error *err)
 {
 	switch (content.kind) {
 	case CONTENT_EMPTY:
@@ -39,7 +39,7 @@ static bool check_entry(const struct entry *entry, struct error *err)
 	return !entry->flaw && check_content(entry->content, err);
 }
 
-bool refuse_metadata_bytes(struct content content, struct error *err)
+bool refuse_metadata_bytes(struct sniffed content, struct error *err)
 {
 	if (!check_content(content, err))
 		return false;
@@ -100,7 +100,7 @@ static const char *decoy_description(const struct entry *entry)
 		return "a managed .NET assembly";
 	if (!content_is_executable(entry->content))
 		return NULL;
-	if (entry->verdict == VERDICT_LAUNCHER)
+	if (entry->match == MATCH_LAUNCHER)
 		return "the game's launcher";
 	if (entry->role == ROLE_ENGINE || entry->role == ROLE_MONO)
 		return "a library of the Unity engine";
@@ -230,7 +230,7 @@ static enum clue clue_of(const struct entry *entry)
 	if (entry->role == ROLE_BINARY && is_unusable(entry))
 		return CLUE_UNUSABLE_BINARY;
 	if (search_is_binary(entry))
-		return entry->verdict == VERDICT_GAME && entry->role == ROLE_BINARY
+		return entry->match == MATCH_GAME && entry->role == ROLE_BINARY
 		               ? CLUE_GAME_BINARY_ALONE
 		               : CLUE_BINARY_ALONE;
 	if (entry->role == ROLE_MONO || (was_named && entry->content.kind == CONTENT_MANAGED))

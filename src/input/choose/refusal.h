@@ -1,10 +1,10 @@
 /* Says why the inputs give no game. Each of these sets the error and returns false. */
 #pragma once
 
-#include "input/catalog.h"
+#include "input/find/catalog.h"
 
 /* Why these bytes, or this file, are not metadata. The caller adds the name of the bytes. */
-bool refuse_metadata_bytes(struct content content, struct error *err);
+bool refuse_metadata_bytes(struct sniffed content, struct error *err);
 bool refuse_metadata(const struct catalog *catalog, const struct entry *entry, struct error *err);
 bool refuse_binary(const struct catalog *catalog, const struct entry *entry, struct error *err);
 /* Adds the advice that goes with every unusable binary. */

@@ -1,9 +1,9 @@
-#include "input/rivals.h"
+#include "input/choose/rivals.h"
 
-#include "input/entry.h"
-#include "input/package.h"
+#include "input/container/package.h"
+#include "input/find/entry.h"
+#include "input/find/search.h"
 #include "input/path.h"
-#include "input/search.h"
 
 /* NULL if the user named the metadata, and so settled which game is meant. */
 static const struct entry *find_first_metadata(const struct catalog *catalog)
@@ -91,8 +91,8 @@ void rivals_dismiss_whole_apks(struct catalog *catalog)
 			if (member->container != package)
 				continue;
 			member->role = ROLE_NONE;
-			member->content = (struct content){ 0 };
-			member->verdict = VERDICT_UNRELATED;
+			member->content = (struct sniffed){ 0 };
+			member->match = MATCH_UNRELATED;
 		}
 	}
 }

@@ -1,7 +1,7 @@
 /* Other games among the inputs and near them, whose files must not pass for the chosen game's. */
 #pragma once
 
-#include "input/choice.h"
+#include "input/choose/choice.h"
 
 /*
  * Once a game was found in a folder or an archive, opens the packages beside it, so that a second

@@ -1,4 +1,4 @@
-#include "input/decoder.h"
+#include "input/codec/decoder.h"
 
 #include <brotli/decode.h>
 

@@ -1,6 +1,6 @@
 /* ISA-L inflates as fast as libdeflate, twice as fast as zlib, and can stop part way. */
 #include "base/memory.h"
-#include "input/decoder.h"
+#include "input/codec/decoder.h"
 
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>

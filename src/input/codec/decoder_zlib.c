@@ -1,6 +1,6 @@
 /* For the machines that ISA-L does not support. */
 #include "base/memory.h"
-#include "input/decoder.h"
+#include "input/codec/decoder.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

@@ -1,9 +1,9 @@
-#include "input/stream.h"
+#include "input/codec/stream.h"
 
 #include "base/limits.h"
 #include "base/memory.h"
 #include "config.h"
-#include "input/decoder.h"
+#include "input/codec/decoder.h"
 
 enum {
 	FIRST_SLICE = 4 << 10,

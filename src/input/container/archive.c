@@ -1,4 +1,4 @@
-#include "input/archive.h"
+#include "input/container/archive.h"
 
 #include "base/limits.h"
 #include "base/memory.h"

@@ -1,5 +1,5 @@
 /* Takes the place of archive.c in a build without libzip. */
-#include "input/archive.h"
+#include "input/container/archive.h"
 
 bool archive_open(struct span bytes, struct archive **ret, struct error *err)
 {

@@ -1,8 +1,8 @@
-#include "input/package.h"
+#include "input/container/package.h"
 
 #include "base/limits.h"
-#include "base/parallel.h"
-#include "input/entry.h"
+#include "base/threads/parallel.h"
+#include "input/find/entry.h"
 #include "input/path.h"
 
 static bool is_litter(struct span path)

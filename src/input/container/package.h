@@ -1,7 +1,7 @@
 /* Catalogues the members of ZIP packages. */
 #pragma once
 
-#include "input/catalog.h"
+#include "input/find/catalog.h"
 
 /*
  * `entries` were identified as ZIP archives. Those that are compressed themselves are unpacked,

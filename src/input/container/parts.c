@@ -1,4 +1,4 @@
-#include "input/parts.h"
+#include "input/container/parts.h"
 
 #include "base/buffer.h"
 #include "input/path.h"

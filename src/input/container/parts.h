@@ -1,7 +1,7 @@
 /* Files that were cut into numbered parts, as hosts with a limit on size ask for. */
 #pragma once
 
-#include "input/catalog.h"
+#include "input/find/catalog.h"
 
 /* Whether its name is numbered, and the part before or after it lies beside it. */
 bool parts_include(const struct catalog *catalog, const struct entry *entry);

@@ -1,4 +1,4 @@
-#include "input/region.h"
+#include "input/container/region.h"
 
 enum {
 	PAGE = 4096,
@@ -30,7 +30,7 @@ static size_t find_metadata(struct span bytes)
 static size_t find_binary(struct span bytes)
 {
 	for (size_t at = 1; at < bytes.size; at += at < PAGE ? 1 : PAGE) {
-		struct content content =
+		struct sniffed content =
 			sniff_content(span_first(span_from(bytes, at), SNIFF_SIZE));
 
 		if (content.arches & ~arch_bit(INPUT_ARCH_UNKNOWN))
@@ -78,7 +78,7 @@ static bool explain_bytes(const struct entry *entry, struct span bytes, enum reg
 		return true;
 	}
 	bool is_program = entry->content.kind == CONTENT_NATIVE && entry->role == ROLE_NONE &&
-	                  entry->verdict != VERDICT_LAUNCHER;
+	                  entry->match != MATCH_LAUNCHER;
 	/* A game can link the library that reads such archives, and so hold their marks. */
 	bool may_install = is_program && span_find(bytes, span_of("il2cpp")) == SIZE_MAX;
 	const char *installer = may_install ? installer_name(bytes) : NULL;

@@ -1,7 +1,7 @@
 /* Files that hold a game's file somewhere after their start, as a dump of an address range does. */
 #pragma once
 
-#include "input/catalog.h"
+#include "input/find/catalog.h"
 
 enum region_target {
 	REGION_METADATA,

@@ -1,4 +1,4 @@
-#include "input/webpack.h"
+#include "input/container/webpack.h"
 
 #include "base/limits.h"
 #include "base/reader.h"

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/vector.h"
-#include "input/role.h"
-#include "input/sniff.h"
+#include "input/find/role.h"
+#include "input/identify/sniff.h"
 #include "input/source.h"
 
 struct webpack_member {

@@ -1,4 +1,4 @@
-#include "input/catalog.h"
+#include "input/find/catalog.h"
 
 #include "base/limits.h"
 #include "input/path.h"

@@ -4,9 +4,9 @@
 #include "base/arena.h"
 #include "base/hash.h"
 #include "base/vector.h"
-#include "input/archive.h"
-#include "input/role.h"
-#include "input/sniff.h"
+#include "input/container/archive.h"
+#include "input/find/role.h"
+#include "input/identify/sniff.h"
 
 /* How a file came to be seen. A file of an earlier rank wins. */
 enum rank {
@@ -17,11 +17,11 @@ enum rank {
 };
 
 /* What an executable is to the game. */
-enum verdict {
-	VERDICT_UNRELATED,
-	VERDICT_LAUNCHER,
-	VERDICT_POSSIBLE,
-	VERDICT_GAME,
+enum binary_match {
+	MATCH_UNRELATED,
+	MATCH_LAUNCHER,
+	MATCH_POSSIBLE,
+	MATCH_GAME,
 };
 
 struct entry {
@@ -36,8 +36,8 @@ struct entry {
 	bool identified, located, judged, expanded;
 	bool is_entered;          /* an archive that the user named a member of */
 	const struct error *flaw; /* why it cannot be read */
-	struct content content;
-	enum verdict verdict;
+	struct sniffed content;
+	enum binary_match match;
 	struct source source;
 	struct blob unpacked;    /* for an archive that is not in place */
 	struct archive *archive; /* for an archive that was expanded */

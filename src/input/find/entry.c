@@ -1,7 +1,7 @@
-#include "input/entry.h"
+#include "input/find/entry.h"
 
 #include "base/limits.h"
-#include "input/module.h"
+#include "input/identify/wasm_sections.h"
 #include "input/path.h"
 
 #include <unistd.h>
@@ -125,11 +125,11 @@ static bool identify_wrapped(struct catalog *catalog, struct entry *entry, struc
 		whole = stream_read(&stream, unpacked, sizeof(unpacked), err);
 	}
 	stream_deinit(&stream);
-	struct content content = sniff_content((struct span){ unpacked, stream.produced });
+	struct sniffed content = sniff_content((struct span){ unpacked, stream.produced });
 
 	if (content.kind == CONTENT_UNKNOWN &&
 	    has_brotli_mark((struct span){ unpacked, stream.produced }))
-		content = (struct content){ CONTENT_FOREIGN, .format = &second_brotli };
+		content = (struct sniffed){ CONTENT_FOREIGN, .format = &second_brotli };
 	if (content.kind > CONTENT_STUB || (is_certain && whole)) {
 		entry->content = content;
 		entry->source.wrapper = codec;
@@ -139,7 +139,7 @@ static bool identify_wrapped(struct catalog *catalog, struct entry *entry, struc
 }
 
 /* gzip is listed as foreign, and Brotli data can start as a format with a short signature does. */
-static bool may_be_wrapped(struct content content)
+static bool may_be_wrapped(struct sniffed content)
 {
 	return content.kind == CONTENT_UNKNOWN ||
 	       (content.kind == CONTENT_FOREIGN && !content.format->may_hold_game);
@@ -164,7 +164,7 @@ bool entry_identify(struct catalog *catalog, struct entry *entry, struct error *
 		return entry_keep_flaw(catalog, entry, err);
 	if (entry->content.kind == CONTENT_UNKNOWN && format_of_name(entry->path))
 		entry->content =
-			(struct content){ CONTENT_FOREIGN, .format = format_of_name(entry->path) };
+			(struct sniffed){ CONTENT_FOREIGN, .format = format_of_name(entry->path) };
 	if ((entry->role == ROLE_METADATA && content_is_executable(entry->content)) ||
 	    (entry->role == ROLE_BINARY && entry->content.kind == CONTENT_METADATA))
 		entry->role = ROLE_NONE; /* content outranks the name */
@@ -202,16 +202,16 @@ static bool looks_like_game(struct span bytes)
 /* A split build has all its data in one module. The others, and a .mem build, have none. */
 static void judge_module(struct entry *entry, struct span bytes)
 {
-	struct module_parts parts;
+	struct wasm_sections parts;
 
-	if (!module_split(bytes, &parts))
+	if (!wasm_sections_split(bytes, &parts))
 		return;
 	if (looks_like_game(parts.data))
-		entry->verdict = VERDICT_GAME;
+		entry->match = MATCH_GAME;
 	else if (entry->rank <= RANK_ARGUMENT || (parts.has_table && !parts.data.size))
-		entry->verdict = VERDICT_POSSIBLE;
+		entry->match = MATCH_POSSIBLE;
 	else
-		entry->verdict = VERDICT_UNRELATED;
+		entry->match = MATCH_UNRELATED;
 }
 
 static void judge_bytes(struct entry *entry, struct span bytes)
@@ -219,11 +219,11 @@ static void judge_bytes(struct entry *entry, struct span bytes)
 	if (entry->content.kind == CONTENT_WASM)
 		judge_module(entry, bytes);
 	else if (looks_like_game(bytes))
-		entry->verdict = VERDICT_GAME;
+		entry->match = MATCH_GAME;
 	else if (has_text(bytes, "burst.initialize"))
-		entry->verdict = VERDICT_UNRELATED, entry->role = ROLE_BURST_LIBRARY;
+		entry->match = MATCH_UNRELATED, entry->role = ROLE_BURST_LIBRARY;
 	else if (has_text(bytes, "UnityPlayer.") || has_text(bytes, "UnityFramework.framework"))
-		entry->verdict = VERDICT_LAUNCHER;
+		entry->match = MATCH_LAUNCHER;
 }
 
 static bool judge_by_reading(struct catalog *catalog, struct entry *entry, struct error *err)
@@ -278,7 +278,7 @@ bool entry_judge(struct catalog *catalog, struct entry *entry, struct error *err
 		return true;
 	entry->judged = true;
 	if (entry->role == ROLE_BINARY) {
-		entry->verdict = VERDICT_GAME;
+		entry->match = MATCH_GAME;
 		return entry->content.kind != CONTENT_WASM || is_vouched_for(catalog, entry) ||
 		       judge_by_reading(catalog, entry, err);
 	}
@@ -286,15 +286,14 @@ bool entry_judge(struct catalog *catalog, struct entry *entry, struct error *err
 	    entry->role == ROLE_MONO || entry->role == ROLE_BURST_LIBRARY)
 		return true;
 	if (entry->content.kind == CONTENT_WASM) {
-		entry->verdict = VERDICT_POSSIBLE;
+		entry->match = MATCH_POSSIBLE;
 		return judge_by_reading(catalog, entry, err);
 	}
 	if (entry->content.kind == CONTENT_NSO) { /* compressed: there is no text to find */
-		entry->verdict = entry->role == ROLE_MAYBE_BINARY ? VERDICT_GAME : VERDICT_POSSIBLE;
+		entry->match = entry->role == ROLE_MAYBE_BINARY ? MATCH_GAME : MATCH_POSSIBLE;
 		return true;
 	}
 	if (was_named)
-		entry->verdict =
-			entry->source.size > DECOY_SIZE_LIMIT ? VERDICT_GAME : VERDICT_POSSIBLE;
-	return entry->verdict == VERDICT_GAME || judge_by_reading(catalog, entry, err);
+		entry->match = entry->source.size > DECOY_SIZE_LIMIT ? MATCH_GAME : MATCH_POSSIBLE;
+	return entry->match == MATCH_GAME || judge_by_reading(catalog, entry, err);
 }

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "input/catalog.h"
+#include "input/find/catalog.h"
 
 /* Sets `content` from the file's head, looking through gzip and Brotli. */
 bool entry_identify(struct catalog *catalog, struct entry *entry, struct error *err);

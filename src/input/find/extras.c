@@ -1,21 +1,21 @@
-#include "input/extras.h"
+#include "input/find/extras.h"
 
 #include "base/limits.h"
-#include "input/entry.h"
+#include "input/choose/rivals.h"
+#include "input/find/entry.h"
 #include "input/path.h"
-#include "input/rivals.h"
 
 void extras_init(struct extras *extras)
 {
 	for (size_t i = 0; i < EXTRA_KIND_COUNT; i++)
-		shelf_init(&extras->shelves[i]);
+		deferred_files_init(&extras->shelves[i]);
 	extras->release[0] = '\0';
 }
 
 void extras_deinit(struct extras *extras)
 {
 	for (size_t i = 0; i < EXTRA_KIND_COUNT; i++)
-		shelf_deinit(&extras->shelves[i]);
+		deferred_files_deinit(&extras->shelves[i]);
 }
 
 static struct span ancestor(struct span path, unsigned levels)
@@ -90,7 +90,7 @@ static bool note_first_sight(struct map *seen, const struct entry *entry, bool *
 	return true;
 }
 
-static bool shelve(struct shelf *shelf, struct catalog *catalog, struct entry *entry,
+static bool shelve(struct deferred_files *deferred, struct catalog *catalog, struct entry *entry,
                    struct map *seen, struct error *err)
 {
 	bool is_new;
@@ -107,7 +107,7 @@ static bool shelve(struct shelf *shelf, struct catalog *catalog, struct entry *e
 		                 entry->name, LIMIT_EXTRA_COUNT);
 	if (!entry_identify(catalog, entry, err))
 		return false;
-	if (!suits_arch(entry, shelf->arch))
+	if (!suits_arch(entry, deferred->arch))
 		return true;
 	if (!entry_locate(catalog, entry, err))
 		return false;
@@ -115,8 +115,8 @@ static bool shelve(struct shelf *shelf, struct catalog *catalog, struct entry *e
 	    !entry_spend(catalog, entry, entry->source.size, err))
 		return false;
 	if (entry->flaw)
-		return shelf_add_bytes(shelf, entry->name, SPAN_EMPTY, err);
-	return shelf_add(shelf, entry->name, &entry->source, err);
+		return deferred_files_add_bytes(deferred, entry->name, SPAN_EMPTY, err);
+	return deferred_files_add(deferred, entry->name, &entry->source, err);
 }
 
 bool extras_collect(struct extras *extras, struct catalog *catalog, const struct choice *choice,

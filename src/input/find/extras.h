@@ -1,8 +1,8 @@
 /* The files of a game besides its metadata and binary. A game works without any of them. */
 #pragma once
 
-#include "input/choice.h"
-#include "input/shelf.h"
+#include "input/choose/choice.h"
+#include "input/deferred_files.h"
 
 enum extra_kind {
 	EXTRA_RESOURCE_PACK,
@@ -12,7 +12,7 @@ enum extra_kind {
 };
 
 struct extras {
-	struct shelf shelves[EXTRA_KIND_COUNT];
+	struct deferred_files shelves[EXTRA_KIND_COUNT];
 	char release[SNIFF_RELEASE_SIZE]; /* empty when unknown */
 };
 

@@ -1,4 +1,4 @@
-#include "input/folder.h"
+#include "input/find/folder.h"
 
 #include "base/buffer.h"
 #include "base/limits.h"
@@ -12,7 +12,7 @@
 
 #define BURST_FOLDER_SUFFIX "_BurstDebugInformation_DoNotShip"
 
-struct walk {
+struct folder_walk {
 	struct catalog *catalog;
 	enum rank rank;
 	bool layout_only;
@@ -20,13 +20,13 @@ struct walk {
 };
 
 /* A folder's two spellings: see struct entry. */
-struct place {
+struct folder_position {
 	struct span name;
 	struct span path;
 	unsigned depth;
 };
 
-static bool walk_folder(const struct walk *walk, struct place place);
+static bool walk_folder(const struct folder_walk *walk, struct folder_position place);
 
 static const char *text_of(struct span terminated)
 {
@@ -48,7 +48,8 @@ static struct span join_path(struct catalog *catalog, struct span folder, struct
 }
 
 /* Following such a link would bring in the game's neighbours, or the whole disk. */
-static bool links_upward(struct catalog *catalog, struct place parent, struct place link)
+static bool links_upward(struct catalog *catalog, struct folder_position parent,
+                         struct folder_position link)
 {
 	struct span target = resolve(catalog, text_of(link.name));
 	struct span here = resolve(catalog, text_of(parent.name));
@@ -69,13 +70,13 @@ static unsigned char type_behind(DIR *folder, const struct dirent *item)
 }
 
 /* Among very many neighbours, the rest of the limit is kept for those with a game's names. */
-static bool is_crowded_out(const struct walk *walk, struct span name)
+static bool is_crowded_out(const struct folder_walk *walk, struct span name)
 {
 	return walk->rank == RANK_COMPANION && walk->catalog->seen_count >= LIMIT_FILE_COUNT / 2 &&
 	       role_of_file(name) == ROLE_NONE && !role_is_layout_folder(name);
 }
 
-static bool walk_item(const struct walk *walk, struct place parent, DIR *folder,
+static bool walk_item(const struct folder_walk *walk, struct folder_position parent, DIR *folder,
                       const struct dirent *item)
 {
 	struct span name = span_of(item->d_name);
@@ -91,8 +92,9 @@ static bool walk_item(const struct walk *walk, struct place parent, DIR *folder,
 	if (type != DT_REG &&
 	    (type != DT_DIR || (walk->layout_only && !role_is_layout_folder(name))))
 		return true;
-	struct place place = { join_path(walk->catalog, parent.name, name),
-		               join_path(walk->catalog, parent.path, name), parent.depth + 1 };
+	struct folder_position place = { join_path(walk->catalog, parent.name, name),
+		                         join_path(walk->catalog, parent.path, name),
+		                         parent.depth + 1 };
 
 	if (type == DT_REG)
 		return catalog_add(walk->catalog, place.name, place.path, walk->rank, walk->err);
@@ -105,7 +107,8 @@ static bool walk_item(const struct walk *walk, struct place parent, DIR *folder,
 }
 
 /* It may have held the game, so it is kept as a possible reason for finding none. */
-static bool add_closed_folder(const struct walk *walk, struct place place, int cause)
+static bool add_closed_folder(const struct folder_walk *walk, struct folder_position place,
+                              int cause)
 {
 	if (walk->rank == RANK_COMPANION)
 		return true;
@@ -129,7 +132,7 @@ static bool is_own_tree(DIR *folder)
 	       faccessat(dirfd(folder), "info", F_OK, 0) == 0;
 }
 
-static bool walk_folder(const struct walk *walk, struct place place)
+static bool walk_folder(const struct folder_walk *walk, struct folder_position place)
 {
 	DIR *folder = opendir(text_of(place.name));
 	struct stat status = { 0 };
@@ -163,15 +166,16 @@ bool folder_add_input(struct catalog *catalog, const char *path, enum rank rank,
 		return error_set(err, ERROR_UNREADABLE,
 		                 "%s: neither a file nor a folder; save a pipe to a file first",
 		                 path);
-	struct place place = { catalog_join(catalog, span_of(path), "", SPAN_EMPTY),
-		               resolve(catalog, path), 0 };
+	struct folder_position place = { catalog_join(catalog, span_of(path), "", SPAN_EMPTY),
+		                         resolve(catalog, path), 0 };
 
 	if (!place.name.data)
 		return error_no_memory(err);
 	if (!place.path.data) /* such as a deleted file under /proc/self/fd */
 		place.path = place.name;
 	if (S_ISDIR(status.st_mode))
-		return walk_folder(&(struct walk){ catalog, RANK_INSIDE, false, err }, place) ||
+		return walk_folder(&(struct folder_walk){ catalog, RANK_INSIDE, false, err },
+		                   place) ||
 		       error_prefix(err, "%s", path);
 	*ret = catalog_add(catalog, place.name, place.path, rank, err);
 	if (*ret && role_of_file(path_base(place.name)) != ROLE_NONE) /* a link's name counts too */
@@ -187,8 +191,8 @@ static bool walk_companions(struct catalog *catalog, struct span folder, bool la
 	if (!path.data)
 		return error_no_memory(err);
 	/* Only a limit ends a walk, and what it found until then is kept. */
-	walk_folder(&(struct walk){ catalog, RANK_COMPANION, layout_only, err },
-	            (struct place){ path, path, 0 });
+	walk_folder(&(struct folder_walk){ catalog, RANK_COMPANION, layout_only, err },
+	            (struct folder_position){ path, path, 0 });
 	return true;
 }
 

@@ -1,7 +1,7 @@
 /* Catalogues what is on disk. Only regular files are added, and none is opened. */
 #pragma once
 
-#include "input/catalog.h"
+#include "input/find/catalog.h"
 
 /* One path that the user gave: `*ret` is the file, or NULL for a folder, which is walked. */
 bool folder_add_input(struct catalog *catalog, const char *path, enum rank rank, struct entry **ret,

@@ -1,12 +1,12 @@
-#include "input/member_path.h"
+#include "input/find/member_path.h"
 
 #include "base/buffer.h"
-#include "input/entry.h"
-#include "input/folder.h"
+#include "input/choose/refusal.h"
+#include "input/container/package.h"
+#include "input/find/entry.h"
+#include "input/find/folder.h"
 #include "input/inputs.h"
-#include "input/package.h"
 #include "input/path.h"
-#include "input/refusal.h"
 
 /* The length of the start of `path` that is a file on disk and has a `!` after it; else 0. */
 static size_t measure_archive(const char *path)

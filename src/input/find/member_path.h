@@ -1,7 +1,7 @@
 /* Inputs written as messages write them: `game.apk!assets/...`, with a `!` after each archive. */
 #pragma once
 
-#include "input/catalog.h"
+#include "input/find/catalog.h"
 
 /*
  * The same as folder_add_input(), for any path that the user gave. The other members of the

@@ -1,4 +1,4 @@
-#include "input/role.h"
+#include "input/find/role.h"
 
 #include "input/arch.h"
 #include "input/path.h"

@@ -1,11 +1,11 @@
-#include "input/search.h"
+#include "input/find/search.h"
 
-#include "input/entry.h"
-#include "input/folder.h"
-#include "input/member_path.h"
-#include "input/package.h"
+#include "input/choose/rivals.h"
+#include "input/container/package.h"
+#include "input/find/entry.h"
+#include "input/find/folder.h"
+#include "input/find/member_path.h"
 #include "input/path.h"
-#include "input/rivals.h"
 
 /* Each effort includes those before it. */
 enum effort {
@@ -15,7 +15,7 @@ enum effort {
 	EFFORT_CONTENT,  /* every file, whatever its name */
 };
 
-struct search {
+struct input_search {
 	struct catalog *catalog;
 	const struct input_options *options;
 	const struct entry *package; /* an APK that the user named, and that lacks a file */
@@ -36,7 +36,7 @@ bool search_is_metadata(const struct entry *entry)
 
 bool search_is_binary(const struct entry *entry)
 {
-	return entry->verdict >= VERDICT_POSSIBLE;
+	return entry->match >= MATCH_POSSIBLE;
 }
 
 static bool has_any(const struct catalog *catalog, bool (*qualifies)(const struct entry *),
@@ -51,7 +51,7 @@ static bool has_any(const struct catalog *catalog, bool (*qualifies)(const struc
 }
 
 /* Whether both were found, among the files of rank `worst` or better. */
-static bool is_complete(const struct search *search, enum rank worst)
+static bool is_complete(const struct input_search *search, enum rank worst)
 {
 	return has_any(search->catalog, search_is_metadata, worst) &&
 	       (search->options->no_binary || has_any(search->catalog, search_is_binary, worst));
@@ -74,7 +74,7 @@ static bool is_beside_named_file(const struct catalog *catalog, const struct ent
  * Of the archives that happen to lie near an input, only the other parts of a split APK count.
  * Those have the names of splits, but for the base, which stores name after the app.
  */
-static bool is_sister_package(const struct search *search, const struct entry *entry)
+static bool is_sister_package(const struct input_search *search, const struct entry *entry)
 {
 	if (entry->container)
 		return entry->container->is_entered;
@@ -82,7 +82,7 @@ static bool is_sister_package(const struct search *search, const struct entry *e
 	       (role_is_split(path_base(entry->path)) || search->needs_base);
 }
 
-static bool should_identify(const struct search *search, const struct entry *entry,
+static bool should_identify(const struct input_search *search, const struct entry *entry,
                             enum effort effort)
 {
 	switch (entry->role) {
@@ -117,7 +117,7 @@ static bool is_cheap_to_expand(const struct entry *entry)
 	       (entry->source.method == CODEC_NONE && entry->source.wrapper == CODEC_NONE);
 }
 
-static bool expand_archives(const struct search *search, enum effort effort, bool *ret_any)
+static bool expand_archives(const struct input_search *search, enum effort effort, bool *ret_any)
 {
 	VECTOR(struct entry *) batch = { 0 };
 	struct entry *entry, *largest = NULL;
@@ -142,7 +142,7 @@ static bool expand_archives(const struct search *search, enum effort effort, boo
 	return ok;
 }
 
-static bool examine_files(const struct search *search, enum effort effort)
+static bool examine_files(const struct input_search *search, enum effort effort)
 {
 	struct entry *entry;
 
@@ -157,7 +157,7 @@ static bool examine_files(const struct search *search, enum effort effort)
 	return true;
 }
 
-static bool look_with_effort(const struct search *search, enum effort effort)
+static bool look_with_effort(const struct input_search *search, enum effort effort)
 {
 	for (bool more = true; more;) {
 		/* What an archive brings in may be enough by name alone. */
@@ -172,7 +172,7 @@ static bool look_with_effort(const struct search *search, enum effort effort)
 	return true;
 }
 
-static bool look_until_complete(const struct search *search, enum rank worst)
+static bool look_until_complete(const struct input_search *search, enum rank worst)
 {
 	for (enum effort effort = EFFORT_NAMES; effort <= EFFORT_CONTENT; effort++) {
 		if (!look_with_effort(search, effort))
@@ -184,7 +184,7 @@ static bool look_until_complete(const struct search *search, enum rank worst)
 }
 
 /* A file given through -o has that role, whatever its name and content. */
-static bool add_option(const struct search *search, const char *path, enum role role)
+static bool add_option(const struct input_search *search, const char *path, enum role role)
 {
 	struct entry *entry;
 
@@ -224,7 +224,7 @@ static bool points_to_game(const struct entry *entry)
 	       entry->role == ROLE_RELEASE;
 }
 
-static bool add_companions(struct search *search)
+static bool add_companions(struct input_search *search)
 {
 	const struct input_options *options = search->options;
 	struct catalog *catalog = search->catalog;
@@ -267,7 +267,7 @@ static bool add_companions(struct search *search)
 
 bool search_inputs(struct catalog *catalog, const struct input_options *options, struct error *err)
 {
-	struct search search = { .catalog = catalog, .options = options, .err = err };
+	struct input_search search = { .catalog = catalog, .options = options, .err = err };
 	struct entry *entry;
 
 	if (!add_option(&search, options->metadata, ROLE_METADATA) ||

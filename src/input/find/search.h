@@ -1,7 +1,7 @@
 /* Fills the catalog, looking no harder than it takes to find a metadata file and a binary. */
 #pragma once
 
-#include "input/catalog.h"
+#include "input/find/catalog.h"
 #include "input/inputs.h"
 
 /* Finding nothing is no failure here. */

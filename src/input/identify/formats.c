@@ -1,4 +1,4 @@
-#include "input/formats.h"
+#include "input/identify/formats.h"
 
 #include "input/path.h"
 

@@ -1,4 +1,4 @@
-#include "input/sniff.h"
+#include "input/identify/sniff.h"
 
 #include "base/reader.h"
 
@@ -49,9 +49,9 @@ static enum input_arch machine_arch(enum machine_column column, uint64_t number)
 	return INPUT_ARCH_UNKNOWN;
 }
 
-static struct content executable(enum content_kind kind, enum input_arch arch)
+static struct sniffed executable(enum content_kind kind, enum input_arch arch)
 {
-	return (struct content){ .kind = kind, .arches = arch_bit(arch) };
+	return (struct sniffed){ .kind = kind, .arches = arch_bit(arch) };
 }
 
 struct fat_slice {
@@ -81,7 +81,7 @@ static size_t read_fat_slices(struct span head, struct fat_slice ret[FAT_SLICE_L
 	return count;
 }
 
-static struct content sniff_pe(struct span head)
+static struct sniffed sniff_pe(struct span head)
 {
 	struct span header = span_from(head, span_uint(head, 0x3c, 4));
 	struct span optional = span_from(header, 24);
@@ -90,14 +90,14 @@ static struct content sniff_pe(struct span head)
 
 	if (span_uint(directories, 0, 4) > PE_CLR_DIRECTORY &&
 	    span_uint(directories, 4 + PE_CLR_DIRECTORY * 8, 4))
-		return (struct content){ .kind = CONTENT_MANAGED };
+		return (struct sniffed){ .kind = CONTENT_MANAGED };
 	return executable(CONTENT_NATIVE, machine_arch(MACHINE_PE, span_uint(header, 4, 2)));
 }
 
-static struct content sniff_executable(struct span head)
+static struct sniffed sniff_executable(struct span head)
 {
 	struct fat_slice slices[FAT_SLICE_LIMIT];
-	struct content fat = { 0 };
+	struct sniffed fat = { 0 };
 
 	if (span_starts_with(head, "\177ELF"))
 		return executable(CONTENT_NATIVE,
@@ -135,7 +135,7 @@ static enum content_kind sniff_text(struct span head)
 	return CONTENT_UNKNOWN;
 }
 
-static struct content describe_unknown(struct span head)
+static struct sniffed describe_unknown(struct span head)
 {
 	struct span start = span_first(head, HEADER_SAMPLE_SIZE);
 	size_t zeros = 0, letters = 0;
@@ -148,20 +148,20 @@ static struct content describe_unknown(struct span head)
 		letters += byte < 0x7f;
 		has_control |= byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r';
 	}
-	return (struct content){ .kind = sniff_text(head),
+	return (struct sniffed){ .kind = sniff_text(head),
 		                 .is_blank = span_is_zero(head),
 		                 .is_text = !has_control && letters * 8 > start.size * 7,
 		                 .is_scrambled = zeros * 16 < start.size };
 }
 
-struct content sniff_content(struct span head)
+struct sniffed sniff_content(struct span head)
 {
 	if (head.size < 8)
-		return (struct content){ .kind = head.size ? CONTENT_STUB : CONTENT_EMPTY };
+		return (struct sniffed){ .kind = head.size ? CONTENT_STUB : CONTENT_EMPTY };
 	for (size_t i = 0; i < ARRAY_SIZE(signatures); i++)
 		if (span_equal(span_first(head, signatures[i].magic.size), signatures[i].magic))
-			return (struct content){ .kind = signatures[i].kind };
-	struct content content = sniff_executable(head);
+			return (struct sniffed){ .kind = signatures[i].kind };
+	struct sniffed content = sniff_executable(head);
 	/* An AppImage is an ELF file with a mark. No other executable is looked up. */
 	bool is_marked = span_starts_with(span_from(head, 8), "AI\2");
 
@@ -170,7 +170,7 @@ struct content sniff_content(struct span head)
 	const struct format *format = format_of_head(head);
 
 	if (format)
-		return (struct content){ .kind = CONTENT_FOREIGN, .format = format };
+		return (struct sniffed){ .kind = CONTENT_FOREIGN, .format = format };
 	return content.kind == CONTENT_UNKNOWN ? describe_unknown(head) : content;
 }
 

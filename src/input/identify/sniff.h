@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "input/arch.h"
-#include "input/formats.h"
+#include "input/identify/formats.h"
 
 enum {
 	SNIFF_SIZE = 4096,
@@ -27,7 +27,7 @@ enum content_kind {
 	CONTENT_WASM,
 };
 
-struct content {
+struct sniffed {
 	enum content_kind kind;
 	unsigned arches;             /* the set that an executable holds */
 	const struct format *format; /* of a foreign file */
@@ -37,13 +37,13 @@ struct content {
 	bool is_scrambled; /* it lacks the zeros that every header is full of */
 };
 
-static inline bool content_is_executable(struct content content)
+static inline bool content_is_executable(struct sniffed content)
 {
 	return content.kind >= CONTENT_NATIVE;
 }
 
 /* `head` is the first SNIFF_SIZE bytes, or all of a shorter file. */
-struct content sniff_content(struct span head);
+struct sniffed sniff_content(struct span head);
 
 /*
  * A fat Mach-O file's slice for `arch`; any other file whole. Of arm64 and arm64e, the former

@@ -1,4 +1,4 @@
-#include "input/module.h"
+#include "input/identify/wasm_sections.h"
 
 #include "base/reader.h"
 
@@ -8,11 +8,11 @@ enum {
 	SECTION_DATA = 11,
 };
 
-bool module_split(struct span file, struct module_parts *ret)
+bool wasm_sections_split(struct span file, struct wasm_sections *ret)
 {
 	struct reader reader = reader_at(file, HEADER_SIZE);
 
-	*ret = (struct module_parts){ 0 };
+	*ret = (struct wasm_sections){ 0 };
 	while (reader_left(&reader)) {
 		uint8_t id = reader_u8(&reader);
 		struct span content = reader_bytes(&reader, reader_uleb(&reader));

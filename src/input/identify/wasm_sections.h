@@ -3,10 +3,10 @@
 
 #include "base/span.h"
 
-struct module_parts {
+struct wasm_sections {
 	struct span data; /* empty if it has no segment */
 	bool has_table;   /* with entries */
 };
 
 /* False if its sections cannot be told apart. */
-bool module_split(struct span file, struct module_parts *ret);
+bool wasm_sections_split(struct span file, struct wasm_sections *ret);

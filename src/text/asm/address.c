@@ -1,12 +1,12 @@
-#include "text/address.h"
+#include "text/asm/address.h"
 
 #include "base/hash.h"
 #include "base/sort.h"
-#include "binary/wasm.h"
+#include "binary/wasm/wasm.h"
 #include "text/lines.h"
-#include "text/names.h"
-#include "text/place_text.h"
-#include "text/reference_text.h"
+#include "text/paths/names.h"
+#include "text/spelling/function_label.h"
+#include "text/xref/reference_text.h"
 
 /* Says whether anything lies at the number, and writes it unless `out` is NULL. */
 typedef bool address_lookup(struct buffer *out, const struct view *view, uint64_t number);
@@ -30,7 +30,7 @@ static bool look_up_slot(struct buffer *out, const struct view *view, uint64_t v
 {
 	struct code_reference slot = { 0 };
 
-	if (!slots_find(view->game, va - distance, &slot.target))
+	if (!usage_slots_find(view->game, va - distance, &slot.target))
 		return false;
 	if (!out)
 		return true;
@@ -62,8 +62,8 @@ static bool is_new(struct map *seen, const struct buffer *name, const struct sub
 }
 
 /* The first entry names the function; each other method or type of the body is an alias. */
-static void write_place(struct buffer *out, const struct view *view, const struct place *place,
-                        uint64_t distance)
+static void write_place(struct buffer *out, const struct view *view,
+                        const struct found_function *place, uint64_t distance)
 {
 	uint32_t last_type = NONE;
 	struct map seen = { 0 };
@@ -71,7 +71,8 @@ static void write_place(struct buffer *out, const struct view *view, const struc
 
 	for (size_t i = 0; i < place->entries.count && !out->failed; i++) {
 		struct function_entry entry = function_entry_at(place->entries, i);
-		struct subject subject = place_text_subject(view, entry, place->is_behind_thunk);
+		struct subject subject =
+			function_label_subject(view, entry, place->is_behind_thunk);
 		bool is_type = subject.kind == MEMBER_TYPE;
 
 		/* A type stands for one of its functions, which only a `kind` line can say. */
@@ -81,7 +82,7 @@ static void write_place(struct buffer *out, const struct view *view, const struc
 		last_type = is_type ? subject.row : NONE;
 		if (subject.row != NONE) {
 			name.size = 0;
-			place_text_write_name(&name, view, &subject);
+			function_label_write_name(&name, view, &subject);
 			if (!is_new(&seen, &name, &subject))
 				continue;
 			line_begin(out, i ? "alias" : member_kind_name(subject.kind));
@@ -113,8 +114,8 @@ static bool look_up_native(struct buffer *out, const struct view *view, uint64_t
 	/* A return address in Thumb code has its low bit set. */
 	uint32_t key = function_key_at(game, game->binary->cpu == CPU_ARM ? va & ~(uint64_t)1 : va);
 	struct scan scan = { 0 };
-	struct place place;
-	bool is_code = place_around(&scan, game, key, &place);
+	struct found_function place;
+	bool is_code = function_lookup_around(&scan, game, key, &place);
 
 	scan_deinit(&scan);
 	if (is_code && out)
@@ -125,8 +126,8 @@ static bool look_up_native(struct buffer *out, const struct view *view, uint64_t
 static bool look_up_body(struct buffer *out, const struct view *view, uint32_t function,
                          uint64_t distance)
 {
-	struct place place;
-	bool is_found = place_at(view->game, function, &place);
+	struct found_function place;
+	bool is_found = function_lookup_at(view->game, function, &place);
 
 	if (is_found && out)
 		write_place(out, view, &place, distance);
@@ -148,7 +149,7 @@ static void *create_pointer_index(const void *game)
 		return NULL;
 	for (index->count = 0; index->count < all.count; index->count++)
 		index->pairs[index->count] =
-			place_pointer(game, function_entry_at(all, index->count)) << 32 |
+			function_lookup_pointer(game, function_entry_at(all, index->count)) << 32 |
 			index->count;
 	if (sort_numbers(index->pairs, index->count, 32))
 		return index;
@@ -176,8 +177,8 @@ static bool look_up_pointer(struct buffer *out, const struct view *view, uint64_
 			break;
 		if (i + 1 < end && all.packed[(uint32_t)index->pairs[i + 1]] >> 32 == entry >> 32)
 			continue;
-		struct place place = { .function.key = (uint32_t)(entry >> 32),
-			               .entries = { same.items, same.count } };
+		struct found_function place = { .function.key = (uint32_t)(entry >> 32),
+			                        .entries = { same.items, same.count } };
 
 		write_place(out, view, &place, 0);
 		same.count = 0;

@@ -1,12 +1,12 @@
-#include "text/code_file.h"
+#include "text/asm/code_file.h"
 
 #include "base/limits.h"
-#include "code/callers.h"
 #include "code/disassembler.h"
-#include "code/place.h"
-#include "code/thunks.h"
+#include "code/functions/function_lookup.h"
+#include "code/functions/thunks.h"
+#include "code/xref/callers.h"
+#include "text/asm/listing.h"
 #include "text/lines.h"
-#include "text/listing.h"
 
 struct code_writer {
 	struct buffer *out;
@@ -19,9 +19,9 @@ struct code_writer {
 	uint32_t omitted;
 };
 
-const char *code_file_obstacle(const struct view *view)
+const char *code_file_unsupported_reason(const struct view *view)
 {
-	return view->game->binary ? disassembler_obstacle(view->game->binary) : NULL;
+	return view->game->binary ? disassembler_unsupported_reason(view->game->binary) : NULL;
 }
 
 bool code_file_exists(const struct view *view, uint32_t method)
@@ -57,7 +57,7 @@ static void write_function(struct code_writer *writer, const char *key, struct f
 		writer->omitted++;
 		return;
 	}
-	struct scan_body body = place_extent(&writer->scan, view->game, function);
+	struct scan_body body = function_lookup_body(&writer->scan, view->game, function);
 	size_t size = body.bytes.size;
 
 	body.bytes = span_first(body.bytes, writer->bytes_left);

@@ -1,10 +1,10 @@
-#include "text/code_notes.h"
+#include "text/asm/code_notes.h"
 
 #include "base/escape.h"
-#include "code/helpers.h"
-#include "code/strings.h"
-#include "text/place_text.h"
-#include "text/reference_text.h"
+#include "binary/strings.h"
+#include "code/functions/helpers.h"
+#include "text/spelling/function_label.h"
+#include "text/xref/reference_text.h"
 
 enum {
 	NOTE_COLUMN = 56,
@@ -59,7 +59,7 @@ static bool write_slot(struct buffer *out, const struct view *view, size_t line,
 {
 	struct reference target;
 
-	if (!slots_find(view->game, va, &target))
+	if (!usage_slots_find(view->game, va, &target))
 		return false;
 	code_notes_open(out, line);
 	buffer_text(out, prefix);
@@ -95,7 +95,7 @@ static void write_load(struct buffer *out, const struct view *view, size_t line,
 static void write_address(struct code_notes *notes, struct buffer *out, size_t line, uint64_t va)
 {
 	const struct view *view = notes->view;
-	struct place place = { .function = body_of_call(view->game, va) };
+	struct found_function place = { .function = body_of_call(view->game, va) };
 
 	if (write_slot(out, view, line, va, "&"))
 		return;
@@ -106,7 +106,7 @@ static void write_address(struct code_notes *notes, struct buffer *out, size_t l
 	}
 	code_notes_open(out, line);
 	buffer_char(out, '&');
-	place_text_write(out, view, &place);
+	function_label_write(out, view, &place);
 }
 
 static bool write_method_call(struct code_notes *notes, struct buffer *out, size_t line,
@@ -140,8 +140,9 @@ static void write_runtime_call(struct code_notes *notes, struct buffer *out, siz
 	const struct scan *scan = &notes->references.scan;
 	uint64_t pointer = scan->events.items[notes->next_event].value;
 	struct helper helper = helpers_find(game, pointer, scan->pic_base);
-	struct place place = { .entries = function_index_find(game, body_of_call(game, pointer).key,
-		                                              ROLE_COUNT - 1) };
+	struct found_function place = { .entries = function_index_find(
+						game, body_of_call(game, pointer).key,
+						ROLE_COUNT - 1) };
 	struct owners owners;
 
 	owners_of_call(game, pointer, scan->pic_base, &owners);
@@ -150,7 +151,7 @@ static void write_runtime_call(struct code_notes *notes, struct buffer *out, siz
 		buffer_text(out, "does nothing");
 	} else if (place.entries.count) {
 		code_notes_open(out, line);
-		place_text_write(out, notes->view, &place);
+		function_label_write(out, notes->view, &place);
 	} else if (helper.name.size) {
 		code_notes_open(out, line);
 		buffer_text(out, helper.is_exception ? "creates " : "");

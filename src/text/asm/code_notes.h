@@ -1,7 +1,7 @@
 /* What stands beside the instructions of a listing: methods, slots, C strings, runtime helpers. */
 #pragma once
 
-#include "code/references.h"
+#include "code/xref/references.h"
 #include "text/view.h"
 
 /* Zeroed, with `view` set, is ready. */

@@ -1,7 +1,7 @@
 /* The instructions of one function, a line each, with their notes. */
 #pragma once
 
-#include "text/code_notes.h"
+#include "text/asm/code_notes.h"
 
 void listing_write_native(struct buffer *out, struct code_notes *notes, struct scan_body body);
 /* `function` is its index. */

@@ -1,6 +1,6 @@
 #include "code/disassembler.h"
+#include "text/asm/listing.h"
 #include "text/lines.h"
-#include "text/listing.h"
 
 /* Writes the largest unit that fits `size`, and returns its width. */
 static unsigned write_data(struct buffer *out, struct span code, uint64_t size)

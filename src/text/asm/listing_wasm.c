@@ -1,8 +1,8 @@
 #include "base/limits.h"
-#include "binary/wasm.h"
-#include "code/wasm_text.h"
+#include "binary/wasm/wasm.h"
+#include "code/wasm/text.h"
+#include "text/asm/listing.h"
 #include "text/lines.h"
-#include "text/listing.h"
 
 enum {
 	INDENT_LIMIT = 16

@@ -1,9 +1,9 @@
-#include "text/attribute_text.h"
+#include "text/csharp/attribute_text.h"
 
-#include "code/generator.h"
-#include "game/definition.h"
-#include "text/constant.h"
-#include "text/modifiers.h"
+#include "code/attributes/attribute_generator.h"
+#include "game/types/definition.h"
+#include "text/csharp/constant.h"
+#include "text/csharp/modifiers.h"
 
 struct writer {
 	struct buffer *out;
@@ -18,7 +18,7 @@ struct writer {
 static void read_values(struct writer *writer)
 {
 	attribute_values_read(writer->view->game, writer->attributes, &writer->values);
-	generator_arguments(writer->view->game, writer->attributes, &writer->values);
+	attribute_generator_arguments(writer->view->game, writer->attributes, &writer->values);
 	writer->limit = writer->out->size + 8 * LIMIT_ATTRIBUTES_SIZE;
 	writer->notes |= writer->values.damaged ? NOTE_BAD_ATTRIBUTE : 0;
 }

@@ -1,8 +1,8 @@
 /* Custom attributes as C# writes them: [Range(0f, 1f)]. */
 #pragma once
 
-#include "game/attribute.h"
-#include "text/spell.h"
+#include "game/attributes/attribute.h"
+#include "text/spelling/spell.h"
 
 /* What surrounds each attribute of a list. */
 struct attribute_format {

@@ -1,9 +1,9 @@
-#include "text/constant.h"
+#include "text/csharp/constant.h"
 
 #include "base/escape.h"
 #include "base/utf8.h"
-#include "game/definition.h"
-#include "game/enum_names.h"
+#include "game/members/enum_names.h"
+#include "game/types/definition.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* The value of a constant, a default or an attribute argument as text. */
 #pragma once
 
-#include "game/field.h"
-#include "text/spell.h"
+#include "game/members/field.h"
+#include "text/spelling/spell.h"
 
 /* As C# writes a value of `type`: 1.5f, 'a', null, default, Kind.A | Kind.B; 5L as an object. */
 spell_notes constant_write(struct buffer *out, const struct view *view, struct type type,

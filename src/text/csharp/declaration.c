@@ -1,9 +1,9 @@
-#include "text/declaration.h"
+#include "text/csharp/declaration.h"
 
-#include "game/property.h"
-#include "text/constant.h"
-#include "text/modifiers.h"
-#include "text/source_names.h"
+#include "game/members/property.h"
+#include "text/csharp/constant.h"
+#include "text/csharp/modifiers.h"
+#include "text/csharp/source_names.h"
 
 /* `method` is the member itself, its accessor, or NONE. An indexer is called `this`. */
 static spell_notes write_name(struct buffer *out, const struct view *view, enum member_kind kind,

@@ -1,7 +1,7 @@
 /* C# declarations on one line, without namespaces. */
 #pragma once
 
-#include "text/spell.h"
+#include "text/spelling/spell.h"
 
 enum declaration_style {
 	/* The `signature` of a file: stored names, and every modifier that the flags give. */

@@ -1,11 +1,11 @@
 /* What a method takes and returns. */
-#include "game/field.h"
-#include "text/attribute_text.h"
-#include "text/constant.h"
-#include "text/declaration.h"
-#include "text/identifier.h"
-#include "text/modifiers.h"
-#include "text/source_names.h"
+#include "game/members/field.h"
+#include "text/csharp/attribute_text.h"
+#include "text/csharp/constant.h"
+#include "text/csharp/declaration.h"
+#include "text/csharp/modifiers.h"
+#include "text/csharp/source_names.h"
+#include "text/spelling/identifier.h"
 
 spell_notes declaration_write_result(struct buffer *out, const struct view *view, uint32_t method)
 {

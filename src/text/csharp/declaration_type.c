@@ -1,8 +1,8 @@
 /* The declaration of a type, and the generic parameters that methods share with types. */
-#include "text/declaration.h"
+#include "text/csharp/declaration.h"
 
-#include "text/modifiers.h"
-#include "text/source_names.h"
+#include "text/csharp/modifiers.h"
+#include "text/csharp/source_names.h"
 
 spell_notes declaration_write_generics(struct buffer *out, const struct view *view,
                                        struct range parameters)

@@ -1,6 +1,6 @@
-#include "text/modifiers.h"
+#include "text/csharp/modifiers.h"
 
-#include "text/source_names.h"
+#include "text/csharp/source_names.h"
 
 const char *modifiers_access(uint32_t flags)
 {

@@ -1,9 +1,9 @@
 /* C# modifiers from flags. Each is followed by a space. */
 #pragma once
 
-#include "game/attribute.h"
-#include "game/definition.h"
-#include "text/declaration.h"
+#include "game/attributes/attribute.h"
+#include "game/types/definition.h"
+#include "text/csharp/declaration.h"
 
 /* Of a field or a method; "" for one that only the compiler can name. */
 const char *modifiers_access(uint32_t flags);

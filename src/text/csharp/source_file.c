@@ -1,13 +1,13 @@
 /* source/<image>/<type>.cs: one type as C#. Every comment ends with its line. */
-#include "game/definition.h"
-#include "game/extent.h"
-#include "text/declaration.h"
+#include "game/types/definition.h"
+#include "game/types/type_size.h"
+#include "text/csharp/declaration.h"
+#include "text/csharp/source_writer.h"
 #include "text/files.h"
 #include "text/lines.h"
-#include "text/names.h"
-#include "text/source_writer.h"
+#include "text/paths/names.h"
 
-static void write_heading(struct source *source, uint32_t outermost)
+static void write_heading(struct source_writer *source, uint32_t outermost)
 {
 	const struct view *view = source->view;
 	struct span namespace = metadata_text(view->metadata, COL_TYPE_NAMESPACE, outermost);
@@ -27,7 +27,7 @@ static void write_heading(struct source *source, uint32_t outermost)
 	source_end(source, 0);
 }
 
-static void open_owner(struct source *source, uint32_t owner)
+static void open_owner(struct source_writer *source, uint32_t owner)
 {
 	source_begin(source, "partial ");
 	buffer_text(source->out, definition_kind_name(definition_kind(source->view->game, owner)));
@@ -38,7 +38,7 @@ static void open_owner(struct source *source, uint32_t owner)
 }
 
 /* C# cannot declare the methods of a delegate, but they have addresses. */
-static void write_delegate_methods(struct source *source, uint32_t definition)
+static void write_delegate_methods(struct source_writer *source, uint32_t definition)
 {
 	const struct view *view = source->view;
 
@@ -52,7 +52,7 @@ static void write_delegate_methods(struct source *source, uint32_t definition)
 	}
 }
 
-static void list_nested_types(struct source *source, uint32_t definition, bool after_members)
+static void list_nested_types(struct source_writer *source, uint32_t definition, bool after_members)
 {
 	const struct view *view = source->view;
 	struct range rows;
@@ -75,7 +75,7 @@ static void list_nested_types(struct source *source, uint32_t definition, bool a
 		lines_sort(source->out, start);
 }
 
-static void write_layout(struct source *source, uint32_t definition)
+static void write_layout(struct source_writer *source, uint32_t definition)
 {
 	uint32_t flags = metadata_cell(source->view->metadata, COL_TYPE_FLAGS, definition);
 	uint32_t packing = definition_packing(source->view->game, definition);
@@ -89,7 +89,7 @@ static void write_layout(struct source *source, uint32_t definition)
 	}
 }
 
-static void comment_on_size(struct source *source, uint32_t definition)
+static void comment_on_size(struct source_writer *source, uint32_t definition)
 {
 	const uint32_t is_static = TYPE_FLAG_ABSTRACT | TYPE_FLAG_SEALED;
 	uint32_t flags = metadata_cell(source->view->metadata, COL_TYPE_FLAGS, definition);
@@ -102,7 +102,7 @@ static void comment_on_size(struct source *source, uint32_t definition)
 	buffer_uint(source->out, sizes.instance);
 }
 
-static void write_type(struct source *source, uint32_t definition)
+static void write_type(struct source_writer *source, uint32_t definition)
 {
 	const struct view *view = source->view;
 	uint32_t invoke = definition_kind(view->game, definition) == DEFINITION_DELEGATE
@@ -130,7 +130,7 @@ static void write_type(struct source *source, uint32_t definition)
 	source_close(source);
 }
 
-static void write_errors(struct source *source)
+static void write_errors(struct source_writer *source)
 {
 	BUFFER_LOCAL(errors, 512);
 
@@ -173,7 +173,7 @@ static void escape_comment_marks(struct buffer *out, size_t start)
 
 void source_file_render(struct buffer *out, const struct view *view, uint32_t row)
 {
-	struct source source = { .out = out, .view = view };
+	struct source_writer source = { .out = out, .view = view };
 	size_t start = out->size;
 	struct nesting nesting;
 

@@ -1,14 +1,14 @@
 /* The members of a type in C#: fields, events, properties, then the methods that are left. */
 #include "base/escape.h"
-#include "code/stubs.h"
-#include "game/definition.h"
-#include "game/field.h"
-#include "game/property.h"
-#include "text/declaration.h"
-#include "text/source_writer.h"
+#include "code/interop_names.h"
+#include "game/members/field.h"
+#include "game/members/property.h"
+#include "game/types/definition.h"
+#include "text/csharp/declaration.h"
+#include "text/csharp/source_writer.h"
 
-struct members {
-	struct source *source;
+struct source_members {
+	struct source_writer *source;
 	uint32_t definition;
 	size_t start;
 	uint8_t is_accessor[(UINT16_MAX + 1) / 8]; /* a bit for each method, by position */
@@ -22,9 +22,9 @@ static bool has_body(const struct metadata *metadata, uint32_t method)
 	         METHOD_IMPL_INTERNAL_CALL);
 }
 
-static void write_field(struct members *members, uint32_t row)
+static void write_field(struct source_members *members, uint32_t row)
 {
-	struct source *source = members->source;
+	struct source_writer *source = members->source;
 	const struct view *view = source->view;
 	struct field field = field_at(view->game, row);
 	bool in_enum =
@@ -52,14 +52,14 @@ static void write_field(struct members *members, uint32_t row)
 	source_end(source, notes);
 }
 
-static void write_import(struct source *source, uint32_t method)
+static void write_import(struct source_writer *source, uint32_t method)
 {
 	struct buffer *out = source->out;
 	BUFFER_LOCAL(library, 128);
 	BUFFER_LOCAL(entry, 128);
 
 	source_begin(source, "[DllImport(");
-	if (stub_read_import(source->view->game, method, &library, &entry))
+	if (interop_names_read_import(source->view->game, method, &library, &entry))
 		escape_json(out, buffer_since(&library, 0));
 	else
 		buffer_char(out, '?');
@@ -74,7 +74,7 @@ static void write_import(struct source *source, uint32_t method)
 	out->failed |= library.failed || entry.failed;
 }
 
-static void write_method_attributes(struct source *source, uint32_t method)
+static void write_method_attributes(struct source_writer *source, uint32_t method)
 {
 	const struct metadata *metadata = source->view->metadata;
 
@@ -85,10 +85,10 @@ static void write_method_attributes(struct source *source, uint32_t method)
 	source_member_attributes(source, MEMBER_METHOD, method);
 }
 
-static void write_accessor(struct members *members, enum member_kind kind, uint32_t row,
+static void write_accessor(struct source_members *members, enum member_kind kind, uint32_t row,
                            enum column column, const char *word)
 {
-	struct source *source = members->source;
+	struct source_writer *source = members->source;
 	const struct metadata *metadata = source->view->metadata;
 	uint32_t method = member_accessor(metadata, kind, row, column);
 	uint16_t position = (uint16_t)member_position(metadata, MEMBER_METHOD, method);
@@ -113,7 +113,7 @@ static void write_accessor(struct members *members, enum member_kind kind, uint3
 }
 
 /* `this` hides the name of an indexer, which is Item unless this attribute gives another. */
-static void write_indexer_name(struct source *source, uint32_t row)
+static void write_indexer_name(struct source_writer *source, uint32_t row)
 {
 	struct span name = member_name(source->view->metadata, MEMBER_PROPERTY, row);
 
@@ -125,9 +125,10 @@ static void write_indexer_name(struct source *source, uint32_t row)
 	buffer_text(source->out, ")]\n");
 }
 
-static void write_with_accessors(struct members *members, enum member_kind kind, uint32_t row)
+static void write_with_accessors(struct source_members *members, enum member_kind kind,
+                                 uint32_t row)
 {
-	struct source *source = members->source;
+	struct source_writer *source = members->source;
 
 	if (kind == MEMBER_PROPERTY)
 		write_indexer_name(source, row);
@@ -145,7 +146,7 @@ static void write_with_accessors(struct members *members, enum member_kind kind,
 	source_close(source);
 }
 
-static void write_method(struct source *source, uint32_t method)
+static void write_method(struct source_writer *source, uint32_t method)
 {
 	const struct view *view = source->view;
 
@@ -157,9 +158,9 @@ static void write_method(struct source *source, uint32_t method)
 	source_end(source, notes);
 }
 
-static void write_kind(struct members *members, enum member_kind kind)
+static void write_kind(struct source_members *members, enum member_kind kind)
 {
-	struct source *source = members->source;
+	struct source_writer *source = members->source;
 	const struct metadata *metadata = source->view->metadata;
 	uint32_t count = member_count(metadata, kind, members->definition);
 
@@ -181,9 +182,9 @@ static void write_kind(struct members *members, enum member_kind kind)
 	}
 }
 
-void source_members_write(struct source *source, uint32_t definition)
+void source_members_write(struct source_writer *source, uint32_t definition)
 {
-	struct members members = { source, definition, source->out->size, { 0 } };
+	struct source_members members = { source, definition, source->out->size, { 0 } };
 
 	write_kind(&members, MEMBER_FIELD);
 	write_kind(&members, MEMBER_EVENT);

@@ -1,7 +1,7 @@
-#include "text/source_names.h"
+#include "text/csharp/source_names.h"
 
 #include "metadata/flags.h"
-#include "text/identifier.h"
+#include "text/spelling/identifier.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* The members that C# declares with a syntax of their own, under another name than is stored. */
 #pragma once
 
-#include "text/spell.h"
+#include "text/spelling/spell.h"
 
 enum method_form {
 	FORM_ORDINARY,

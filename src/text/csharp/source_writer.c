@@ -1,29 +1,29 @@
-#include "text/source_writer.h"
+#include "text/csharp/source_writer.h"
 
-#include "code/owners.h"
-#include "text/attribute_text.h"
+#include "code/functions/owners.h"
+#include "text/csharp/attribute_text.h"
 
-static const char *indentation(const struct source *source)
+static const char *indentation(const struct source_writer *source)
 {
 	static const char spaces[] = "                                        ";
 
 	return spaces + strlen(spaces) - MINIMUM(4 * (size_t)source->depth, strlen(spaces));
 }
 
-void source_begin(struct source *source, const char *text)
+void source_begin(struct source_writer *source, const char *text)
 {
 	buffer_text(source->out, indentation(source));
 	buffer_text(source->out, text);
 }
 
-void source_comment(struct source *source, const char *text)
+void source_comment(struct source_writer *source, const char *text)
 {
 	buffer_text(source->out, source->in_comment ? ", " : " // ");
 	buffer_text(source->out, text);
 	source->in_comment = true;
 }
 
-void source_end(struct source *source, spell_notes notes)
+void source_end(struct source_writer *source, spell_notes notes)
 {
 	if (notes & NOTE_INFERRED)
 		source_comment(source, "inferred type");
@@ -32,19 +32,20 @@ void source_end(struct source *source, spell_notes notes)
 	source->notes |= notes;
 }
 
-void source_open(struct source *source)
+void source_open(struct source_writer *source)
 {
 	source_begin(source, "{\n");
 	source->depth++;
 }
 
-void source_close(struct source *source)
+void source_close(struct source_writer *source)
 {
 	source->depth--;
 	source_begin(source, "}\n");
 }
 
-void source_attributes(struct source *source, struct attributes attributes, const char *target)
+void source_attributes(struct source_writer *source, struct attributes attributes,
+                       const char *target)
 {
 	const struct view *view = source->view;
 	struct attribute_format format = { indentation(source), target, "\n", true };
@@ -67,7 +68,7 @@ void source_attributes(struct source *source, struct attributes attributes, cons
 	source_end(source, notes);
 }
 
-void source_member_attributes(struct source *source, enum member_kind kind, uint32_t row)
+void source_member_attributes(struct source_writer *source, enum member_kind kind, uint32_t row)
 {
 	const struct game *game = source->view->game;
 	const char *flag = attribute_text_of_flags(game, kind, row);
@@ -82,7 +83,7 @@ void source_member_attributes(struct source *source, enum member_kind kind, uint
 		source_attributes(source, attributes_of_result(game, row), "return: ");
 }
 
-static void comment_on_function(struct source *source, struct function function)
+static void comment_on_function(struct source_writer *source, struct function function)
 {
 	const struct game *game = source->view->game;
 
@@ -103,7 +104,7 @@ static void comment_on_function(struct source *source, struct function function)
 	}
 }
 
-void source_comment_on_code(struct source *source, uint32_t method)
+void source_comment_on_code(struct source_writer *source, uint32_t method)
 {
 	const struct view *view = source->view;
 	struct function function = function_of_method(view->game, method);

@@ -1,10 +1,10 @@
 /* The lines of a C# file: indentation, attributes, and the comment that ends a line. */
 #pragma once
 
-#include "game/attribute.h"
-#include "text/spell.h"
+#include "game/attributes/attribute.h"
+#include "text/spelling/spell.h"
 
-struct source {
+struct source_writer {
 	struct buffer *out;
 	const struct view *view;
 	unsigned depth;
@@ -13,20 +13,21 @@ struct source {
 };
 
 /* Indents, then writes `text`. */
-void source_begin(struct source *source, const char *text);
+void source_begin(struct source_writer *source, const char *text);
 /* Starts a comment to the end of the line, or its next item. */
-void source_comment(struct source *source, const char *text);
+void source_comment(struct source_writer *source, const char *text);
 /* `notes` are those of what the line holds. */
-void source_end(struct source *source, spell_notes notes);
-void source_open(struct source *source);
-void source_close(struct source *source);
+void source_end(struct source_writer *source, spell_notes notes);
+void source_open(struct source_writer *source);
+void source_close(struct source_writer *source);
 
 /* A line for each. `target` is "return: ", "param: " or "". */
-void source_attributes(struct source *source, struct attributes attributes, const char *target);
+void source_attributes(struct source_writer *source, struct attributes attributes,
+                       const char *target);
 /* Those of a member, with the ones that are stored as flags. */
-void source_member_attributes(struct source *source, enum member_kind kind, uint32_t row);
+void source_member_attributes(struct source_writer *source, enum member_kind kind, uint32_t row);
 /* Comments on where the method's code is. */
-void source_comment_on_code(struct source *source, uint32_t method);
+void source_comment_on_code(struct source_writer *source, uint32_t method);
 
 /* source_members.c: all that lies between the braces of a type, but for nested types. */
-void source_members_write(struct source *source, uint32_t definition);
+void source_members_write(struct source_writer *source, uint32_t definition);

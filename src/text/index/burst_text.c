@@ -1,9 +1,9 @@
-#include "text/burst_text.h"
+#include "text/index/burst_text.h"
 
 #include "base/escape.h"
-#include "game/burst.h"
-#include "text/burst_names.h"
+#include "game/burst/burst.h"
 #include "text/lines.h"
+#include "text/spelling/burst_names.h"
 
 enum {
 	COLUMN_TOTAL = 8

@@ -1,7 +1,7 @@
 /* index/burst.tsv, and the `burst` lines of a method. */
 #pragma once
 
-#include "text/index.h"
+#include "text/index/index.h"
 
 extern const struct index_table burst_table;
 

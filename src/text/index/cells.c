@@ -1,6 +1,6 @@
-#include "text/cells.h"
+#include "text/index/cells.h"
 
-#include "text/names.h"
+#include "text/paths/names.h"
 
 void cell_word(struct buffer *out, const char *word)
 {

@@ -1,8 +1,8 @@
 /* The cells of index/. Each writer ends its cell with a tab; cells_end_row ends the row. */
 #pragma once
 
-#include "game/function.h"
-#include "text/spell.h"
+#include "game/functions/function.h"
+#include "text/spelling/spell.h"
 
 /* Ends a cell that began at `start`, with `-` if it is empty. */
 static inline void cell_end(struct buffer *out, size_t start)

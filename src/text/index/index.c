@@ -1,11 +1,11 @@
-#include "text/index.h"
+#include "text/index/index.h"
 
-#include "base/parallel.h"
+#include "base/threads/parallel.h"
 #include "base/vector.h"
-#include "text/burst_text.h"
 #include "text/files.h"
-#include "text/interop.h"
+#include "text/index/burst_text.h"
 #include "text/lines.h"
+#include "text/members/interop.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* A table of index/. To add one, define it and list it in index.c. */
 #pragma once
 
-#include "text/cells.h"
+#include "text/index/cells.h"
 
 struct index_table {
 	const char *name;

@@ -1,10 +1,10 @@
 /* The tables of index/ that list declarations. */
 #include "base/escape.h"
-#include "game/definition.h"
-#include "game/field.h"
-#include "game/slots.h"
-#include "text/constant.h"
-#include "text/index.h"
+#include "game/members/field.h"
+#include "game/runtime/usage_slots.h"
+#include "game/types/definition.h"
+#include "text/csharp/constant.h"
+#include "text/index/index.h"
 
 static uint32_t count_types(const struct view *view)
 {
@@ -124,7 +124,7 @@ static void write_literal(struct buffer *out, const struct view *view, uint32_t 
 	struct span value;
 
 	cell_uint(out, view->stable ? NONE : row);
-	cell_address(out, view, slots_of_literal(view->game, row));
+	cell_address(out, view, usage_slots_of_literal(view->game, row));
 	size_t start = out->size;
 	if (metadata_literal(view->metadata, row, &value))
 		escape_json(out, value);

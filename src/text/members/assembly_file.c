@@ -1,7 +1,7 @@
-#include "game/function.h"
-#include "text/attribute_lines.h"
+#include "game/functions/function.h"
 #include "text/files.h"
 #include "text/lines.h"
+#include "text/members/attribute_lines.h"
 
 void assembly_write_version(struct buffer *out, const struct metadata *metadata, uint32_t assembly)
 {

@@ -1,8 +1,8 @@
-#include "text/attribute_lines.h"
+#include "text/members/attribute_lines.h"
 
-#include "text/attribute_text.h"
-#include "text/identifier.h"
+#include "text/csharp/attribute_text.h"
 #include "text/lines.h"
+#include "text/spelling/identifier.h"
 
 /* `ending` closes each line. */
 static spell_notes write_lines(struct buffer *out, const struct view *view,

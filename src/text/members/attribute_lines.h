@@ -1,7 +1,7 @@
 /* The `attribute:` and `attribute-generator:` lines of a file. */
 #pragma once
 
-#include "text/spell.h"
+#include "text/spelling/spell.h"
 
 /* For a method, those of its result and its parameters too. */
 spell_notes attribute_lines_of_member(struct buffer *out, const struct view *view,

@@ -1,10 +1,10 @@
-#include "text/data_files.h"
+#include "text/members/data_files.h"
 
 #include "base/hash.h"
-#include "game/field_slots.h"
-#include "game/static_data.h"
+#include "game/members/static_data.h"
+#include "game/runtime/field_slots.h"
 #include "text/lines.h"
-#include "text/names.h"
+#include "text/paths/names.h"
 
 bool data_files_has(const struct view *view, uint32_t field)
 {
@@ -64,6 +64,7 @@ spell_notes data_files_write_lines(struct buffer *out, const struct view *view, 
 		return notes;
 	struct field_slots slots = field_slots_of(view->game, field);
 	for (size_t i = 0; i < slots.count; i++)
-		line_hex(out, "usage-slot", slots_at(view->game, (uint32_t)slots.packed[i]).va);
+		line_hex(out, "usage-slot",
+		         usage_slots_at(view->game, (uint32_t)slots.packed[i]).va);
 	return notes;
 }

@@ -1,7 +1,7 @@
 /* data/: the bytes of static array initialisers, and what a field's own file says of them. */
 #pragma once
 
-#include "text/spell.h"
+#include "text/spelling/spell.h"
 
 #define DATA_FILES_SUFFIX ".bin"
 

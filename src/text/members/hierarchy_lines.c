@@ -1,6 +1,6 @@
-#include "text/hierarchy_lines.h"
+#include "text/members/hierarchy_lines.h"
 
-#include "game/vtable.h"
+#include "game/types/vtable.h"
 
 static spell_notes write_ancestor(struct buffer *out, const struct view *view, const char *key,
                                   const struct ancestor *ancestor)

@@ -1,11 +1,11 @@
-#include "text/interop.h"
+#include "text/members/interop.h"
 
 #include "base/escape.h"
-#include "code/stubs.h"
-#include "game/callback.h"
-#include "text/attribute_text.h"
-#include "text/icall_name.h"
+#include "code/interop_names.h"
+#include "game/interop/callback.h"
+#include "text/csharp/attribute_text.h"
 #include "text/lines.h"
+#include "text/spelling/icall_name.h"
 
 enum {
 	METHODS_PER_CHUNK = 8192 /* few of them give a row */
@@ -38,7 +38,7 @@ static void write_import(struct buffer *out, const struct view *view, uint32_t m
 	BUFFER_LOCAL(library, 128);
 	BUFFER_LOCAL(entry, 128);
 
-	stub_read_import(view->game, method, &library, &entry);
+	interop_names_read_import(view->game, method, &library, &entry);
 	write_or(out, &library, unknown);
 	buffer_char(out, separator);
 	write_or(out, &entry, unknown);
@@ -48,7 +48,7 @@ static void write_icall_name(struct buffer *out, const struct view *view, uint32
 {
 	struct span name;
 
-	if (stub_read_icall(view->game, method, &name))
+	if (interop_names_read_icall(view->game, method, &name))
 		escape_name(out, name);
 	else
 		icall_name_write(out, view, method);

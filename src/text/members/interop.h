@@ -1,7 +1,7 @@
 /* Methods that cross between managed and native code: P/Invokes, internal calls and callbacks. */
 #pragma once
 
-#include "text/index.h"
+#include "text/index/index.h"
 
 extern const struct index_table pinvokes_table;
 extern const struct index_table callbacks_table;

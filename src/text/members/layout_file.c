@@ -1,8 +1,8 @@
 /* layout/: a type's fields by offset, then its vtable by slot. */
 #include "base/sort.h"
-#include "game/definition.h"
-#include "game/layout.h"
-#include "game/vtable.h"
+#include "game/types/definition.h"
+#include "game/types/layout.h"
+#include "game/types/vtable.h"
 #include "text/files.h"
 #include "text/lines.h"
 

@@ -1,8 +1,8 @@
-#include "text/marshalling_lines.h"
+#include "text/members/marshalling_lines.h"
 
 #include "base/escape.h"
-#include "game/definition.h"
-#include "game/marshalling.h"
+#include "game/interop/marshalling.h"
+#include "game/types/definition.h"
 #include "text/lines.h"
 
 const char *marshalling_lines_key(unsigned part)

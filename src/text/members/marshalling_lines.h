@@ -1,7 +1,7 @@
 /* What the files of types and fields say about marshalling. */
 #pragma once
 
-#include "text/spell.h"
+#include "text/spelling/spell.h"
 
 spell_notes marshalling_lines_write_type(struct buffer *out, const struct view *view,
                                          uint32_t definition);

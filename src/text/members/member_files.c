@@ -1,12 +1,12 @@
 /* The files of fields, properties, events and literals. */
 #include "base/escape.h"
-#include "game/field.h"
-#include "game/slots.h"
-#include "text/constant.h"
-#include "text/data_files.h"
-#include "text/marshalling_lines.h"
-#include "text/member_lines.h"
-#include "text/names.h"
+#include "game/members/field.h"
+#include "game/runtime/usage_slots.h"
+#include "text/csharp/constant.h"
+#include "text/members/data_files.h"
+#include "text/members/marshalling_lines.h"
+#include "text/members/member_lines.h"
+#include "text/paths/names.h"
 
 void field_file_render(struct buffer *out, const struct view *view, uint32_t row)
 {
@@ -75,5 +75,5 @@ void literal_file_render(struct buffer *out, const struct view *view, uint32_t r
 	} else {
 		lines_notes(out, NOTE_BAD_VALUE);
 	}
-	line_address(out, view, "va", slots_of_literal(view->game, row));
+	line_address(out, view, "va", usage_slots_of_literal(view->game, row));
 }

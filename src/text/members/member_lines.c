@@ -1,7 +1,7 @@
-#include "text/member_lines.h"
+#include "text/members/member_lines.h"
 
-#include "text/attribute_lines.h"
-#include "text/declaration.h"
+#include "text/csharp/declaration.h"
+#include "text/members/attribute_lines.h"
 
 spell_notes member_lines_write(struct buffer *out, const struct view *view, enum member_kind kind,
                                uint32_t row)

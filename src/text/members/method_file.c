@@ -1,10 +1,10 @@
-#include "code/owners.h"
-#include "text/burst_text.h"
-#include "text/hierarchy_lines.h"
-#include "text/interop.h"
-#include "text/member_lines.h"
-#include "text/reference_text.h"
-#include "text/rgctx_lines.h"
+#include "code/functions/owners.h"
+#include "text/index/burst_text.h"
+#include "text/members/hierarchy_lines.h"
+#include "text/members/interop.h"
+#include "text/members/member_lines.h"
+#include "text/members/rgctx_lines.h"
+#include "text/xref/reference_text.h"
 
 enum {
 	LISTED_INSTANCES = 32

@@ -1,6 +1,6 @@
-#include "text/rgctx_lines.h"
+#include "text/members/rgctx_lines.h"
 
-#include "game/rgctx.h"
+#include "game/runtime/rgctx.h"
 
 static const char *const kind_names[] = {
 	[RGCTX_TYPE] = "type",

@@ -1,8 +1,8 @@
-#include "game/definition.h"
-#include "text/hierarchy_lines.h"
-#include "text/marshalling_lines.h"
-#include "text/member_lines.h"
-#include "text/rgctx_lines.h"
+#include "game/types/definition.h"
+#include "text/members/hierarchy_lines.h"
+#include "text/members/marshalling_lines.h"
+#include "text/members/member_lines.h"
+#include "text/members/rgctx_lines.h"
 
 static void write_sizes(struct buffer *out, const struct view *view, uint32_t row)
 {

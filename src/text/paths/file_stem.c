@@ -1,10 +1,10 @@
-#include "text/stem.h"
+#include "text/paths/file_stem.h"
 
 #include "base/limits.h"
-#include "game/definition.h"
-#include "game/property.h"
-#include "text/identifier.h"
-#include "text/spell.h"
+#include "game/members/property.h"
+#include "game/types/definition.h"
+#include "text/spelling/identifier.h"
+#include "text/spelling/spell.h"
 
 static void write_definition(struct buffer *out, const struct view *view, uint32_t definition,
                              bool with_namespace)
@@ -35,7 +35,7 @@ static void write_definition(struct buffer *out, const struct view *view, uint32
 	}
 }
 
-void stem_write_type(struct buffer *out, const struct view *view, uint32_t definition)
+void file_stem_write_type(struct buffer *out, const struct view *view, uint32_t definition)
 {
 	write_definition(out, view, definition, true);
 }
@@ -65,8 +65,8 @@ static void write_short_type(struct buffer *out, const struct view *view, struct
 		buffer_text(out, "Ref");
 }
 
-void stem_write_member(struct buffer *out, const struct view *view, enum member_kind kind,
-                       uint32_t row)
+void file_stem_write_member(struct buffer *out, const struct view *view, enum member_kind kind,
+                            uint32_t row)
 {
 	struct range generics;
 
@@ -78,8 +78,8 @@ void stem_write_member(struct buffer *out, const struct view *view, enum member_
 	}
 }
 
-void stem_write_parameters(struct buffer *out, const struct view *view, enum member_kind kind,
-                           uint32_t row)
+void file_stem_write_parameters(struct buffer *out, const struct view *view, enum member_kind kind,
+                                uint32_t row)
 {
 	struct parameters parameters = { 0 };
 	size_t start = out->size;
@@ -97,7 +97,7 @@ void stem_write_parameters(struct buffer *out, const struct view *view, enum mem
 	}
 }
 
-void stem_write_conversion(struct buffer *out, const struct view *view, uint32_t method)
+void file_stem_write_conversion(struct buffer *out, const struct view *view, uint32_t method)
 {
 	struct span name = member_name(view->metadata, MEMBER_METHOD, method);
 

@@ -1,4 +1,4 @@
-#include "text/name_list.h"
+#include "text/paths/name_list.h"
 
 #include "base/utf8.h"
 

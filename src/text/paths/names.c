@@ -1,8 +1,8 @@
-#include "text/names.h"
+#include "text/paths/names.h"
 
 #include "base/sort.h"
-#include "text/name_list.h"
-#include "text/stem.h"
+#include "text/paths/file_stem.h"
+#include "text/paths/name_list.h"
 
 enum {
 	LITERAL_DIGITS = 6,
@@ -35,7 +35,7 @@ static void add_types(struct name_builder *builder, const struct view *view, uin
 	name_builder_reserve(builder, "assembly");
 	for (uint32_t i = 0; i < member_count(view->metadata, MEMBER_TYPE, image); i++) {
 		stem.size = 0;
-		stem_write_type(&stem, view, member_at(view->metadata, MEMBER_TYPE, image, i));
+		file_stem_write_type(&stem, view, member_at(view->metadata, MEMBER_TYPE, image, i));
 		name_builder_add(builder, buffer_since(&stem, 0), "");
 	}
 	builder->failed |= stem.failed;
@@ -53,7 +53,7 @@ static void find_overloads(const struct view *view, enum member_kind kind, uint3
 		return;
 	for (uint32_t i = 0; i < count; i++) {
 		stem.size = 0;
-		stem_write_member(&stem, view, kind, member_at(view->metadata, kind, type, i));
+		file_stem_write_member(&stem, view, kind, member_at(view->metadata, kind, type, i));
 		uint32_t *overloaded = map_slot(stems, hash_bytes(buffer_since(&stem, 0)));
 		if (overloaded)
 			*overloaded = *overloaded != MAP_ABSENT;
@@ -70,12 +70,12 @@ static void add_members(struct name_builder *builder, const struct view *view,
 	for (uint32_t i = 0; i < member_count(view->metadata, kind, type); i++) {
 		uint32_t row = member_at(view->metadata, kind, type, i);
 		stem.size = 0;
-		stem_write_member(&stem, view, kind, row);
+		file_stem_write_member(&stem, view, kind, row);
 		if ((view->stable && kind == MEMBER_METHOD) ||
 		    (stems.count && map_get(&stems, hash_bytes(buffer_since(&stem, 0))) == 1))
-			stem_write_parameters(&stem, view, kind, row);
+			file_stem_write_parameters(&stem, view, kind, row);
 		if (kind == MEMBER_METHOD)
-			stem_write_conversion(&stem, view, row);
+			file_stem_write_conversion(&stem, view, row);
 		name_builder_add(builder, buffer_since(&stem, 0), suffixes[kind]);
 	}
 	builder->failed |= stem.failed;
@@ -150,9 +150,9 @@ static void write_long_name(struct buffer *out, const struct view *view, uint32_
 {
 	BUFFER_LOCAL(stem, LOCAL_NAME_SIZE);
 
-	stem_write_member(&stem, view, MEMBER_METHOD, method);
-	stem_write_parameters(&stem, view, MEMBER_METHOD, method);
-	stem_write_conversion(&stem, view, method);
+	file_stem_write_member(&stem, view, MEMBER_METHOD, method);
+	file_stem_write_parameters(&stem, view, MEMBER_METHOD, method);
+	file_stem_write_conversion(&stem, view, method);
 	out->size = 0;
 	name_write_legal(out, buffer_since(&stem, 0));
 	buffer_text(out, suffixes[MEMBER_METHOD]);

@@ -1,4 +1,4 @@
-#include "text/resources.h"
+#include "text/paths/resources.h"
 
 #include "base/escape.h"
 #include "game/resource_pack.h"

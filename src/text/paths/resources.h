@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/vector.h"
-#include "text/name_list.h"
+#include "text/paths/name_list.h"
 #include "text/view.h"
 
 struct resource_folder {

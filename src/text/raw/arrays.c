@@ -1,8 +1,8 @@
 /* The arrays of both registrations and of the code-gen modules in tables/. */
 #include "base/memory.h"
 #include "base/sort.h"
-#include "game/structure.h"
-#include "text/raw_tables.h"
+#include "game/registration/structure.h"
+#include "text/raw/tables.h"
 
 /*
  * The members of a row, in order: a letter for the kind, then the name. `p` is a pointer, `i` a
@@ -95,19 +95,20 @@ static void render_array(struct buffer *out, const struct view *view, uint32_t n
 {
 	const struct array *array = game_array(view->game, name);
 	const char *const *fields = fields_of_array(view->game, name);
-	const struct raw_gloss *gloss = is_flat(view->game, name) ? NULL : raw_gloss_of_array(name);
+	const struct raw_derived_columns *derived =
+		is_flat(view->game, name) ? NULL : raw_derived_columns_of_array(name);
 	struct range rows = document_rows(array->count, RAW_ROWS_PER_CHUNK, chunk);
 
 	if (!chunk) {
 		write_names(out, fields);
-		if (gloss)
-			cell_word(out, gloss->header);
+		if (derived)
+			cell_word(out, derived->header);
 		cells_end_row(out);
 	}
 	for (uint32_t i = 0; i < rows.count; i++) {
 		write_stored(out, view, array, rows.first + i, fields);
-		if (gloss)
-			gloss->write(out, view, rows.first + i);
+		if (derived)
+			derived->write(out, view, rows.first + i);
 		cells_end_row(out);
 	}
 }

@@ -1,13 +1,13 @@
 /* The columns of tables/ that follow a pointer or spell out what a row names. */
 #include "base/escape.h"
 #include "base/limits.h"
-#include "game/field.h"
-#include "game/marshalling.h"
-#include "game/structure.h"
-#include "text/marshalling_lines.h"
-#include "text/raw_tables.h"
+#include "game/interop/marshalling.h"
+#include "game/members/field.h"
+#include "game/registration/structure.h"
+#include "text/members/marshalling_lines.h"
+#include "text/raw/tables.h"
 
-void raw_gloss_write_reference(struct buffer *out, struct reference reference)
+void raw_derived_columns_write_reference(struct buffer *out, struct reference reference)
 {
 	static const char *const kinds[REFERENCE_KIND_COUNT] = {
 		NULL, "class", "type", "method", "field", "literal", "spec", "fieldData",
@@ -26,15 +26,15 @@ static void write_encoded(struct buffer *out, const struct view *view, enum colu
 	if (view->metadata->version > V(16))
 		reference = reference_decode(view->metadata,
 		                             metadata_cell(view->metadata, column, row));
-	raw_gloss_write_reference(out, reference);
+	raw_derived_columns_write_reference(out, reference);
 }
 
-static void gloss_vtable(struct buffer *out, const struct view *view, uint32_t row)
+static void derive_vtable(struct buffer *out, const struct view *view, uint32_t row)
 {
 	write_encoded(out, view, COL_VTABLE_REFERENCE, row);
 }
 
-static void gloss_usage_pair(struct buffer *out, const struct view *view, uint32_t row)
+static void derive_usage_pair(struct buffer *out, const struct view *view, uint32_t row)
 {
 	write_encoded(out, view, COL_USAGE_PAIR_REFERENCE, row);
 }
@@ -47,7 +47,7 @@ static struct type exact_type(const struct view *view, enum column column, uint3
 	return type.inferred ? (struct type){ 0 } : type;
 }
 
-static void gloss_field_ref(struct buffer *out, const struct view *view, uint32_t row)
+static void derive_field_ref(struct buffer *out, const struct view *view, uint32_t row)
 {
 	struct type owner;
 	uint32_t field = field_of_reference(view->game, row, &owner);
@@ -61,7 +61,7 @@ static void gloss_field_ref(struct buffer *out, const struct view *view, uint32_
 	cell_path(out, view, MEMBER_FIELD, field);
 }
 
-static void gloss_winrt_name(struct buffer *out, const struct view *view, uint32_t row)
+static void derive_winrt_name(struct buffer *out, const struct view *view, uint32_t row)
 {
 	size_t start = out->size;
 	struct span name;
@@ -98,7 +98,7 @@ static void write_call_signature(struct buffer *out, const struct view *view, ui
 	cell_end(out, start);
 }
 
-static void gloss_unresolved_call(struct buffer *out, const struct view *view, uint32_t row)
+static void derive_unresolved_call(struct buffer *out, const struct view *view, uint32_t row)
 {
 	write_call_signature(out, view, row);
 	for (enum array_name stubs = ARRAY_UNRESOLVED_VIRTUAL_CALLS;
@@ -108,18 +108,18 @@ static void gloss_unresolved_call(struct buffer *out, const struct view *view, u
 	}
 }
 
-const struct raw_gloss *raw_gloss_of_section(enum section section)
+const struct raw_derived_columns *raw_derived_columns_of_section(enum section section)
 {
-	static const struct raw_gloss glosses[SECTION_COUNT] = {
-		[SECTION_VTABLES] = { "kind\tindex", gloss_vtable },
-		[SECTION_USAGE_PAIRS] = { "kind\tindex", gloss_usage_pair },
-		[SECTION_FIELD_REFS] = { "field\tpath", gloss_field_ref },
-		[SECTION_WINRT_NAMES] = { "nameText\ttypeText", gloss_winrt_name },
+	static const struct raw_derived_columns derived[SECTION_COUNT] = {
+		[SECTION_VTABLES] = { "kind\tindex", derive_vtable },
+		[SECTION_USAGE_PAIRS] = { "kind\tindex", derive_usage_pair },
+		[SECTION_FIELD_REFS] = { "field\tpath", derive_field_ref },
+		[SECTION_WINRT_NAMES] = { "nameText\ttypeText", derive_winrt_name },
 		[SECTION_UNRESOLVED_CALLS] = { "signature\tvirtualStub\tinstanceStub\tstaticStub",
-		                               gloss_unresolved_call },
+		                               derive_unresolved_call },
 	};
 
-	return glosses[section].write ? &glosses[section] : NULL;
+	return derived[section].write ? &derived[section] : NULL;
 }
 
 /* What lies `offset` bytes past the row's pointer; `-` if that is NULL or not mapped. */
@@ -136,7 +136,7 @@ static void cell_pointee(struct buffer *out, const struct view *view, uint64_t p
 		raw_cell_int(out, (int32_t)value);
 }
 
-static void gloss_type(struct buffer *out, const struct view *view, uint32_t row)
+static void derive_type(struct buffer *out, const struct view *view, uint32_t row)
 {
 	uint64_t pointer = game_array_word(view->game, ARRAY_TYPES, row, 0);
 	unsigned word = view->game->binary->pointer_size;
@@ -148,7 +148,7 @@ static void gloss_type(struct buffer *out, const struct view *view, uint32_t row
 	cell_type(out, view, type_at_va(view->game, pointer));
 }
 
-static void gloss_generic_class(struct buffer *out, const struct view *view, uint32_t row)
+static void derive_generic_class(struct buffer *out, const struct view *view, uint32_t row)
 {
 	uint64_t pointer = game_array_word(view->game, ARRAY_GENERIC_CLASSES, row, 0);
 	unsigned word = view->game->binary->pointer_size;
@@ -160,7 +160,7 @@ static void gloss_generic_class(struct buffer *out, const struct view *view, uin
 	          (struct type){ .data = pointer, .code = pointer ? TYPE_GENERIC : TYPE_UNKNOWN });
 }
 
-static void gloss_generic_inst(struct buffer *out, const struct view *view, uint32_t row)
+static void derive_generic_inst(struct buffer *out, const struct view *view, uint32_t row)
 {
 	uint64_t pointer = game_array_word(view->game, ARRAY_GENERIC_INSTS, row, 0);
 	struct arguments arguments = arguments_at_va(view->game, pointer);
@@ -177,7 +177,7 @@ static void gloss_generic_inst(struct buffer *out, const struct view *view, uint
 	cell_end(out, start);
 }
 
-static void gloss_field_offsets(struct buffer *out, const struct view *view, uint32_t row)
+static void derive_field_offsets(struct buffer *out, const struct view *view, uint32_t row)
 {
 	size_t start = out->size;
 	uint32_t offset;
@@ -194,7 +194,7 @@ static void gloss_field_offsets(struct buffer *out, const struct view *view, uin
 	cell_end(out, start);
 }
 
-static void gloss_sizes(struct buffer *out, const struct view *view, uint32_t row)
+static void derive_sizes(struct buffer *out, const struct view *view, uint32_t row)
 {
 	for (unsigned offset = 0; offset < 16; offset += 4)
 		cell_pointee(out, view, game_array_word(view->game, ARRAY_TYPE_SIZES, row, 0),
@@ -209,12 +209,12 @@ static void cell_guid(struct buffer *out, const struct view *view, uint64_t va)
 	cell_end(out, start);
 }
 
-static void gloss_guid(struct buffer *out, const struct view *view, uint32_t row)
+static void derive_guid(struct buffer *out, const struct view *view, uint32_t row)
 {
 	cell_guid(out, view, game_array_word(view->game, ARRAY_GUIDS, row, 0));
 }
 
-static void gloss_interop(struct buffer *out, const struct view *view, uint32_t row)
+static void derive_interop(struct buffer *out, const struct view *view, uint32_t row)
 {
 	cell_guid(out, view, game_array_word(view->game, ARRAY_INTEROP, row, MARSHALLING_GUID));
 	cell_type(out, view,
@@ -222,20 +222,20 @@ static void gloss_interop(struct buffer *out, const struct view *view, uint32_t 
 	                                                 MARSHALLING_PART_COUNT)));
 }
 
-static void gloss_factory(struct buffer *out, const struct view *view, uint32_t row)
+static void derive_factory(struct buffer *out, const struct view *view, uint32_t row)
 {
 	cell_type(
 		out, view,
 		type_at_va(view->game, game_array_word(view->game, ARRAY_WINRT_FACTORIES, row, 0)));
 }
 
-static void gloss_eager_usage(struct buffer *out, const struct view *view, uint32_t row)
+static void derive_eager_usage(struct buffer *out, const struct view *view, uint32_t row)
 {
 	cell_pointee(out, view, game_array_word(view->game, ARRAY_EAGER_USAGES, row, 0), 0,
 	             view->game->binary->pointer_size, true);
 }
 
-static void gloss_module(struct buffer *out, const struct view *view, uint32_t row)
+static void derive_module(struct buffer *out, const struct view *view, uint32_t row)
 {
 	const struct game *game = view->game;
 	struct array arrays[MODULE_ARRAY_NAME_COUNT] = { 0 };
@@ -251,22 +251,22 @@ static void gloss_module(struct buffer *out, const struct view *view, uint32_t r
 	cell_address(out, view, arrays[MODULE_INITIALIZER].va);
 }
 
-const struct raw_gloss *raw_gloss_of_array(enum array_name array)
+const struct raw_derived_columns *raw_derived_columns_of_array(enum array_name array)
 {
-	static const struct raw_gloss glosses[ARRAY_NAME_COUNT] = {
-		[ARRAY_TYPES] = { "data\tflags\tcode\tbits\ttypeText", gloss_type },
+	static const struct raw_derived_columns derived[ARRAY_NAME_COUNT] = {
+		[ARRAY_TYPES] = { "data\tflags\tcode\tbits\ttypeText", derive_type },
 		[ARRAY_GENERIC_CLASSES] = { "definition\tclassInst\ttypeText",
-		                            gloss_generic_class },
-		[ARRAY_GENERIC_INSTS] = { "count\targuments\targumentsText", gloss_generic_inst },
-		[ARRAY_FIELD_OFFSETS] = { "offsets", gloss_field_offsets },
+		                            derive_generic_class },
+		[ARRAY_GENERIC_INSTS] = { "count\targuments\targumentsText", derive_generic_inst },
+		[ARRAY_FIELD_OFFSETS] = { "offsets", derive_field_offsets },
 		[ARRAY_TYPE_SIZES] = { "instanceSize\tnativeSize\tstaticSize\tthreadStaticSize",
-		                       gloss_sizes },
-		[ARRAY_GUIDS] = { "guidText", gloss_guid },
-		[ARRAY_INTEROP] = { "guidText\ttypeText", gloss_interop },
-		[ARRAY_WINRT_FACTORIES] = { "typeText", gloss_factory },
-		[ARRAY_EAGER_USAGES] = { "target", gloss_eager_usage },
-		[ARRAY_MODULES] = { "name\tdebuggerMetadata\tmoduleInitializer", gloss_module },
+		                       derive_sizes },
+		[ARRAY_GUIDS] = { "guidText", derive_guid },
+		[ARRAY_INTEROP] = { "guidText\ttypeText", derive_interop },
+		[ARRAY_WINRT_FACTORIES] = { "typeText", derive_factory },
+		[ARRAY_EAGER_USAGES] = { "target", derive_eager_usage },
+		[ARRAY_MODULES] = { "name\tdebuggerMetadata\tmoduleInitializer", derive_module },
 	};
 
-	return glosses[array].write ? &glosses[array] : NULL;
+	return derived[array].write ? &derived[array] : NULL;
 }

@@ -1,6 +1,6 @@
 /* The sections of the metadata in tables/. */
 #include "base/escape.h"
-#include "text/raw_tables.h"
+#include "text/raw/tables.h"
 
 enum {
 	HEAP_BYTES_PER_CHUNK = 1 << 16,
@@ -57,7 +57,7 @@ static void select_columns(const struct metadata *metadata, enum section section
 }
 
 static void write_header(struct buffer *out, const struct columns *columns,
-                         const struct raw_gloss *gloss)
+                         const struct raw_derived_columns *derived)
 {
 	cell_word(out, "row");
 	for (size_t i = 0; i < columns->count; i++)
@@ -68,8 +68,8 @@ static void write_header(struct buffer *out, const struct columns *columns,
 		buffer_text(out, columns->items[i]->name);
 		cell_word(out, "Text");
 	}
-	if (gloss)
-		cell_word(out, gloss->header);
+	if (derived)
+		cell_word(out, derived->header);
 	cells_end_row(out);
 }
 
@@ -82,14 +82,14 @@ static void render_rows(struct buffer *out, const struct view *view, uint32_t se
                         uint32_t chunk)
 {
 	const struct metadata *metadata = view->metadata;
-	const struct raw_gloss *gloss = raw_gloss_of_section(section);
+	const struct raw_derived_columns *derived = raw_derived_columns_of_section(section);
 	struct range rows =
 		document_rows(metadata_count(metadata, section), RAW_ROWS_PER_CHUNK, chunk);
 	struct columns columns;
 
 	select_columns(metadata, section, &columns);
 	if (!chunk)
-		write_header(out, &columns, gloss);
+		write_header(out, &columns, derived);
 	for (uint32_t row = rows.first; row - rows.first < rows.count; row++) {
 		cell_uint(out, row);
 		for (size_t i = 0; i < columns.count; i++)
@@ -97,8 +97,8 @@ static void render_rows(struct buffer *out, const struct view *view, uint32_t se
 		for (size_t i = 0; i < columns.count; i++)
 			if (columns.items[i]->kind == CELL_STRING)
 				write_string(out, metadata, columns.items[i]->column, row);
-		if (gloss)
-			gloss->write(out, view, row);
+		if (derived)
+			derived->write(out, view, row);
 		cells_end_row(out);
 	}
 }

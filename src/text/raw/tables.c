@@ -1,8 +1,8 @@
 /* The folder, and its tables that describe the others. */
-#include "text/raw_tables.h"
+#include "text/raw/tables.h"
 
-#include "game/slots.h"
-#include "game/structure.h"
+#include "game/registration/structure.h"
+#include "game/runtime/usage_slots.h"
 
 #include <stdio.h>
 
@@ -71,22 +71,22 @@ static void render_registrations(struct buffer *out, const struct view *view, ui
 static uint32_t count_slot_chunks(const struct view *view, uint32_t argument)
 {
 	(void)argument;
-	return document_chunks((uint32_t)slots_count(view->game), RAW_ROWS_PER_CHUNK);
+	return document_chunks((uint32_t)usage_slots_count(view->game), RAW_ROWS_PER_CHUNK);
 }
 
 static void render_slots(struct buffer *out, const struct view *view, uint32_t argument,
                          uint32_t chunk)
 {
 	struct range rows =
-		document_rows((uint32_t)slots_count(view->game), RAW_ROWS_PER_CHUNK, chunk);
+		document_rows((uint32_t)usage_slots_count(view->game), RAW_ROWS_PER_CHUNK, chunk);
 
 	(void)argument;
 	if (!chunk)
 		buffer_text(out, "va\tkind\tindex\n");
 	for (uint32_t i = 0; i < rows.count; i++) {
-		struct slot slot = slots_at(view->game, rows.first + i);
+		struct usage_slot slot = usage_slots_at(view->game, rows.first + i);
 		raw_cell_hex(out, slot.va);
-		raw_gloss_write_reference(out, slot.reference);
+		raw_derived_columns_write_reference(out, slot.reference);
 		cells_end_row(out);
 	}
 }

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "metadata/reference.h"
-#include "text/cells.h"
 #include "text/document.h"
+#include "text/index/cells.h"
 
 document_folder raw_tables_document;
 
@@ -25,16 +25,16 @@ bool raw_tables_offer(uint32_t *position, const char *name, const struct documen
                       struct document *ret);
 
 /* Columns at the end of a table that say what the stored cells mean. */
-struct raw_gloss {
+struct raw_derived_columns {
 	const char *header; /* with tabs */
 	void (*write)(struct buffer *out, const struct view *view, uint32_t row);
 };
 
 /* NULL for a table without any. */
-const struct raw_gloss *raw_gloss_of_section(enum section section);
-const struct raw_gloss *raw_gloss_of_array(enum array_name array);
+const struct raw_derived_columns *raw_derived_columns_of_section(enum section section);
+const struct raw_derived_columns *raw_derived_columns_of_array(enum array_name array);
 /* The columns kind and index. */
-void raw_gloss_write_reference(struct buffer *out, struct reference reference);
+void raw_derived_columns_write_reference(struct buffer *out, struct reference reference);
 
 static inline void raw_cell_hex(struct buffer *out, uint64_t value)
 {

@@ -1,10 +1,10 @@
-#include "text/burst_names.h"
+#include "text/spelling/burst_names.h"
 
 #include "base/escape.h"
 #include "base/limits.h"
-#include "game/burst_signature.h"
-#include "text/identifier.h"
-#include "text/spell.h"
+#include "game/burst/signature.h"
+#include "text/spelling/identifier.h"
+#include "text/spelling/spell.h"
 
 static void write_name(struct buffer *out, struct span name, enum spell_style style)
 {

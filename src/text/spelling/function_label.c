@@ -1,8 +1,8 @@
-#include "text/place_text.h"
+#include "text/spelling/function_label.h"
 
-#include "game/callback.h"
-#include "game/marshalling.h"
-#include "text/marshalling_lines.h"
+#include "game/interop/callback.h"
+#include "game/interop/marshalling.h"
+#include "text/members/marshalling_lines.h"
 
 enum {
 	MARSHALING_ROW_WORDS = MARSHALLING_CLEANUP - MARSHALLING_TO_NATIVE + 1,
@@ -36,15 +36,15 @@ static const char *purpose_of(struct function_entry entry)
 	}
 }
 
-struct subject place_text_subject(const struct view *view, struct function_entry entry,
-                                  bool is_behind_thunk)
+struct subject function_label_subject(const struct view *view, struct function_entry entry,
+                                      bool is_behind_thunk)
 {
 	const struct game *game = view->game;
 	struct subject subject = { .purpose = purpose_of(entry),
 		                   .kind = MEMBER_METHOD,
 		                   .row = function_entry_method(game, entry) };
 
-	if (!is_behind_thunk && place_entry_is_thunk(game, entry))
+	if (!is_behind_thunk && function_lookup_is_thunk(game, entry))
 		subject.purpose = "thunk";
 	if (entry.role == ROLE_INSTANCE || entry.role == ROLE_INSTANCE_THUNK)
 		subject.context = spec_at(game, instance_at(game, entry.row).spec).context;
@@ -59,25 +59,26 @@ struct subject place_text_subject(const struct view *view, struct function_entry
 	return subject;
 }
 
-void place_text_write_name(struct buffer *out, const struct view *view,
-                           const struct subject *subject)
+void function_label_write_name(struct buffer *out, const struct view *view,
+                               const struct subject *subject)
 {
 	spell_member(out, view, subject->kind, subject->row, &subject->context);
 }
 
-void place_text_write(struct buffer *out, const struct view *view, const struct place *place)
+void function_label_write(struct buffer *out, const struct view *view,
+                          const struct found_function *place)
 {
 	struct function_entry entry = function_entry_at(place->entries, 0);
-	struct subject subject = place_text_subject(view, entry, place->is_behind_thunk);
+	struct subject subject = function_label_subject(view, entry, place->is_behind_thunk);
 	bool is_body = entry.role <= ROLE_INSTANCE &&
-	               (place->is_behind_thunk || !place_entry_is_thunk(view->game, entry));
+	               (place->is_behind_thunk || !function_lookup_is_thunk(view->game, entry));
 
 	if (!is_body) {
 		buffer_text(out, subject.purpose);
 		buffer_text(out, subject.row == NONE ? " " : " of ");
 	}
 	if (subject.row != NONE)
-		place_text_write_name(out, view, &subject);
+		function_label_write_name(out, view, &subject);
 	else if (is_body)
 		buffer_char(out, '?');
 	else

@@ -1,8 +1,8 @@
 /* Names a function by the table that points to it. */
 #pragma once
 
-#include "code/place.h"
-#include "text/spell.h"
+#include "code/functions/function_lookup.h"
+#include "text/spelling/spell.h"
 
 struct subject {
 	const char *purpose;   /* "thunk", "invoker", ...; NULL for a method's own code */
@@ -11,10 +11,11 @@ struct subject {
 	struct type_context context;
 };
 
-struct subject place_text_subject(const struct view *view, struct function_entry entry,
-                                  bool is_behind_thunk);
+struct subject function_label_subject(const struct view *view, struct function_entry entry,
+                                      bool is_behind_thunk);
 /* The method with its generic arguments, or the type. */
-void place_text_write_name(struct buffer *out, const struct view *view,
-                           const struct subject *subject);
+void function_label_write_name(struct buffer *out, const struct view *view,
+                               const struct subject *subject);
 /* "Game.Cell::Clear()", "thunk of Game.Cell::Clear()", "invoker 12 (shared)" */
-void place_text_write(struct buffer *out, const struct view *view, const struct place *place);
+void function_label_write(struct buffer *out, const struct view *view,
+                          const struct found_function *place);

@@ -1,8 +1,8 @@
-#include "text/icall_name.h"
+#include "text/spelling/icall_name.h"
 
 #include "base/escape.h"
-#include "game/byval.h"
-#include "game/definition.h"
+#include "game/types/definition.h"
+#include "game/types/type_inference.h"
 #include "metadata/parameters.h"
 
 struct namer {
@@ -69,9 +69,9 @@ static bool write_type(const struct namer *namer, struct type type, unsigned dep
 
 	if (type.inferred || depth == LIMIT_TYPE_DEPTH || !has_room(namer))
 		return false;
-	if (byval_primitive_name(type.code)) {
+	if (type_inference_primitive_name(type.code)) {
 		buffer_text(namer->out, "System.");
-		buffer_text(namer->out, byval_primitive_name(type.code));
+		buffer_text(namer->out, type_inference_primitive_name(type.code));
 	} else if (type_is_parameter(type)) {
 		write_cell(namer, COL_GENERIC_PARAMETER_NAME, (uint32_t)type.data);
 	} else if (type_has_element(type)) {

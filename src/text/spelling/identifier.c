@@ -1,4 +1,4 @@
-#include "text/identifier.h"
+#include "text/spelling/identifier.h"
 
 #include "base/escape.h"
 

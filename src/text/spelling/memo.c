@@ -1,4 +1,4 @@
-#include "text/memo.h"
+#include "text/spelling/memo.h"
 
 #include "base/hash.h"
 #include "base/memory.h"
@@ -36,17 +36,18 @@ static void *create_memos(const void *view)
 
 static struct lazy_kind memos_kind = { .create = create_memos, .destroy = free };
 
-struct search {
+struct memo_search {
 	const struct memo *candidate; /* it has the same bits of the hash */
 	_Atomic uint32_t *free_place;
 	uint32_t tag;
 };
 
-static inline struct search search_places(struct memos *memos, memo_writer *write, uint64_t key)
+static inline struct memo_search search_places(struct memos *memos, memo_writer *write,
+                                               uint64_t key)
 {
 	uint64_t hash = hash_spread(key + (uintptr_t)write);
 	size_t first = hash >> (64 - PLACE_BITS);
-	struct search search = { .tag = (uint32_t)(hash >> 32) << WORD_BITS };
+	struct memo_search search = { .tag = (uint32_t)(hash >> 32) << WORD_BITS };
 
 	for (size_t i = 0; memos && i < PLACES_TRIED && !search.candidate && !search.free_place;
 	     i++) {
@@ -62,7 +63,7 @@ static inline struct search search_places(struct memos *memos, memo_writer *writ
 	return search;
 }
 
-static void keep(struct memos *memos, struct search search, memo_writer *write, uint64_t key,
+static void keep(struct memos *memos, struct memo_search search, memo_writer *write, uint64_t key,
                  struct span text)
 {
 	size_t words = (sizeof(struct memo) + text.size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
@@ -92,7 +93,7 @@ void memo_prefetch(const struct view *view, memo_writer *write, uint64_t key)
 void memo_write(struct buffer *out, const struct view *view, memo_writer *write, uint64_t key)
 {
 	struct memos *memos = view_index(view, &memos_kind);
-	struct search search = search_places(memos, write, key);
+	struct memo_search search = search_places(memos, write, key);
 	const struct memo *found = search.candidate;
 
 	if (found && found->key == key && found->write == write) {

@@ -1,9 +1,9 @@
-#include "text/spell.h"
+#include "text/spelling/spell.h"
 
-#include "game/byval.h"
-#include "game/costly.h"
-#include "game/definition.h"
-#include "text/identifier.h"
+#include "game/types/definition.h"
+#include "game/types/type_cache.h"
+#include "game/types/type_inference.h"
+#include "text/spelling/identifier.h"
 
 /* One type being written. Types can refer to themselves, or double in length at each level. */
 struct speller {
@@ -41,8 +41,8 @@ const char *spell_keyword_of_name(struct span name)
 	if (!span_starts_with(name, namespace))
 		return NULL;
 	for (enum type_code code = 0; code <= TYPE_OBJECT; code++)
-		if (spell_keyword(code) &&
-		    span_is(span_from(name, strlen(namespace)), byval_primitive_name(code)))
+		if (spell_keyword(code) && span_is(span_from(name, strlen(namespace)),
+		                                   type_inference_primitive_name(code)))
 			return spell_keyword(code);
 	return NULL;
 }
@@ -130,8 +130,8 @@ static void write_composed(struct speller *speller, struct type type,
 
 static uint64_t failure_key(const struct speller *speller)
 {
-	return costly_key(COSTLY_SPELLING + 2 * speller->style + speller->view->stable,
-	                  speller->subject, speller->subject_context);
+	return type_cache_key(TYPE_CACHE_SPELLING + 2 * speller->style + speller->view->stable,
+	                      speller->subject, speller->subject_context);
 }
 
 static bool may_go_on(struct speller *speller, struct type type)
@@ -145,8 +145,8 @@ static bool may_go_on(struct speller *speller, struct type type)
 	if (speller->depth == LIMIT_TYPE_DEPTH || speller->out->failed ||
 	    speller->out->size - speller->start > LIMIT_SPELLING_SIZE)
 		speller->failure = NOTE_PAST_LIMIT;
-	else if (++speller->parts == COSTLY_PARTS &&
-	         costly_find(speller->view->game, failure_key(speller), &known))
+	else if (++speller->parts == TYPE_CACHE_CHEAP_PARTS &&
+	         type_cache_find(speller->view->game, failure_key(speller), &known))
 		speller->failure = (spell_notes)known;
 	return !speller->failure;
 }
@@ -173,8 +173,8 @@ static spell_notes finish(struct speller *speller)
 {
 	if (!speller->failure)
 		return speller->notes;
-	if (speller->parts > COSTLY_PARTS && !speller->out->failed)
-		costly_keep(speller->view->game, failure_key(speller), speller->failure);
+	if (speller->parts > TYPE_CACHE_CHEAP_PARTS && !speller->out->failed)
+		type_cache_keep(speller->view->game, failure_key(speller), speller->failure);
 	speller->out->size = speller->start;
 	buffer_char(speller->out, '?');
 	return speller->failure;

@@ -1,7 +1,7 @@
 /* Types and members spelled as in C#, the one way that every file and table shares. */
 #pragma once
 
-#include "game/type.h"
+#include "game/types/type.h"
 #include "metadata/parameters.h"
 #include "text/view.h"
 

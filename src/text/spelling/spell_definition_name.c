@@ -1,9 +1,9 @@
 /* The dotted names of all definitions, escaped once and then only copied. */
-#include "text/spell.h"
+#include "text/spelling/spell.h"
 
 #include "base/memory.h"
-#include "game/definition.h"
-#include "text/identifier.h"
+#include "game/types/definition.h"
+#include "text/spelling/identifier.h"
 
 /* Longer names are spelled each time, so that the cache stays in proportion to the input. */
 enum {

@@ -1,13 +1,13 @@
-#include "text/reference_text.h"
+#include "text/xref/reference_text.h"
 
 #include "base/escape.h"
-#include "code/thunks.h"
-#include "game/field.h"
+#include "code/functions/thunks.h"
+#include "game/members/field.h"
 #include "text/document.h"
-#include "text/index.h"
+#include "text/index/index.h"
 #include "text/lines.h"
-#include "text/memo.h"
-#include "text/names.h"
+#include "text/paths/names.h"
+#include "text/spelling/memo.h"
 
 const char *reference_kind_name(const struct code_reference *reference)
 {
@@ -190,7 +190,7 @@ void reference_write_lines(struct buffer *out, const struct view *view, uint32_t
 {
 	static const char *const keys[] = { "calls", "string", "uses" };
 	const struct game *game = view->game;
-	const char *obstacle = game->binary ? scan_obstacle(game->binary) : NULL;
+	const char *obstacle = game->binary ? scan_unsupported_reason(game->binary) : NULL;
 	struct references references = { 0 };
 
 	if (obstacle) {

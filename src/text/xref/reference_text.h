@@ -1,8 +1,8 @@
 /* What a method's code refers to, as text: lines of its file, and index/refs.tsv. */
 #pragma once
 
-#include "code/references.h"
-#include "text/spell.h"
+#include "code/xref/references.h"
+#include "text/spelling/spell.h"
 
 /* "call", "string", "type", "field" or "method". */
 const char *reference_kind_name(const struct code_reference *reference);

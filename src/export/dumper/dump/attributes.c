@@ -1,7 +1,7 @@
 #include "base/limits.h"
-#include "export/dumper/dump.h"
+#include "export/dumper/dump/dump.h"
 #include "export/dumper/pointers.h"
-#include "game/attribute_values.h"
+#include "game/attributes/attribute_values.h"
 
 struct argument_list {
 	const struct attribute_value *next;

@@ -1,9 +1,9 @@
 /* dump.cs */
-#include "export/dumper/dump.h"
+#include "export/dumper/dump/dump.h"
 
 #include "export/dumper/quoting.h"
 #include "export/export.h"
-#include "game/definition.h"
+#include "game/types/definition.h"
 
 static void write_images(struct dump *dump)
 {

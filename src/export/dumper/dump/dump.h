@@ -3,7 +3,7 @@
 
 #include "export/dumper/walk.h"
 #include "metadata/blob.h"
-#include "text/spell.h"
+#include "text/spelling/spell.h"
 
 struct dump {
 	struct buffer *out;
@@ -32,4 +32,4 @@ void dump_property(struct dump *dump, uint32_t row);
 void dump_method(struct dump *dump, uint32_t method);
 
 /* The part of a method's GenericInstMethod comment that the step covers. */
-void dump_instances(struct dump *dump, const struct walk *walk, const struct step *step);
+void dump_instances(struct dump *dump, const struct dumper_walk *walk, const struct step *step);

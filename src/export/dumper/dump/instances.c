@@ -1,6 +1,6 @@
 #include "base/hash.h"
-#include "base/parallel.h"
-#include "export/dumper/dump.h"
+#include "base/threads/parallel.h"
+#include "export/dumper/dump/dump.h"
 #include "export/dumper/labels.h"
 #include "export/dumper/quoting.h"
 #include "text/document.h"
@@ -11,7 +11,7 @@ enum {
 
 struct grouping {
 	const struct game *game;
-	const struct walk *walk;
+	const struct dumper_walk *walk;
 	uint32_t *grouped;
 };
 
@@ -86,7 +86,7 @@ static void write_arguments(struct dump *dump, uint32_t inst, struct buffer *scr
 	quoting_guard_names(dump->out, start);
 }
 
-void dump_instances(struct dump *dump, const struct walk *walk, const struct step *step)
+void dump_instances(struct dump *dump, const struct dumper_walk *walk, const struct step *step)
 {
 	const uint32_t *rows = view_index(dump->view, &grouped_kind);
 	struct buffer *out = dump->out;

@@ -1,7 +1,7 @@
-#include "export/dumper/dump.h"
+#include "export/dumper/dump/dump.h"
 #include "export/dumper/quoting.h"
-#include "game/function.h"
-#include "text/constant.h"
+#include "game/functions/function.h"
+#include "text/csharp/constant.h"
 
 #include <math.h>
 

@@ -1,11 +1,11 @@
 #include "base/escape.h"
-#include "export/dumper/dump.h"
+#include "export/dumper/dump/dump.h"
 #include "export/dumper/pointers.h"
 #include "export/dumper/quoting.h"
-#include "game/definition.h"
-#include "game/field.h"
-#include "game/property.h"
-#include "text/modifiers.h"
+#include "game/members/field.h"
+#include "game/members/property.h"
+#include "game/types/definition.h"
+#include "text/csharp/modifiers.h"
 
 /* The format is older than `private protected`, and its readers expect one word there. */
 static const char *const access_words[] = {

@@ -1,5 +1,5 @@
-#include "export/dumper/header.h"
-#include "game/definition.h"
+#include "export/dumper/header/header.h"
+#include "game/types/definition.h"
 
 static void write_padding(struct buffer *out, const char *indent, size_t number, uint32_t size)
 {

@@ -1,10 +1,10 @@
 /* il2cpp.h: the runtime's structures, the managed types, their arrays, then the method records. */
-#include "export/dumper/header.h"
+#include "export/dumper/header/header.h"
 
 #include "export/dumper/quoting.h"
 #include "export/export.h"
-#include "game/definition.h"
-#include "game/vtable.h"
+#include "game/types/definition.h"
+#include "game/types/vtable.h"
 
 enum {
 	TYPES_PER_CHUNK = 128,
@@ -23,7 +23,7 @@ static inline void write_named(struct buffer *out, const char *before, struct sp
 }
 
 /* A slot of an abstract method is empty, so the class that declares the method names it. */
-static uint32_t method_in_slot(const struct resolver *resolver, uint32_t node, uint32_t row,
+static uint32_t method_in_slot(const struct c_type_resolver *resolver, uint32_t node, uint32_t row,
                                uint32_t slot)
 {
 	const struct game *game = resolver->view->game;

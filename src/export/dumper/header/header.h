@@ -1,12 +1,12 @@
 /* Private to il2cpp.h: its parts. */
 #pragma once
 
-#include "export/dumper/runtime.h"
-#include "export/dumper/struct_fields.h"
+#include "export/dumper/structs/fields.h"
+#include "game/runtime/runtime.h"
 
 struct header {
 	struct buffer *out;
-	struct resolver resolver;
+	struct c_type_resolver resolver;
 	struct runtime runtime;
 	struct c_names names;
 	struct struct_fields fields;

@@ -1,8 +1,8 @@
 #include "base/sort.h"
-#include "export/dumper/header.h"
+#include "export/dumper/header/header.h"
 #include "export/dumper/labels.h"
 #include "export/dumper/quoting.h"
-#include "game/rgctx.h"
+#include "game/runtime/rgctx.h"
 
 static void write_rgctx_label(struct buffer *out, const struct view *view, struct rgctx entry)
 {

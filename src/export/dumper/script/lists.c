@@ -1,8 +1,8 @@
 #include "base/sort.h"
 #include "export/dumper/pointers.h"
-#include "export/dumper/script.h"
-#include "game/callback.h"
-#include "game/slots.h"
+#include "export/dumper/script/script.h"
+#include "game/interop/callback.h"
+#include "game/runtime/usage_slots.h"
 
 struct slot_lists {
 	VECTOR(uint32_t) lists[LIST_ADDRESSES];
@@ -16,10 +16,10 @@ static void add_slots(const struct game *game, struct slot_lists *slots, enum re
 		[REFERENCE_FIELD] = LIST_METADATA,    [REFERENCE_LITERAL] = LIST_STRINGS,
 		[REFERENCE_SPEC] = LIST_METHOD_SLOTS, [REFERENCE_FIELD_DATA] = LIST_COUNT,
 	};
-	size_t count = slots_count(game);
+	size_t count = usage_slots_count(game);
 
 	for (uint32_t i = 0; i < count; i++) {
-		enum reference_kind kind = slots_at(game, i).reference.kind;
+		enum reference_kind kind = usage_slots_at(game, i).reference.kind;
 		if (lists[kind] != LIST_COUNT && (only == REFERENCE_NONE || kind == only))
 			(void)vector_push(&slots->lists[lists[kind]], i);
 	}

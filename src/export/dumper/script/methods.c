@@ -1,11 +1,11 @@
 /* What a method's instances share is spelled once, as a `pattern`, and then copied for each. */
-#include "binary/wasm.h"
+#include "binary/wasm/wasm.h"
 #include "export/dumper/labels.h"
 #include "export/dumper/pointers.h"
 #include "export/dumper/quoting.h"
-#include "export/dumper/script.h"
-#include "game/definition.h"
-#include "game/wasm_signature.h"
+#include "export/dumper/script/script.h"
+#include "game/functions/wasm_signature.h"
+#include "game/types/definition.h"
 
 /* Text, and then a type that depends on the instance. */
 struct gap {
@@ -14,7 +14,7 @@ struct gap {
 };
 
 struct pattern {
-	const struct resolver *resolver;
+	const struct c_type_resolver *resolver;
 	struct c_names names;
 	uint32_t method;
 	uint32_t owner;
@@ -44,7 +44,7 @@ static struct span part(const struct pattern *pattern, size_t start, size_t end)
 
 static void add_type(struct pattern *pattern, uint32_t index, bool is_generic)
 {
-	const struct resolver *resolver = pattern->resolver;
+	const struct c_type_resolver *resolver = pattern->resolver;
 	struct known_type known = struct_known_type(resolver->table, index);
 
 	if (is_generic && known.depends)
@@ -78,7 +78,7 @@ static void add_names(struct pattern *pattern)
 	pattern->c_method = text->size;
 }
 
-static struct c_type find_this_type(const struct resolver *resolver, const struct step *step)
+static struct c_type find_this_type(const struct c_type_resolver *resolver, const struct step *step)
 {
 	const struct game *game = resolver->view->game;
 
@@ -241,8 +241,8 @@ static void write_method(struct buffer *out, struct pattern *pattern, uint32_t r
 	write_element(out, pattern, NONE, &element);
 }
 
-static void write_instance(struct buffer *out, struct pattern *pattern, const struct walk *walk,
-                           uint32_t at)
+static void write_instance(struct buffer *out, struct pattern *pattern,
+                           const struct dumper_walk *walk, uint32_t at)
 {
 	const struct view *view = pattern->resolver->view;
 	const struct walk_instance *instance = &walk->instances[at];
@@ -262,7 +262,8 @@ static void write_instance(struct buffer *out, struct pattern *pattern, const st
 	write_element(out, pattern, at, &element);
 }
 
-void script_write_methods(struct buffer *out, const struct resolver *resolver, uint32_t chunk)
+void script_write_methods(struct buffer *out, const struct c_type_resolver *resolver,
+                          uint32_t chunk)
 {
 	struct walker walker = walker_of_chunk(resolver->view, chunk);
 	struct pattern pattern = { .resolver = resolver };

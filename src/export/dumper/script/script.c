@@ -1,13 +1,13 @@
 /* script.json and stringliteral.json */
-#include "export/dumper/script.h"
+#include "export/dumper/script/script.h"
 
-#include "base/parallel.h"
+#include "base/threads/parallel.h"
 #include "export/dumper/labels.h"
 #include "export/dumper/pointers.h"
 #include "export/dumper/quoting.h"
 #include "export/export.h"
-#include "game/field.h"
-#include "game/slots.h"
+#include "game/members/field.h"
+#include "game/runtime/usage_slots.h"
 
 enum {
 	SLOTS_PER_CHUNK = 1024
@@ -25,7 +25,7 @@ static void write_literal(struct buffer *out, const struct metadata *metadata, u
 
 static struct reference open_slot(struct buffer *out, const struct game *game, uint32_t position)
 {
-	struct slot slot = slots_at(game, position);
+	struct usage_slot slot = usage_slots_at(game, position);
 
 	buffer_text(out, "{\n      \"Address\": ");
 	buffer_uint(out, slot.va - game->binary->base);
@@ -40,7 +40,8 @@ static void write_name(struct buffer *out, const struct buffer *label)
 	buffer_text(out, "\",\n      ");
 }
 
-static void write_string(struct buffer *out, const struct resolver *resolver, uint32_t position)
+static void write_string(struct buffer *out, const struct c_type_resolver *resolver,
+                         uint32_t position)
 {
 	struct reference reference = open_slot(out, resolver->view->game, position);
 
@@ -49,7 +50,7 @@ static void write_string(struct buffer *out, const struct resolver *resolver, ui
 	buffer_text(out, "\n    }");
 }
 
-static void write_class_signature(struct buffer *out, const struct resolver *resolver,
+static void write_class_signature(struct buffer *out, const struct c_type_resolver *resolver,
                                   uint32_t index)
 {
 	struct c_type named = struct_known_type(resolver->table, index).type;
@@ -63,7 +64,8 @@ static void write_class_signature(struct buffer *out, const struct resolver *res
 	buffer_text(out, "_c*\"");
 }
 
-static void write_metadata(struct buffer *out, const struct resolver *resolver, uint32_t position)
+static void write_metadata(struct buffer *out, const struct c_type_resolver *resolver,
+                           uint32_t position)
 {
 	const struct view *view = resolver->view;
 	struct reference reference = open_slot(out, view->game, position);
@@ -90,7 +92,7 @@ static void write_metadata(struct buffer *out, const struct resolver *resolver, 
 	buffer_text(out, "\n    }");
 }
 
-static void write_method_slot(struct buffer *out, const struct resolver *resolver,
+static void write_method_slot(struct buffer *out, const struct c_type_resolver *resolver,
                               uint32_t position)
 {
 	const struct game *game = resolver->view->game;
@@ -109,7 +111,7 @@ static void write_method_slot(struct buffer *out, const struct resolver *resolve
 	buffer_text(out, "\n    }");
 }
 
-static void write_address(struct buffer *out, const struct resolver *resolver, uint32_t rva)
+static void write_address(struct buffer *out, const struct c_type_resolver *resolver, uint32_t rva)
 {
 	(void)resolver;
 	buffer_uint(out, rva);
@@ -117,7 +119,7 @@ static void write_address(struct buffer *out, const struct resolver *resolver, u
 
 static const struct {
 	const char *key;
-	void (*write)(struct buffer *out, const struct resolver *resolver, uint32_t item);
+	void (*write)(struct buffer *out, const struct c_type_resolver *resolver, uint32_t item);
 	uint32_t items_per_chunk;
 } lists[LIST_COUNT] = {
 	[LIST_STRINGS] = { "ScriptString", write_string, SLOTS_PER_CHUNK },
@@ -131,8 +133,8 @@ static uint32_t list_chunks(const struct view *view, enum script_list list)
 	return document_chunks(script_list(view, list).count, lists[list].items_per_chunk);
 }
 
-static void write_list(struct buffer *out, const struct resolver *resolver, enum script_list list,
-                       uint32_t chunk)
+static void write_list(struct buffer *out, const struct c_type_resolver *resolver,
+                       enum script_list list, uint32_t chunk)
 {
 	struct row_list items = script_list(resolver->view, list);
 	struct range rows = document_rows(items.count, lists[list].items_per_chunk, chunk);
@@ -153,7 +155,8 @@ static void write_list(struct buffer *out, const struct resolver *resolver, enum
 		buffer_text(out, "\n}");
 }
 
-static void write_method_list(struct buffer *out, const struct resolver *resolver, uint32_t chunk)
+static void write_method_list(struct buffer *out, const struct c_type_resolver *resolver,
+                              uint32_t chunk)
 {
 	if (!chunk)
 		buffer_text(out, "{\n  \"ScriptMethod\": [");
@@ -189,7 +192,7 @@ static uint32_t count_script_chunks(const struct view *view, uint32_t argument)
 static void render_script(struct buffer *out, const struct view *view, uint32_t argument,
                           uint32_t chunk)
 {
-	struct resolver resolver;
+	struct c_type_resolver resolver;
 
 	(void)argument;
 	if (!resolver_init(&resolver, view, out))
@@ -242,7 +245,8 @@ static void render_literals(struct buffer *out, const struct view *view, uint32_
 			buffer_text(out, ",\n    \"address\": null\n  }");
 			continue;
 		}
-		struct slot slot = slots_at(game, script_list(view, LIST_STRINGS).rows[i]);
+		struct usage_slot slot =
+			usage_slots_at(game, script_list(view, LIST_STRINGS).rows[i]);
 		write_literal(out, view->metadata, slot.reference.index);
 		buffer_text(out, ",\n    \"address\": \"0x");
 		buffer_hex_upper(out, slot.va - game->binary->base, 1);

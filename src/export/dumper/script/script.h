@@ -1,7 +1,7 @@
 /* Private to script.json and stringliteral.json: their parts. */
 #pragma once
 
-#include "export/dumper/structs.h"
+#include "export/dumper/structs/structs.h"
 
 /* The arrays that follow ScriptMethod, in their order. */
 enum script_list {
@@ -16,4 +16,5 @@ enum script_list {
 struct row_list script_list(const struct view *view, enum script_list list);
 
 /* The elements of ScriptMethod in this chunk of the walk, each after its comma and newline. */
-void script_write_methods(struct buffer *out, const struct resolver *resolver, uint32_t chunk);
+void script_write_methods(struct buffer *out, const struct c_type_resolver *resolver,
+                          uint32_t chunk);

@@ -1,5 +1,5 @@
-#include "export/dumper/structs.h"
-#include "game/definition.h"
+#include "export/dumper/structs/structs.h"
+#include "game/types/definition.h"
 
 static const struct c_type unknown_type = { NONE, TYPE_UNKNOWN, 0 };
 
@@ -36,7 +36,7 @@ static bool is_builtin(enum type_code code)
 	return code < ARRAY_SIZE(builtins) && builtins[code].size;
 }
 
-static uint32_t instance_node(const struct resolver *resolver, struct type type,
+static uint32_t instance_node(const struct c_type_resolver *resolver, struct type type,
                               uint32_t definition, const struct type_context *context)
 {
 	uint32_t node = context ? MAP_ABSENT : map_get(&resolver->table->by_address, type.data);
@@ -54,7 +54,7 @@ static uint32_t instance_node(const struct resolver *resolver, struct type type,
 }
 
 /* `is_argument` if a generic parameter stood for the type. */
-static struct c_type resolve_named(const struct resolver *resolver, struct type type,
+static struct c_type resolve_named(const struct c_type_resolver *resolver, struct type type,
                                    const struct type_context *context, bool is_argument)
 {
 	const struct game *game = resolver->view->game;
@@ -78,7 +78,7 @@ static struct c_type resolve_named(const struct resolver *resolver, struct type 
 	return named;
 }
 
-static struct c_type resolve(const struct resolver *resolver, struct type type,
+static struct c_type resolve(const struct c_type_resolver *resolver, struct type type,
                              const struct type_context *context, bool is_argument, unsigned depth)
 {
 	const struct game *game = resolver->view->game;
@@ -107,7 +107,7 @@ static struct c_type resolve(const struct resolver *resolver, struct type type,
 	return array.node == NONE ? object : array;
 }
 
-struct c_type c_type_of(const struct resolver *resolver, struct type type,
+struct c_type c_type_of(const struct c_type_resolver *resolver, struct type type,
                         const struct type_context *context)
 {
 	struct c_type resolved = resolve(resolver, type, context, false, 0);

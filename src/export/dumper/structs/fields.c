@@ -1,7 +1,7 @@
-#include "export/dumper/struct_fields.h"
+#include "export/dumper/structs/fields.h"
 
-#include "game/definition.h"
-#include "game/field.h"
+#include "game/members/field.h"
+#include "game/types/definition.h"
 #include "metadata/blob.h"
 
 enum {
@@ -9,7 +9,7 @@ enum {
 	LARGEST_STRUCT = 1 << 28,
 };
 
-void struct_fields_collect(struct struct_fields *fields, const struct resolver *resolver,
+void struct_fields_collect(struct struct_fields *fields, const struct c_type_resolver *resolver,
                            uint32_t node, bool statics)
 {
 	const struct game *game = resolver->view->game;
@@ -45,33 +45,35 @@ static bool is_struct(struct c_type type)
 	return type.code == TYPE_VALUE && !type.stars;
 }
 
-struct extent struct_fields_extent(const struct resolver *resolver, struct c_type type)
+struct type_size struct_fields_extent(const struct c_type_resolver *resolver, struct c_type type)
 {
 	const struct game *game = resolver->view->game;
 	uint32_t word = game->binary->pointer_size;
 
 	if (is_struct(type)) {
 		const struct struct_node *held = &resolver->table->nodes.items[type.node];
-		return (struct extent){ held->size, held->alignment };
+		return (struct type_size){ held->size, held->alignment };
 	}
 	if (type.stars || type.code > TYPE_DOUBLE)
-		return (struct extent){ word, word };
+		return (struct type_size){ word, word };
 	if (type.code < TYPE_BOOL)
-		return (struct extent){ 0 };
+		return (struct type_size){ 0 };
 	uint32_t size = blob_primitive_size(type.code);
-	return size < 8 ? (struct extent){ size, size }
-	                : extent_of(game, (struct type){ .code = type.code, .data = NONE }, NULL);
+	return size < 8
+	               ? (struct type_size){ size, size }
+	               : type_size_of(game, (struct type){ .code = type.code, .data = NONE }, NULL);
 }
 
 /* Stored offsets are the truth. The others follow the runtime's rules, as `placer` does. */
-static void find_offsets(struct struct_fields *fields, const struct resolver *resolver,
+static void find_offsets(struct struct_fields *fields, const struct c_type_resolver *resolver,
                          uint32_t defined_before, struct placer *placer)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < fields->members.count; i++) {
 		struct struct_member member = fields->members.items[i];
-		struct extent runtime = member.extent = struct_fields_extent(resolver, member.type);
+		struct type_size runtime = member.extent =
+			struct_fields_extent(resolver, member.type);
 		if (is_struct(member.type)) {
 			const struct struct_node *held =
 				&resolver->table->nodes.items[member.type.node];
@@ -153,7 +155,7 @@ static uint32_t size_of_value(const struct game *game, uint32_t definition,
 	return align_up(MAXIMUM(end, 1), fields->runtime_alignment);
 }
 
-void struct_fields_place(struct struct_fields *fields, const struct resolver *resolver,
+void struct_fields_place(struct struct_fields *fields, const struct c_type_resolver *resolver,
                          uint32_t node, bool statics)
 {
 	static const struct struct_node no_parent = { .alignment = 1, .runtime_alignment = 1 };

@@ -4,13 +4,13 @@
  */
 #pragma once
 
-#include "export/dumper/structs.h"
-#include "game/extent.h"
+#include "export/dumper/structs/structs.h"
+#include "game/types/type_size.h"
 
 struct struct_member {
 	uint32_t row;
 	uint32_t offset; /* within the structure: an object's header is not counted */
-	struct extent extent;
+	struct type_size extent;
 	struct c_type type;
 };
 
@@ -25,14 +25,14 @@ struct struct_fields {
 	bool overlap;
 };
 
-void struct_fields_collect(struct struct_fields *fields, const struct resolver *resolver,
+void struct_fields_collect(struct struct_fields *fields, const struct c_type_resolver *resolver,
                            uint32_t node, bool statics);
 /* Drops a member that is damaged, or holds by value a structure that is not defined before. */
-void struct_fields_place(struct struct_fields *fields, const struct resolver *resolver,
+void struct_fields_place(struct struct_fields *fields, const struct c_type_resolver *resolver,
                          uint32_t node, bool statics);
 
 /* Zero if it is unknown. */
-struct extent struct_fields_extent(const struct resolver *resolver, struct c_type type);
+struct type_size struct_fields_extent(const struct c_type_resolver *resolver, struct c_type type);
 
 static inline uint32_t align_up(uint32_t offset, uint32_t alignment)
 {

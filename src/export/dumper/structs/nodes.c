@@ -1,6 +1,6 @@
 #include "export/dumper/labels.h"
-#include "export/dumper/structs.h"
-#include "game/definition.h"
+#include "export/dumper/structs/structs.h"
+#include "game/types/definition.h"
 
 enum {
 	/* A struct can hold a static field of an ever deeper instance of itself. */
@@ -56,7 +56,7 @@ static uint32_t add_node(struct struct_builder *builder, struct struct_node node
 	return NONE;
 }
 
-void struct_nodes_add_definitions(const struct resolver *resolver)
+void struct_nodes_add_definitions(const struct c_type_resolver *resolver)
 {
 	struct struct_builder *builder = resolver->builder;
 	struct struct_table *table = builder->table;
@@ -133,7 +133,7 @@ static const struct type_context *keep_context(struct struct_builder *builder,
 	return kept;
 }
 
-static uint32_t add_instance(const struct resolver *resolver, uint32_t definition,
+static uint32_t add_instance(const struct c_type_resolver *resolver, uint32_t definition,
                              struct arguments arguments, const struct type_context *outer,
                              bool has_types)
 {
@@ -164,7 +164,7 @@ static uint32_t remember(struct struct_builder *builder, uint64_t shape, uint32_
 	return node;
 }
 
-uint32_t struct_nodes_instance(const struct resolver *resolver, uint32_t definition,
+uint32_t struct_nodes_instance(const struct c_type_resolver *resolver, uint32_t definition,
                                struct arguments arguments, const struct type_context *outer)
 {
 	struct shape shape = { resolver->view->game, SHAPE_PART_LIMIT, false };
@@ -183,7 +183,7 @@ uint32_t struct_nodes_instance(const struct resolver *resolver, uint32_t definit
 	return node == NONE ? definition : node;
 }
 
-uint32_t struct_nodes_array(const struct resolver *resolver, struct c_type element)
+uint32_t struct_nodes_array(const struct c_type_resolver *resolver, struct c_type element)
 {
 	struct struct_builder *builder = resolver->builder;
 	uint64_t key = hash_combine((uint64_t)1 << 63 | element.node, element.stars);

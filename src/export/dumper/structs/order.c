@@ -5,15 +5,15 @@
  * base. Where that would move a field, the base is made `exact`: it is packed so that it
  * has no such padding, and every reader agrees.
  */
-#include "export/dumper/struct_fields.h"
-#include "game/definition.h"
+#include "export/dumper/structs/fields.h"
+#include "game/types/definition.h"
 
 enum {
 	DEPTH_LIMIT = LIMIT_BASE_DEPTH + LIMIT_TYPE_DEPTH
 };
 
 struct orderer {
-	const struct resolver *resolver;
+	const struct c_type_resolver *resolver;
 	struct struct_table *table;
 	struct struct_fields levels[DEPTH_LIMIT + 1];
 };
@@ -40,7 +40,7 @@ static void make_base_exact(struct struct_node *nodes, uint32_t base,
 		nodes[base].exact = true;
 }
 
-static uint32_t find_base(const struct resolver *resolver, const struct struct_node *node)
+static uint32_t find_base(const struct c_type_resolver *resolver, const struct struct_node *node)
 {
 	const struct game *game = resolver->view->game;
 	struct type parent;
@@ -141,7 +141,7 @@ static void settle_exact_bases(struct orderer *orderer)
 	free(changed);
 }
 
-void struct_order_build(const struct resolver *resolver)
+void struct_order_build(const struct c_type_resolver *resolver)
 {
 	struct struct_table *table = resolver->builder->table;
 	struct orderer orderer = { .resolver = resolver, .table = table };

@@ -75,14 +75,14 @@ struct struct_builder {
 };
 
 /* With a builder it adds the nodes that it meets. */
-struct resolver {
+struct c_type_resolver {
 	const struct view *view;
 	const struct struct_table *table;
 	struct struct_builder *builder;
 };
 
 /* struct_table.c. False if the table cannot be had, and `out` has then failed. */
-bool resolver_init(struct resolver *resolver, const struct view *view, struct buffer *out);
+bool resolver_init(struct c_type_resolver *resolver, const struct view *view, struct buffer *out);
 /* NULL where resolver_init fails. */
 const struct struct_table *struct_table_of(const struct view *view);
 
@@ -97,11 +97,11 @@ static inline struct known_type struct_known_type(const struct struct_table *tab
 
 /* False, for good, once the table is out of all proportion to the input or memory is short. */
 bool struct_builder_spend(struct struct_builder *builder, uint64_t steps);
-void struct_nodes_add_definitions(const struct resolver *resolver);
+void struct_nodes_add_definitions(const struct c_type_resolver *resolver);
 /* Falls back on the definition where the instance is too deep or too large. */
-uint32_t struct_nodes_instance(const struct resolver *resolver, uint32_t definition,
+uint32_t struct_nodes_instance(const struct c_type_resolver *resolver, uint32_t definition,
                                struct arguments arguments, const struct type_context *outer);
-uint32_t struct_nodes_array(const struct resolver *resolver, struct c_type element);
+uint32_t struct_nodes_array(const struct c_type_resolver *resolver, struct c_type element);
 
 static inline struct span struct_name(const struct struct_table *table, uint32_t node)
 {
@@ -113,7 +113,7 @@ static inline struct span struct_name(const struct struct_table *table, uint32_t
 /* c_type.c */
 
 /* A reference to a generic class keeps the parameters that it was declared with. */
-struct c_type c_type_of(const struct resolver *resolver, struct type type,
+struct c_type c_type_of(const struct c_type_resolver *resolver, struct type type,
                         const struct type_context *context);
 /* Whether a context can change the result. */
 bool c_type_depends(const struct game *game, struct type type);
@@ -122,4 +122,4 @@ void c_type_write(struct buffer *out, const struct struct_table *table, struct c
                   bool elaborated);
 
 /* struct_order.c: places every node, and those that their fields lead to. */
-void struct_order_build(const struct resolver *resolver);
+void struct_order_build(const struct c_type_resolver *resolver);

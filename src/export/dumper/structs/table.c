@@ -1,8 +1,8 @@
 /* Finds the structures that script.json names. */
 #include "export/dumper/pointers.h"
-#include "export/dumper/structs.h"
-#include "game/definition.h"
-#include "game/slots.h"
+#include "export/dumper/structs/structs.h"
+#include "game/runtime/usage_slots.h"
+#include "game/types/definition.h"
 #include "metadata/parameters.h"
 
 /* Games take two or three steps for each row of their tables. */
@@ -24,8 +24,8 @@ struct dependent {
 	uint32_t bit; /* if it is a bare generic parameter, that of its argument; else 0 */
 };
 
-struct search {
-	struct resolver resolver;
+struct struct_search {
+	struct c_type_resolver resolver;
 	struct struct_table *table;
 	struct recent *recent;
 	uint32_t inst_count;
@@ -46,7 +46,8 @@ static void want_type(struct struct_table *table, uint32_t index)
 		table->known[index].is_wanted = true;
 }
 
-static void want_signature(struct search *search, const struct walk *walk, const struct step *step)
+static void want_signature(struct struct_search *search, const struct dumper_walk *walk,
+                           const struct step *step)
 {
 	const struct game *game = search->resolver.view->game;
 	struct struct_table *table = search->table;
@@ -68,13 +69,13 @@ static void want_signature(struct search *search, const struct walk *walk, const
 }
 
 /* Each once and in the order of their table, which is far faster than in that of their uses. */
-static void resolve_wanted(struct search *search)
+static void resolve_wanted(struct struct_search *search)
 {
 	const struct game *game = search->resolver.view->game;
-	size_t slots = slots_count(game);
+	size_t slots = usage_slots_count(game);
 
 	for (size_t i = 0; i < slots; i++) {
-		struct reference reference = slots_at(game, i).reference;
+		struct reference reference = usage_slots_at(game, i).reference;
 		if (reference.kind == REFERENCE_CLASS)
 			want_type(search->table, reference.index);
 	}
@@ -88,7 +89,7 @@ static void resolve_wanted(struct search *search)
 	}
 }
 
-static uint32_t find_owner(struct search *search, uint32_t definition, uint32_t inst)
+static uint32_t find_owner(struct struct_search *search, uint32_t definition, uint32_t inst)
 {
 	if (inst >= search->inst_count)
 		return definition;
@@ -102,7 +103,7 @@ static uint32_t find_owner(struct search *search, uint32_t definition, uint32_t 
 	return recent->owner;
 }
 
-static void find_dependents(struct search *search, uint32_t method)
+static void find_dependents(struct struct_search *search, uint32_t method)
 {
 	const struct game *game = search->resolver.view->game;
 	struct parameters parameters = parameters_of(game->metadata, method);
@@ -123,7 +124,7 @@ static void find_dependents(struct search *search, uint32_t method)
 	}
 }
 
-static void resolve_dependent(struct search *search, const struct dependent *dependent,
+static void resolve_dependent(struct struct_search *search, const struct dependent *dependent,
                               const struct walk_instance *instance)
 {
 	uint32_t inst = dependent->type.code == TYPE_CLASS_PARAMETER ? instance->class_inst
@@ -138,7 +139,7 @@ static void resolve_dependent(struct search *search, const struct dependent *dep
 	c_type_of(&search->resolver, dependent->type, &context);
 }
 
-static void search_instances(struct search *search, const struct walk *walk,
+static void search_instances(struct struct_search *search, const struct dumper_walk *walk,
                              const struct step *step)
 {
 	const struct metadata *metadata = search->resolver.view->metadata;
@@ -159,7 +160,7 @@ static void search_instances(struct search *search, const struct walk *walk,
 	}
 }
 
-static void search_all(struct search *search)
+static void search_all(struct struct_search *search)
 {
 	struct walker walker = walker_of_all(search->resolver.view);
 	struct step step;
@@ -182,9 +183,10 @@ static void fill_table(const struct view *view, struct struct_table *table)
 	                metadata_count(view->metadata, SECTION_FIELDS);
 	struct struct_builder builder = { table,
 		                          .steps_left = STEPS_FOR_ANY_GAME + STEPS_PER_ROW * rows };
-	struct search search = { { view, table, &builder },
-		                 table,
-		                 .inst_count = game_array(game, ARRAY_GENERIC_INSTS)->count };
+	struct struct_search search = { { view, table, &builder },
+		                        table,
+		                        .inst_count =
+		                                game_array(game, ARRAY_GENERIC_INSTS)->count };
 
 	search.recent = memory_new(struct recent, search.inst_count);
 	table->owners = memory_new(uint32_t, instance_count(game));
@@ -238,9 +240,9 @@ const struct struct_table *struct_table_of(const struct view *view)
 	return table && !table->too_large ? table : NULL;
 }
 
-bool resolver_init(struct resolver *resolver, const struct view *view, struct buffer *out)
+bool resolver_init(struct c_type_resolver *resolver, const struct view *view, struct buffer *out)
 {
-	*resolver = (struct resolver){ view, struct_table_of(view), NULL };
+	*resolver = (struct c_type_resolver){ view, struct_table_of(view), NULL };
 	out->failed |= !resolver->table;
 	return resolver->table != NULL;
 }
