@@ -16,6 +16,10 @@ if unicorn.found()
   lift_dependencies += unicorn.as_system()
   lift_sources += files('arm_cpu.c', 'harness.c', 'harness_random.c')
   interpreted_tests += emulated_tests
+  if have_zydis
+    lift_sources += files('x86_cpu.c')
+    interpreted_tests += 'x86'
+  endif
 endif
 lift_support = static_library(
   'lift_support',
