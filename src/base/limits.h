@@ -52,6 +52,11 @@
 #define LIMIT_BASE_DEPTH 256
 /* Bytes of one function that are read for references. */
 #define LIMIT_BODY_SIZE ((size_t)8 << 20)
+/* Code analysis knows no type that names more types, and no method with more parameters. */
+#define LIMIT_MANAGED_PARTS 256
+#define LIMIT_MANAGED_PARAMETERS 64
+/* Types, layouts and signatures that it keeps for one game. */
+#define LIMIT_MANAGED_ITEMS (1 << 23)
 /* Operations that one function is lifted to. */
 #define LIMIT_OPERATIONS (1 << 21)
 /* Rows in the exception tables of one function, and its catch funclets within each other. */

@@ -37,3 +37,4 @@ decoder_sources += files(
   'types/type_size.c',
   'types/vtable.c',
 )
+subdir('managed')

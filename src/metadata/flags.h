@@ -18,6 +18,7 @@ enum type_code {
 	TYPE_DOUBLE = 0x0d,
 	TYPE_STRING = 0x0e,
 	TYPE_POINTER = 0x0f,
+	TYPE_BYREF = 0x10, /* only in game/managed/; a stored type has a flag for it */
 	TYPE_VALUE = 0x11,
 	TYPE_CLASS = 0x12,
 	TYPE_CLASS_PARAMETER = 0x13,

@@ -12,7 +12,8 @@ enum reference_kind {
 	REFERENCE_LITERAL,    /* a row of stringLiterals */
 	REFERENCE_SPEC,       /* a method spec */
 	REFERENCE_FIELD_DATA, /* a row of fieldRefs */
-	REFERENCE_KIND_COUNT
+	REFERENCE_KIND_COUNT,
+	REFERENCE_FIELD_ROW, /* a row of fields: no slot holds one, but code accesses it */
 };
 
 struct reference {

@@ -270,3 +270,9 @@ uint64_t usage_slots_of_literal(const struct game *game, uint32_t literal)
 	return positions && positions[literal] ? usage_slots_at(game, positions[literal] - 1).va
 	                                       : 0;
 }
+
+uint64_t usage_slots_of_pair(const struct game *game, uint32_t pair)
+{
+	return array_at(game_array(game, ARRAY_USAGES),
+	                metadata_cell(game->metadata, COL_USAGE_PAIR_SLOT, pair));
+}

@@ -20,5 +20,7 @@ bool usage_slots_find(const struct game *game, uint64_t va, struct reference *re
  * which the optimiser moved away from the others and which is therefore not listed.
  */
 bool usage_slots_decode(const struct game *game, uint64_t va, struct reference *ret);
+/* Before version 27, the address of the slot that a row of usagePairs fills; or 0. */
+uint64_t usage_slots_of_pair(const struct game *game, uint32_t pair);
 /* The address of a literal's slot, or 0. */
 uint64_t usage_slots_of_literal(const struct game *game, uint32_t literal);

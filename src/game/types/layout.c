@@ -7,18 +7,6 @@ struct placers {
 	struct placer by_storage[STORAGE_CONST];
 };
 
-/* A stored offset is the truth, and fields that are computed carry on from it. */
-static void follow_stored(struct placer *placer, const struct placed_field *placed)
-{
-	uint64_t end = (uint64_t)placed->field.offset + placed->extent.size;
-	struct placer alone = { .packing = placer->packing };
-
-	placer_add(&alone, placed->extent);
-	placer->lost |= alone.lost || placed->field.offset == NONE;
-	placer->end = MAXIMUM(placer->end, end);
-	placer->alignment = MAXIMUM(placer->alignment, alone.alignment);
-}
-
 static void add_field(struct layout *layout, const struct game *game, unsigned level, uint32_t row,
                       struct placers *placers)
 {
@@ -39,7 +27,8 @@ static void add_field(struct layout *layout, const struct game *game, unsigned l
 		placed.field.offset = placer_add(&placers->by_storage[storage], placed.extent);
 		placed.computed = placed.field.offset != NONE;
 	} else {
-		follow_stored(&placers->by_storage[storage], &placed);
+		placer_add_stored(&placers->by_storage[storage], placed.field.offset,
+		                  placed.extent);
 	}
 	layout->damaged |= !vector_push(&layout->fields, placed);
 }

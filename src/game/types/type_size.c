@@ -25,6 +25,16 @@ uint32_t placer_add(struct placer *placer, struct type_size field)
 	return (uint32_t)offset;
 }
 
+void placer_add_stored(struct placer *placer, uint32_t offset, struct type_size field)
+{
+	struct placer alone = { .packing = placer->packing };
+
+	placer_add(&alone, field);
+	placer->lost |= alone.lost || offset == NONE;
+	placer->end = MAXIMUM(placer->end, (uint64_t)offset + field.size);
+	placer->alignment = MAXIMUM(placer->alignment, alone.alignment);
+}
+
 uint32_t placer_size(const struct placer *placer)
 {
 	uint64_t alignment = MAXIMUM(placer->alignment, 1);
@@ -96,7 +106,7 @@ static struct measure measure_type(const struct game *game, struct type type,
                                    const struct type_context *context, unsigned depth,
                                    unsigned *steps);
 
-static uint32_t size_of_instance(const struct game *game, uint32_t definition, struct placer fields)
+uint32_t placer_struct_size(const struct game *game, uint32_t definition, struct placer fields)
 {
 	fields.end *= MAXIMUM(definition_inline_length(game, definition), 1);
 	fields.end = MAXIMUM(fields.end, 1);
@@ -135,7 +145,7 @@ static struct measure measure_fields(const struct game *game, struct type type,
 	if (!is_instance)
 		definition_sizes(game, definition, &stored);
 	return (struct measure){
-		{ is_instance ? size_of_instance(game, definition, placer) : stored.instance,
+		{ is_instance ? placer_struct_size(game, definition, placer) : stored.instance,
 		  placer.lost ? 0 : placer.alignment },
 		height,
 		false,
@@ -171,6 +181,13 @@ static uint32_t wide_alignment(const struct binary *binary)
 	return is_narrow ? 4 : 8;
 }
 
+struct type_size extent_of_primitive(const struct game *game, enum type_code code)
+{
+	uint32_t size = blob_primitive_size(code);
+
+	return (struct type_size){ size, size == 8 ? wide_alignment(game->binary) : size };
+}
+
 static struct measure measure_type(const struct game *game, struct type type,
                                    const struct type_context *context, unsigned depth,
                                    unsigned *steps)
@@ -186,9 +203,7 @@ static struct measure measure_type(const struct game *game, struct type type,
 	code = code == TYPE_UNKNOWN ? type.code : code;
 	if (code > TYPE_DOUBLE)
 		return measure_struct(game, type, context, depth, steps);
-	uint32_t size = blob_primitive_size(code);
-	return (struct measure){ .extent = { size,
-		                             size == 8 ? wide_alignment(game->binary) : size } };
+	return (struct measure){ .extent = extent_of_primitive(game, code) };
 }
 
 struct type_size type_size_of(const struct game *game, struct type type,

@@ -13,6 +13,9 @@ struct type_size {
 struct type_size type_size_of(const struct game *game, struct type type,
                               const struct type_context *context);
 
+/* For the codes from TYPE_BOOL to TYPE_DOUBLE. */
+struct type_size extent_of_primitive(const struct game *game, enum type_code code);
+
 /* Fields being placed one after another. */
 struct placer {
 	uint64_t end; /* of the last field */
@@ -23,8 +26,12 @@ struct placer {
 
 /* The offset of the next field, or NONE. */
 uint32_t placer_add(struct placer *placer, struct type_size field);
+/* For a field whose offset is stored: fields that are computed carry on from it. */
+void placer_add_stored(struct placer *placer, uint32_t offset, struct type_size field);
 /* The end, padded to the alignment; 0 if it is unknown. */
 uint32_t placer_size(const struct placer *placer);
+/* The same for the fields of a generic struct, which may declare a size or repeat its field. */
+uint32_t placer_struct_size(const struct game *game, uint32_t definition, struct placer fields);
 
 /* The largest alignment that the definition gives a field; 0 for no limit. */
 uint32_t definition_packing(const struct game *game, uint32_t definition);
