@@ -62,7 +62,7 @@ bool owners_include(struct owners owners, uint32_t method)
 	return at < owners.count && owners_at(owners, (uint32_t)at) == method;
 }
 
-static struct function_entries entries_of_body(const struct game *game, uint32_t key)
+struct function_entries owners_entries(const struct game *game, uint32_t key)
 {
 	struct function_entries entries = function_index_find(game, key, ROLE_INSTANCE);
 
@@ -73,7 +73,7 @@ static struct function_entries entries_of_body(const struct game *game, uint32_t
 
 struct owners owners_find(const struct game *game, uint32_t key)
 {
-	struct function_entries entries = entries_of_body(game, key);
+	struct function_entries entries = owners_entries(game, key);
 
 	if (entries.count > 1)
 		return owners_of_shared(game, entries);
@@ -90,7 +90,7 @@ static bool follow_to_instance(const struct game *game, uint64_t *value)
 
 	if (!scan_follow_wrapper(game->binary, *value, &callee))
 		return false;
-	struct function_entries entries = entries_of_body(game, body_of_call(game, callee).key);
+	struct function_entries entries = owners_entries(game, body_of_call(game, callee).key);
 
 	if (!entries.count || function_entry_at(entries, entries.count - 1).role != ROLE_INSTANCE)
 		return false;

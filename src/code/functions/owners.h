@@ -5,6 +5,7 @@
 #pragma once
 
 #include "code/functions/body.h"
+#include "game/functions/function_index.h"
 
 /* Distinct methods, in the order of their rows. */
 struct owners {
@@ -27,6 +28,8 @@ static inline uint32_t owners_at(struct owners owners, uint32_t position)
 bool owners_include(struct owners owners, uint32_t method);
 
 struct owners owners_find(const struct game *game, uint32_t key);
+/* The methods and generic instances behind that answer. */
+struct function_entries owners_entries(const struct game *game, uint32_t key);
 
 /*
  * The function that a SCAN_CALL reaches, after any stubs and wrappers that are not themselves

@@ -8,5 +8,6 @@
  */
 const char *lifted_verify(const struct lifted *lifted, ir_ref *at);
 
+const char *ir_code_name(enum ir_code code);
 /* One line for each operation and label. */
 void lifted_print(const struct lifted *lifted, struct buffer *out);

@@ -46,6 +46,11 @@ static const char *const code_names[IR_MACHINE_CODE_COUNT] = {
 };
 
 /* The words for each value of `detail`, with a space after each. */
+const char *ir_code_name(enum ir_code code)
+{
+	return code < IR_MACHINE_CODE_COUNT ? code_names[code] : "?";
+}
+
 static const char *detail_words(enum ir_code code)
 {
 	switch (code) {
@@ -121,7 +126,7 @@ static void print_op(const struct lifted *lifted, ir_ref at, struct buffer *out)
 	buffer_printf(out, "%4x  ", op->site);
 	if (op->size && op->code != IR_SET && op->code != IR_STORE)
 		buffer_printf(out, "%%%u = ", at);
-	buffer_text(out, op->code < IR_MACHINE_CODE_COUNT ? code_names[op->code] : "?");
+	buffer_text(out, ir_code_name(op->code));
 	if (op->size)
 		buffer_printf(out, ".%u", op->size);
 	print_detail(op, out);

@@ -1,0 +1,71 @@
+/*
+ * The analysis of one function, from lifted operations to a routine (routine.h).
+ *
+ * It is one walk over the blocks in order, which does everything at once, because each part needs
+ * the others: only the type of an object tells which method a vtable slot is, only that method's
+ * signature tells which registers are its arguments, and its result is the next object.
+ *
+ *   blocks.c    cuts the operations into blocks and orders them
+ *   walk.c      runs each block, and again if a guess about a loop was wrong
+ *   state.c     what registers and the frame hold, and the phis where paths meet
+ *   simplify.c  arithmetic and conditions; bytes.c takes values apart and joins them
+ *   facts.c     what is known of a value, also along one edge
+ *   places.c    what an address means; memory.c loads and stores; metadata.c reads the runtime
+ *   calls.c     what a call is; signature.c its arguments; helpers.c the runtime's functions
+ *   settle.c    which method of a shared body is meant
+ *   callees.c   what is known of a function before it is called
+ *   switches.c  jump tables
+ */
+#pragma once
+
+#include "code/analysis/routine.h"
+#include "game/functions/function.h"
+
+enum analysis_depth {
+	/* Every path is kept, and only the arguments that can be addresses are looked up. */
+	ANALYSE_REFERENCES,
+	/* All values are followed, and the paths that initialise a method or a class are left out.
+	 */
+	ANALYSE_BODY,
+	/* As for references, but with no knowledge of the runtime: it is how that is found. */
+	ANALYSE_SAMPLE,
+	/* The same, and nothing is known of any callee. */
+	ANALYSE_ALONE,
+};
+
+struct analysis_subject {
+	struct function function;
+	const struct managed_method *method; /* may be NULL */
+	bool has_boxed_this;                 /* the function is a struct's adjustor thunk */
+	size_t size_limit;                   /* bytes that are read; 0 for all */
+};
+
+/* Working memory for one thread. NULL when memory runs out. */
+struct analysis *analysis_acquire(const struct game *game);
+/* Accepts NULL. */
+void analysis_release(struct analysis *analysis);
+
+/* Valid until the next use of `analysis`. A function without code gives no blocks. */
+const struct routine *analysis_run(struct analysis *analysis, struct analysis_subject subject,
+                                   enum analysis_depth depth);
+
+/* What the address `node` + `offset` means in the routine that was analysed last, along an edge or
+ * NONE. */
+struct memory_place analysis_place_of(struct analysis *analysis, ir_ref node, int64_t offset,
+                                      uint32_t edge);
+
+/* Some bytes of a node of the routine that was analysed last. It may add nodes and lists. */
+ir_ref analysis_slice(struct analysis *analysis, ir_ref node, uint32_t offset, uint32_t size);
+/* False if that has spent the budget. */
+bool analysis_is_within_budget(const struct analysis *analysis);
+/* Whether both are one value. Constants are made anew at each use. */
+bool analysis_is_same(const struct analysis *analysis, ir_ref one, ir_ref other);
+/* Whether it is 0 or 1. */
+bool analysis_is_truth(const struct analysis *analysis, ir_ref node);
+
+/* Before version 27: the rows of usagePairs in the list that this argument names, if any. */
+struct range analysis_usage_list(const struct routine *routine, const struct node *argument);
+
+/* A method's own code, and that of a generic instance. Behind a thunk, they are its body. */
+struct analysis_subject analysis_subject_of_method(const struct game *game, uint32_t method);
+struct analysis_subject analysis_subject_of_instance(const struct game *game, uint32_t instance);

@@ -1,0 +1,292 @@
+#include "code/analysis/builder.h"
+
+#include "code/functions/helpers.h"
+#include "code/functions/thunks.h"
+#include "code/runtime/icalls.h"
+
+enum {
+	/* Bytes of a function that are looked at to judge it. */
+	SUMMARY_BODY_LIMIT = 4096,
+	/* Lifted operations in a function that is copied, by what speaks for copying it. */
+	GENERATED_LIMIT = 1500,
+	DISPATCHER_LIMIT = 600,
+	SMALL_LIMIT = 200,
+	/* The runtime's own small functions mostly make more calls; a dispatcher asks it once. */
+	SMALL_CALL_LIMIT = 1,
+
+	POPPED_SHIFT = 8, /* a summary is a lift_treatment, with the popped bytes above it */
+};
+
+struct summaries {
+	pthread_mutex_t lock;
+	struct map by_key;
+};
+
+struct traits {
+	unsigned direct_calls; /* that return, and do something */
+	unsigned indirect_calls;
+	bool calls_method;
+	bool has_loop;
+	bool has_globals;
+	bool returns;
+	bool is_lost;
+};
+
+static const struct {
+	const char *name;
+	enum helper_kind helper;
+	enum lift_treatment treatment;
+} imports[] = {
+	{ "memcpy", HELPER_COPY, LIFT_CALL },
+	{ "memmove", HELPER_COPY, LIFT_CALL },
+	{ "__aeabi_memcpy", HELPER_COPY, LIFT_CALL },
+	{ "__aeabi_memcpy4", HELPER_COPY, LIFT_CALL },
+	{ "__aeabi_memcpy8", HELPER_COPY, LIFT_CALL },
+	{ "__aeabi_memmove", HELPER_COPY, LIFT_CALL },
+	{ "__aeabi_memmove4", HELPER_COPY, LIFT_CALL },
+	{ "__aeabi_memmove8", HELPER_COPY, LIFT_CALL },
+	{ "memset", HELPER_FILL, LIFT_CALL },
+	{ "bzero", HELPER_CLEAR, LIFT_CALL },
+	{ "__aeabi_memclr", HELPER_CLEAR, LIFT_CALL },
+	{ "__aeabi_memclr4", HELPER_CLEAR, LIFT_CALL },
+	{ "__aeabi_memclr8", HELPER_CLEAR, LIFT_CALL },
+	{ "abort", HELPER_NONE, LIFT_CALL_FOR_GOOD },
+	{ "__stack_chk_fail", HELPER_NONE, LIFT_CALL_FOR_GOOD },
+	{ "__cxa_throw", HELPER_NONE, LIFT_CALL_FOR_GOOD },
+	{ "__cxa_rethrow", HELPER_NONE, LIFT_CALL_FOR_GOOD },
+	{ "_Unwind_Resume", HELPER_NONE, LIFT_CALL_FOR_GOOD },
+	{ "_ZSt9terminatev", HELPER_NONE, LIFT_CALL_FOR_GOOD },
+	{ "_CxxThrowException", HELPER_NONE, LIFT_CALL_FOR_GOOD },
+};
+
+static bool know_by_name(struct callee *callee, struct span name)
+{
+	for (size_t i = 0; name.size && i < ARRAY_SIZE(imports); i++)
+		if (span_is(name, imports[i].name)) {
+			callee->helper = imports[i].helper;
+			callee->treatment = imports[i].treatment;
+			return true;
+		}
+	return false;
+}
+
+bool callee_import_at(const struct game *game, uint64_t word)
+{
+	return helpers_import_at(game, word).size;
+}
+
+struct callee callee_of_import(const struct game *game, uint64_t word)
+{
+	struct callee callee = { .function = NO_FUNCTION };
+
+	know_by_name(&callee, helpers_import_at(game, word));
+	return callee;
+}
+
+struct lift_body callee_body(const struct game *game, struct function function)
+{
+	struct scan_body body = body_locate(game, function, thunks_next(game, function.key));
+
+	return (struct lift_body){ body.start, body.bytes, function.key, body.thumb };
+}
+
+static struct traits traits_of(const struct routine *routine)
+{
+	struct traits traits = { 0 };
+
+	for (size_t i = 0; i < routine->calls.count; i++) {
+		const struct call *call = &routine->calls.items[i];
+
+		traits.indirect_calls += call->key == NONE;
+		const struct block *block =
+			&routine->blocks.items[routine_node(routine, call->node)->block];
+
+		traits.direct_calls +=
+			call->key != NONE && !call->is_empty &&
+			!(block->exit >= EXIT_STOP && block_last_call(routine, block) == call);
+		traits.calls_method |= call->kind == CALL_DIRECT;
+	}
+	for (size_t i = 0; i < routine->places.count; i++)
+		traits.has_globals |= routine->places.items[i].kind == PLACE_GLOBAL;
+	for (size_t i = 0; i < routine->blocks.count; i++) {
+		const struct block *block = &routine->blocks.items[i];
+
+		traits.has_loop |= block->closes_loop;
+		traits.returns |= block->exit == EXIT_RETURN;
+		/* Code that ends right after a call has not lost its way. */
+		traits.is_lost |= block->exit == EXIT_LOST && !block_last_call(routine, block);
+	}
+	return traits;
+}
+
+static bool is_worth_copying(const struct analysis *an, struct traits traits)
+{
+	size_t size = an->lifted.ops.count;
+
+	if (traits.is_lost || an->lifted.cases.count)
+		return false;
+	if (an->routine.uses.count || traits.calls_method)
+		return size <= GENERATED_LIMIT;
+	if (traits.has_globals || an->lifted.unknown_count ||
+	    traits.direct_calls > SMALL_CALL_LIMIT)
+		return false;
+	if (traits.indirect_calls)
+		return traits.indirect_calls == 1 && size <= DISPATCHER_LIMIT;
+	return !traits.has_loop && size <= SMALL_LIMIT;
+}
+
+static uint32_t summarise(const struct game *game, struct function function)
+{
+	struct analysis *an = analysis_acquire(game);
+	enum lift_treatment treatment = LIFT_CALL;
+	uint32_t popped = 0;
+
+	if (!an)
+		return LIFT_CALL;
+	const struct routine *routine = analysis_run(
+		an, (struct analysis_subject){ function, .size_limit = SUMMARY_BODY_LIMIT },
+		ANALYSE_ALONE);
+	struct traits traits = traits_of(routine);
+
+	if (routine->blocks.count && !routine->is_past_budget) {
+		if (!traits.is_lost && (!traits.returns || an->runs_into_next_function))
+			treatment = LIFT_CALL_FOR_GOOD;
+		else if (is_worth_copying(an, traits))
+			treatment = LIFT_COPY;
+		popped = (uint16_t)an->popped;
+	}
+	analysis_release(an);
+	return popped << POPPED_SHIFT | treatment;
+}
+
+static void *summaries_create(const void *game)
+{
+	struct summaries *summaries = memory_new(struct summaries, 1);
+
+	(void)game;
+	if (summaries)
+		pthread_mutex_init(&summaries->lock, NULL);
+	return summaries;
+}
+
+static void summaries_destroy(void *pointer)
+{
+	struct summaries *summaries = pointer;
+
+	pthread_mutex_destroy(&summaries->lock);
+	map_deinit(&summaries->by_key);
+	free(summaries);
+}
+
+static uint32_t summary_of(const struct game *game, struct function function)
+{
+	static struct lazy_kind kind = { .create = summaries_create, .destroy = summaries_destroy };
+	struct summaries *summaries = game_index(game, &kind);
+	uint64_t failures = memory_failures();
+
+	if (!summaries || function.key == NONE)
+		return LIFT_CALL;
+	pthread_mutex_lock(&summaries->lock);
+	uint32_t summary = map_get(&summaries->by_key, function.key);
+
+	pthread_mutex_unlock(&summaries->lock);
+	if (summary != MAP_ABSENT)
+		return summary;
+	summary = summarise(game, function);
+	pthread_mutex_lock(&summaries->lock);
+	uint32_t *kept =
+		failures == memory_failures() ? map_slot(&summaries->by_key, function.key) : NULL;
+
+	if (kept)
+		*kept = summary;
+	pthread_mutex_unlock(&summaries->lock);
+	return summary;
+}
+
+static void know_listed(const struct analysis *an, struct callee *callee)
+{
+	const struct game *game = an->game;
+	uint32_t first = owners_at(callee->owners, 0);
+
+	callee->entries = owners_entries(game, callee->function.key);
+	if (callee->owners.count == 1 && !method_is_generic(game, first))
+		callee->only = managed_method_of(game, first, MANAGED_NO_SCOPE);
+	/* A compiler that sees such a method's body puts nothing after its calls. */
+	if (an->depth != ANALYSE_ALONE && !game_is_wasm(game) &&
+	    span_starts_with(member_name(game->metadata, MEMBER_METHOD, first), "Throw") &&
+	    (uint8_t)summary_of(game, callee->function) == LIFT_CALL_FOR_GOOD)
+		callee->treatment = LIFT_CALL_FOR_GOOD;
+}
+
+static void know_unlisted(const struct analysis *an, struct callee *callee)
+{
+	const struct game *game = an->game;
+
+	if (know_by_name(callee, helpers_linked_name(game, callee->pointer, callee->pic_base)) ||
+	    an->depth == ANALYSE_ALONE ||
+	    helpers_is_import(game, callee->pointer, callee->pic_base))
+		return;
+	uint32_t summary = summary_of(game, callee->function);
+	uint32_t voted = map_get(&an->runtime->helpers, callee->function.key);
+	uint32_t icall = icalls_method_of(game, callee->function.key);
+
+	callee->treatment = (uint8_t)summary;
+	callee->popped = (uint16_t)(summary >> POPPED_SHIFT);
+	if (callee->is_empty) {
+		callee->helper = HELPER_NOTHING;
+		callee->treatment = LIFT_CALL;
+	} else if (voted != MAP_ABSENT) {
+		callee->helper = (uint8_t)voted;
+		callee->treatment =
+			voted & HELPER_NEVER_RETURNS ? LIFT_CALL_FOR_GOOD : callee->treatment;
+	} else if (icall != NONE) {
+		callee->only = managed_method_of(game, icall, MANAGED_NO_SCOPE);
+		callee->treatment = LIFT_CALL;
+	}
+}
+
+static uint8_t level_of(const struct analysis *an)
+{
+	return (uint8_t)MAXIMUM(an->depth, ANALYSE_BODY);
+}
+
+const struct callee *callee_find(struct analysis *an, uint64_t pointer, uint64_t pic_base)
+{
+	const struct game *game = an->game;
+	struct callee_cache *cache = &an->callees;
+	struct callee *row = &cache->rows[(hash_spread(pointer) >> 40) % ARRAY_SIZE(cache->rows)];
+
+	if (row->level == level_of(an) && row->pointer == pointer && row->pic_base == pic_base)
+		return row;
+	struct callee callee = { .pointer = pointer, .pic_base = pic_base, .level = level_of(an) };
+	uint64_t failures = memory_failures();
+
+	for (unsigned hops = 0;; hops++) {
+		callee.function = body_of_call(game, pointer);
+		callee.owners = owners_find(game, callee.function.key);
+		if (callee.owners.count || hops == BODY_STUB_LIMIT ||
+		    !scan_follow_stub(game->binary, pointer, pic_base, &pointer))
+			break;
+	}
+	callee.is_empty = body_is_empty(game, callee.function);
+	if (callee.owners.count)
+		know_listed(an, &callee);
+	else
+		know_unlisted(an, &callee);
+	if (failures != memory_failures())
+		callee.level = 0;
+	*row = callee;
+	return row;
+}
+
+enum lift_treatment callee_treat(void *context, uint64_t target, struct lift_body *ret)
+{
+	struct analysis *an = context;
+	const struct callee *callee = callee_find(an, target, 0);
+
+	if (callee->treatment == LIFT_COPY) {
+		*ret = callee_body(an->game, callee->function);
+		ret->bytes = span_first(ret->bytes, SUMMARY_BODY_LIMIT);
+	}
+	return callee->treatment;
+}

@@ -1,0 +1,215 @@
+/* What a call is: to a method, through a vtable or a delegate, to the runtime, or unknown. */
+#include "code/analysis/builder.h"
+
+#include "game/types/definition.h"
+
+#include <limits.h>
+
+enum {
+	/* Arguments that are looked at where no signature says how many there are. */
+	GUESSED_ARGUMENTS = 4,
+	WASM_ARGUMENT_LIMIT = 16,
+};
+
+ir_ref call_add(struct analysis *an, struct call_site *site, const ir_ref *arguments,
+                uint32_t count, uint32_t size, struct fact fact)
+{
+	ir_ref node = node_new(an, IR_CALL, size, site->target, IR_NONE, 0);
+
+	site->call.arguments = list_new(an, arguments, count);
+	site->call.node = node;
+	if (an->steps_left < 0 || !push_or_stop(an, &an->routine.calls, site->call))
+		return UNDEFINED;
+	node_at(an, node)->c = (uint32_t)an->routine.calls.count - 1;
+	effect_add(an, node);
+	an->last_call = node;
+	return node_with_fact(an, node, fact);
+}
+
+void call_leave(struct analysis *an, const struct call_site *site, uint32_t popped)
+{
+	const struct abi *abi = &an->abi;
+
+	for (uint64_t left = abi->clobbered; left; left &= left - 1)
+		an->registers[__builtin_ctzll(left)] = UNDEFINED;
+	if (abi->pushes_return)
+		an->registers[abi->stack_register] =
+			make_offset(an, site->stack, an->word + popped);
+}
+
+void call_give_word(struct analysis *an, struct call_site *site, ir_ref value)
+{
+	if (an->abi.family == ABI_WASM)
+		site->result = value;
+	else
+		an->registers[an->abi.integer_results[0]] = value;
+}
+
+void call_pass_address(struct analysis *an, ir_ref call, ir_ref address,
+                       const struct managed_type *type)
+{
+	if (node_at(an, address)->code == NODE_FRAME || node_at(an, address)->code == NODE_LENT) {
+		memory_expose(an, call, address, type);
+		return;
+	}
+	struct passed_address passed = { place_along(an, address, 0, an->knowledge), type };
+
+	if (passed.place.kind >= PLACE_OBJECT && passed.place.kind <= PLACE_REFERENT)
+		push_or_stop(an, &an->routine.addresses, passed);
+}
+
+static uint32_t guess_arguments(struct analysis *an, const struct call_site *site,
+                                ir_ref ret[WASM_ARGUMENT_LIMIT])
+{
+	uint32_t count = 0;
+
+	if (an->abi.family == ABI_WASM) {
+		const uint32_t *list =
+			site->op->b == IR_NONE ? NULL : an->lifted.lists.items + site->op->b;
+
+		for (; list && count < MINIMUM(list[0], WASM_ARGUMENT_LIMIT); count++)
+			ret[count] = state_force(an, an->values.items[list[1 + count]]);
+		return count;
+	}
+	for (; count < GUESSED_ARGUMENTS; count++) {
+		ret[count] = signature_word(an, site, count);
+		if (node_at(an, ret[count])->code == NODE_UNDEFINED)
+			break;
+	}
+	return count;
+}
+
+static void leave_unknown_results(struct analysis *an, ir_ref call)
+{
+	const struct abi *abi = &an->abi;
+	unsigned reals = abi->family == ABI_ARM64 ? 4 : 1;
+
+	if (abi->family != ABI_WINDOWS_64)
+		an->registers[abi->integer_results[1]] =
+			node_new(an, NODE_RESULT, an->word, call, IR_NONE, abi->integer_results[1]);
+	for (unsigned i = 0; abi->real_result && i < reals; i++)
+		an->registers[abi->real_result + i] = node_new(an, NODE_RESULT, sizeof(double),
+		                                               call, IR_NONE, abi->real_result + i);
+}
+
+static void call_unknown(struct analysis *an, struct call_site *site, const struct callee *callee)
+{
+	bool is_wasm = an->abi.family == ABI_WASM;
+	ir_ref arguments[WASM_ARGUMENT_LIMIT];
+	uint32_t count = guess_arguments(an, site, arguments);
+	ir_ref call =
+		call_add(an, site, arguments, count, is_wasm ? site->op->size : an->word, NO_FACT);
+
+	for (uint32_t i = 0; i < count && callee->treatment != LIFT_CALL_FOR_GOOD; i++) {
+		enum ir_code code = node_at(an, arguments[i])->code;
+
+		/* In native code any may be a leftover, as the start of some statics often is. */
+		if (is_wasm || code == (enum ir_code)NODE_FRAME || !i || (i == 1 && code == IR_ADD))
+			call_pass_address(an, call, arguments[i], NULL);
+	}
+	if (an->abi.family == ABI_ARM64)
+		memory_expose(an, call, register_read(an, ARM64_RESULT_ADDRESS, an->word), NULL);
+	call_leave(an, site, callee->popped);
+	call_give_word(an, site, call);
+	if (!is_wasm)
+		leave_unknown_results(an, call);
+}
+
+static void call_function(struct analysis *an, struct call_site *site, struct callee callee)
+{
+	site->call.key = callee.function.key;
+	site->call.is_empty = callee.is_empty;
+	site->call.sharers = callee.owners.count;
+	if (!callee.owners.count && callee.only && callee.only != an->subject.method) {
+		site->call.kind = CALL_DIRECT;
+		site->call.method = callee.only;
+		site->call.row = callee.only->row;
+		site->is_bare = true;
+		signature_call(an, site, callee.only, IR_NONE);
+		return;
+	}
+	if ((!callee.owners.count || callee.is_empty) && helper_run(an, site, &callee))
+		return;
+	const struct managed_method *compiled =
+		callee.owners.count ? settle_call(an, site, &callee) : NULL;
+
+	if (compiled)
+		signature_call(an, site, compiled, IR_NONE);
+	else
+		call_unknown(an, site, &callee);
+}
+
+/* The delegate whose `invoke_impl` this is, or IR_NONE. */
+static ir_ref delegate_behind(struct analysis *an, struct call_site *site, const struct node *code)
+{
+	const struct game *game = an->game;
+	const struct memory_place *place =
+		code->code == IR_LOAD ? &an->routine.places.items[code->c] : NULL;
+
+	if (!place || place->kind != PLACE_OBJECT ||
+	    definition_kind(game, managed_definition(place->type)) != DEFINITION_DELEGATE)
+		return IR_NONE;
+	const struct managed_field *field = managed_field_named(game, place->type, "invoke_impl");
+
+	if (!field || field->offset != place->offset || game->version < V(29))
+		return IR_NONE;
+	site->call.method =
+		managed_method_of(game, definition_find_method(game, place->type->row, "Invoke"),
+	                          managed_scope_of(place->type));
+	return site->call.method ? place->base : IR_NONE;
+}
+
+static void call_pointer(struct analysis *an, struct call_site *site)
+{
+	const struct node *code = node_at(an, site->target);
+	ir_ref delegate = delegate_behind(an, site, code);
+
+	if (code->fact.kind == FACT_CODE || code->fact.kind == FACT_INVOKER) {
+		site->call.kind = code->fact.number;
+		site->call.method = code->fact.method;
+	} else if (delegate != IR_NONE) {
+		site->call.kind = CALL_DELEGATE;
+	} else {
+		call_unknown(an, site, &(struct callee){ 0 });
+		return;
+	}
+	site->call.row = site->call.method->row;
+	if (code->fact.kind == FACT_INVOKER)
+		signature_invoke(an, site);
+	else
+		signature_call(an, site, site->call.method, delegate);
+}
+
+static uint64_t pic_base_of(struct analysis *an)
+{
+	if (an->abi.pic_register == UINT_MAX || an->abi.is_microsoft)
+		return 0;
+	const struct node *base = node_at(an, register_read(an, an->abi.pic_register, an->word));
+
+	return base->code == IR_CONSTANT ? base->number : 0;
+}
+
+ir_ref call_run(struct analysis *an, const struct ir_op *op)
+{
+	bool is_wasm = an->abi.family == ABI_WASM;
+	struct call_site site = {
+		.op = op,
+		.target = state_force(an, an->values.items[op->a]),
+		.stack = is_wasm ? UNDEFINED : register_read(an, an->abi.stack_register, an->word),
+		.call = { .row = NONE, .key = NONE, .site = an->site },
+	};
+	const struct node *target = node_at(an, site.target);
+	const struct memory_place *word =
+		target->code == IR_LOAD ? &an->routine.places.items[target->c] : NULL;
+
+	if (target->code == IR_CONSTANT && (!is_wasm || op->detail & IR_CALL_INDEX))
+		call_function(an, &site, *callee_find(an, target->number, pic_base_of(an)));
+	else if (word && word->kind == PLACE_GLOBAL &&
+	         callee_import_at(an->game, (uint64_t)word->offset))
+		call_function(an, &site, callee_of_import(an->game, (uint64_t)word->offset));
+	else
+		call_pointer(an, &site);
+	if (!is_wasm || !op->size)
+		return UNDEFINED;
+	return make_slice(an, site.result, 0, op->size);
+}

@@ -1,0 +1,299 @@
+/*
+ * Which method a direct call means. A linker folds functions with the same code into one, and the
+ * instances of a generic method share theirs. The MethodInfo that is passed names a generic one;
+ * of the others, those are ruled out that the arguments or the assembly's references do not fit.
+ */
+#include "code/analysis/builder.h"
+
+#include "game/managed/image_reach.h"
+
+enum {
+	PEEKED_WORDS = 8,
+	CANDIDATE_LIMIT = 8,
+	OWNER_LIMIT = 8192,
+};
+
+/* What speaks for a candidate. Only those of the highest rank stay. */
+enum rank {
+	RANK_RULED_OUT,
+	RANK_HIDDEN, /* it is not visible to the caller, so only inlining could have brought it */
+	RANK_POSSIBLE,
+	RANK_CONSTRUCTS, /* less the number of classes between it and the object */
+	RANK_HIGHEST = RANK_CONSTRUCTS + LIMIT_BASE_DEPTH + 1,
+};
+
+struct choice {
+	unsigned rank;
+	uint32_t count;
+	uint32_t rows[CANDIDATE_LIMIT];
+	const struct managed_method *compiled; /* the first */
+	bool results_differ;
+};
+
+static const struct managed_method *method_of_entry(const struct game *game,
+                                                    struct function_entry entry)
+{
+	if (entry.role == ROLE_METHOD)
+		return managed_method_of(game, entry.row, MANAGED_NO_SCOPE);
+	return managed_method_named(
+		game, (struct reference){ REFERENCE_SPEC, instance_at(game, entry.row).spec },
+		MANAGED_NO_SCOPE);
+}
+
+/* The method's own code among those of a body. */
+static const struct managed_method *compiled_form(struct analysis *an, const struct callee *callee,
+                                                  uint32_t row)
+{
+	const struct game *game = an->game;
+
+	if (!method_is_generic(game, row))
+		return managed_method_of(game, row, MANAGED_NO_SCOPE);
+	for (size_t i = callee->entries.count; i-- && an->steps_left >= 0;) {
+		struct function_entry entry = function_entry_at(callee->entries, i);
+
+		if (function_entry_method(game, entry) == row)
+			return method_of_entry(game, entry);
+		an->steps_left -= i % 16 == 0;
+	}
+	return NULL;
+}
+
+static const struct managed_method *method_passed(struct analysis *an, const struct call_site *site,
+                                                  const struct managed_method *compiled)
+{
+	ir_ref words[LIMIT_MANAGED_PARAMETERS + 2];
+
+	signature_peek(an, site, compiled, words);
+	struct fact last = node_at(an, words[1 + compiled->parameter_count])->fact;
+
+	return last.kind == FACT_METHOD && last.method->row == compiled->row ? last.method : NULL;
+}
+
+/* The compiler drops the MethodInfo where the callee ignores it, but still fills its slot. */
+static const struct managed_method *method_in_slots(struct analysis *an, uint32_t row,
+                                                    bool *ret_any)
+{
+	const struct managed_method *only = NULL;
+
+	*ret_any = false;
+	for (size_t i = 0; i < an->routine.uses.count; i++) {
+		struct reference target = an->routine.uses.items[i].target;
+
+		if (target.kind != REFERENCE_SPEC || !spend(an, 1) ||
+		    spec_method(an->game, target.index) != row)
+			continue;
+		const struct managed_method *method =
+			managed_method_named(an->game, target, MANAGED_NO_SCOPE);
+
+		only = !*ret_any || only == method ? method : NULL;
+		*ret_any = true;
+	}
+	return only;
+}
+
+static bool is_exact(const struct analysis *an, const struct node *object)
+{
+	return object->code == IR_CALL &&
+	       an->routine.calls.items[object->c].helper == HELPER_NEW_OBJECT;
+}
+
+/* False only if the value is known to be something else. */
+static bool may_be(struct analysis *an, ir_ref value, const struct managed_type *wanted)
+{
+	const struct game *game = an->game;
+	const struct node *node = node_at(an, value);
+	struct fact fact = fact_here(an, value);
+	bool is_object = fact.kind == FACT_BOXED ||
+	                 (fact.kind == FACT_VALUE && fact.type->form == HELD_OBJECT);
+	bool is_address = node->code == NODE_FRAME || fact.kind == FACT_STATICS ||
+	                  (fact.kind == FACT_VALUE && fact.type->form == HELD_ADDRESS) ||
+	                  (node->code == IR_ADD && place_along(an, value, 0, an->knowledge).kind);
+
+	if (wanted->form == HELD_ADDRESS)
+		return !is_object;
+	if (wanted->form != HELD_OBJECT)
+		return true;
+	if (is_address || (node->code == IR_CONSTANT && node->number) ||
+	    (fact.kind == FACT_VALUE &&
+	     (fact.type->form == HELD_INTEGER || fact.type->form == HELD_REAL)))
+		return false;
+	if (!is_object || managed_definition(wanted) == NONE ||
+	    managed_is_interface(game, wanted) || managed_ancestor(game, fact.type, wanted->row))
+		return true;
+	/* A cast that was not seen may have narrowed a type that says as little as these. */
+	return !is_exact(an, node) &&
+	       (fact.type->code == TYPE_OBJECT || managed_is_parameter(fact.type) ||
+	        managed_is_interface(game, fact.type));
+}
+
+/* A constructor is called on a new object, or by a constructor on its own. */
+static unsigned rank_constructor(struct analysis *an, const struct managed_method *method,
+                                 ir_ref receiver)
+{
+	const struct node *object = node_at(an, receiver);
+	const struct managed_type *type = node_type(object);
+	bool is_own = object->code == NODE_PARAMETER && object->number == NODE_THIS &&
+	              managed_method_is(an->game, an->subject.method, ".ctor");
+	unsigned rank = RANK_HIGHEST;
+
+	if (method->owner->form != HELD_OBJECT || !object->fact.kind || object->code == NODE_PHI)
+		return RANK_POSSIBLE;
+	if (!(is_own || is_exact(an, object)) || object->is_constructed ||
+	    (is_own && method->row == an->subject.method->row))
+		return RANK_RULED_OUT;
+	for (; type && rank > RANK_CONSTRUCTS && type->row != method->owner->row; rank--)
+		type = managed_base(an->game, type);
+	return rank;
+}
+
+static bool is_hidden(const struct analysis *an, uint32_t row)
+{
+	const struct metadata *metadata = an->game->metadata;
+	uint32_t access = metadata_cell(metadata, COL_METHOD_FLAGS, row) & ACCESS_MASK;
+
+	return access <= ACCESS_PRIVATE &&
+	       member_image(metadata, MEMBER_METHOD, row) !=
+	               member_image(metadata, MEMBER_METHOD, an->subject.method->row);
+}
+
+static unsigned rank_method(struct analysis *an, const struct call_site *site,
+                            const struct managed_method *method)
+{
+	const struct game *game = an->game;
+	ir_ref words[LIMIT_MANAGED_PARAMETERS + 2];
+
+	signature_peek(an, site, method, words);
+	if (!method->is_static &&
+	    !may_be(an, words[0],
+	            method->owner->form == HELD_OBJECT ? method->owner
+	                                               : managed_byref(game, method->owner)))
+		return RANK_RULED_OUT;
+	for (uint32_t i = 0; i < method->parameter_count; i++)
+		if (!may_be(an, words[1 + i], method->parameters[i]))
+			return RANK_RULED_OUT;
+	if (managed_method_is(game, method, ".ctor"))
+		return rank_constructor(an, method, words[0]);
+	if (managed_method_is(game, method, ".cctor"))
+		return RANK_RULED_OUT;
+	return an->subject.method && is_hidden(an, method->row) ? RANK_HIDDEN : RANK_POSSIBLE;
+}
+
+static void consider(struct analysis *an, const struct call_site *site, const struct callee *callee,
+                     uint32_t row, struct choice *choice)
+{
+	const struct game *game = an->game;
+	const struct managed_method *caller = an->subject.method;
+	bool is_in_slots = true;
+
+	/* Generic code is compiled with the types of any assembly. */
+	if (caller && !method_is_generic(game, caller->row)) {
+		if (!image_reaches(game, member_image(game->metadata, MEMBER_METHOD, caller->row),
+		                   member_image(game->metadata, MEMBER_METHOD, row)))
+			return;
+		if (method_is_generic(game, row))
+			method_in_slots(an, row, &is_in_slots);
+	}
+	const struct managed_method *method = is_in_slots ? compiled_form(an, callee, row) : NULL;
+	unsigned rank = method ? rank_method(an, site, method) : RANK_RULED_OUT;
+
+	if (rank == RANK_RULED_OUT || rank < choice->rank)
+		return;
+	if (rank > choice->rank)
+		*choice = (struct choice){ .rank = rank, .compiled = method };
+	if (choice->count < CANDIDATE_LIMIT)
+		choice->rows[choice->count] = row;
+	choice->count++;
+	choice->results_differ |= method->result != choice->compiled->result;
+}
+
+/* The generic method among the owners whose MethodInfo is passed. */
+static const struct managed_method *settle_by_argument(struct analysis *an, struct call_site *site,
+                                                       const struct callee *callee)
+{
+	for (unsigned i = 0; i < PEEKED_WORDS; i++) {
+		struct fact word = node_at(an, signature_word(an, site, i))->fact;
+
+		if (word.kind != FACT_METHOD || !owners_include(callee->owners, word.method->row))
+			continue;
+		const struct managed_method *compiled = compiled_form(an, callee, word.method->row);
+
+		site->call.method = compiled ? method_passed(an, site, compiled) : NULL;
+		if (site->call.method)
+			return compiled;
+	}
+	return NULL;
+}
+
+static const struct managed_method *settle_by_types(struct analysis *an, struct call_site *site,
+                                                    const struct callee *callee)
+{
+	struct choice choice = { 0 };
+
+	for (uint32_t i = 0; i < callee->owners.count && callee->owners.count <= OWNER_LIMIT; i++)
+		consider(an, site, callee, owners_at(callee->owners, i), &choice);
+	if (choice.count == 1)
+		return choice.compiled;
+	/* Where nothing fits, the types are in doubt, and every method stays. */
+	for (uint32_t i = 0; !choice.compiled && i < MINIMUM(callee->owners.count, CANDIDATE_LIMIT);
+	     i++)
+		choice.rows[i] = owners_at(callee->owners, i);
+	choice.count = choice.compiled ? choice.count : callee->owners.count;
+	site->call.kind = CALL_SHARED;
+	site->call.candidates =
+		choice.count <= CANDIDATE_LIMIT ? list_new(an, choice.rows, choice.count) : 0;
+	site->call.method = choice.compiled;
+	site->is_result_unsure = choice.results_differ;
+	return choice.compiled;
+}
+
+/* Without its MethodInfo, an instance is known by the one slot that names it, or by its receiver.
+ */
+static const struct managed_method *instance_meant(struct analysis *an,
+                                                   const struct call_site *site,
+                                                   const struct managed_method *compiled)
+{
+	const struct managed_method *method = method_passed(an, site, compiled);
+	ir_ref words[LIMIT_MANAGED_PARAMETERS + 2];
+	bool is_in_slots;
+
+	if (method)
+		return method;
+	signature_peek(an, site, compiled, words);
+	struct fact receiver = fact_here(an, words[0]);
+	const struct managed_type *type = receiver.kind == FACT_VALUE ? receiver.type : NULL;
+	const struct managed_type *owner = managed_ancestor(
+		an->game, managed_has_form(type, HELD_ADDRESS) ? type->element : type,
+		compiled->owner->row);
+
+	if (owner && !compiled->arguments)
+		return managed_method_of(an->game, compiled->row, managed_scope_of(owner));
+	return an->subject.method && method_is_generic(an->game, an->subject.method->row)
+	               ? NULL
+	               : method_in_slots(an, compiled->row, &is_in_slots);
+}
+
+const struct managed_method *settle_call(struct analysis *an, struct call_site *site,
+                                         const struct callee *callee)
+{
+	const struct managed_method *compiled = callee->only;
+
+	site->call.kind = CALL_DIRECT;
+	site->call.method = compiled;
+	site->call.row = owners_at(callee->owners, 0);
+	if (!compiled && callee->owners.count == 1)
+		compiled = compiled_form(an, callee, site->call.row);
+	else if (!compiled && !(compiled = settle_by_argument(an, site, callee)))
+		compiled = settle_by_types(an, site, callee);
+	if (site->call.kind == CALL_SHARED)
+		site->call.row = NONE;
+	if (!compiled || site->call.kind == CALL_SHARED)
+		return compiled;
+	site->call.row = compiled->row;
+	if (!site->call.method && method_is_generic(an->game, compiled->row)) {
+		site->call.method = instance_meant(an, site, compiled);
+		site->call.is_instance_unsure = !site->call.method;
+	}
+	if (!site->call.method)
+		site->call.method = compiled;
+	return compiled;
+}

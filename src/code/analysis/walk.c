@@ -1,0 +1,226 @@
+/* One walk over the blocks: each lifted operation becomes a node, or changes a register. */
+#include "code/analysis/builder.h"
+
+static ir_ref operand(struct analysis *an, ir_ref op)
+{
+	if (op == IR_NONE)
+		return IR_NONE;
+	ir_ref value = an->values.items[op];
+
+	if (node_at(an, value)->code == NODE_LATER)
+		value = an->values.items[op] = state_force(an, value);
+	return value;
+}
+
+static ir_ref run_flags(struct analysis *an, const struct ir_op *op)
+{
+	bool is_fixed = op->detail == IR_FLAGS_FIXED;
+	ir_ref flags = node_new(an, IR_FLAGS, op->size, is_fixed ? IR_NONE : operand(an, op->a),
+	                        is_fixed ? IR_NONE : operand(an, op->b), is_fixed ? op->number : 0);
+
+	if (flags == UNDEFINED)
+		return flags;
+	node_at(an, flags)->detail = op->detail;
+	if (op->detail == IR_FLAGS_BORROWED)
+		node_at(an, flags)->c = operand(an, (ir_ref)op->number);
+	return flags;
+}
+
+static ir_ref run_effect(struct analysis *an, const struct ir_op *op)
+{
+	ir_ref address = operand(an, op->a);
+	ir_ref effect = node_new(an, IR_EFFECT, 0, address, IR_NONE, 0);
+
+	effect_add(an, effect);
+	if (address != IR_NONE)
+		memory_expose(an, effect, address, NULL);
+	return effect;
+}
+
+/* A register is read when the value is used: most that are saved and restored never are. */
+static ir_ref run_get(struct analysis *an, const struct ir_op *op)
+{
+	ir_ref content = an->registers[op->number];
+
+	if (!(content & STATE_MERGED) && !op->detail && node_at(an, content)->size == op->size &&
+	    node_at(an, content)->code != NODE_OVERWRITE)
+		return content;
+	return node_new(an, NODE_LATER, op->size, content, IR_NONE, op->detail);
+}
+
+static ir_ref run_operation(struct analysis *an, const struct ir_op *op)
+{
+	switch (op->code) {
+	case IR_CONSTANT:
+		return make_constant(an, op->size, op->number);
+	case IR_GET:
+		return run_get(an, op);
+	case IR_SET:
+		state_write(an, (uint32_t)op->number, op->detail, an->values.items[op->a]);
+		return UNDEFINED;
+	case IR_LOAD:
+		return memory_load(an, operand(an, op->a), (int64_t)op->number, op->size);
+	case IR_STORE:
+		memory_store(an, operand(an, op->a), (int64_t)op->number, an->values.items[op->b]);
+		return UNDEFINED;
+	case IR_CALL:
+		return call_run(an, op);
+	case IR_THREW:
+		return node_new(an, IR_THREW, op->size, an->last_call, IR_NONE, 0);
+	case IR_SELECT:
+		return make_select(an, operand(an, (ir_ref)op->number), operand(an, op->a),
+		                   operand(an, op->b));
+	case IR_COMPARE:
+		return make_compare(an, op->detail, operand(an, op->a), operand(an, op->b));
+	case IR_EXTEND:
+		return make_extend(an, operand(an, op->a), op->size, op->detail);
+	case IR_SLICE:
+		return make_slice(an, operand(an, op->a), op->number, op->size);
+	case IR_JOIN:
+		return make_join(an, operand(an, op->a), operand(an, op->b));
+	case IR_FLAGS:
+		return run_flags(an, op);
+	case IR_TEST:
+		return make_test(an, operand(an, op->a), op->detail, (unsigned)op->number);
+	case IR_EFFECT:
+		return run_effect(an, op);
+	case IR_UNKNOWN:
+		return node_new(an, IR_UNKNOWN, op->size, IR_NONE, IR_NONE, 0);
+	default:
+		return make_operation(an, op->code, op->detail, op->size, operand(an, op->a),
+		                      operand(an, op->b));
+	}
+}
+
+static void open_edge(struct analysis *an, const struct block *block, uint32_t position,
+                      uint32_t knowledge)
+{
+	struct edge *edge = &an->routine.edges.items[block->edges.first + position];
+
+	edge->is_live = true;
+	edge->knowledge = knowledge;
+}
+
+static void open_all_edges(struct analysis *an, const struct block *block)
+{
+	for (uint32_t i = 0; i < block->edges.count; i++)
+		open_edge(an, block, i, an->knowledge);
+}
+
+static void leave_by_branch(struct analysis *an, struct block *block, ir_ref condition)
+{
+	const struct node *truth = node_at(an, condition);
+
+	if (truth->code == IR_CONSTANT) {
+		block->exit = EXIT_JUMP;
+		open_edge(an, block, !truth->number, an->knowledge);
+		return;
+	}
+	block->exit = EXIT_BRANCH;
+	block->value = condition;
+	open_edge(an, block, 0, knowledge_assume(an, an->knowledge, condition, true));
+	open_edge(an, block, 1, knowledge_assume(an, an->knowledge, condition, false));
+}
+
+static void leave_by_jump_to(struct analysis *an, struct block *block, const struct ir_op *op)
+{
+	struct ir_op call = { .code = IR_CALL, .detail = IR_CALL_TAIL, .a = op->a, .b = IR_NONE };
+
+	if (switch_run(an, block, op, operand(an, op->a))) {
+		open_all_edges(an, block);
+		return;
+	}
+	call_run(an, &call);
+	block->exit = EXIT_RETURN;
+	block->value = signature_return_value(an, IR_NONE);
+}
+
+static void check_return(struct analysis *an, const struct ir_op *op)
+{
+	if (an->depth != ANALYSE_ALONE || an->abi.family == ABI_WASM || op->a == IR_NONE)
+		return;
+	const struct node *stack = node_at(an, register_read(an, an->abi.stack_register, an->word));
+
+	an->popped = (uint32_t)op->number;
+	an->runs_into_next_function |= an->routine.calls.count && stack->code == NODE_FRAME &&
+	                               (int64_t)stack->number < 0 && an->abi.family != ABI_X86;
+}
+
+static void leave(struct analysis *an, struct block *block, const struct ir_op *op)
+{
+	switch (op ? op->code : IR_JUMP) {
+	case IR_BRANCH:
+		leave_by_branch(an, block, make_truth(an, operand(an, op->a)));
+		break;
+	case IR_SWITCH:
+		block->exit = EXIT_SWITCH;
+		block->value = operand(an, op->a);
+		open_all_edges(an, block);
+		break;
+	case IR_JUMP_TO:
+		leave_by_jump_to(an, block, op);
+		break;
+	case IR_RETURN:
+		check_return(an, op);
+		block->exit = EXIT_RETURN;
+		block->value = signature_return_value(
+			an, an->abi.family == ABI_WASM ? operand(an, op->a) : IR_NONE);
+		break;
+	case IR_TRAP:
+		block->exit = op->detail == IR_TRAP_LOST ? EXIT_LOST : EXIT_STOP;
+		break;
+	default:
+		block->exit = block->edges.count ? EXIT_JUMP : EXIT_LOST;
+		open_all_edges(an, block);
+	}
+}
+
+static bool is_reached(const struct analysis *an, const struct block *block)
+{
+	const struct routine *routine = &an->routine;
+
+	for (uint32_t i = 0; i < block->entries.count; i++)
+		if (routine->edges.items[routine->entries.items[block->entries.first + i]].is_live)
+			return true;
+	return !an->block;
+}
+
+static void walk_block(struct analysis *an, struct block *block)
+{
+	const struct ir_op *ops = an->lifted.ops.items;
+	const struct ir_op *last = NULL;
+
+	state_enter_block(an);
+	if (!an->block)
+		signature_enter(an);
+	spend(an, block->ops.count);
+	for (uint32_t i = block->ops.first; i - block->ops.first < block->ops.count; i++) {
+		an->site = ops[i].site;
+		if (ops[i].code >= IR_JUMP)
+			last = &ops[i];
+		else
+			an->values.items[i] = run_operation(an, &ops[i]);
+	}
+	leave(an, block, last);
+}
+
+void walk_blocks(struct analysis *an)
+{
+	struct routine *routine = &an->routine;
+
+	memset(an->values.items, UNDEFINED, an->lifted.ops.count * sizeof(an->values.items[0]));
+	for (size_t i = 0; i < routine->edges.count; i++)
+		routine->edges.items[i].is_live = false;
+	for (an->block = 0; an->block < routine->blocks.count && an->steps_left >= 0; an->block++) {
+		struct block *block = &routine->blocks.items[an->block];
+
+		block->exit = EXIT_NONE;
+		block->value = IR_NONE;
+		block->first_case = 0;
+		block->effects = (struct range){ (uint32_t)routine->effects.count, 0 };
+		if (is_reached(an, block))
+			walk_block(an, block);
+	}
+	an->block = 0;
+	state_close_loops(an);
+}

@@ -1,0 +1,24 @@
+/* The functions of the runtime that generated code calls, by what they do. */
+#pragma once
+
+enum helper_kind {
+	HELPER_NONE,
+	HELPER_NOTHING,        /* an empty function */
+	HELPER_FILL_SLOTS,     /* (a slot's address, or before version 27 a row of usageLists) */
+	HELPER_PREPARE,        /* (class or method): initialises it, and may return it */
+	HELPER_NEW_OBJECT,     /* (class) */
+	HELPER_NEW_ARRAY,      /* (class, length) */
+	HELPER_NEW_GRID,       /* (class, address of the lengths): an array of several dimensions */
+	HELPER_BOX,            /* (class, address of the value) */
+	HELPER_AS,             /* (object, class): the object, or null */
+	HELPER_IS_ASSIGNABLE,  /* (class, class of an object) */
+	HELPER_THREAD_STATICS, /* (class) */
+	HELPER_WRITE_BARRIER,  /* (address that a reference was just stored at) */
+	HELPER_FIND_INTERFACE, /* (object, interface, slot): the entry of its vtable */
+	HELPER_FIND_GENERIC,   /* (method of a vtable, generic method) */
+	HELPER_THROW,          /* (exception) */
+	HELPER_COPY,           /* memcpy and memmove */
+	HELPER_FILL,           /* memset */
+	HELPER_CLEAR,          /* (address, size) */
+	HELPER_KIND_COUNT
+};

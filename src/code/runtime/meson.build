@@ -1,0 +1,1 @@
+decoder_sources += files('icalls.c', 'offsets.c', 'survey.c')

@@ -1,0 +1,392 @@
+/* The ballots of knowledge.h: what a sample of the methods shows of the runtime. */
+#include "code/analysis/analysis.h"
+#include "code/runtime/knowledge.h"
+#include "game/runtime/usage_slots.h"
+#include "game/types/definition.h"
+
+enum {
+	/* The sample ends when the common helpers are decided, but has at least so many methods. */
+	FEWEST_METHODS = 200,
+	MOST_METHODS = 2000,
+	TRIED_METHOD_LIMIT = 16 * MOST_METHODS,
+	SMALLEST_BODY = 48, /* bytes */
+	LARGEST_BODY = 1500,
+	DECIDING_VOTES = 4,
+	/* Types with thread statics, whose methods are sampled as well. */
+	THREAD_STATIC_TYPES = 12,
+	THREAD_STATIC_METHODS = 12,
+	OFFSET_LIMIT = 512,
+	USAGE_PAIRS_TRIED = 8,
+};
+
+enum use {
+	USED_AT_ALL = 1,
+	USED_AS_BASE = 2,
+	USED_BY_CONSTRUCTOR = 4,
+	USED_AS_CONDITION = 8,
+};
+
+struct ballots {
+	uint32_t key;
+	unsigned calls;
+	unsigned ends; /* calls after which the function has no more code */
+	unsigned votes[HELPER_KIND_COUNT];
+};
+
+struct survey {
+	const struct game *game;
+	struct analysis *analysis;
+	const struct routine *routine;
+	VECTOR(uint8_t) uses; /* of each node */
+	struct map rows;      /* of `callees`, by key */
+	VECTOR(struct ballots) callees;
+	unsigned votes[HELPER_KIND_COUNT];
+	unsigned statics[OFFSET_LIMIT];
+	unsigned interface_counts[OFFSET_LIMIT];
+	unsigned methods;
+};
+
+static void note_use(struct survey *survey, ir_ref node, enum use use)
+{
+	if (node != IR_NONE)
+		survey->uses.items[node] |= USED_AT_ALL | use;
+}
+
+static void note_list(struct survey *survey, uint32_t list)
+{
+	struct ir_list items = routine_list(survey->routine, list);
+
+	for (uint32_t i = 0; i < items.count; i++)
+		note_use(survey, items.items[i], 0);
+}
+
+static void note_uses(struct survey *survey)
+{
+	const struct routine *routine = survey->routine;
+
+	memset(survey->uses.items, 0, routine->nodes.count);
+	for (size_t i = 0; i < routine->nodes.count; i++) {
+		const struct node *node = &routine->nodes.items[i];
+
+		if (node->code == NODE_PHI)
+			note_list(survey, node->b);
+		else if (node->code == IR_STORE)
+			note_use(survey, node->b, 0);
+		else if (node->code == IR_COMPARE)
+			note_use(survey, node->a, USED_AS_CONDITION);
+	}
+	for (size_t i = 0; i < routine->places.count; i++)
+		if (routine->places.items[i].kind == PLACE_UNKNOWN ||
+		    routine->places.items[i].kind == PLACE_RUNTIME)
+			note_use(survey, routine->places.items[i].base, USED_AS_BASE);
+	for (size_t i = 0; i < routine->calls.count; i++) {
+		const struct call *call = &routine->calls.items[i];
+
+		if (!call->method)
+			continue;
+		note_list(survey, call->arguments);
+		if (managed_method_is(survey->game, call->method, ".ctor") &&
+		    call->kind == CALL_DIRECT)
+			note_use(survey, routine_list(routine, call->arguments).items[0],
+			         USED_BY_CONSTRUCTOR);
+	}
+	for (size_t i = 0; i < routine->blocks.count; i++)
+		note_use(survey, routine->blocks.items[i].value, 0);
+}
+
+static bool has_statics(const struct game *game, const struct managed_type *type,
+                        enum storage storage)
+{
+	struct type_sizes sizes;
+
+	return definition_sizes(game, managed_definition(type), &sizes) &&
+	       (storage == STORAGE_THREAD ? sizes.thread_statics : sizes.statics);
+}
+
+static void poll_offsets(struct survey *survey)
+{
+	const struct routine *routine = survey->routine;
+
+	for (size_t i = 0; i < routine->effects.count; i++) {
+		const struct node *load = routine_node(routine, routine->effects.items[i]);
+		const struct memory_place *place =
+			load->code == IR_LOAD ? &routine->places.items[load->c] : NULL;
+
+		if (!place || place->kind != PLACE_RUNTIME || place->index != IR_NONE ||
+		    (uint64_t)place->offset >= OFFSET_LIMIT)
+			continue;
+		struct fact base = routine_node(routine, place->base)->fact;
+		uint8_t uses = survey->uses.items[routine->effects.items[i]];
+
+		if (base.kind == FACT_CLASS && uses & USED_AS_BASE &&
+		    has_statics(survey->game, base.type, STORAGE_STATIC))
+			survey->statics[place->offset]++;
+		if (base.kind == FACT_CLASS_OF && load->size == 2)
+			survey->interface_counts[place->offset]++;
+	}
+}
+
+/* Before version 27 the argument names a list of slots, which the method then loads. */
+static bool names_loaded_slots(const struct survey *survey, const struct node *argument)
+{
+	const struct routine *routine = survey->routine;
+	struct range pairs = analysis_usage_list(routine, argument);
+	struct reference slot;
+
+	for (uint32_t i = 0; i < MINIMUM(pairs.count, USAGE_PAIRS_TRIED); i++) {
+		if (!usage_slots_find(survey->game,
+		                      usage_slots_of_pair(survey->game, pairs.first + i), &slot))
+			continue;
+		for (size_t n = 0; n < routine->uses.count; n++)
+			if (routine->uses.items[n].target.kind == slot.kind &&
+			    routine->uses.items[n].target.index == slot.index)
+				return true;
+	}
+	return false;
+}
+
+static enum helper_kind kind_for_class(const struct survey *survey, const struct call *call,
+                                       const struct managed_type *class)
+{
+	const struct game *game = survey->game;
+	const struct node *second = call_argument(survey->routine, call, 1);
+	uint32_t flags = metadata_cell(game->metadata, COL_TYPE_FLAGS, managed_definition(class));
+	uint8_t uses = survey->uses.items[call->node];
+
+	if (call_argument(survey->routine, call, 1)->fact.kind == FACT_CLASS_OF &&
+	    uses & USED_AS_CONDITION)
+		return HELPER_IS_ASSIGNABLE;
+	if (class->rank)
+		return class->rank == 1 ? HELPER_NEW_ARRAY : HELPER_NEW_GRID;
+	if (uses & USED_BY_CONSTRUCTOR)
+		return HELPER_NEW_OBJECT;
+	if (class->form != HELD_OBJECT && second->code == NODE_FRAME && uses)
+		return HELPER_BOX;
+	if (uses & USED_AS_BASE && has_statics(game, class, STORAGE_THREAD))
+		return HELPER_THREAD_STATICS;
+	/* Nothing else can be done with an abstract or a static class. */
+	return flags & TYPE_FLAG_ABSTRACT && !uses ? HELPER_PREPARE : HELPER_NONE;
+}
+
+static bool is_exception(const struct survey *survey, const struct call *call)
+{
+	const struct routine *routine = survey->routine;
+	const struct node *thrown = call_argument(routine, call, 0);
+	const struct managed_type *exception = managed_system_type(survey->game, "Exception");
+
+	/* Its second argument is the method that throws; a register may hold the first by chance.
+	 */
+	if (thrown->code != IR_CALL || !exception ||
+	    (survey->game->version >= V(24.1) &&
+	     call_argument(routine, call, 1)->fact.kind != FACT_METHOD))
+		return false;
+	struct fact class = call_argument(routine, &routine->calls.items[thrown->c], 0)->fact;
+
+	return class.kind == FACT_CLASS &&
+	       managed_ancestor(survey->game, class.type, exception->row);
+}
+
+/* A write barrier gets the address at which the effect before it stored a reference. */
+static bool follows_store(const struct survey *survey, const struct node *before,
+                          const struct call *call)
+{
+	const struct routine *routine = survey->routine;
+	const struct node *address = call_argument(routine, call, 0);
+
+	if (!before || before->code != IR_STORE || address->code != IR_ADD ||
+	    survey->uses.items[call->node])
+		return false;
+	const struct memory_place *place = &routine->places.items[before->c];
+
+	return place->kind == PLACE_OBJECT && place->base == address->a &&
+	       node_is_number(routine_node(routine, address->b), (uint64_t)place->offset);
+}
+
+static enum helper_kind kind_of_call(const struct survey *survey, const struct call *call,
+                                     const struct node *before, bool is_last)
+{
+	const struct node *first = call_argument(survey->routine, call, 0);
+	const struct node *second = call_argument(survey->routine, call, 1);
+	const struct node *third = call_argument(survey->routine, call, 2);
+
+	if (call->kind == CALL_HELPER)
+		return call->helper;
+	if (first->fact.kind == FACT_CLASS)
+		return kind_for_class(survey, call, first->fact.type);
+	if (survey->game->version < V(27) && names_loaded_slots(survey, first))
+		return HELPER_FILL_SLOTS;
+	if (is_last && is_exception(survey, call))
+		return HELPER_THROW;
+	if (follows_store(survey, before, call))
+		return HELPER_WRITE_BARRIER;
+	if (!is_last && second->fact.kind == FACT_CLASS && survey->uses.items[call->node])
+		return managed_is_interface(survey->game, second->fact.type) &&
+		                       third->code == IR_CONSTANT
+		               ? HELPER_FIND_INTERFACE
+		               : HELPER_AS;
+	if (first->code == NODE_FRAME && third->code == IR_CONSTANT && third->number >= 16 &&
+	    third->number < 4096)
+		return node_is_number(second, 0)    ? HELPER_FILL
+		       : second->code == NODE_FRAME ? HELPER_COPY
+		                                    : HELPER_NONE;
+	return HELPER_NONE;
+}
+
+static struct ballots *ballots_of(struct survey *survey, uint32_t key)
+{
+	uint32_t *row = map_slot(&survey->rows, key);
+
+	if (row && *row == MAP_ABSENT &&
+	    vector_push(&survey->callees, (struct ballots){ .key = key }))
+		*row = (uint32_t)survey->callees.count - 1;
+	return row && *row != MAP_ABSENT ? &survey->callees.items[*row] : NULL;
+}
+
+static void poll_block(struct survey *survey, const struct block *block)
+{
+	const struct routine *routine = survey->routine;
+	const struct node *before = NULL;
+
+	for (uint32_t i = 0; i < block->effects.count; i++) {
+		const struct node *node =
+			routine_node(routine, routine->effects.items[block->effects.first + i]);
+		const struct call *call =
+			node->code == IR_CALL ? &routine->calls.items[node->c] : NULL;
+		struct ballots *ballots = call && call->key != NONE && !call->sharers
+		                                  ? ballots_of(survey, call->key)
+		                                  : NULL;
+
+		if (ballots) {
+			bool is_last = i + 1 == block->effects.count && block->exit >= EXIT_STOP;
+			enum helper_kind kind = kind_of_call(survey, call, before, is_last);
+
+			ballots->calls++;
+			ballots->votes[kind]++;
+			ballots->ends += is_last && block->exit == EXIT_LOST;
+			survey->votes[kind]++;
+		}
+		before = node->code == IR_LOAD ? before : node;
+	}
+}
+
+static void poll_method(struct survey *survey, uint32_t method)
+{
+	struct analysis_subject subject = analysis_subject_of_method(survey->game, method);
+	struct body body;
+
+	if (!function_body(survey->game, subject.function.key, &body) ||
+	    body.bytes.size < SMALLEST_BODY || body.bytes.size > LARGEST_BODY)
+		return;
+	survey->routine = analysis_run(survey->analysis, subject, ANALYSE_SAMPLE);
+	survey->methods++;
+	if (!survey->routine->blocks.count ||
+	    !vector_reserve(&survey->uses, survey->routine->nodes.count))
+		return;
+	note_uses(survey);
+	poll_offsets(survey);
+	for (size_t i = 0; i < survey->routine->blocks.count; i++)
+		poll_block(survey, &survey->routine->blocks.items[i]);
+}
+
+static bool is_decided(const struct survey *survey)
+{
+	static const enum helper_kind common[] = {
+		HELPER_NEW_OBJECT, HELPER_NEW_ARRAY,      HELPER_BOX,
+		HELPER_AS,         HELPER_FIND_INTERFACE, HELPER_THROW
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(common); i++)
+		if (survey->votes[common[i]] < DECIDING_VOTES)
+			return false;
+	return survey->methods >= FEWEST_METHODS;
+}
+
+static void poll_sample(struct survey *survey)
+{
+	const struct metadata *metadata = survey->game->metadata;
+	uint32_t methods = metadata_count(metadata, SECTION_METHODS);
+	struct type_sizes sizes;
+
+	/* A prime stride spreads the sample, and visits every method of a small game. */
+	for (uint32_t i = 0; i < MINIMUM(methods, TRIED_METHOD_LIMIT) &&
+	                     survey->methods < MOST_METHODS && !is_decided(survey);
+	     i++)
+		poll_method(survey, (uint32_t)(i * (uint64_t)2654435761U % methods));
+	for (uint32_t type = 0, tried = 0;
+	     type < metadata_count(metadata, SECTION_TYPES) && tried < THREAD_STATIC_TYPES &&
+	     survey->votes[HELPER_THREAD_STATICS] < DECIDING_VOTES;
+	     type++) {
+		if (!definition_sizes(survey->game, type, &sizes) || !sizes.thread_statics)
+			continue;
+		tried++;
+		for (uint32_t i = 0; i < THREAD_STATIC_METHODS; i++)
+			poll_method(survey, member_at(metadata, MEMBER_METHOD, type, i));
+	}
+}
+
+/* The position with three quarters of the votes, or NONE. */
+static uint32_t winner(const unsigned *votes, uint32_t first, uint32_t end)
+{
+	uint32_t best = first;
+	unsigned all = 0;
+
+	for (uint32_t i = first; i < end; i++) {
+		all += votes[i];
+		best = votes[i] > votes[best] ? i : best;
+	}
+	return all && votes[best] >= all - all / 4 ? best : NONE;
+}
+
+static void count_votes(const struct survey *survey, struct runtime_knowledge *knowledge)
+{
+	runtime_offsets_settle(survey->game, &knowledge->offsets,
+	                       winner(survey->statics, 0, OFFSET_LIMIT),
+	                       winner(survey->interface_counts, 0, OFFSET_LIMIT));
+	for (size_t i = 0; i < survey->callees.count; i++) {
+		const struct ballots *ballots = &survey->callees.items[i];
+		uint32_t kind = winner(ballots->votes, HELPER_NONE + 1, HELPER_KIND_COUNT);
+
+		/* A function that got a few votes by chance has far more calls that say nothing. */
+		if (kind == NONE || ballots->votes[kind] < ballots->calls / 16 ||
+		    (ballots->votes[kind] < 2 && ballots->votes[kind] * 8 < survey->votes[kind]))
+			kind = HELPER_NONE;
+		if (ballots->ends)
+			kind |= HELPER_NEVER_RETURNS;
+		uint32_t *kept = kind ? map_slot(&knowledge->helpers, ballots->key) : NULL;
+
+		if (kept)
+			*kept = kind;
+	}
+}
+
+static void knowledge_destroy(void *pointer)
+{
+	struct runtime_knowledge *knowledge = pointer;
+
+	map_deinit(&knowledge->helpers);
+	free(knowledge);
+}
+
+static void *knowledge_create(const void *owner)
+{
+	struct runtime_knowledge *knowledge = memory_new(struct runtime_knowledge, 1);
+	struct survey survey = { .game = owner, .analysis = analysis_acquire(owner) };
+
+	if (knowledge && survey.analysis) {
+		knowledge->offsets = runtime_offsets_of_version(owner);
+		poll_sample(&survey);
+		count_votes(&survey, knowledge);
+	}
+	analysis_release(survey.analysis);
+	vector_deinit(&survey.uses);
+	vector_deinit(&survey.callees);
+	map_deinit(&survey.rows);
+	return knowledge;
+}
+
+const struct runtime_knowledge *runtime_knowledge_of(const struct game *game)
+{
+	static struct lazy_kind kind = { .create = knowledge_create, .destroy = knowledge_destroy };
+
+	return game_index(game, &kind);
+}
