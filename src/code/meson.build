@@ -32,7 +32,9 @@ decoder_sources += files(
   'wasm/mnemonics.c',
   'wasm/text.c',
   'xref/callers.c',
+  'xref/field_uses.c',
   'xref/references.c',
+  'xref/state_machine.c',
 )
 
 # Zydis installs no pkg-config file, and version 3 has another interface.
@@ -55,3 +57,5 @@ endif
 config.set('HAVE_CAPSTONE', capstone.found())
 subdir('cpu')
 subdir('ir')
+subdir('analysis')
+subdir('runtime')

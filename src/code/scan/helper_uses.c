@@ -7,7 +7,6 @@
 #include "base/hash.h"
 #include "binary/strings.h"
 #include "code/trace/trace.h"
-#include "code/xref/references.h"
 #include "game/types/definition.h"
 
 enum {
@@ -228,7 +227,7 @@ static void *survey_create(const void *owner)
 		struct scan_body body = body_locate(game, function, NONE);
 
 		body.bytes = span_first(body.bytes, SAMPLE_BODY_LIMIT);
-		references_scan(&scan, game, body);
+		scan_run(&scan, game->binary, body);
 		survey_body(survey, &scan);
 	}
 	for (size_t i = 0; i < survey->callees.count; i++) {

@@ -30,7 +30,7 @@ static void callers_add_edges(struct call_batch *batch, struct references *refer
 	for (size_t i = 0; i < references->found.count; i++) {
 		const struct code_reference *call = &references->found.items[i];
 
-		if (!call->is_call || call->target.index == NONE ||
+		if (call->how != REFERS_BY_CALL || call->target.index == NONE ||
 		    (call->shared != 0) != is_shared)
 			continue;
 		uint32_t *seen = map_slot(&references->seen, call->target.index);

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/sort.h"
 #include "binary/wasm/wasm.h"
+#include "game/runtime/usage_slots.h"
 #include "text/lines.h"
 #include "text/paths/names.h"
 #include "text/spelling/function_label.h"

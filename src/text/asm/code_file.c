@@ -65,7 +65,7 @@ static void write_function(struct code_writer *writer, const char *key, struct f
 	writer->functions_left--;
 	line_end(out);
 	line_member(out, view, key, MEMBER_METHOD, writer->method, context);
-	code_notes_begin(&writer->notes, function);
+	code_notes_begin(&writer->notes, (struct analysis_subject){ .function = function });
 	if (game_is_wasm(view->game)) {
 		line_uint(out, "function", function.key);
 		listing_write_wasm(out, &writer->notes, body, function.key);

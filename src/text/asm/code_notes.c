@@ -3,6 +3,8 @@
 #include "base/escape.h"
 #include "binary/strings.h"
 #include "code/functions/helpers.h"
+#include "code/functions/thunks.h"
+#include "code/scan/initializers.h"
 #include "text/spelling/function_label.h"
 #include "text/xref/reference_text.h"
 
@@ -13,15 +15,20 @@ enum {
 	LONGEST_STRING = 512,
 };
 
-void code_notes_begin(struct code_notes *notes, struct function function)
+void code_notes_begin(struct code_notes *notes, struct analysis_subject subject)
 {
-	references_of_body(&notes->references, notes->view->game, function);
+	const struct game *game = notes->view->game;
+
+	references_of_body(&notes->references, game, subject);
+	scan_run(&notes->scan, game->binary,
+	         body_locate(game, subject.function, thunks_next(game, subject.function.key)));
 	notes->next_event = notes->next_reference = 0;
 }
 
 void code_notes_deinit(struct code_notes *notes)
 {
 	references_deinit(&notes->references);
+	scan_deinit(&notes->scan);
 }
 
 void code_notes_open(struct buffer *out, size_t line)
@@ -36,7 +43,7 @@ void code_notes_open(struct buffer *out, size_t line)
 /* The next event of this site, or NULL. */
 static const struct scan_event *peek_event(struct code_notes *notes, uint64_t site)
 {
-	const struct scan *scan = &notes->references.scan;
+	const struct scan *scan = &notes->scan;
 
 	for (; notes->next_event < scan->events.count; notes->next_event++) {
 		const struct scan_event *event = &scan->events.items[notes->next_event];
@@ -120,7 +127,7 @@ static bool write_method_call(struct code_notes *notes, struct buffer *out, size
 
 		if (call->site > site)
 			break;
-		if (call->site < site || !call->is_call)
+		if (call->site < site || call->how != REFERS_BY_CALL)
 			continue;
 		if (is_named)
 			buffer_text(out, " or ");
@@ -137,7 +144,7 @@ static bool write_method_call(struct code_notes *notes, struct buffer *out, size
 static void write_runtime_call(struct code_notes *notes, struct buffer *out, size_t line)
 {
 	const struct game *game = notes->view->game;
-	const struct scan *scan = &notes->references.scan;
+	const struct scan *scan = &notes->scan;
 	uint64_t pointer = scan->events.items[notes->next_event].value;
 	struct helper helper = helpers_find(game, pointer, scan->pic_base);
 	struct found_function place = { .entries = function_index_find(

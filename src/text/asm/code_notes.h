@@ -1,6 +1,7 @@
 /* What stands beside the instructions of a listing: methods, slots, C strings, runtime helpers. */
 #pragma once
 
+#include "code/scan/scan.h"
 #include "code/xref/references.h"
 #include "text/view.h"
 
@@ -8,12 +9,13 @@
 struct code_notes {
 	const struct view *view;
 	struct references references;
+	struct scan scan;
 	size_t next_event;
 	size_t next_reference;
 };
 
 /* Turns to another body. Both functions below then take its sites in rising order. */
-void code_notes_begin(struct code_notes *notes, struct function function);
+void code_notes_begin(struct code_notes *notes, struct analysis_subject subject);
 void code_notes_deinit(struct code_notes *notes);
 
 /* How many bytes from `site` on are a literal pool or a jump table; 0 for an instruction. */

@@ -1,6 +1,7 @@
 #include "text/xref/reference_text.h"
 
 #include "base/escape.h"
+#include "code/cpu/lift.h"
 #include "code/functions/thunks.h"
 #include "game/members/field.h"
 #include "text/document.h"
@@ -18,7 +19,14 @@ const char *reference_kind_name(const struct code_reference *reference)
 		[REFERENCE_FIELD_DATA] = "field",
 	};
 
-	return reference->is_call ? "call" : names[reference->target.kind];
+	static const char *const kinds[] = {
+		[REFERS_BY_CALL] = "call",    [REFERS_BY_VTABLE] = "virtual",
+		[REFERS_BY_RUNNING] = "runs", [REFERS_BY_READ] = "read",
+		[REFERS_BY_WRITE] = "write",  [REFERS_BY_ADDRESS] = "address",
+	};
+
+	return reference->how == REFERS_BY_SLOT ? names[reference->target.kind]
+	                                        : kinds[reference->how];
 }
 
 static void write_member(struct buffer *out, const struct view *view, enum member_kind kind,
@@ -62,6 +70,8 @@ static void write_target(struct buffer *out, const struct view *view, uint64_t k
 		struct type_context context = { .class_arguments = type_arguments(game, owner) };
 
 		write_member(out, view, MEMBER_FIELD, field, &context);
+	} else if (target.kind == REFERENCE_FIELD_ROW) {
+		write_member(out, view, MEMBER_FIELD, target.index, NULL);
 	} else if (target.kind == REFERENCE_LITERAL &&
 	           metadata_literal(view->metadata, target.index, &literal)) {
 		escape_json(out, literal);
@@ -87,6 +97,9 @@ static void write_path(struct buffer *out, const struct view *view, uint64_t key
 	} else if (target.kind == REFERENCE_FIELD || target.kind == REFERENCE_FIELD_DATA) {
 		kind = MEMBER_FIELD;
 		row = field_of_reference(game, target.index, &owner);
+	} else if (target.kind == REFERENCE_FIELD_ROW) {
+		kind = MEMBER_FIELD;
+		row = target.index;
 	}
 	if (member_image(view->metadata, kind, row) != NONE)
 		names_write_path(out, view, kind, row);
@@ -149,15 +162,14 @@ void reference_write_sharing(struct buffer *out, const struct view *view,
 }
 
 enum reference_line {
-	LINE_CALLS,
-	LINE_STRING,
+	LINE_STRING = REFERS_BY_SLOT, /* the lines before it are those of enum reference_way */
 	LINE_USES,
 };
 
 static enum reference_line line_of(const struct code_reference *reference)
 {
-	if (reference->is_call)
-		return LINE_CALLS;
+	if (reference->how != REFERS_BY_SLOT)
+		return (enum reference_line)reference->how;
 	return reference->target.kind == REFERENCE_LITERAL ? LINE_STRING : LINE_USES;
 }
 
@@ -188,9 +200,10 @@ static void read_references(struct references *references, const struct view *vi
 
 void reference_write_lines(struct buffer *out, const struct view *view, uint32_t method)
 {
-	static const char *const keys[] = { "calls", "string", "uses" };
+	static const char *const keys[] = { "calls",  "virtual-calls", "runs",   "reads",
+		                            "writes", "address-of",    "string", "uses" };
 	const struct game *game = view->game;
-	const char *obstacle = game->binary ? scan_unsupported_reason(game->binary) : NULL;
+	const char *obstacle = game->binary ? lift_unsupported_reason(game->binary) : NULL;
 	struct references references = { 0 };
 
 	if (obstacle) {
@@ -202,7 +215,7 @@ void reference_write_lines(struct buffer *out, const struct view *view, uint32_t
 	read_references(&references, view, method);
 	references_drop_repeats(&references);
 	prefetch_texts(view, &references, write_target);
-	for (enum reference_line line = LINE_CALLS; line <= LINE_USES; line++)
+	for (enum reference_line line = 0; line <= LINE_USES; line++)
 		for (size_t i = 0; i < references.found.count && !out->failed; i++) {
 			const struct code_reference *reference = &references.found.items[i];
 
@@ -214,6 +227,10 @@ void reference_write_lines(struct buffer *out, const struct view *view, uint32_t
 				reference_write_sharing(out, view, reference);
 			line_end(out);
 		}
+	if (references.unresolved && !view->stable)
+		line_uint(out, "unresolved", references.unresolved);
+	if (references.is_past_budget)
+		line_text(out, "unread", "the code is too large or too tangled to be analysed");
 	references_deinit(&references);
 }
 
@@ -235,7 +252,7 @@ static void write_last_cells(struct buffer *out, const struct view *view,
 {
 	size_t start = out->size;
 
-	if (reference->is_call && reference->target.index == NONE)
+	if (reference->shared && reference->target.index == NONE)
 		write_address_path(out, view, reference->callee);
 	else
 		reference_write_path(out, view, reference->target);
