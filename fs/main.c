@@ -1,3 +1,4 @@
+#include "base/threads/attempt.h"
 #include "code/scan/scan.h"
 #include "command/check.h"
 #include "command/extract.h"
@@ -66,6 +67,7 @@ static bool run_on_game(const struct options *options, struct mount *mount, stru
 		warn_of_unread_code(game->binary);
 	bool done = view_init(&view, game, options->stable) || error_no_memory(err);
 	if (done) {
+		attempt_begin(); /* what opening did without must not spoil the files */
 		done = run_action(options, mount, &view, err);
 		view_deinit(&view);
 	}

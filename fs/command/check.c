@@ -27,65 +27,60 @@ struct inspection {
 	struct error *err;
 };
 
-static void report_errors(const struct inspection *inspection, struct span text)
+static void report_faults(const struct inspection *inspection, const struct faults *faults)
 {
-	for (size_t at; (at = span_find(text, span_of("error: "))) != SIZE_MAX;) {
-		struct span rest = span_from(text, at);
-		struct span line = span_first(rest, span_find_byte(rest, '\n'));
-
-		if (lines_is_start(text, at)) {
-			node_write_path(inspection->report, inspection->check->view,
-			                inspection->file);
-			buffer_text(inspection->report, ": ");
-			buffer_span(inspection->report, line);
-			buffer_char(inspection->report, '\n');
-			inspection->check->faults++;
-		}
-		text = span_from(rest, line.size);
+	for (struct span rest = buffer_since(&faults->lines, 0); rest.size;) {
+		node_write_path(inspection->report, inspection->check->view, inspection->file);
+		buffer_text(inspection->report, ": ");
+		buffer_span(inspection->report, lines_take(&rest));
+		inspection->check->faults++;
 	}
+}
+
+static bool inspect(const struct inspection *inspection, struct span bytes,
+                    const struct faults *faults)
+{
+	struct check *check = inspection->check;
+
+	report_faults(inspection, faults);
+	return output_budget_spend(&check->budget, check->view, inspection->file, bytes.size,
+	                           faults, inspection->err);
 }
 
 static bool check_part(void *context, size_t number, struct error *err)
 {
 	BUFFER_LOCAL(text, 8192);
+	__attribute__((cleanup(faults_deinit))) struct faults faults = { 0 };
 	struct check *check = context;
 	struct walk_part part = check->walk.parts.items[number];
-	struct inspection inspection = { check, part.directory, .report = &check->reports[number] };
-	struct mark mark = render_status_mark();
+	struct inspection inspection = { check, part.directory, &check->reports[number], err };
 	uint64_t files = 0;
+	int status = 0;
 
-	while (!text.failed && walk_next_file(check->view, &part, &inspection.file)) {
+	while (!status && walk_next_file(check->view, &part, &inspection.file)) {
 		struct content content = content_of(check->view, inspection.file);
 		/* Making the name is part of serving the file. */
 		node_write_name(&text, check->view, inspection.file);
-		for (uint32_t chunk = 0; chunk < content.chunk_count; chunk++) {
+		for (uint32_t chunk = 0; !status && chunk < content.chunk_count; chunk++) {
 			text.size = 0;
-			content_render(&text, &content, chunk);
+			status = content_render(&text, &content, chunk, &faults);
 		}
-		if (!text.failed &&
-		    !output_budget_spend(&check->budget, check->view, inspection.file,
-		                         buffer_since(&text, 0), err))
+		if (!status && !inspect(&inspection, buffer_since(&text, 0), &faults))
 			return false;
-		if (node_ops(inspection.file)->format == NODE_TEXT && !text.failed)
-			report_errors(&inspection, buffer_since(&text, 0));
 		files++;
 	}
 	check->files += files;
 	check->progress.done++;
-	return render_status_check(check->view, inspection.file, mark, &text, err);
+	return render_status_check(check->view, inspection.file, status, err);
 }
 
-static int inspect_chunk(void *context, uint32_t chunk, struct span bytes)
+static int inspect_chunk(void *context, uint32_t chunk, struct span bytes,
+                         const struct faults *faults)
 {
 	const struct inspection *inspection = context;
-	struct check *check = inspection->check;
 
-	report_errors(inspection, bytes);
-	check->progress.done++;
-	return output_budget_spend(&check->budget, check->view, inspection->file, bytes,
-	                           inspection->err)
-	               ? 0
-	               : ECANCELED;
+	inspection->check->progress.done++;
+	return inspect(inspection, bytes, faults) ? 0 : ECANCELED;
 }
 
 static bool check_document(struct check *check, struct node file, struct buffer *report,
@@ -161,13 +156,12 @@ bool check_tree(const struct view *view, int fd, bool quiet, struct error *err)
 {
 	struct check check = { .view = view };
 	struct output output = { .fd = fd };
-	struct mark mark = render_status_mark();
 	bool finished = plan_walk(&check, &output, err);
 
 	progress_start(&check.progress, "checking", !quiet);
 	/* What looks like damage after a failed allocation or a changed input is not reported. */
 	finished = finished && check_all(&check, err) &&
-	           render_status_check(view, node_root(), mark, NULL, err);
+	           render_status_check(view, node_root(), render_status_of(NULL), err);
 	progress_stop(&check.progress);
 	for (size_t i = 0; check.reports && i <= check.walk.parts.count; i++) {
 		if (finished)

@@ -38,13 +38,11 @@ static bool fail_at(const struct extraction *job, struct node node, int code, st
 static const char *safe_name(struct buffer *out, const struct extraction *job, struct node node,
                              struct error *err)
 {
-	struct mark mark = render_status_mark();
-
 	node_write_name(out, job->view, node);
 	const char *name = buffer_cstring(out);
 	if (name[0] && name[0] != '.' && !strchr(name, '/'))
 		return name;
-	if (render_status_check(job->view, node, mark, out, err))
+	if (render_status_check(job->view, node, render_status_of(out), err))
 		fail_at(job, node, EINVAL, err);
 	return NULL;
 }
@@ -103,7 +101,6 @@ static bool write_part(void *context, size_t number, struct error *err)
 {
 	struct extraction *job = context;
 	struct walk_part part = job->walk.parts.items[number];
-	struct mark mark = render_status_mark();
 	int directory = open_directory(job, part.directory, err);
 	bool written = true;
 	struct node file;
@@ -114,7 +111,8 @@ static bool write_part(void *context, size_t number, struct error *err)
 		written = write_file(job, directory, file, NULL, err);
 	close(directory);
 	job->progress.done++;
-	return written && render_status_check(job->view, part.directory, mark, NULL, err);
+	return written &&
+	       render_status_check(job->view, part.directory, render_status_of(NULL), err);
 }
 
 static bool write_document(struct extraction *job, struct node file, struct error *err)

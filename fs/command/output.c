@@ -26,12 +26,12 @@ struct output_copy {
 	struct error *err;
 };
 
-static int take_chunk(void *context, uint32_t chunk, struct span bytes)
+static int take_chunk(void *context, uint32_t chunk, struct span bytes, const struct faults *faults)
 {
 	const struct output_copy *copy = context;
 
-	if (!output_budget_spend(copy->budget, copy->content->view, copy->content->node, bytes,
-	                         copy->err))
+	if (!output_budget_spend(copy->budget, copy->content->view, copy->content->node, bytes.size,
+	                         faults, copy->err))
 		return ECANCELED;
 	output_write(copy->output, bytes);
 	if (copy->output->progress)

@@ -1,22 +1,20 @@
 #include "command/output_budget.h"
 
 #include "base/limits.h"
-#include "text/lines.h"
 
 #include <inttypes.h>
 
 bool output_budget_spend(struct output_budget *budget, const struct view *view, struct node file,
-                         struct span chunk, struct error *err)
+                         size_t size, const struct faults *faults, struct error *err)
 {
 	uint64_t limit = MAXIMUM(LIMIT_WALK_FLOOR, LIMIT_WALK_GROWTH * view->game->input_size);
 
 	/* Those are copies of an input, and bounded by it. */
 	if (node_ops(file)->format == NODE_BYTES)
 		return true;
-	if (node_ops(file)->format == NODE_TEXT && lines_are_past_limit(chunk) &&
-	    !atomic_exchange(&budget->is_incomplete, true))
+	if (faults->is_past_limit && !atomic_exchange(&budget->is_incomplete, true))
 		budget->incomplete = file;
-	return atomic_fetch_add(&budget->size, chunk.size) + chunk.size <= limit ||
+	return atomic_fetch_add(&budget->size, size) + size <= limit ||
 	       error_set(err, ERROR_LIMIT,
 	                 "%s: its files together are past the limit of %" PRIu64
 	                 " MiB for a game of this size; read single files with --cat, or mount it",

@@ -1,6 +1,7 @@
 /* The limits that a command meets only as it renders. */
 #pragma once
 
+#include "text/faults.h"
 #include "tree/node.h"
 
 #include <stdatomic.h>
@@ -15,7 +16,7 @@ struct output_budget {
 
 /* Counts a chunk of a file. False once all of them together are past the limit. */
 bool output_budget_spend(struct output_budget *budget, const struct view *view, struct node file,
-                         struct span chunk, struct error *err);
+                         size_t size, const struct faults *faults, struct error *err);
 /* When all is rendered: false if some file was incomplete. */
 bool output_budget_finish(const struct output_budget *budget, const struct view *view,
                           struct error *err);

@@ -30,7 +30,6 @@ bool print_directory(const struct view *view, const char *path, int fd, struct e
 {
 	BUFFER_LOCAL(names, 4096);
 	struct output output = { .fd = fd };
-	struct mark mark = render_status_mark();
 	struct node directory;
 	struct node child;
 
@@ -44,7 +43,7 @@ bool print_directory(const struct view *view, const char *path, int fd, struct e
 		node_write_name(&names, view, child);
 		buffer_char(&names, '\n');
 	}
-	if (!render_status_check(view, directory, mark, &names, err))
+	if (!render_status_check(view, directory, render_status_of(&names), err))
 		return false;
 	output_write(&output, buffer_since(&names, 0));
 	return output_finish(&output, err);

@@ -59,8 +59,7 @@ static uint32_t add_children(struct server *server, const struct listing *listin
 			entry.measured =
 				!server_measure(server, child, &text, &entry.stat) && !text.failed;
 		if (entry.measured && node_ops(listing->directory)->needs_no_input)
-			entry.measured =
-				!server_render_status(server, child, render_status_mark(), NULL);
+			entry.measured = !server_confirm(server, child, 0);
 		if (!listing->add(listing->reply, &entry))
 			break;
 		if (node_ops(child)->format != NODE_TEXT)
@@ -88,10 +87,9 @@ static int fill(struct server *server, const struct listing *listing, uint64_t i
 		visit.appetite = MINIMUM(visit.appetite, APPETITE_ATTRIBUTES);
 	visit.batch.size = 0;
 
-	struct mark mark = render_status_mark();
 	if (add_dots(server, listing))
 		files = add_children(server, listing, &visit);
-	int code = server_render_status(server, listing->directory, mark, NULL);
+	int code = server_confirm(server, listing->directory, render_status_of(NULL));
 	if (code)
 		visit.batch.size = 0;
 	readers_end_listing(&server->readers, listing->thread, &visit, files);

@@ -49,24 +49,21 @@ void server_deinit(struct server *server)
 	listing_invalidation_deinit(&server->invalidation);
 }
 
-int server_render_status(const struct server *server, struct node node, struct mark mark,
-                         const struct buffer *text)
+int server_confirm(const struct server *server, struct node node, int status)
 {
-	return render_status_errno(node_ops(node)->needs_no_input ? NULL : server->view, mark,
-	                           text);
+	return node_ops(node)->needs_no_input ? status
+	                                      : render_status_confirm(server->view, status);
 }
 
 int server_lookup(struct server *server, struct node directory, const char *name, uint32_t thread,
                   struct node *ret)
 {
-	struct mark mark = render_status_mark();
-
 	if (strlen(name) >= NODE_NAME_SIZE)
 		return ENAMETOOLONG;
 	if (branch_unsupported_reason(directory.branch, server->view))
 		return ENOTSUP;
 	bool found = node_find(server->view, directory, span_of(name), ret);
-	int code = server_render_status(server, found ? *ret : directory, mark, NULL);
+	int code = server_confirm(server, found ? *ret : directory, render_status_of(NULL));
 	if (code || !found)
 		return code ? code : ENOENT;
 	if (node_ops(*ret)->format == NODE_TEXT)
@@ -123,11 +120,10 @@ int server_measure(struct server *server, struct node node, struct buffer *text,
 int server_stat(struct server *server, struct node node, struct stat *ret)
 {
 	BUFFER_LOCAL(text, 8192);
-	struct mark mark = render_status_mark();
 
 	*ret = server_outline(server, node);
 	int code = server_measure(server, node, &text, ret);
-	return code ? code : server_render_status(server, node, mark, &text);
+	return code ? code : server_confirm(server, node, render_status_of(&text));
 }
 
 static void anticipate(struct server *server, struct node file, uint32_t thread)
@@ -153,14 +149,17 @@ int server_read(struct server *server, struct node file, uint64_t offset, size_t
 		anticipate(server, file, thread);
 
 	struct content content = content_of(server->view, file);
-	if (ops->format == NODE_BYTES)
+	int status;
+	if (ops->format == NODE_BYTES) {
 		buffer_span(out, span_first(span_from(content.bytes, offset), size));
-	else if (offset == 0)
-		content_render(out, &content, 0);
-	else /* too long for one read, so more are coming */
+		status = render_status_of(out);
+	} else if (offset == 0) {
+		status = content_render(out, &content, 0, NULL);
+	} else { /* too long for one read, so more are coming */
 		return chunks_read(&server->chunks, &content, 0, offset, size, out);
+	}
 	out->size = MINIMUM(out->size, size);
-	return server_render_status(server, file, content.mark, out);
+	return server_confirm(server, file, status);
 }
 
 /* The true size is known only by rendering everything, so the metadata's stands for it. */

@@ -30,9 +30,8 @@ void server_cancel(struct server *server);
 /* Waits for the background work. */
 void server_deinit(struct server *server);
 
-/* As render_status_errno, but a changed input does not spoil a node that owes nothing to it. */
-int server_render_status(const struct server *server, struct node node, struct mark mark,
-                         const struct buffer *text);
+/* As render_status_confirm, but a changed input spoils no node that owes nothing to it. */
+int server_confirm(const struct server *server, struct node node, int status);
 
 /* `thread` is the caller's, as the kernel gives it. */
 int server_lookup(struct server *server, struct node directory, const char *name, uint32_t thread,
@@ -41,11 +40,11 @@ int server_lookup(struct server *server, struct node directory, const char *name
 /* The inode, the type and all else that costs nothing. */
 struct stat server_outline(struct server *server, struct node node);
 /*
- * Completes an outline, subject to a verdict. A text file is left in `text`. EINPROGRESS for a
- * document that has yet to be counted.
+ * Completes an outline, whose status has yet to be taken. A text file is left in `text`.
+ * EINPROGRESS for a document that has yet to be counted.
  */
 int server_measure(struct server *server, struct node node, struct buffer *text, struct stat *stat);
-/* An outline, completed, and the verdict. */
+/* An outline, completed, and its confirmed status. */
 int server_stat(struct server *server, struct node node, struct stat *ret);
 
 /* Fills an empty buffer with at most `size` bytes. Also reads a link. */

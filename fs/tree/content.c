@@ -7,9 +7,7 @@ enum {
 struct content content_of(const struct view *view, struct node file)
 {
 	const struct node_ops *ops = node_ops(file);
-	struct content content = {
-		.view = view, .node = file, .mark = render_status_mark(), .chunk_count = 1
-	};
+	struct content content = { .view = view, .node = file, .chunk_count = 1 };
 
 	if (ops->format == NODE_BYTES) {
 		content.bytes = ops->bytes(view, file);
@@ -23,10 +21,14 @@ struct content content_of(const struct view *view, struct node file)
 	return content;
 }
 
-void content_render(struct buffer *out, const struct content *content, uint32_t chunk)
+int content_render(struct buffer *out, const struct content *content, uint32_t chunk,
+                   struct faults *ret)
 {
 	const struct node_ops *ops = node_ops(content->node);
 
+	if (ret)
+		faults_deinit(ret);
+	out->faults = ret;
 	if (ops->format == NODE_BYTES) {
 		struct span rest = span_from(content->bytes, (uint64_t)chunk * BYTES_PER_CHUNK);
 		buffer_span(out, span_first(rest, BYTES_PER_CHUNK));
@@ -35,4 +37,6 @@ void content_render(struct buffer *out, const struct content *content, uint32_t 
 	} else {
 		ops->render(out, content->view, content->node);
 	}
+	out->faults = NULL;
+	return render_status_of(out);
 }

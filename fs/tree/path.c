@@ -45,7 +45,6 @@ static bool refuse_name(const struct view *view, const char *path, struct node p
 
 bool path_resolve(const struct view *view, const char *path, struct node *ret, struct error *err)
 {
-	struct mark mark = render_status_mark();
 	struct node node = node_root();
 
 	for (struct span rest = span_of(path); rest.size;) {
@@ -53,7 +52,7 @@ bool path_resolve(const struct view *view, const char *path, struct node *ret, s
 		struct node parent = node;
 		bool found = step_into(view, &node, name);
 
-		if (!render_status_check(view, node_root(), mark, NULL, err))
+		if (!render_status_check(view, node_root(), render_status_of(NULL), err))
 			return false;
 		if (!found)
 			return refuse_name(view, path, parent, name, err);

@@ -1,25 +1,29 @@
 #include "tree/render_status.h"
 
 #include "base/limits.h"
+#include "base/threads/attempt.h"
 
 #include <errno.h>
 
-int render_status_errno(const struct view *view, struct mark mark, const struct buffer *text)
+int render_status_of(const struct buffer *text)
 {
-	if (view && view->game->inputs && inputs_changed(view->game->inputs))
-		return EIO;
-	if (memory_failures() != mark.memory_failures)
+	if (attempt_lacked_memory())
 		return ENOMEM;
 	return text && text->failed ? EFBIG : 0;
 }
 
-bool render_status_error(const struct view *view, struct node node, int code, struct error *err)
+int render_status_confirm(const struct view *view, int status)
+{
+	return view->game->inputs && inputs_changed(view->game->inputs) ? EIO : status;
+}
+
+bool render_status_error(const struct view *view, struct node node, int status, struct error *err)
 {
 	BUFFER_LOCAL(path, 4 * NODE_NAME_SIZE);
 
-	if (code == ENOMEM)
+	if (status == ENOMEM)
 		return error_no_memory(err);
-	if (code == EIO)
+	if (status == EIO)
 		return error_set(err, ERROR_UNREADABLE,
 		                 "%s: the game changed while it was being read; try again",
 		                 view->game->metadata_name);
@@ -31,10 +35,8 @@ bool render_status_error(const struct view *view, struct node node, int code, st
 		(unsigned)(LIMIT_TEXT_SIZE >> 20));
 }
 
-bool render_status_check(const struct view *view, struct node node, struct mark mark,
-                         const struct buffer *text, struct error *err)
+bool render_status_check(const struct view *view, struct node node, int status, struct error *err)
 {
-	int code = render_status_errno(view, mark, text);
-
-	return !code || render_status_error(view, node, code, err);
+	status = render_status_confirm(view, status);
+	return !status || render_status_error(view, node, status, err);
 }

@@ -1,31 +1,22 @@
 /*
- * Whether what was just rendered or looked up can be trusted. Renderers report nothing themselves:
- * take a mark, do the work, and then ask.
+ * Whether what was rendered or looked up can be trusted. A status is 0, ENOMEM, EFBIG for a text
+ * past its limit, or EIO when an input has changed. Only here does a failed allocation become one.
  */
 #pragma once
 
-#include "base/memory.h"
 #include "tree/node.h"
 
-struct mark {
-	uint64_t memory_failures;
-};
-
-static inline struct mark render_status_mark(void)
-{
-	return (struct mark){ memory_failures() };
-}
+/* Of this attempt's work so far (base/threads/attempt.h), and of `text`, which may be NULL. */
+int render_status_of(const struct buffer *text);
 
 /*
- * 0, ENOMEM, EIO when an input has changed, or EFBIG when `text` passed its limit. `text` may be
- * NULL, and so may `view` if no input was read. It may cost a system call: ask once for a batch of
- * small files.
+ * EIO if an input has changed, else `status`. It may cost a system call, so ask once for a batch
+ * of small files.
  */
-int render_status_errno(const struct view *view, struct mark mark, const struct buffer *text);
+int render_status_confirm(const struct view *view, int status);
 
-/* Turns one of those codes into the command's error about `node`. Always false. */
-bool render_status_error(const struct view *view, struct node node, int code, struct error *err);
+/* Turns a status other than 0 into the command's error about `node`. Always false. */
+bool render_status_error(const struct view *view, struct node node, int status, struct error *err);
 
-/* Both steps in one. */
-bool render_status_check(const struct view *view, struct node node, struct mark mark,
-                         const struct buffer *text, struct error *err);
+/* Confirms the status, and gives the command's error unless it is 0. */
+bool render_status_check(const struct view *view, struct node node, int status, struct error *err);

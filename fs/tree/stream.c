@@ -17,6 +17,8 @@ enum {
 
 struct stream_slot {
 	struct buffer text;
+	struct faults faults;
+	int status;
 	bool ready;
 };
 
@@ -42,14 +44,16 @@ struct chunk_stream {
 	int code;
 };
 
-static int deliver(struct chunk_stream *stream, uint32_t chunk, const struct buffer *text)
+static int deliver(struct chunk_stream *stream, uint32_t chunk, struct stream_slot *slot)
 {
-	if (text->failed && text->limit) {
+	const struct buffer *text = &slot->text;
+
+	if (slot->status == EFBIG && text->limit) {
 		stream->huge.size = 0;
-		content_render(&stream->huge, stream->content, chunk);
+		slot->status = content_render(&stream->huge, stream->content, chunk, &slot->faults);
 		text = &stream->huge;
 	}
-	int code = render_status_errno(stream->content->view, stream->content->mark, text);
+	int code = render_status_confirm(stream->content->view, slot->status);
 
 	if (code)
 		return code;
@@ -57,7 +61,7 @@ static int deliver(struct chunk_stream *stream, uint32_t chunk, const struct buf
 	if (node_ops(stream->content->node)->format == NODE_DOCUMENT &&
 	    stream->size > document_size_limit(stream->content->view))
 		return EFBIG;
-	return stream->sink.take(stream->sink.context, chunk, buffer_since(text, 0));
+	return stream->sink.take(stream->sink.context, chunk, buffer_since(text, 0), &slot->faults);
 }
 
 /* Called with the lock held. */
@@ -70,7 +74,8 @@ static void deliver_ready(struct chunk_stream *stream)
 			return;
 		stream->delivering = true;
 		pthread_mutex_unlock(&stream->lock);
-		int code = deliver(stream, chunk, &slot->text);
+		int code = deliver(stream, chunk, slot);
+		faults_deinit(&slot->faults);
 		pthread_mutex_lock(&stream->lock);
 		stream->spares[stream->spare_count++] = slot->text;
 		*slot = (struct stream_slot){ 0 };
@@ -100,9 +105,10 @@ static void render_chunks(void *context, size_t thread)
 		text.size = 0;
 		text.failed = false;
 		text.limit = stream->slot_count > 1 ? DOCUMENT_HUGE_CHUNK : 0;
-		content_render(&text, stream->content, chunk);
+		struct faults faults = { 0 };
+		int status = content_render(&text, stream->content, chunk, &faults);
 		pthread_mutex_lock(&stream->lock);
-		*slot = (struct stream_slot){ text, true };
+		*slot = (struct stream_slot){ text, faults, status, .ready = true };
 		if (text.failed)
 			stream->huge_end = MAXIMUM(stream->huge_end, chunk + 1);
 		deliver_ready(stream);
@@ -122,12 +128,17 @@ int stream_content(const struct content *content, struct stream_sink sink)
 	};
 
 	parallel_for(MINIMUM(threads, content->chunk_count), render_chunks, &stream);
-	for (uint32_t i = 0; i < stream.slot_count; i++)
+	for (uint32_t i = 0; i < stream.slot_count; i++) {
 		buffer_deinit(&stream.slots[i].text);
+		faults_deinit(&stream.slots[i].faults);
+	}
 	while (stream.spare_count)
 		buffer_deinit(&stream.spares[--stream.spare_count]);
 	buffer_deinit(&stream.huge);
 	pthread_cond_destroy(&stream.moved);
 	pthread_mutex_destroy(&stream.lock);
-	return stream.code ? stream.code : render_status_errno(content->view, content->mark, NULL);
+	if (stream.code)
+		return stream.code;
+	/* A failure to count the chunks may have left none to render. */
+	return render_status_confirm(content->view, render_status_of(NULL));
 }

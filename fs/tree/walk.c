@@ -43,11 +43,9 @@ static bool add_directory(struct tree_walk *walk, const struct view *view, struc
 bool walk_add(struct tree_walk *walk, const struct view *view, struct node directory,
               struct error *err)
 {
-	struct mark mark = render_status_mark();
-
 	if (!add_directory(walk, view, directory))
 		return error_no_memory(err);
-	return render_status_check(view, directory, mark, NULL, err);
+	return render_status_check(view, directory, render_status_of(NULL), err);
 }
 
 void walk_deinit(struct tree_walk *walk)

@@ -14,6 +14,8 @@ struct buffer {
 	bool failed;
 	bool borrowed;  /* `data` is the caller's storage */
 	uint32_t limit; /* on growth; 0 stands for LIMIT_TEXT_SIZE */
+	/* Where a renderer reports the damage that it writes about; NULL if nobody asks. */
+	struct faults *faults;
 };
 
 void buffer_deinit(struct buffer *buffer);
@@ -22,7 +24,7 @@ void buffer_deinit(struct buffer *buffer);
 #define BUFFER_LOCAL(name, bytes)                              \
 	char name##_storage[bytes];                            \
 	__attribute__((cleanup(buffer_deinit))) struct buffer( \
-		name) = { name##_storage, 0, bytes, false, true, 0 }
+		name) = { name##_storage, 0, bytes, false, true, 0, NULL }
 
 /* Makes room for `size` more bytes. */
 bool buffer_grow(struct buffer *buffer, size_t size);

@@ -1,7 +1,7 @@
 /*
- * Allocation. Every failure is counted, so code deep in a renderer may treat a missing index as
- * "unknown": whoever serves the file compares the count before and after, and reports an error
- * in place of incomplete text.
+ * Allocation. A failure spoils the current attempt (base/threads/attempt.h), so code deep in a
+ * renderer may treat a missing index as "unknown": the render then ends with an error in place of
+ * incomplete text. Code that keeps a result for later attempts compares memory_failures() first.
  */
 #pragma once
 

@@ -1,7 +1,7 @@
 /*
  * The small files of the tree. Each renderer appends one whole file, always the same bytes, and is
- * safe under threads. A damaged row has a line that starts with "error: ". The text is to be
- * trusted only if `out` has not failed and memory_failures() has not moved.
+ * safe under threads. A damaged row has a line that starts with "error: ", and is reported as a
+ * fault (text/faults.h). Renderers test no allocation: content_render() returns the status.
  */
 #pragma once
 

@@ -75,8 +75,7 @@ static void write_input_names(struct buffer *out, const struct view *view)
 void info_file_render_changed(struct buffer *out, const struct view *view)
 {
 	write_input_names(out, view);
-	line_text(out, "error",
-	          "an input was changed or touched after mounting; unmount and mount again");
+	line_error(out, "an input was changed or touched after mounting; unmount and mount again");
 }
 
 void info_file_render(struct buffer *out, const struct view *view, uint32_t row)

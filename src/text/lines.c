@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/vector.h"
+#include "text/faults.h"
 
 void line_text(struct buffer *out, const char *key, const char *text)
 {
@@ -54,44 +55,38 @@ spell_notes line_member(struct buffer *out, const struct view *view, const char 
 	return notes & NOTE_INFERRED;
 }
 
-static const char past_limit_line[] = "error: a type is past the limit of depth or length\n";
-
-bool lines_are_past_limit(struct span text)
+void line_error(struct buffer *out, const char *text)
 {
-	size_t at = span_find(text, span_of(past_limit_line));
+	size_t start = out->size;
 
-	return at != SIZE_MAX && lines_is_start(text, at);
-}
-
-bool lines_is_start(struct span text, size_t at)
-{
-	while (at && span_find_byte(span_of(" \t/*;"), span_uint(text, at - 1, 1)) != SIZE_MAX)
-		at--;
-	return at == 0 || span_uint(text, at - 1, 1) == '\n';
+	line_text(out, "error", text);
+	faults_add(out, start);
 }
 
 void lines_notes(struct buffer *out, spell_notes notes)
 {
 	static const struct {
 		spell_notes note;
-		const char *line;
-	} lines[] = {
-		{ NOTE_INFERRED, "inferred: type\n" },
-		{ NOTE_COMPUTED, "inferred: offset\n" },
-		{ NOTE_BAD_TYPE, "error: a type is damaged or refers to itself\n" },
-		{ NOTE_PAST_LIMIT, past_limit_line },
-		{ NOTE_BAD_NAME, "error: a name lies outside the string table or is too long\n" },
-		{ NOTE_BAD_RANGE,
-		  "error: it refers to rows that are outside their table or not its own\n" },
-		{ NOTE_BAD_VALUE, "error: a value cannot be decoded\n" },
-		{ NOTE_BAD_ATTRIBUTE, "error: its attributes are damaged or past the limits\n" },
-		{ NOTE_BAD_POINTER,
-		  "error: its pointer is outside its table or does not lead to code\n" },
+		const char *text;
+	} errors[] = {
+		{ NOTE_BAD_TYPE, "a type is damaged or refers to itself" },
+		{ NOTE_PAST_LIMIT, "a type is past the limit of depth or length" },
+		{ NOTE_BAD_NAME, "a name lies outside the string table or is too long" },
+		{ NOTE_BAD_RANGE, "it refers to rows that are outside their table or not its own" },
+		{ NOTE_BAD_VALUE, "a value cannot be decoded" },
+		{ NOTE_BAD_ATTRIBUTE, "its attributes are damaged or past the limits" },
+		{ NOTE_BAD_POINTER, "its pointer is outside its table or does not lead to code" },
 	};
 
-	for (size_t i = 0; notes && i < ARRAY_SIZE(lines); i++)
-		if (notes & lines[i].note)
-			buffer_text(out, lines[i].line);
+	if (notes & NOTE_INFERRED)
+		buffer_text(out, "inferred: type\n");
+	if (notes & NOTE_COMPUTED)
+		buffer_text(out, "inferred: offset\n");
+	for (size_t i = 0; notes && i < ARRAY_SIZE(errors); i++)
+		if (notes & errors[i].note)
+			line_error(out, errors[i].text);
+	if (out->faults && (notes & NOTE_PAST_LIMIT))
+		out->faults->is_past_limit = true;
 }
 
 int lines_compare(const void *a, const void *b)

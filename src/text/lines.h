@@ -43,12 +43,10 @@ void line_address_or_true(struct buffer *out, const struct view *view, const cha
 spell_notes line_member(struct buffer *out, const struct view *view, const char *key,
                         enum member_kind kind, uint32_t row, const struct type_context *context);
 
+/* An `error:` line, which is also reported as a fault (text/faults.h). */
+void line_error(struct buffer *out, const char *text);
 /* The `inferred:` and `error:` lines that the notes call for. */
 void lines_notes(struct buffer *out, spell_notes notes);
-/* Whether the text has the line of NOTE_PAST_LIMIT. */
-bool lines_are_past_limit(struct span text);
-/* Whether a line starts here. Source and assembly text have `error:` lines in a comment. */
-bool lines_is_start(struct span text, size_t at);
 /* Sorts the lines written from `start` on. */
 void lines_sort(struct buffer *out, size_t start);
 /* Ends a file that began at `start`: the notes, and in a stable view, repeated keys sorted. */

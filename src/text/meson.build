@@ -1,4 +1,5 @@
 decoder_sources += files(
+  'faults.c',
   'info_file.c',
   'lines.c',
   'view.c',

@@ -45,7 +45,7 @@ static void render_file(struct buffer *out, const struct view *view, struct node
 
 	for (uint32_t chunk = 0; chunk < content.chunk_count; chunk++) {
 		out->size = 0;
-		content_render(out, &content, chunk);
+		content_render(out, &content, chunk, NULL);
 		fuzz_require(!out->failed);
 		if (is_text)
 			require_text(buffer_since(out, 0));

@@ -159,4 +159,6 @@ def test_damage_is_reported_and_the_rest_is_read(built, tmp_path):
     assert sound == list(HASHES.values())[:4]
     assert cut == "error: lib_burst_generated.txt: the method in line 10 has no hash"
     assert unreadable.startswith("error: lib_burst_generated.so: ")
-    assert f"index/burst.tsv: {cut}" in run("--check", tmp_path, status=15).stdout
+    for options in [], ["-ostable"]:
+        report = run("--check", tmp_path, *options, status=15).stdout
+        assert report.count(f"index/burst.tsv: {cut}") == 1

@@ -72,3 +72,16 @@ def test_a_struct_that_holds_itself_has_its_stored_size():
     built = built.patch("fields", built.field("Knot::inner").index, "type", knot)
     assert keys("layout/Assembly-CSharp.dll/Rope-1", built).all("field")[1] == (
         "- 4 int Rope<T>::after")
+
+
+@pytest.mark.parametrize("options", [[], ["-o", "stable"]])
+def test_a_name_that_reads_like_an_error_is_no_damage(options):
+    """The name heads each file of source/, where a real fault is a comment too."""
+    line = "error: a type is past the limit of depth or length"
+    game = small_game(declare("public class Door"))
+    game.assemblies[-1].name = line
+    built = build(game)
+    image, = (name for name in lines(run("--ls", "source", built).stdout) if "error" in name)
+    source = run("--cat", f"source/{image}/Door.cs", built, *options).stdout
+    assert source.startswith(f"// {line}")
+    assert run("--check", built, *options).stdout.endswith(" files, no damage\n")

@@ -1,5 +1,6 @@
 #include "mount/documents/chunks.h"
 
+#include "base/memory.h"
 #include "base/threads/attempt.h"
 
 #include <errno.h>
@@ -86,15 +87,14 @@ static int render(struct chunks *chunks, const struct chunk *chunk, struct buffe
 {
 	const struct view *view = chunk->content.view;
 	struct content content = chunk->content;
-	struct mark mark = render_status_mark();
-	int code = render_status_errno(view, mark, NULL);
+	int code = render_status_confirm(view, 0);
 
 	if (code)
 		return code;
 	content.view = export_views_take(&chunks->export_views, view, content.node);
-	content_render(text, &content, chunk->number);
+	code = content_render(text, &content, chunk->number, NULL);
 	export_views_give_back(view, content.view);
-	return render_status_errno(view, mark, text);
+	return render_status_confirm(view, code);
 }
 
 static void render_if_wanted(struct chunks *chunks, struct chunk *chunk)

@@ -1,5 +1,6 @@
 #include "mount/documents/documents.h"
 
+#include "base/memory.h"
 #include "base/sort.h"
 #include "tree/branch.h"
 #include "tree/stream.h"
@@ -58,7 +59,7 @@ int documents_size(const struct documents *documents, struct node file, uint64_t
 	return extents->code;
 }
 
-static int note_chunk(void *context, uint32_t chunk, struct span bytes)
+static int note_chunk(void *context, uint32_t chunk, struct span bytes, const struct faults *faults)
 {
 	struct extents *extents = context;
 

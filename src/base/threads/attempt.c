@@ -14,6 +14,12 @@ struct attempt_context *attempt_context(void)
 void attempt_begin(void)
 {
 	own.number = next_number++;
+	own.memory_failures = 0;
+}
+
+bool attempt_lacked_memory(void)
+{
+	return attempt_context()->attempt->memory_failures != 0;
 }
 
 uint64_t attempt_next_number(void)

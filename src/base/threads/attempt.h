@@ -6,6 +6,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 struct attempt {
@@ -23,5 +24,7 @@ struct attempt_context {
 struct attempt_context *attempt_context(void);
 /* Ends this thread's attempt and begins another. */
 void attempt_begin(void);
+/* Whether an allocation has failed since this thread's attempt began. */
+bool attempt_lacked_memory(void);
 /* The number that the next attempt will get. */
 uint64_t attempt_next_number(void);

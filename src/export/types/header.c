@@ -1,6 +1,7 @@
 /* types.h: the names of all structures, then the definitions, then the static blocks. */
 #include "export/export.h"
 #include "export/types/block.h"
+#include "text/faults.h"
 
 enum {
 	RECORDS_PER_CHUNK = 128
@@ -24,8 +25,12 @@ static void write_preamble(const struct header_writer *writer)
 		              binary_format_name(binary));
 	else
 		buffer_text(out, ". Only its binary tells their layouts. */\n");
-	if (writer->catalog->is_cut)
-		buffer_text(out, "/* error: too many fields; some types are only declared */\n");
+	if (writer->catalog->is_cut) {
+		buffer_text(out, "/* ");
+		size_t start = out->size;
+		buffer_text(out, "error: too many fields; some types are only declared */\n");
+		faults_add(out, start);
+	}
 	/* No name from a game starts like the guard. */
 	buffer_text(out, "#ifndef _IL2CPPFS_TYPES_H\n#define _IL2CPPFS_TYPES_H\n\n");
 	if (binary)

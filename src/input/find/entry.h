@@ -11,7 +11,7 @@
 bool entry_identify(struct catalog *catalog, struct entry *entry, struct error *err);
 /* Sets `source`, mapping a file on disk. */
 bool entry_locate(struct catalog *catalog, struct entry *entry, struct error *err);
-/* Sets `verdict`. An executable that its name does not vouch for is read whole. */
+/* Sets `match`. An executable that its name does not vouch for is read whole. */
 bool entry_judge(struct catalog *catalog, struct entry *entry, struct error *err);
 
 /*

@@ -134,6 +134,7 @@ static void write_errors(struct source_writer *source)
 {
 	BUFFER_LOCAL(errors, 512);
 
+	errors.faults = source->out->faults;
 	lines_notes(&errors, source->notes & (spell_notes)NOTES_BAD);
 	for (struct span rest = buffer_since(&errors, 0); rest.size;) {
 		source_begin(source, "// ");

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "game/burst/burst.h"
+#include "text/faults.h"
 #include "text/lines.h"
 #include "text/spelling/burst_names.h"
 
@@ -84,6 +85,8 @@ static void write_entry(struct buffer *out, const struct view *view, const struc
 /* A file that cannot be read has a row, with the error where the hash would be. */
 static void write_problem(struct buffer *out, const struct burst_problem *problem)
 {
+	size_t start = out->size;
+
 	line_begin(out, "error");
 	escape_name(out, inputs_base_name(problem->file));
 	buffer_text(out, ": ");
@@ -92,6 +95,7 @@ static void write_problem(struct buffer *out, const struct burst_problem *proble
 	for (unsigned column = 1; column < COLUMN_TOTAL; column++)
 		cell_none(out);
 	cells_end_row(out);
+	faults_add(out, start);
 }
 
 static uint32_t count_rows(const struct view *view)

@@ -2,6 +2,7 @@
 
 #include "base/threads/parallel.h"
 #include "base/vector.h"
+#include "text/faults.h"
 #include "text/files.h"
 #include "text/index/burst_text.h"
 #include "text/lines.h"
@@ -52,11 +53,16 @@ static void render_chunk(struct buffer *out, const struct view *view, uint32_t t
 	write_rows(out, view, table, chunk);
 }
 
+struct unsorted_chunk {
+	struct buffer text;
+	struct faults faults;
+};
+
 /* A stable view sorts the rows, and so it alone holds a table whole. */
 struct sorted_table {
 	const struct view *view;
 	uint32_t table;
-	struct buffer *chunks;
+	struct unsorted_chunk *chunks;
 	uint32_t chunk_count;
 	VECTOR(struct span) rows;
 	_Atomic uint64_t size;
@@ -64,16 +70,25 @@ struct sorted_table {
 	pthread_mutex_t lock;
 };
 
+static void write_unsorted(struct sorted_table *sorted, uint32_t number)
+{
+	struct unsorted_chunk *chunk = &sorted->chunks[number];
+
+	faults_deinit(&chunk->faults);
+	chunk->text.faults = &chunk->faults;
+	write_rows(&chunk->text, sorted->view, sorted->table, number);
+}
+
 /* A chunk that is given up counts with the size that it has at least. */
 static void render_unsorted(void *context, size_t chunk)
 {
 	struct sorted_table *sorted = context;
-	struct buffer *out = &sorted->chunks[chunk];
+	struct buffer *out = &sorted->chunks[chunk].text;
 
 	if (sorted->size > document_size_limit(sorted->view))
 		return;
 	out->limit = DOCUMENT_HUGE_CHUNK;
-	write_rows(out, sorted->view, sorted->table, (uint32_t)chunk);
+	write_unsorted(sorted, (uint32_t)chunk);
 	sorted->size += out->failed ? DOCUMENT_HUGE_CHUNK : out->size;
 	if (out->failed) {
 		buffer_deinit(out);
@@ -87,12 +102,12 @@ static bool render_given_up(struct sorted_table *sorted)
 	uint64_t limit = document_size_limit(sorted->view);
 
 	for (uint32_t chunk = 0; chunk < sorted->chunk_count && sorted->size <= limit; chunk++) {
-		struct buffer *out = &sorted->chunks[chunk];
+		struct buffer *out = &sorted->chunks[chunk].text;
 
 		if (!out->failed)
 			continue;
 		out->failed = false;
-		write_rows(out, sorted->view, sorted->table, chunk);
+		write_unsorted(sorted, chunk);
 		if (out->failed)
 			return false;
 		sorted->size = sorted->size - DOCUMENT_HUGE_CHUNK + out->size;
@@ -102,8 +117,10 @@ static bool render_given_up(struct sorted_table *sorted)
 
 static void empty_table(struct sorted_table *sorted)
 {
-	for (uint32_t chunk = 0; chunk < sorted->chunk_count; chunk++)
-		buffer_deinit(&sorted->chunks[chunk]);
+	for (uint32_t chunk = 0; chunk < sorted->chunk_count; chunk++) {
+		buffer_deinit(&sorted->chunks[chunk].text);
+		faults_deinit(&sorted->chunks[chunk].faults);
+	}
 	free(sorted->chunks);
 	vector_deinit(&sorted->rows);
 	sorted->chunks = NULL;
@@ -118,12 +135,12 @@ static void sort_table(struct sorted_table *sorted)
 	uint64_t failures = memory_failures();
 	uint32_t count = count_chunks(sorted->view, sorted->table);
 
-	sorted->chunks = memory_new(struct buffer, count);
+	sorted->chunks = memory_new(struct unsorted_chunk, count);
 	sorted->chunk_count = sorted->chunks ? count : 0;
 	parallel_for(sorted->chunk_count, render_unsorted, sorted);
 	sorted->failed = !render_given_up(sorted);
 	for (uint32_t chunk = 0; chunk < sorted->chunk_count; chunk++) {
-		for (struct span rest = buffer_since(&sorted->chunks[chunk], 0);
+		for (struct span rest = buffer_since(&sorted->chunks[chunk].text, 0);
 		     rest.size && !sorted->failed;)
 			sorted->failed = !vector_push(&sorted->rows, lines_take(&rest));
 	}
@@ -191,6 +208,9 @@ static void render_sorted_chunk(struct buffer *out, const struct view *view, uin
 	write_header(out, table, chunk);
 	for (uint32_t i = 0; i < rows.count; i++)
 		buffer_span(out, sorted->rows.items[rows.first + i]);
+	/* Sorting parts the rows from their faults, so the first chunk reports them all. */
+	for (uint32_t i = 0; chunk == 0 && i < sorted->chunk_count; i++)
+		faults_add_all(out, &sorted->chunks[i].faults);
 }
 
 bool index_document(const struct view *view, uint32_t position, struct document *ret)

@@ -130,6 +130,6 @@ void assembly_file_render(struct buffer *out, const struct view *view, uint32_t 
 	notes |= write_forwarders(out, view, row);
 	notes |= members_are_cut(view->metadata, MEMBER_TYPE, row) ? NOTE_BAD_RANGE : 0;
 	if (view->game->registration.modules && !view->game->registration.modules[row].va)
-		line_text(out, "error", "the binary has no module of this name");
+		line_error(out, "the binary has no module of this name");
 	lines_finish(out, view, start, notes);
 }

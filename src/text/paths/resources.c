@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "game/resource_pack.h"
+#include "text/faults.h"
 #include "text/lines.h"
 
 static void read_folder(const struct input_file *file, struct resource_folder *folder)
@@ -82,9 +83,12 @@ const struct resources *resources_of(const struct view *view)
 
 void resources_write_damage(struct buffer *out, const struct resource_folder *folder)
 {
+	size_t start = out->size;
+
 	line_begin(out, "error");
 	escape_name(out, span_of(folder->pack));
 	buffer_text(out, ": ");
 	buffer_text(out, folder->damage);
 	line_end(out);
+	faults_add(out, start);
 }
