@@ -101,6 +101,52 @@ uint32_t vtable_declared(const struct game *game, uint32_t definition, uint32_t 
 	                                                             : NONE;
 }
 
+bool vtable_slot_count(const struct game *game, uint32_t definition, uint32_t *ret)
+{
+	struct range rows;
+	bool is_sound = vtable_rows(game, definition, &rows);
+
+	if (definition_kind(game, definition) == DEFINITION_INTERFACE)
+		*ret = member_count(game->metadata, MEMBER_METHOD, definition);
+	else
+		*ret = rows.count;
+	return is_sound;
+}
+
+/* A slot without code belongs to the nearest method that declares it. */
+static struct spec abstract_method(const struct game *game, const struct ancestry *ancestry,
+                                   uint32_t slot)
+{
+	for (unsigned i = 0; i < ancestry->count; i++) {
+		uint32_t method = vtable_declared(game, ancestry->items[i].definition, slot);
+		if (metadata_cell(game->metadata, COL_METHOD_FLAGS, method) & METHOD_ABSTRACT)
+			return (struct spec){ method, ancestry->items[i].context };
+		if (method != NONE)
+			break;
+	}
+	return (struct spec){ .method = NONE };
+}
+
+bool vtable_resolve(const struct game *game, const struct ancestry *ancestry, uint32_t slot,
+                    struct spec *ret)
+{
+	uint32_t definition = ancestry->items[0].definition;
+	struct range rows;
+
+	*ret = (struct spec){ .method = NONE };
+	if (definition_kind(game, definition) == DEFINITION_INTERFACE) {
+		ret->method = vtable_declared(game, definition, slot);
+		return true;
+	}
+	if (!vtable_rows(game, definition, &rows) || slot >= rows.count)
+		return true;
+	if (!vtable_method(game, rows.first + slot, ret))
+		return false;
+	if (ret->method == NONE)
+		*ret = abstract_method(game, ancestry, slot);
+	return true;
+}
+
 /* The overrides of one type being collected. */
 struct override_search {
 	const struct game *game;

@@ -19,5 +19,18 @@ bool vtable_interfaces(const struct game *game, uint32_t definition, struct rang
 /* The method that this type itself declares for a slot, or NONE. */
 uint32_t vtable_declared(const struct game *game, uint32_t definition, uint32_t slot);
 
+/*
+ * How many slots a type has. An interface has no vtable: its methods are numbered from its offset
+ * in another's. False if the type's rows of vtableMethods are damaged.
+ */
+bool vtable_slot_count(const struct game *game, uint32_t definition, uint32_t *ret);
+
+/*
+ * The method that a slot of the ancestry's first type stands for, even an abstract one; NONE if it
+ * is not known or there is no such slot. False if the slot's row is damaged.
+ */
+bool vtable_resolve(const struct game *game, const struct ancestry *ancestry, uint32_t slot,
+                    struct spec *ret);
+
 /* The methods of base classes, nearest first, and of interfaces that a method stands in for. */
 struct row_list vtable_overridden(const struct game *game, uint32_t method);

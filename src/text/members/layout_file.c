@@ -80,40 +80,17 @@ static spell_notes write_fields(struct buffer *out, const struct view *view,
 	return notes;
 }
 
-/* A slot without code belongs to the nearest method that declares it. */
-static struct spec abstract_method(const struct game *game, const struct ancestry *ancestry,
-                                   uint32_t slot)
-{
-	for (unsigned i = 0; i < ancestry->count; i++) {
-		uint32_t method = vtable_declared(game, ancestry->items[i].definition, slot);
-		if (metadata_cell(game->metadata, COL_METHOD_FLAGS, method) & METHOD_ABSTRACT)
-			return (struct spec){ method, ancestry->items[i].context };
-		if (method != NONE)
-			break;
-	}
-	return (struct spec){ .method = NONE };
-}
-
 static spell_notes write_slots(struct buffer *out, const struct view *view,
                                const struct ancestry *ancestry)
 {
-	const struct game *game = view->game;
-	uint32_t definition = ancestry->items[0].definition;
-	struct range rows;
-	spell_notes notes = vtable_rows(game, definition, &rows) ? 0 : NOTE_BAD_RANGE;
-	/* An interface has no vtable: its methods are numbered from its offset in another's. */
-	bool is_interface = definition_kind(game, definition) == DEFINITION_INTERFACE;
-	uint32_t count =
-		is_interface ? member_count(view->metadata, MEMBER_METHOD, definition) : rows.count;
+	uint32_t count;
+	bool is_sound = vtable_slot_count(view->game, ancestry->items[0].definition, &count);
+	spell_notes notes = is_sound ? 0 : NOTE_BAD_RANGE;
 
 	for (uint32_t slot = 0; slot < count && !out->failed; slot++) {
-		struct spec entry = { .method = NONE };
-		if (is_interface)
-			entry.method = vtable_declared(game, definition, slot);
-		else if (!vtable_method(game, rows.first + slot, &entry))
+		struct spec entry;
+		if (!vtable_resolve(view->game, ancestry, slot, &entry))
 			notes |= NOTE_BAD_RANGE;
-		else if (entry.method == NONE)
-			entry = abstract_method(game, ancestry, slot);
 		if (entry.method == NONE)
 			continue;
 		line_begin(out, "slot");
