@@ -14,16 +14,19 @@ static struct binary *binary_create(struct span file, enum binary_format format)
 	struct binary_details *details = memory_new(struct binary_details, 1);
 	struct segment *segments = memory_new(struct segment, LIMIT_SEGMENT_COUNT);
 	void *state = memory_zeroed(1, drivers[format]->state_size);
+	struct lazy_set *indexes = lazy_set_create();
 
-	if (!binary || !details || !segments || !state) {
+	if (!binary || !details || !segments || !state || !indexes) {
 		free(binary);
 		free(details);
 		free(segments);
 		free(state);
+		lazy_set_destroy(indexes);
 		return NULL;
 	}
-	*details =
-		(struct binary_details){ .driver = drivers[format], .file = file, .state = state };
+	*details = (struct binary_details){
+		.driver = drivers[format], .file = file, .state = state, .indexes = indexes
+	};
 	*binary = (struct binary){ .format = format, .segments = segments, .details = details };
 	return binary;
 }
@@ -62,6 +65,7 @@ void binary_close(struct binary *binary)
 		return;
 	struct binary_details *details = binary->details;
 
+	lazy_set_destroy(details->indexes);
 	if (details->driver->close)
 		details->driver->close(details->state);
 	for (size_t i = 0; i < details->pages.count; i++)

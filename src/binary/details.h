@@ -1,6 +1,7 @@
 /* What the formats share behind binary.h. To add one, write a driver and list it in binary.c. */
 #pragma once
 
+#include "base/threads/lazy.h"
 #include "base/vector.h"
 #include "binary/binary.h"
 #include "binary/functions.h"
@@ -37,6 +38,7 @@ struct binary_details {
 	void *state;
 	VECTOR(struct pages) pages; /* relocated, unpacked or assembled segments */
 	struct function_table functions;
+	struct lazy_set *indexes;
 	/* What the headers gave away. It explains a failure, and causes none. */
 	const char *packing_sign;
 	const struct unsupported_reason *unsupported;

@@ -1,9 +1,11 @@
 /* The binary's own symbols by address, for native code. The index is built at first use. */
 #pragma once
 
-#include "game/functions/function.h"
+#include "binary/binary.h"
 
-/* The first that the binary lists at this key; empty if there is none. */
-struct span symbols_name(const struct game *game, uint32_t key);
-/* The lowest key above `key` that has a symbol, or NONE. */
-uint32_t symbols_next(const struct game *game, uint32_t key);
+#define SYMBOLS_NONE UINT32_MAX
+
+/* The first that the binary lists at this RVA; empty if there is none. */
+struct span symbols_name(const struct binary *binary, uint32_t rva);
+/* The lowest RVA above `rva` that has a symbol, or SYMBOLS_NONE. */
+uint32_t symbols_next(const struct binary *binary, uint32_t rva);

@@ -98,7 +98,8 @@ struct scan_body function_lookup_body(struct scan *scan, const struct game *game
 	if (!body.bytes.size || game_is_wasm(game) ||
 	    binary_function_is_bounded(game->binary, body.start))
 		return body;
-	body.bytes = span_first(body.bytes, symbols_next(game, function.key) - function.key);
+	body.bytes =
+		span_first(body.bytes, symbols_next(game->binary, function.key) - function.key);
 	if (scan_unsupported_reason(game->binary))
 		return body;
 	scan_run(scan, game->binary, body);

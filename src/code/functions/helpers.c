@@ -113,7 +113,7 @@ static struct span own_name(const struct game *game, uint64_t pointer, uint64_t 
 		return name.size > MINIFIED_NAME_SIZE ? name : SPAN_EMPTY;
 	}
 	name = helpers_import_at(game, scan_stub_word(game->binary, pointer, pic_base));
-	return name.size ? name : symbols_name(game, key);
+	return name.size ? name : symbols_name(game->binary, key);
 }
 
 struct span helpers_linked_name(const struct game *game, uint64_t pointer, uint64_t pic_base)
