@@ -33,6 +33,7 @@ lint_c() {
 
 lint_files() {
 	local files=$1 status=0
+	lint_each . "$python" run.d/structure.py <<<"$files" || status=1
 	lint_each '\.py$' "$python" -m flake8 <<<"$files" || status=1
 	sed '/^test\//d' <<<"$files" | lint_each '\.py$' "$python" -m mypy --strict || status=1
 	lint_each '(^|/)run$|\.(ba)?sh$' shellcheck --external-sources <<<"$files" || status=1
