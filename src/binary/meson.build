@@ -20,6 +20,7 @@ decoder_sources += files(
   'pe/pe.c',
   'pe/tables.c',
   'wasm/functions.c',
+  'wasm/linkage.c',
   'wasm/memory.c',
   'wasm/signatures.c',
   'wasm/table.c',

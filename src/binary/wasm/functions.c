@@ -1,4 +1,5 @@
 /* The bodies and names of a WebAssembly module's functions. */
+#include "binary/wasm/linkage.h"
 #include "binary/wasm/module.h"
 
 enum {
@@ -74,18 +75,12 @@ bool wasm_function_at(const struct binary *binary, uint64_t offset, uint32_t *re
 	return wasm_function_body(binary, *ret, &body) && offset - body.offset < body.bytes.size;
 }
 
-static void read_export_names(struct span section, struct span *names, uint32_t count)
+static void note_export_name(void *context, struct span name, uint32_t function)
 {
-	struct reader reader = reader_at(section, 0);
+	struct span *names = context;
 
-	for (uint32_t left = wasm_read_count(&reader); left; left--) {
-		struct span name = wasm_read_bytes(&reader);
-		uint8_t kind = reader_u8(&reader);
-		uint64_t function = reader_uleb(&reader);
-		if (!reader.failed && kind == WASM_EXTERNAL_FUNCTION && function < count &&
-		    !names[function].size)
-			names[function] = name;
-	}
+	if (!names[function].size)
+		names[function] = name;
 }
 
 static void read_debug_names(struct span section, struct span *names, uint32_t count)
@@ -117,7 +112,7 @@ static void *create_names(const void *owner)
 		return NULL;
 	for (size_t i = 0; i < module->imports.count; i++)
 		names[i] = module->imports.items[i].name;
-	read_export_names(module->sections[WASM_EXPORTS], names, count);
+	wasm_each_exported_function(binary, note_export_name, names);
 	read_debug_names(module->name_section, names, count);
 	return names;
 }

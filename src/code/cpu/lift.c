@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "code/cpu/native.h"
+#include "code/cpu/wasm/lift_wasm.h"
 #include "config.h"
 
 void lifted_deinit(struct lifted *lifted)
@@ -44,5 +45,8 @@ void lift_function(struct lifted *lifted, const struct binary *binary, struct li
 	lifted->is_cut = false;
 	lifted->register_count = register_counts[binary->cpu];
 	body.bytes = span_first(body.bytes, LIMIT_BODY_SIZE);
-	native_lift(&e, body);
+	if (binary->cpu == CPU_WASM)
+		wasm_lift(&e, body);
+	else
+		native_lift(&e, body);
 }

@@ -145,6 +145,9 @@ static bool math(enum ir_math function, struct ir_number a, struct ir_number b, 
 	case IR_COPY_SIGN:
 		*ret = (a.bits & ~sign) | (b.bits & sign);
 		return true;
+	case IR_REAL_REMAINDER:
+		*ret = ir_bits_of(fmod(ir_real_of(a), ir_real_of(b)), a.size);
+		return true;
 	case IR_MINIMUM:
 	case IR_MAXIMUM:
 		order = order_of(ir_real_of(a), ir_real_of(b));

@@ -35,6 +35,8 @@ static const char *const code_names[IR_MACHINE_CODE_COUNT] = {
 	[IR_LOAD] = "load",
 	[IR_STORE] = "store",
 	[IR_EFFECT] = "effect",
+	[IR_COPY] = "copy",
+	[IR_FILL] = "fill",
 	[IR_CALL] = "call",
 	[IR_THREW] = "threw",
 	[IR_JUMP] = "jump",
@@ -60,14 +62,14 @@ static const char *detail_words(enum ir_code code)
 		return "signed-to-real unsigned-to-real real-to-signed real-to-unsigned real-to-real ";
 	case IR_MATH:
 		return "negate absolute square-root floor ceiling truncate round-to-even round-away "
-		       "minimum maximum copy-sign leading-zeros trailing-zeros count-ones "
+		       "minimum maximum real-remainder copy-sign leading-zeros trailing-zeros count-ones "
 		       "reverse-bytes reverse-bits ";
 	case IR_FLAGS:
 		return "difference borrowed sum arm-sum real fixed ";
 	case IR_CALL:
 		return "pointer index tail-pointer tail-index ";
 	case IR_TRAP:
-		return "instruction lost ";
+		return "instruction unwind lost ";
 	default:
 		return "";
 	}
@@ -106,7 +108,8 @@ static void print_number(const struct ir_op *op, struct buffer *out)
 
 	if (op->code == IR_JUMP || op->code == IR_BRANCH)
 		buffer_printf(out, " L%" PRIu64, op->number);
-	else if (op->code == IR_SELECT || (is_flags && op->detail == IR_FLAGS_BORROWED))
+	else if (op->code == IR_SELECT || op->code == IR_COPY || op->code == IR_FILL ||
+	         (is_flags && op->detail == IR_FLAGS_BORROWED))
 		buffer_printf(out, " by %%%" PRIu64, op->number);
 	else if (op->code == IR_CONSTANT || op->code == IR_TEST || (is_flags && op->a == IR_NONE))
 		buffer_printf(out, " 0x%" PRIx64, op->number);

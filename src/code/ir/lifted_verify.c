@@ -25,6 +25,8 @@ static unsigned operands_of(const struct ir_op *op)
 			return NEEDS_A | NEEDS_B;
 		return NEEDS_A;
 	case IR_SELECT:
+	case IR_COPY:
+	case IR_FILL:
 		return NEEDS_A | NEEDS_B | NEEDS_NUMBER;
 	case IR_FLAGS:
 		if (op->detail == IR_FLAGS_FIXED)

@@ -56,6 +56,9 @@ enum ir_code {
 	IR_STORE,  /* `b` there */
 	IR_EFFECT, /* an unknown instruction that may write memory; at `a`, unless that is IR_NONE
 	            */
+	/* Of as many bytes at the address `a` as operand `number` says. These have size 0. */
+	IR_COPY, /* from the address `b`; the two may overlap */
+	IR_FILL, /* with the lowest byte of `b` */
 
 	/*
 	 * Calls the address `a`; in WebAssembly a function pointer, or with IR_CALL_INDEX a
@@ -98,6 +101,7 @@ enum {
 
 enum ir_trap {
 	IR_TRAP_INSTRUCTION, /* the code asks for it, or follows a call that never returns */
+	IR_TRAP_UNWIND, /* the exception that was caught goes on to the caller */
 	IR_TRAP_LOST,        /* the bytes are no instruction, or lie outside the function */
 };
 
@@ -166,6 +170,7 @@ enum ir_math {
 	/* Of two reals; the first two are unspecified for a NaN and for zeros of both signs */
 	IR_MINIMUM,
 	IR_MAXIMUM,
+	IR_REAL_REMAINDER, /* as fmod */
 	IR_COPY_SIGN,
 	/* Of an integer */
 	IR_LEADING_ZEROS,

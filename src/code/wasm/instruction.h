@@ -87,7 +87,10 @@ static inline bool wasm_closes_block(uint32_t opcode)
 }
 
 /* As a signature has it. */
+#define WASM_TYPE_V128 0x7b
+#define WASM_TYPE_F64 0x7c
 #define WASM_TYPE_I64 0x7e
+#define WASM_TYPE_I32 0x7f
 
 /* The block type of one that gives nothing. */
 #define WASM_NO_RESULT (-0x40)

@@ -1,1 +1,11 @@
-decoder_sources += files()
+decoder_sources += files(
+  'calls.c',
+  'control.c',
+  'facts.c',
+  'guards.c',
+  'invoke.c',
+  'lift_wasm.c',
+  'numeric.c',
+  'rare.c',
+  'vectors.c',
+)
