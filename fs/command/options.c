@@ -15,6 +15,26 @@ const char options_help[] =
 	"Shows a Unity IL2CPP game as a read-only tree of text files. An INPUT is a game\n"
 	"folder, a package, a binary or a metadata file. Unmount with fusermount3 -u.\n"
 	"\n"
+	"Examples:\n"
+	"    il2cppfs game.apk mnt && grep -ri score mnt/images/Assembly-CSharp.dll\n"
+	"    il2cppfs --cat export/dump.cs game.apk > dump.cs\n"
+	"\n"
+	"The tree:\n"
+	"    info                   the inputs, versions and counts\n"
+	"    images/IMAGE/TYPE/     a small file for each method, field and other member\n"
+	"    literals/              a file for each string literal\n"
+	"Its views, which grep -r and find enter only when you name them:\n"
+	"    index/                 tables of types, members and references, for awk\n"
+	"    source/                each type as C#\n"
+	"    layout/                each type's field offsets and vtable\n"
+	"    code/                  each method's callers and disassembly\n"
+	"    address/               what lies at an address, as in address/rva/1a2b4c\n"
+	"    export/                Il2CppDumper's files, debug symbols and a C header\n"
+	"    resources/             the assemblies' embedded resources\n"
+	"    data/                  the bytes of static arrays\n"
+	"    tables/                the raw tables of the metadata and the binary\n"
+	"\n"
+	"Options:\n"
 	"    --cat PATH             print one file of the tree\n"
 	"    --ls PATH              list one directory\n"
 	"    --extract DIR          copy the tree, without its views, into DIR\n"
@@ -103,6 +123,36 @@ static bool take_option(struct options *options, int option, struct error *err)
 	}
 }
 
+/* One word of a shell command, in quotes where it needs them. */
+static void put_shell_word(struct buffer *out, const char *word)
+{
+	static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+				    "0123456789_./+,:@-";
+	const char *quote = word[0] && word[strspn(word, plain)] == '\0' ? "" : "'";
+
+	buffer_text(out, quote);
+	for (const char *at = word; *at; at++) {
+		if (*at == '\'')
+			buffer_text(out, "'\\''");
+		else
+			buffer_char(out, *at);
+	}
+	buffer_text(out, quote);
+}
+
+/* A game alone is what a new user types first, so the answer is two commands to copy. */
+static bool suggest_commands(const char *game, struct error *err)
+{
+	BUFFER_LOCAL(word, sizeof(err->text));
+
+	put_shell_word(&word, game);
+	const char *typed = buffer_cstring(&word);
+	return error_set(err, ERROR_USAGE,
+	                 "give a game and a mount point; to mount it, type: il2cppfs %s mnt; "
+	                 "to look without mounting: il2cppfs --ls / %s",
+	                 typed, typed);
+}
+
 static bool take_operands(struct options *options, char **operands, size_t count, struct error *err)
 {
 	struct input_options *input = &options->game.input;
@@ -113,7 +163,9 @@ static bool take_operands(struct options *options, char **operands, size_t count
 		return error_set(err, ERROR_USAGE, "%s: needs --extract",
 		                 options->only.count ? "--only" : "--force");
 	if (options->action == ACTION_MOUNT) {
-		if (count < (is_named ? 1 : 2))
+		if (count == 1 && !is_named)
+			return suggest_commands(operands[0], err);
+		if (count == 0)
 			return error_set(err, ERROR_USAGE, "give a game and a mount point");
 		options->mount.point = operands[--count];
 		options->mount.quiet = options->quiet;

@@ -6,6 +6,7 @@ import os
 import pty
 import re
 import select
+import shlex
 import subprocess
 
 import pytest
@@ -23,6 +24,47 @@ def test_help(option):
     assert "-o allow_other" in done.stdout
 
 
+def help_between(start, end):
+    return lines(run("--help").stdout.partition(start)[2].partition(end)[0] + "\n")
+
+
+def test_the_help_outlines_the_whole_root(sample):
+    entries = [line for line in help_between("The tree:\n", "\n\n") if line.startswith(" ")]
+    assert [line.split()[0].split("/")[0] for line in entries] == ls("/", sample)
+
+
+def run_as_typed(line, folder):
+    """Returns what it printed, and unmounts what it mounted on mnt."""
+    harness.need_fuse()
+    environment = {**os.environ, "PATH": f"{harness.PROGRAM.parent}:{os.environ['PATH']}"}
+    try:
+        return subprocess.run(["sh", "-c", line], cwd=folder, env=environment, check=True,
+                              stdout=subprocess.PIPE, text=True, timeout=harness.TIMEOUT).stdout
+    finally:
+        if os.path.ismount(folder / "mnt"):
+            harness.unmount(folder / "mnt")
+
+
+def test_the_examples_of_the_help_work(tmp_path):
+    game = fixture.sample_game()
+    game.find("Game.Health").members.append(fixture.method("public void AddScore()"))
+    (tmp_path / "game.apk").symlink_to(fixture.build(game, target="elf-arm64").folder)
+    search, dump = help_between("Examples:\n", "\n\n")
+    assert "AddScore.method:signature: public void AddScore()\n" in run_as_typed(search, tmp_path)
+    run_as_typed(dump, tmp_path)
+    assert "public void AddScore() { }" in (tmp_path / "dump.cs").read_text()
+
+
+@pytest.mark.parametrize("name", ["game.apk", "My Game", "Tom's $5 game; v2"])
+def test_a_game_alone_gets_commands_that_work(name, sample, tmp_path):
+    (tmp_path / name).symlink_to(sample.folder)
+    line = error_line(name, status=2, cwd=tmp_path)
+    mounting, listing = re.search("type: (.*); to look without mounting: (.*); see", line).groups()
+    assert shlex.split(mounting) == ["il2cppfs", name, "mnt"]
+    assert lines(run_as_typed(f"{mounting} && ls mnt/images", tmp_path)) != []
+    assert lines(run_as_typed(listing, tmp_path)) == ls("/", sample)
+
+
 @pytest.mark.parametrize("option", ["-V", "--version"])
 def test_version(option):
     assert re.fullmatch(r"il2cppfs [\d.]+\nFUSE library version 3\.\S+\n", run(option).stdout)
@@ -31,7 +73,8 @@ def test_version(option):
 def test_the_man_page_has_every_option_and_exit_code():
     page = (harness.ROOT / "docs" / "il2cppfs.1").read_text().replace("\\-", "-")
     usage = run("--help").stdout
-    options = re.findall(r"(?<= )--?[a-zA-Z]+", usage.partition("fusermount3 -u.")[2])
+    options = re.findall(r"(?<= )--?[a-zA-Z]+", usage.partition("\nOptions:\n")[2])
+    assert "--cat" in options
     assert {*options, *re.findall(r"(?:-o |,)([a-z_]+)", usage)} <= set(re.findall(r"[\w-]+", page))
     codes = re.findall(r"ERROR_\w+ = (\d+)", (harness.ROOT / "src/base/error.h").read_text())
     assert re.findall(r"^\.B (\d+)$", page, re.MULTILINE) == ["0", *codes]
