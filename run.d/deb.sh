@@ -18,21 +18,44 @@ deb_libraries() {
 	(cd "$scratch" && dpkg-shlibdeps --warnings=0 -O "$1") | sed 's/^shlibs:Depends=//'
 }
 
+# usage: deb_fill TEMPLATE NAME VALUE...
+deb_fill() {
+	local text
+	text=$(<"$root/packaging/$1")
+	shift
+	while (($#)); do
+		text=${text//"@$1@"/"$2"}
+		shift 2
+	done
+	echo "$text"
+}
+
+# usage: deb_documents FOLDER VERSION MAINTAINER
+# Debian requires both files. The history is in git, so the changelog has a single entry.
+deb_documents() {
+	local date
+	date=$(date --utc --rfc-email --date "@${SOURCE_DATE_EPOCH:-$EPOCHSECONDS}")
+	install -D --mode 644 "$root/LICENSE" "$1/copyright"
+	deb_fill changelog.in VERSION "$2" MAINTAINER "$3" DATE "$date" |
+		gzip -9 --no-name >"$1/changelog.gz"
+}
+
 run_package() {
 	local files=$scratch/files version libraries
+	local maintainer="${DEBFULLNAME:-The il2cppfs authors} <${DEBEMAIL:-il2cppfs@example.org}>"
 	(($# == 0)) || usage_error "package takes no arguments"
 	packages_install build deb
 	deb_build
 	umask 022
 	DESTDIR=$files quietly meson install -C "$root/build-package"
 	gzip -9 --no-name "$files/usr/share/man/man1/il2cppfs.1"
-	install -D --mode 644 "$root/LICENSE" "$files/usr/share/doc/il2cppfs/copyright"
 	version=$("$files/usr/bin/il2cppfs" -V | grep -Eom 1 '[0-9]+(\.[0-9]+)+')
+	deb_documents "$files/usr/share/doc/il2cppfs" "$version" "$maintainer"
 	libraries=$(deb_libraries "$files/usr/bin/il2cppfs")
 	mkdir "$files/DEBIAN"
 	(cd "$files" && find usr -type f -exec md5sum {} + | sort -k 2) >"$files/DEBIAN/md5sums"
-	sed -e "s/@VERSION@/$version/" -e "s/@ARCHITECTURE@/$(dpkg --print-architecture)/" \
-		-e "s/@SIZE@/$(du -sk "$files/usr" | cut -f 1)/" -e "s/@LIBRARIES@/$libraries/" \
-		"$root/packaging/control.in" >"$files/DEBIAN/control"
+	deb_fill control.in VERSION "$version" ARCHITECTURE "$(dpkg --print-architecture)" \
+		MAINTAINER "$maintainer" SIZE "$(du -sk "$files/usr" | cut -f 1)" \
+		LIBRARIES "$libraries" >"$files/DEBIAN/control"
 	dpkg-deb --root-owner-group --build "$files" "$root/build-package"
 }

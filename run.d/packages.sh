@@ -9,7 +9,7 @@ declare -A packages=(
 	[sanitizers]='clang libclang-rt-dev? llvm'
 	[lint]='clang clang-format-14? clang-tidy-14? flake8 libcmocka-dev libunicorn-dev
 		mypy shellcheck'
-	[test]='binutils fish gdb git libcmocka-dev python3-pytest python3-pytest-xdist
+	[test]='binutils fish gdb git libcmocka-dev lintian python3-pytest python3-pytest-xdist
 		libunicorn-dev ripgrep zsh'
 	[deb]='binutils dpkg-dev'
 	[bench]='ripgrep'

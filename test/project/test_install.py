@@ -23,6 +23,7 @@ FIELD = "images/Assembly-CSharp.dll/Game.Player/health.field"
 INSTALLED = {"bin/il2cppfs", "share/man/man1/il2cppfs.1", "share/zsh/site-functions/_il2cppfs",
              "share/bash-completion/completions/il2cppfs",
              "share/fish/vendor_completions.d/il2cppfs.fish"}
+DEBIAN_DOCUMENTS = {"share/doc/il2cppfs/copyright", "share/doc/il2cppfs/changelog.gz"}
 # The namespace starts with copies of other tests' mounts, which would keep their daemons alive.
 THROW_AWAY_SYSTEM = """
 umount --no-mtab --all --lazy --types fuse.il2cppfs || true
@@ -188,13 +189,20 @@ def test_demo_without_fuse(release, full):
 
 def test_the_deb_holds_the_files_and_names_its_libraries(deb, tmp_path):
     command("dpkg-deb", "--extract", deb, tmp_path)
-    assert files_under(tmp_path / "usr") == {"share/doc/il2cppfs/copyright"} | {
+    assert files_under(tmp_path / "usr") == DEBIAN_DOCUMENTS | {
         name.replace("site-functions", "vendor-completions").replace(".1", ".1.gz")
         for name in INSTALLED}
     depends = {each.split()[0] for each in command("dpkg-deb", "-f", deb, "Depends").split(",")}
     owners = {command("dpkg", "--search", f"*/{name}").split(":")[0]
               for name in libraries_of(tmp_path / "usr/bin/il2cppfs")}
     assert depends == {"fuse3", *owners}
+
+
+def test_lintian_passes_the_deb(deb):
+    if not shutil.which("lintian") and not os.environ.get("CI"):
+        pytest.skip("checking a .deb needs lintian")
+    said = command("lintian", "--fail-on", "error,warning", deb)
+    assert not re.search(r"(?m)^[EW]: ", said)
 
 
 @contextlib.contextmanager
