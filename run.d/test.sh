@@ -61,21 +61,14 @@ stage_fuzz() {
 	test_module fuzz --build build-address --seconds 4 --seed 1 --from-seeds
 }
 
-# Compares with what other decoders read from real games, which are kept outside the repository.
+# Real games are not part of the repository, so the user names a folder of them.
 stage_corpus() {
-	local corpus=$root/../shared/corpus games=${IL2CPPFS_GAMES-} status=0
-	if [[ ! -d $corpus ]]; then
-		echo "skipped: there is no ../shared/corpus"
+	if [[ -z ${IL2CPPFS_GAMES-} ]]; then
+		echo "skipped: set IL2CPPFS_GAMES to a folder of games"
 		return
 	fi
 	build_plain
-	if [[ -z $games ]]; then
-		games=$scratch/games
-		quietly "$python" "$corpus/gather" "$games"
-	fi
-	"$python" "$corpus/check" build-plain/il2cppfs "$games" || status=1
-	IL2CPPFS_CORPUS=$games test_commands build-plain test/project/test_corpus.py || status=1
-	return "$status"
+	test_commands build-plain test/project/test_corpus.py
 }
 
 # The processor time of all that this shell has waited for. A subshell would count from zero.

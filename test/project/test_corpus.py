@@ -1,31 +1,46 @@
-"""Real games, from the folder $IL2CPPFS_CORPUS: what a comparison of the index cannot see."""
+"""Real games: each file or folder in $IL2CPPFS_GAMES."""
 
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from harness import ls, mount, refusal, run
+from harness import PROGRAM, TIMEOUT, ls, mount, refusal, run
 from serving import assert_walk_agrees_with_index
 
-FOLDER = os.environ.get("IL2CPPFS_CORPUS")
+FOLDER = os.environ.get("IL2CPPFS_GAMES")
 TOO_OLD = "meta-v8-test2"
-GAMES = [path.name for pattern in ("meta-*", "webgl-*") if FOLDER
-         for path in sorted(Path(FOLDER).glob(pattern))
-         if path.name != TOO_OLD and any(each.is_file() for each in path.rglob("*"))]
+NO_GAME = 10
+ENTRIES = sorted(set(os.listdir(FOLDER)) - {TOO_OLD}) if FOLDER else []
 
 pytestmark = pytest.mark.skipif(not FOLDER, reason="real games are for the corpus stage")
 
 
-@pytest.mark.parametrize("name", GAMES)
-def test_a_walk_agrees_with_the_index(name):
-    with mount("-q", Path(FOLDER, name)) as mountpoint:
+def holds_game(name):
+    """A game that is refused for any other cause counts, and fails its tests."""
+    return subprocess.run([PROGRAM, "--ls", "/", Path(FOLDER, name)], capture_output=True,
+                          timeout=TIMEOUT).returncode != NO_GAME
+
+
+@pytest.fixture(params=ENTRIES)
+def game(request):
+    if not holds_game(request.param):
+        pytest.skip(f"{request.param} holds no game")
+    return Path(FOLDER, request.param)
+
+
+def test_the_folder_holds_a_game():
+    assert any(map(holds_game, ENTRIES))
+
+
+def test_a_walk_agrees_with_the_index(game):
+    with mount("-q", game) as mountpoint:
         assert_walk_agrees_with_index(mountpoint)
 
 
-@pytest.mark.parametrize("name", GAMES)
-def test_no_row_is_damaged(name):
-    assert run("--check", Path(FOLDER, name)).stdout.endswith(" files, no damage\n")
+def test_no_row_is_damaged(game):
+    assert run("--check", game).stdout.endswith(" files, no damage\n")
 
 
 def sample_named(name):
