@@ -1,51 +1,113 @@
-"""The benchmark runs and prints every row. No test looks at a time."""
+"""The benchmark's arithmetic on known figures, and whole runs of it. No test looks at a time."""
 
 import os
+import shlex
 import subprocess
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import harness
+from bench.measures import LARGE, MEASURES, TENTH, Row
+from bench.trial import Trial
 from packages import built_for
 
 STAND_IN_PEER = """sh -c 'cd "$3" && touch dump.cs script.json stringliteral.json il2cpp.h' peer"""
 
 
-def bench(tmp_path, *arguments):
+def bench(tmp_path, *arguments, program=harness.PROGRAM):
     harness.need_fuse()
     return subprocess.run(
-        [sys.executable, "-m", "bench", "--program", harness.PROGRAM, "--small", "--rounds=1",
+        [sys.executable, "-m", "bench", "--program", program, "--small", "--rounds=1",
          "--tmpfs", tmp_path, *arguments], capture_output=True, text=True, timeout=harness.TIMEOUT,
         env={**os.environ, "PYTHONPATH": str(harness.ROOT / "test")})
 
 
-def targets(done):
-    """(measure, game, target) for each row."""
+def rows_of(done):
     assert done.returncode == 0, done.stderr
-    rows = [[cell.strip() for cell in line.split("|")[1:]] for line in harness.lines(done.stdout)]
-    assert all(row[6] in ("met", "missed") for row in rows[2:] if row[5] != "-")
-    return [(row[0], row[1], row[5]) for row in rows[2:]]
+    header, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]]
+                        for line in harness.lines(done.stdout))
+    return [dict(zip(header, row)) for row in rows]
+
+
+def known_trial(slowdown):
+    """The figures of a program that takes `slowdown` times a fixed time and memory."""
+    def ours(*figures):
+        return tuple(each * slowdown for each in figures)
+
+    return SimpleNamespace(
+        game=SimpleNamespace(name=LARGE, size=1000e6, package="game.apk", arch="arm64"),
+        start=0.01 * slowdown, dump=0.02 * slowdown, all_exports=0.05 * slowdown,
+        peer_dump=(8, 300e6), peer_all=(30, 500e6), read_all=ours(6, 20e6),
+        walks={"first grep": (0.3 * slowdown, 0.6)}, opening=(0.1 * slowdown, 0.4),
+        method_path=Path("images/A.dll/B/C.method"), code_bytes=90e6,
+        cat=lambda path: {"code/A.dll/B/C.asm": 0.1, "index/refs.tsv": 0.3}[str(path)] * slowdown)
+
+
+def known_rows(slowdown):
+    others = {TENTH: SimpleNamespace(start=0.005, read_all=(2, 5e6))}
+    return [row for measure in MEASURES.values() for row in measure(known_trial(slowdown), others)]
+
+
+def test_each_ratio_divides_the_right_figures():
+    assert [(row.measure, round(row.ratio, 2)) for row in known_rows(1)] == [
+        ("start to first method file", 800), ("dump.cs", 400), ("all four files", 600),
+        ("first grep", 0.5), ("private memory", 0.02), ("private memory", 0.04),
+        ("tenfold: start", 2), ("tenfold: reading all", 3), ("tenfold: memory", 4),
+        ("opening the package", 0.25), ("callers, arm64, MB/s", 900),
+        ("refs.tsv, arm64, MB/s", 300)]
+
+
+@pytest.mark.parametrize("slowdown, result", [(0.001, "met"), (1000, "missed")])
+def test_a_fast_program_meets_every_target_and_a_slow_one_none(slowdown, result):
+    assert {row.cells("game")[-1] for row in known_rows(slowdown)} == {result}
+
+
+@pytest.mark.parametrize("target, ratio, result", [
+    ({"at_least": 2}, 2, "met"), ({"at_least": 2}, 1.999, "missed"),
+    ({"at_most": 2}, 2, "met"), ({"at_most": 2}, 2.001, "missed"),
+    ({"at_least": 2}, None, "-"), ({}, 2, "-")])
+def test_a_target_is_judged_before_rounding(target, ratio, result):
+    assert Row("measure", "1 s", ratio=ratio, **target).cells("game")[-1] == result
+
+
+def test_a_shared_body_counts_once_in_the_size_of_the_code(sample, tmp_path):
+    game = SimpleNamespace(files=[sample.binary_path, sample.metadata_path])
+    trial = Trial(game, SimpleNamespace(program=harness.PROGRAM), tmp_path)
+    bodies = [(row["offset"], int(row["size"])) for name in ("methods", "generics")
+              for row in harness.table(name, sample) if row["size"] != "-"]
+    assert len(set(bodies)) < len(bodies)
+    assert trial.code_bytes == sum(size for _, size in set(bodies))
 
 
 def test_every_measure_is_taken_on_a_web_build(tmp_path):
     game = built_for("webgl").write(tmp_path / "web", compression=".br")
-    done = bench(tmp_path, "--generated=", "--peer-dump-cs", STAND_IN_PEER,
-                 "--peer-all", STAND_IN_PEER, game)
-    assert [(measure, target) for measure, _, target in targets(done)] == [
-        ("start to first method file", ">= 30"), ("dump.cs", ">= 15"), ("all four files", ">= 15"),
-        ("first grep", "<= 2.5"), ("second grep", "<= 1.15"), ("first rg", "-"),
-        ("second rg", "<= 1.15"), ("first find", "<= 4"), ("private memory", "<= 0.25"),
-        ("opening the package", "<= 1.3"), ("callers, wasm, MB/s", ">= 100"),
-        ("refs.tsv, wasm, MB/s", ">= 100")]
+    rows = rows_of(bench(tmp_path, "--generated=", "--peer-dump-cs", STAND_IN_PEER,
+                         "--peer-all", STAND_IN_PEER, game))
+    assert {row["Against"].split()[0] for row in rows} == {"peer", "tmpfs", "decompressing", "code"}
+    for row in rows:
+        assert float(row["Ratio"]) >= 0 and float(row["il2cppfs"].split()[0]) > 0, row
 
 
 @pytest.mark.zydis
 def test_the_generated_games_are_read_without_a_peer(tmp_path):
-    assert targets(bench(tmp_path, "--generated=tenth,x86_64", "--only=start,open,scan")) == [
-        ("start to first method file", "tenth", "-"), ("opening the package", "tenth", "<= 1.3"),
-        ("callers, arm64, MB/s", "tenth", ">= 100"), ("refs.tsv, arm64, MB/s", "tenth", ">= 100"),
-        ("callers, x86_64, MB/s", "x86_64", ">= 40"), ("refs.tsv, x86_64, MB/s", "x86_64", ">= 40")]
+    rows = rows_of(bench(tmp_path, "--generated=tenth,x86_64", "--only=start,open,scan"))
+    assert {(row["Game"], row["Measure"].split(", ")[1]) for row in rows
+            if row["Against"].startswith("code")} == {("tenth", "arm64"), ("x86_64", "x86_64")}
+    (start,) = (row for row in rows if row["Measure"].startswith("start"))
+    assert start["Ratio"] == start["Result"] == "-"
+
+
+def test_a_copy_that_differs_from_the_mount_is_an_error(sample, tmp_path):
+    """Otherwise a mount that served less would only look faster."""
+    program = tmp_path / "program"
+    program.write_text(f'#!/bin/sh\n{shlex.quote(str(harness.PROGRAM))} "$@" || exit\n'
+                       '[ "$2" != --extract ] || echo Health >"$3/surplus"\n')
+    program.chmod(0o755)
+    done = bench(tmp_path, "--generated=", "--only=walk", sample.folder, program=program)
+    assert done.returncode == 1 and "sees the mount and its copy differently" in done.stderr
 
 
 def test_a_peer_that_writes_nothing_is_an_error(sample, tmp_path):
