@@ -134,7 +134,8 @@ def test_meson_install(kind, sample, request):
 
 def test_only_libfuse_is_required(minimal):
     names = {name.split(".")[0] for name in libraries_of(minimal / "bin/il2cppfs")}
-    assert names - {"libm", "libpthread"} == {"libc", "libfuse3"}
+    loaders = {name for name in names if name.startswith("ld-")}  # for thread-local variables
+    assert names - loaders - {"libm", "libpthread"} == {"libc", "libfuse3"}
 
 
 def zipped(folder):
