@@ -10,7 +10,7 @@ declare -A packages=(
 	[lint]='clang clang-format-14? clang-tidy-14? flake8 libcmocka-dev libunicorn-dev
 		mypy shellcheck'
 	[test]='binutils fish gdb git libcmocka-dev lintian python3-pytest python3-pytest-xdist
-		libunicorn-dev ripgrep zsh'
+		libunicorn-dev ripgrep wabt zsh'
 	[deb]='binutils dpkg-dev'
 	[bench]='ripgrep'
 )

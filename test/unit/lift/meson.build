@@ -2,6 +2,8 @@
 interpreted_tests = [
   'handlers',
   'interpreter',
+  'wasm',
+  'wasm_patterns',
 ]
 # These have the harness too, which compares the interpreter with Unicorn.
 emulated_tests = [

@@ -4,13 +4,14 @@
 static bool pop_arguments(struct wasm_lifter *w, struct wasm_signature signature,
                           struct wasm_call *call)
 {
+	call->result_size = 0;
 	w->failed |= signature.params.size > WASM_ARGUMENT_LIMIT || signature.results.size > 1 ||
 	             w->walk.code.failed;
 	if (w->failed)
 		return false;
 	call->is_invoked = false;
-	call->result_size =
-		signature.results.size ? wasm_size_of_type(signature.results.data[0]) : 0;
+	if (signature.results.size)
+		call->result_size = wasm_size_of_type(signature.results.data[0]);
 	call->count = signature.params.size;
 	for (size_t i = call->count; i--;)
 		call->arguments[i] = wasm_pop(w, wasm_size_of_type(signature.params.data[i]));
@@ -149,6 +150,7 @@ void wasm_call_indirect(struct wasm_lifter *w, uint64_t type)
 	struct wasm_signature signature;
 	struct wasm_call call;
 
+	call.function = 0;
 	call.pointer = wasm_pop(w, 4);
 	w->failed |=
 		type > UINT32_MAX || !wasm_type_signature(w->e.binary, (uint32_t)type, &signature);

@@ -1,5 +1,5 @@
-/* Blocks, branches and native exceptions. */
-#include "code/cpu/wasm/lifter.h"
+/* Opening and closing blocks, those of native exceptions too. */
+#include "code/cpu/wasm/frames.h"
 
 enum {
 	FRAME_WORDS = sizeof(struct wasm_frame) / sizeof(uint32_t),
@@ -7,44 +7,6 @@ enum {
 	HANDLER_TAKES_REFERENCE = 1,
 	HANDLER_TAKES_ALL = 2,
 };
-
-static struct wasm_frame *frame_at(const struct wasm_lifter *w, uint32_t position)
-{
-	return (struct wasm_frame *)w->e.out->marks.items + position;
-}
-
-static struct wasm_frame *innermost(const struct wasm_lifter *w)
-{
-	return frame_at(w, w->frame_count - 1);
-}
-
-static struct wasm_frame *frame_out(struct wasm_lifter *w, uint64_t depth)
-{
-	if (depth < w->frame_count - w->walk.first_frame)
-		return innermost(w) - depth;
-	w->failed = true;
-	return frame_at(w, w->walk.first_frame);
-}
-
-static void paths_meet(struct wasm_lifter *w)
-{
-	w->epoch++;
-	w->barrier = (uint32_t)w->e.out->ops.count;
-	w->high_half = IR_NONE;
-}
-
-static void place(struct wasm_lifter *w, uint32_t label)
-{
-	emit_place(&w->e, label);
-	paths_meet(w);
-}
-
-static uint32_t label_in(struct wasm_lifter *w, uint32_t *label)
-{
-	if (*label == IR_NONE)
-		*label = emit_new_label(&w->e);
-	return *label;
-}
 
 void wasm_open(struct wasm_lifter *w, uint32_t opcode, uint32_t results)
 {
@@ -121,141 +83,6 @@ void wasm_if(struct wasm_lifter *w, bool is_negated)
 	innermost(w)->flag = w->flag;
 	emit_branch(&w->e, is_negated ? condition : wasm_negate(w, condition),
 	            label_in(w, &innermost(w)->other));
-}
-
-/* A result is read as soon as its branch arrives, so all blocks share a few registers. */
-static uint32_t result_register(struct wasm_lifter *w, unsigned position, unsigned size)
-{
-	uint32_t *reg = &w->result_registers[position][size / 8];
-
-	if (!*reg)
-		*reg = wasm_new_registers(w, 1);
-	return *reg;
-}
-
-static unsigned result_count(uint32_t results)
-{
-	return results ? WASM_RESULT_LIMIT - (unsigned)__builtin_clz(results) / 8 : 0;
-}
-
-/* The results on top of the stack; NULL, with a failure, if they are not there. */
-static const ir_ref *results_of(struct wasm_lifter *w, uint32_t results)
-{
-	struct lifted *out = w->e.out;
-	unsigned count = result_count(results);
-
-	w->failed |= out->operands.count - w->floor < count;
-	for (unsigned i = 0; i < count && !w->failed; i++)
-		w->failed |=
-			emit_size_of(&w->e, out->operands.items[out->operands.count - count + i]) !=
-			(uint8_t)(results >> 8 * i);
-	return w->failed ? NULL : out->operands.items + out->operands.count - count;
-}
-
-static void hand_over(struct wasm_lifter *w, uint32_t results)
-{
-	const ir_ref *values = results ? results_of(w, results) : NULL;
-
-	for (unsigned i = 0; values && results; i++, results >>= 8)
-		emit_set(&w->e, result_register(w, i, (uint8_t)results), 0, values[i]);
-}
-
-static uint32_t end_label(struct wasm_lifter *w, struct wasm_frame *frame)
-{
-	frame->flag = MAXIMUM(frame->flag, w->flag);
-	return label_in(w, &frame->label);
-}
-
-static uint32_t target_label(struct wasm_lifter *w, struct wasm_frame *frame)
-{
-	uint32_t label = end_label(w, frame);
-
-	if (frame->opcode == WASM_LOOP && !w->e.out->is_cut)
-		w->e.out->labels.items[label] = frame->start;
-	return label;
-}
-
-static uint32_t prepare_branch(struct wasm_lifter *w, struct wasm_frame *frame)
-{
-	if (frame->opcode != WASM_LOOP)
-		hand_over(w, frame->results);
-	return target_label(w, frame);
-}
-
-static void emit_return(struct wasm_lifter *w, uint32_t size)
-{
-	ir_ref result = size ? wasm_pop(w, size) : IR_NONE;
-
-	if (!w->failed)
-		emit(&w->e, IR_RETURN, 0, 0, result, IR_NONE, 0);
-}
-
-static void jump_out(struct wasm_lifter *w, struct wasm_frame *frame)
-{
-	if (frame == frame_at(w, 0)) {
-		emit_return(w, frame->results);
-		return;
-	}
-	uint32_t label = prepare_branch(w, frame);
-
-	if (!w->failed)
-		emit_jump(&w->e, label);
-}
-
-void wasm_branch(struct wasm_lifter *w, uint64_t depth)
-{
-	jump_out(w, frame_out(w, depth));
-	wasm_skip_dead_code(w);
-}
-
-void wasm_return(struct wasm_lifter *w)
-{
-	wasm_branch(w, w->frame_count - 1 - w->walk.first_frame);
-}
-
-void wasm_branch_if(struct wasm_lifter *w, uint64_t depth)
-{
-	ir_ref condition = wasm_pop(w, 4);
-	uint32_t label = prepare_branch(w, frame_out(w, depth));
-
-	if (!w->failed)
-		emit_branch(&w->e, condition, label);
-}
-
-static void branch_table(struct wasm_lifter *w, struct span immediates)
-{
-	struct reader depths = reader_at(immediates, 0);
-	ir_ref position = wasm_pop(w, 4);
-	uint32_t list = emit_new_list(&w->e);
-	uint32_t results = 0;
-
-	for (reader_uleb(&depths); reader_left(&depths);) {
-		struct wasm_frame *frame = frame_out(w, reader_uleb(&depths));
-
-		results = frame->opcode == WASM_LOOP ? 0 : frame->results;
-		emit_list_add(&w->e, list, target_label(w, frame));
-	}
-	hand_over(w, results);
-	if (!w->failed)
-		emit(&w->e, IR_SWITCH, 0, 0, position, list, 0);
-	wasm_skip_dead_code(w);
-}
-
-static void throw_to(struct wasm_lifter *w, uint32_t catcher)
-{
-	if (catcher == IR_NONE)
-		emit_trap(&w->e, IR_TRAP_UNWIND);
-	else
-		emit_jump(&w->e, label_in(w, &frame_at(w, catcher)->other));
-}
-
-void wasm_catch_call(struct wasm_lifter *w)
-{
-	if (w->catcher == IR_NONE)
-		return;
-	ir_ref threw = emit(&w->e, IR_THREW, IR_TRUTH_SIZE, 0, IR_NONE, IR_NONE, 0);
-
-	emit_branch(&w->e, threw, label_in(w, &frame_at(w, w->catcher)->other));
 }
 
 /* Ends the innermost block's arm, and goes to its other label. False if it has none. */
@@ -448,7 +275,7 @@ bool wasm_control(struct wasm_lifter *w, const struct wasm_instruction *in)
 		try_table(w, in);
 		return true;
 	case WASM_OP_BR_TABLE:
-		branch_table(w, in->immediates);
+		wasm_branch_table(w, in->immediates);
 		return true;
 	case WASM_OP_RETURN:
 		wasm_return(w);
@@ -496,9 +323,4 @@ void wasm_end_invoked_copy(struct wasm_lifter *w, unsigned result_size)
 	}
 	close_block(w, true);
 	w->flag = may_throw ? WASM_FLAG_COPIED : WASM_FLAG_CLEARED;
-}
-
-bool wasm_is_in_plain_block(const struct wasm_lifter *w)
-{
-	return innermost(w)->opcode != WASM_LOOP;
 }

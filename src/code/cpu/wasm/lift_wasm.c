@@ -92,7 +92,7 @@ static inline uint32_t read_local(struct wasm_lifter *w)
 	return WASM_STACK;
 }
 
-static inline ir_ref set_local(struct wasm_lifter *w)
+__attribute__((always_inline)) static inline ir_ref set_local(struct wasm_lifter *w)
 {
 	uint32_t reg = read_local(w);
 	unsigned size = wasm_register_size(w, reg);

@@ -184,7 +184,7 @@ uint32_t wasm_new_registers(struct wasm_lifter *w, uint32_t count);
 bool wasm_copy(struct wasm_lifter *w, struct lift_body body, const ir_ref *arguments, size_t count,
                bool is_adapter);
 
-/* control.c */
+/* control.c and branches.c */
 void wasm_open(struct wasm_lifter *w, uint32_t opcode, uint32_t results);
 uint32_t wasm_sizes_of(struct wasm_lifter *w, struct span types);
 void wasm_block(struct wasm_lifter *w, uint32_t opcode);
@@ -192,6 +192,7 @@ void wasm_if(struct wasm_lifter *w, bool is_negated);
 void wasm_end(struct wasm_lifter *w);
 void wasm_branch(struct wasm_lifter *w, uint64_t depth);
 void wasm_branch_if(struct wasm_lifter *w, uint64_t depth);
+void wasm_branch_table(struct wasm_lifter *w, struct span immediates);
 void wasm_return(struct wasm_lifter *w);
 /* The other instructions of control. False for an opcode that is none. */
 bool wasm_control(struct wasm_lifter *w, const struct wasm_instruction *in);

@@ -1,4 +1,5 @@
 decoder_sources += files(
+  'branches.c',
   'calls.c',
   'control.c',
   'facts.c',
