@@ -37,6 +37,27 @@ static ir_ref run_effect(struct analysis *an, const struct ir_op *op)
 	return effect;
 }
 
+static ir_ref run_bulk(struct analysis *an, const struct ir_op *op)
+{
+	ir_ref to = operand(an, op->a);
+	ir_ref from = operand(an, op->b);
+	ir_ref size = operand(an, (ir_ref)op->number);
+
+	if (op->code == IR_COPY ? memory_copy(an, to, from, size)
+	                        : memory_fill(an, to, make_slice(an, from, 0, 1), size))
+		return UNDEFINED;
+	struct call_site site = { .call = { .kind = CALL_HELPER,
+		                            .helper = op->code == IR_COPY ? HELPER_COPY : HELPER_FILL,
+		                            .row = NONE,
+		                            .key = NONE,
+		                            .site = an->site } };
+	ir_ref call = call_add(an, &site, (ir_ref[]){ to, from, size }, 3, 0, NO_FACT);
+
+	call_pass_address(an, call, to, NULL);
+	call_pass_address(an, call, from, NULL);
+	return UNDEFINED;
+}
+
 /* A register is read when the value is used: most that are saved and restored never are. */
 static ir_ref run_get(struct analysis *an, const struct ir_op *op)
 {
@@ -84,6 +105,9 @@ static ir_ref run_operation(struct analysis *an, const struct ir_op *op)
 		return make_test(an, operand(an, op->a), op->detail, (unsigned)op->number);
 	case IR_EFFECT:
 		return run_effect(an, op);
+	case IR_COPY:
+	case IR_FILL:
+		return run_bulk(an, op);
 	case IR_UNKNOWN:
 		return node_new(an, IR_UNKNOWN, op->size, IR_NONE, IR_NONE, 0);
 	default:
