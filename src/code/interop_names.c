@@ -110,7 +110,7 @@ static bool find_resolved(const struct game *game, struct function stub, struct 
 
 static void scan_stub(struct scan *scan, const struct game *game, uint32_t method)
 {
-	struct scan_body body = body_locate(game, function_of_method(game, method), NONE);
+	struct lift_body body = body_locate(game, function_of_method(game, method), NONE);
 
 	body.bytes = span_first(body.bytes, STUB_SIZE_LIMIT);
 	if (body.bytes.size)

@@ -20,7 +20,6 @@ decoder_sources += files(
   'scan/scan_arm64.c',
   'scan/scan_thumb.c',
   'scan/scan_wasm.c',
-  'scan/trampolines.c',
   'scan/wasm_stack.c',
   'trace/trace.c',
   'trace/trace_arguments.c',

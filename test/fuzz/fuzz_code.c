@@ -25,7 +25,7 @@ static bool is_odd_word(const void *context, uint64_t address)
 	return address & 4;
 }
 
-static void disassemble(const struct binary *binary, struct scan_body body)
+static void disassemble(const struct binary *binary, struct lift_body body)
 {
 	BUFFER_LOCAL(text, 256);
 	struct reader code = reader_at(body.bytes, 0);
@@ -48,7 +48,7 @@ static void disassemble(const struct binary *binary, struct scan_body body)
 	disassembler_deinit(&disassembler);
 }
 
-static void scan_and_check(const struct binary *binary, struct scan_body body)
+static void scan_and_check(const struct binary *binary, struct lift_body body)
 {
 	struct scan scan = { .may_be_fragment = is_odd_word };
 	uint64_t previous = body.start;
@@ -63,10 +63,10 @@ static void scan_and_check(const struct binary *binary, struct scan_body body)
 		             event->site + size <= body.start + body.bytes.size);
 		previous = event->site;
 		if (scan_is_call(event) &&
-		    !scan_follow_stub(binary, event->value, scan.pic_base, &target))
-			scan_follow_wrapper(binary, event->value, &target);
+		    !stubs_follow(binary, event->value, scan.pic_base, &target))
+			stubs_follow_wrapper(binary, event->value, &target);
 	}
-	scan_follow_stub(binary, body.start + body.thumb, scan.pic_base, &target);
+	stubs_follow(binary, body.start + body.thumb, scan.pic_base, &target);
 	scan_deinit(&scan);
 	disassemble(binary, body);
 }
@@ -81,8 +81,8 @@ static void scan_module(struct span file)
 		return;
 	for (uint32_t function = 0; function < wasm_function_count(binary); function++)
 		if (wasm_function_body(binary, function, &body))
-			scan_and_check(binary,
-			               (struct scan_body){ body.offset, body.bytes, false });
+			scan_and_check(binary, (struct lift_body){ body.offset, body.bytes,
+			                                           .thumb = false });
 	binary_close(binary);
 }
 
@@ -101,8 +101,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (span_equal(span_first(input, 4), (struct span){ (const uint8_t *)"\0asm", 4 }))
 		scan_module(input);
 	else
-		scan_and_check(&binary, (struct scan_body){
+		scan_and_check(&binary, (struct lift_body){
 						0x1000, span_first(code, code.size - code.size / 4),
-						machines[choice].thumb });
+						.thumb = machines[choice].thumb });
 	return 0;
 }

@@ -40,7 +40,7 @@ static inline bool lies_before_far(const void *context, uint64_t address)
 }
 
 /* Events are written "OFFSET KIND VALUE; " in hex. Constants are left out. */
-static inline void assert_events(const struct binary *binary, struct scan_body body,
+static inline void assert_events(const struct binary *binary, struct lift_body body,
                                  const char *expected)
 {
 	static const char *const kinds[] = { "data", "", "load", "address", "arg", "call", "tail" };
@@ -67,8 +67,8 @@ static inline void assert_events(const struct binary *binary, struct scan_body b
 
 static inline void assert_scan(enum binary_cpu cpu, struct span code, const char *expected)
 {
-	assert_events(stage_set(cpu, BINARY_ELF, code), (struct scan_body){ 0x1000, code, false },
-	              expected);
+	assert_events(stage_set(cpu, BINARY_ELF, code),
+	              (struct lift_body){ 0x1000, code, .thumb = false }, expected);
 }
 
 /* 0 if the code is no stub. */
@@ -76,6 +76,6 @@ static inline uint64_t stub_target(enum binary_cpu cpu, struct span code, bool t
 {
 	uint64_t target = 0;
 
-	scan_follow_stub(stage_set(cpu, BINARY_ELF, code), 0x1000 + thumb, 0x4010, &target);
+	stubs_follow(stage_set(cpu, BINARY_ELF, code), 0x1000 + thumb, 0x4010, &target);
 	return target;
 }

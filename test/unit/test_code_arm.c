@@ -4,7 +4,7 @@
 static void assert_thumb(struct span code, const char *expected)
 {
 	assert_events(stage_set(CPU_ARM, BINARY_ELF, code),
-	              (struct scan_body){ 0x1000, code, true }, expected);
+	              (struct lift_body){ 0x1000, code, .thumb = true }, expected);
 }
 
 TEST(literals_are_added_to_the_program_counter)
@@ -177,7 +177,7 @@ TEST(the_next_function_is_not_reached)
 	struct scan scan = { 0 };
 
 	scan_run(&scan, stage_set(CPU_ARM, BINARY_ELF, code),
-	         (struct scan_body){ 0x1000, code, false });
+	         (struct lift_body){ 0x1000, code, .thumb = false });
 	assert_int_equal(scan.reached, 4);
 	scan_deinit(&scan);
 }

@@ -134,7 +134,7 @@ TEST(outlined_code_counts_as_its_caller)
 				   "\xfa\x01\x00\x14"; /* 18  b far */
 
 	assert_events(stage_set(CPU_ARM64, BINARY_ELF, BYTES(code)),
-	              (struct scan_body){ 0x1000, span_first(BYTES(code), 12), false },
+	              (struct lift_body){ 0x1000, span_first(BYTES(code), 12), .thumb = false },
 	              "4 load 5010; 8 arg0 *5010; 8 arg1 0; 8 call 1800; ");
 }
 

@@ -29,7 +29,8 @@ static void assert_module(const char *import_name, struct span code, const char 
 	assert_true(binary_open(buffer_since(&module, 0), &(struct binary_options){ 0 }, &binary,
 	                        &err));
 	assert_true(wasm_function_body(binary, 2, &body));
-	assert_events(binary, (struct scan_body){ body.offset, body.bytes, false }, expected);
+	assert_events(binary, (struct lift_body){ body.offset, body.bytes, .thumb = false },
+	              expected);
 	binary_close(binary);
 }
 

@@ -28,7 +28,7 @@ TEST(windows_has_its_own_registers)
 				   "\xc3";                        /* 18  ret */
 
 	assert_events(stage_set(CPU_X86_64, BINARY_PE, BYTES(code)),
-	              (struct scan_body){ 0x1000, BYTES(code), false },
+	              (struct lift_body){ 0x1000, BYTES(code), .thumb = false },
 	              "0 address 5010; 7 address 5010; 10 arg0 5010; 10 arg1 0; "
 	              "10 call 1800; 15 load 5010; ");
 }

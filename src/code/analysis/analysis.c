@@ -107,6 +107,8 @@ static void forget_walk(struct analysis *an)
 	routine->nodes.count = routine->effects.count = routine->lists.count = 0;
 	routine->places.count = routine->calls.count = 0;
 	routine->uses.count = routine->addresses.count = 0;
+	routine->marks.count = an->table_marks;
+	routine->pic_base = 0;
 	an->guesses.count = an->links.count = 0;
 	map_clear(&an->merges);
 	an->block = an->site = an->slicing_depth = an->popped = 0;
@@ -132,11 +134,16 @@ static bool walk(struct analysis *an)
 	return an->steps_left >= 0;
 }
 
+static bool stands_alone(const struct analysis *an)
+{
+	return an->subject.is_plain && an->depth == ANALYSE_ALONE;
+}
+
 static bool lift_and_walk(struct analysis *an, struct lift_body body)
 {
 	struct lift_advice advice = { callee_treat, an };
 
-	lift_function(&an->lifted, an->game->binary, body, &advice);
+	lift_function(&an->lifted, an->game->binary, body, stands_alone(an) ? NULL : &advice);
 	if (an->lifted.is_cut)
 		return false;
 	an->frame = an->lifted.register_count;
@@ -157,11 +164,13 @@ const struct routine *analysis_run(struct analysis *an, struct analysis_subject 
                                    enum analysis_depth depth)
 {
 	struct routine *routine = &an->routine;
-	struct lift_body body = callee_body(an->game, subject.function);
 	bool is_whole = true;
 
 	an->subject = subject;
 	an->depth = depth;
+	struct lift_body body = stands_alone(an) ? body_locate(an->game, subject.function, NONE)
+	                                         : callee_body(an->game, subject.function);
+
 	an->runtime = depth >= ANALYSE_SAMPLE ? NULL : runtime_knowledge_of(an->game);
 	if (!an->runtime)
 		an->runtime = &an->no_knowledge;
@@ -171,7 +180,8 @@ const struct routine *analysis_run(struct analysis *an, struct analysis_subject 
 	an->body_size = body.bytes.size;
 	routine->method = subject.method;
 	routine->start = body.start;
-	routine->blocks.count = an->lifted.cases.count = 0;
+	routine->lifted = &an->lifted;
+	routine->blocks.count = an->lifted.cases.count = an->table_marks = 0;
 	forget_walk(an);
 	an->must_lift_again = body.bytes.size && !lift_unsupported_reason(an->game->binary);
 	for (an->lift_count = 0; is_whole && an->must_lift_again; an->lift_count++)

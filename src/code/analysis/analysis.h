@@ -15,10 +15,12 @@
  *   settle.c    which method of a shared body is meant
  *   callees.c   what is known of a function before it is called
  *   switches.c  jump tables
+ *   plain.c     the reading that gives calls and slots no meaning
  */
 #pragma once
 
 #include "code/analysis/routine.h"
+#include "code/cpu/abi.h"
 #include "game/functions/function.h"
 
 enum analysis_depth {
@@ -38,6 +40,12 @@ struct analysis_subject {
 	const struct managed_method *method; /* may be NULL */
 	bool has_boxed_this;                 /* the function is a struct's adjustor thunk */
 	size_t size_limit;                   /* bytes that are read; 0 for all */
+	/*
+	 * The code is read as it stands: no callee is copied in or understood, and none writes
+	 * memory; a slot is loaded like any word; `marks` is filled in. Of callees, the depth only
+	 * tells which never return. With ANALYSE_ALONE neither they nor thunks are looked up.
+	 */
+	bool is_plain;
 };
 
 /* Working memory for one thread. NULL when memory runs out. */
@@ -62,6 +70,12 @@ bool analysis_is_within_budget(const struct analysis *analysis);
 bool analysis_is_same(const struct analysis *analysis, ir_ref one, ir_ref other);
 /* Whether it is 0 or 1. */
 bool analysis_is_truth(const struct analysis *analysis, ir_ref node);
+
+/* After a plain reading: a call's arguments in turn, and bytes of the frame as it finds them. */
+ir_ref analysis_next_argument(struct analysis *analysis, const struct call *call,
+                              struct abi_cursor *cursor, struct abi_shape shape);
+ir_ref analysis_frame_at_call(struct analysis *analysis, const struct call *call, int64_t offset,
+                              uint32_t size);
 
 /* Before version 27: the rows of usagePairs in the list that this argument names, if any. */
 struct range analysis_usage_list(const struct routine *routine, const struct node *argument);

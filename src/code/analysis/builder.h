@@ -65,6 +65,7 @@ struct analysis {
 	unsigned lift_count;
 	bool must_walk_again;
 	bool must_lift_again;
+	size_t table_marks; /* the first of routine.marks, which outlive a walk */
 
 	/* Of one walk */
 	int64_t steps_left;
@@ -82,6 +83,7 @@ struct analysis {
 	uint32_t knowledge;
 	ir_ref last_store; /* the address of this block's last store, or IR_NONE */
 	ir_ref last_call;
+	bool reads_table; /* the cases of a switch are being worked out */
 	ir_ref recent_slices[64];
 	uint32_t popped; /* bytes of arguments that the function takes off the stack */
 	/* It returns with a wrong stack pointer after a call, so that call does not come back. */
@@ -310,6 +312,12 @@ bool helper_run(struct analysis *an, struct call_site *site, const struct callee
 /* settle.c: fills in site->call, and gives the method as its code was compiled. */
 const struct managed_method *settle_call(struct analysis *an, struct call_site *site,
                                          const struct callee *callee);
+
+/* plain.c */
+void plain_mark(struct analysis *an, enum mark_kind kind, uint64_t address, uint32_t size);
+/* Comes after each lifted operation. */
+void plain_note(struct analysis *an, ir_ref position);
+void plain_call(struct analysis *an, struct call_site *site);
 
 /* switches.c: false for a jump that is no switch. */
 bool switch_run(struct analysis *an, struct block *block, const struct ir_op *op, ir_ref target);

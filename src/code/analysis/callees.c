@@ -85,9 +85,7 @@ struct callee callee_of_import(const struct game *game, uint64_t word)
 
 struct lift_body callee_body(const struct game *game, struct function function)
 {
-	struct scan_body body = body_locate(game, function, thunks_next(game, function.key));
-
-	return (struct lift_body){ body.start, body.bytes, function.key, body.thumb };
+	return body_locate(game, function, thunks_next(game, function.key));
 }
 
 static struct traits traits_of(const struct routine *routine)
@@ -265,7 +263,7 @@ const struct callee *callee_find(struct analysis *an, uint64_t pointer, uint64_t
 		callee.function = body_of_call(game, pointer);
 		callee.owners = owners_find(game, callee.function.key);
 		if (callee.owners.count || hops == BODY_STUB_LIMIT ||
-		    !scan_follow_stub(game->binary, pointer, pic_base, &pointer))
+		    !stubs_follow(game->binary, pointer, pic_base, &pointer))
 			break;
 	}
 	callee.is_empty = body_is_empty(game, callee.function);
@@ -284,6 +282,8 @@ enum lift_treatment callee_treat(void *context, uint64_t target, struct lift_bod
 	struct analysis *an = context;
 	const struct callee *callee = callee_find(an, target, 0);
 
+	if (callee->treatment == LIFT_COPY && an->subject.is_plain)
+		return LIFT_CALL;
 	if (callee->treatment == LIFT_COPY) {
 		*ret = callee_body(an->game, callee->function);
 		ret->bytes = span_first(ret->bytes, SUMMARY_BODY_LIMIT);

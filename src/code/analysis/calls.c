@@ -202,7 +202,11 @@ ir_ref call_run(struct analysis *an, const struct ir_op *op)
 	const struct memory_place *word =
 		target->code == IR_LOAD ? &an->routine.places.items[target->c] : NULL;
 
-	if (target->code == IR_CONSTANT && (!is_wasm || op->detail & IR_CALL_INDEX))
+	if (an->subject.is_plain && !an->routine.pic_base)
+		an->routine.pic_base = pic_base_of(an);
+	if (an->subject.is_plain)
+		plain_call(an, &site);
+	else if (target->code == IR_CONSTANT && (!is_wasm || op->detail & IR_CALL_INDEX))
 		call_function(an, &site, *callee_find(an, target->number, pic_base_of(an)));
 	else if (word && word->kind == PLACE_GLOBAL &&
 	         callee_import_at(an->game, (uint64_t)word->offset))

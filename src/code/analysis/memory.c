@@ -4,6 +4,8 @@
  */
 #include "code/analysis/builder.h"
 
+#include "game/runtime/usage_slots.h"
+
 enum {
 	/* How far past a frame address a callee that is not known is feared to write. */
 	DOUBTED_SIZE = 256,
@@ -52,6 +54,23 @@ static ir_ref load_fixed(struct analysis *an, uint64_t address, uint32_t size)
 	                 make_constant(an, size - 8, binary_uint(binary, address + 8, size - 8)));
 }
 
+static ir_ref load_plainly(struct analysis *an, ir_ref address, int64_t offset, uint32_t size,
+                           const struct memory_place *place)
+{
+	uint64_t va = (uint64_t)place->offset;
+	struct reference slot;
+	ir_ref load = IR_NONE;
+
+	if (place->kind == PLACE_GLOBAL) {
+		plain_mark(an, MARK_LOAD, va, size);
+		if (an->abi.family != ABI_WASM && !usage_slots_find(an->game, va, &slot))
+			load = load_fixed(an, va, size);
+	}
+	if (load == IR_NONE && (load = access_add(an, IR_LOAD, size, address, IR_NONE, place)))
+		node_at(an, load)->number = (uint64_t)offset;
+	return load;
+}
+
 ir_ref memory_load(struct analysis *an, ir_ref address, int64_t offset, uint32_t size)
 {
 	struct memory_place place = place_along(an, address, offset, an->knowledge);
@@ -62,6 +81,8 @@ ir_ref memory_load(struct analysis *an, ir_ref address, int64_t offset, uint32_t
 	if (frame_offset(an, &place, &in_frame) && place.index == IR_NONE)
 		return node_new(an, NODE_LATER, size, an->registers[an->frame], IR_NONE,
 		                (uint64_t)in_frame);
+	if (an->subject.is_plain)
+		return load_plainly(an, address, offset, size, &place);
 	if (size == an->word && (place.kind == PLACE_GLOBAL || place.kind == PLACE_UNKNOWN))
 		known = metadata_of_slot(an, address, offset, false);
 	if (known == IR_NONE && place.kind == PLACE_GLOBAL)

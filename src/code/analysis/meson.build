@@ -10,6 +10,7 @@ decoder_sources += files(
   'memory.c',
   'metadata.c',
   'places.c',
+  'plain.c',
   'print.c',
   'routine.c',
   'settle.c',

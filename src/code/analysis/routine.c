@@ -13,6 +13,7 @@ void routine_deinit(struct routine *routine)
 
 	vector_deinit(&routine->uses);
 	vector_deinit(&routine->addresses);
+	vector_deinit(&routine->marks);
 }
 
 uint32_t list_new(struct analysis *an, const uint32_t *items, uint32_t count)

@@ -147,6 +147,10 @@ struct call {
 	 */
 	bool is_instance_unsure;
 	bool is_empty; /* the callee only returns */
+
+	/* Of a plain reading, which lists only the first argument */
+	bool is_by_pointer; /* WebAssembly: its target is no function index */
+	uint32_t state;     /* private to the analysis */
 };
 
 enum block_exit {
@@ -191,6 +195,28 @@ struct passed_address {
 	const struct managed_type *type; /* of what it leads to */
 };
 
+/* The `detail` of a constant in a plain reading; 0 for a mere number. */
+enum constant_origin {
+	CONSTANT_FROM_PC = 1,
+	CONSTANT_BASE,   /* the same, but code adds to it to reach other addresses */
+	CONSTANT_LOADED, /* from a word that the loader fills */
+};
+
+enum mark_kind {
+	MARK_LOAD,     /* of `size` bytes at the fixed address `number` */
+	MARK_CONSTANT, /* the instruction makes the word `number`, which is `node` */
+	MARK_TABLE,    /* `size` bytes at the address `number` are an entry of a jump table */
+};
+
+/* What a plain reading sees an instruction do with a fixed address. */
+struct mark {
+	enum mark_kind kind;
+	uint32_t site;
+	uint64_t number;
+	uint32_t size;
+	ir_ref node;
+};
+
 struct routine {
 	const struct game *game;
 	const struct managed_method *method; /* NULL for a function that is none */
@@ -208,6 +234,11 @@ struct routine {
 
 	VECTOR(struct slot_use) uses;
 	VECTOR(struct passed_address) addresses;
+
+	/* Of a plain reading */
+	VECTOR(struct mark) marks;
+	const struct lifted *lifted;
+	uint64_t pic_base; /* 32-bit x86: the GOT's address, if a call shows it */
 };
 
 struct ir_list {

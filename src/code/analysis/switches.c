@@ -40,6 +40,14 @@ static bool is_index(const struct analysis *an, ir_ref value, ir_ref index)
 	        a->size == b->size && a->number == b->number && analysis_is_same(an, a->a, b->a));
 }
 
+/* The function is lifted again, so this walk's other marks can give way. */
+static void mark_entry(struct analysis *an, uint64_t address, uint32_t size)
+{
+	an->routine.marks.count = an->table_marks;
+	plain_mark(an, MARK_TABLE, address, size);
+	an->table_marks = an->routine.marks.count;
+}
+
 static bool evaluate(struct analysis *an, ir_ref value, ir_ref index, uint64_t number,
                      unsigned depth, uint64_t *ret)
 {
@@ -61,6 +69,8 @@ static bool evaluate(struct analysis *an, ir_ref value, ir_ref index, uint64_t n
 		return false;
 	if (node->code == IR_LOAD) {
 		a = (a + node->number) & ir_mask(an->word);
+		if (an->reads_table && an->subject.is_plain)
+			mark_entry(an, a, node->size);
 		*ret = binary_uint(an->game->binary, a, node->size);
 		return binary_bytes(an->game->binary, a).size >= node->size;
 	}
@@ -128,6 +138,7 @@ static void add_cases(struct analysis *an, const struct ir_op *op, ir_ref target
 {
 	uint64_t thumb = an->game->binary->cpu == CPU_ARM;
 
+	an->must_lift_again = an->reads_table = true;
 	for (uint64_t i = 0; i < bound.count && spend(an, 1); i++) {
 		uint64_t address = 0;
 
@@ -135,7 +146,7 @@ static void add_cases(struct analysis *an, const struct ir_op *op, ir_ref target
 		push_or_stop(an, &an->lifted.cases,
 		             (struct lift_case){ op->site, address & ~thumb, IR_NONE });
 	}
-	an->must_lift_again = true;
+	an->reads_table = false;
 }
 
 bool switch_run(struct analysis *an, struct block *block, const struct ir_op *op, ir_ref target)

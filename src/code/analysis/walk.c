@@ -224,6 +224,8 @@ static void walk_block(struct analysis *an, struct block *block)
 			last = &ops[i];
 		else
 			an->values.items[i] = run_operation(an, &ops[i]);
+		if (an->subject.is_plain)
+			plain_note(an, i);
 	}
 	leave(an, block, last);
 }

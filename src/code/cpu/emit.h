@@ -48,6 +48,11 @@ static inline ir_ref emit_constant(struct emitter *e, unsigned size, uint64_t nu
 	return emit(e, IR_CONSTANT, size, 0, IR_NONE, IR_NONE, number & ir_mask(size));
 }
 
+static inline ir_ref emit_from_pc(struct emitter *e, unsigned size, uint64_t address)
+{
+	return emit(e, IR_CONSTANT, size, IR_FROM_PC, IR_NONE, IR_NONE, address & ir_mask(size));
+}
+
 static inline ir_ref emit_unknown(struct emitter *e, unsigned size)
 {
 	return emit(e, IR_UNKNOWN, size, 0, IR_NONE, IR_NONE, 0);

@@ -1,4 +1,4 @@
-decoder_sources += files('abi.c', 'emit.c', 'handlers.c', 'lift.c', 'native.c')
+decoder_sources += files('abi.c', 'emit.c', 'handlers.c', 'lift.c', 'native.c', 'stubs.c')
 subdir('arm')
 subdir('arm64')
 subdir('wasm')

@@ -6,16 +6,17 @@ enum {
 	EMPTY_BODY_SIZE = 3 /* in WebAssembly: no locals, nop, end */
 };
 
-struct scan_body body_locate(const struct game *game, struct function function, uint32_t end)
+struct lift_body body_locate(const struct game *game, struct function function, uint32_t end)
 {
 	struct body body;
 
 	if (!function_body(game, function.key, &body))
-		return (struct scan_body){ 0 };
+		return (struct lift_body){ 0 };
 	if (game_is_wasm(game))
-		return (struct scan_body){ body.offset, body.bytes, false };
-	return (struct scan_body){ game->binary->base + function.key,
-		                   span_first(body.bytes, end - function.key), function.thumb };
+		return (struct lift_body){ body.offset, body.bytes, function.key, false };
+	return (struct lift_body){ game->binary->base + function.key,
+		                   span_first(body.bytes, end - function.key), function.key,
+		                   function.thumb };
 }
 
 struct function body_of_call(const struct game *game, uint64_t value)

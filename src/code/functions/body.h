@@ -9,7 +9,7 @@
 #define BODY_STUB_LIMIT 4
 
 /* `end` is the key of a function that is known to follow it, or NONE. Empty without code. */
-struct scan_body body_locate(const struct game *game, struct function function, uint32_t end);
+struct lift_body body_locate(const struct game *game, struct function function, uint32_t end);
 
 /* What the `value` of a SCAN_CALL leads to. In WebAssembly it has no `va`. */
 struct function body_of_call(const struct game *game, uint64_t value);

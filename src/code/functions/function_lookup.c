@@ -70,7 +70,7 @@ bool function_lookup_at(const struct game *game, uint32_t key, struct found_func
 }
 
 /* Where no table gives the end, the code does: its last instruction, or a function it calls. */
-static size_t place_reach(const struct scan *scan, const struct game *game, struct scan_body body)
+static size_t place_reach(const struct scan *scan, const struct game *game, struct lift_body body)
 {
 	size_t reach = MAXIMUM(scan->reached, 1); /* a table says that something starts here */
 	size_t limit = body.bytes.size;
@@ -90,10 +90,10 @@ static size_t place_reach(const struct scan *scan, const struct game *game, stru
 	return MINIMUM(reach, limit);
 }
 
-struct scan_body function_lookup_body(struct scan *scan, const struct game *game,
+struct lift_body function_lookup_body(struct scan *scan, const struct game *game,
                                       struct function function)
 {
-	struct scan_body body = body_locate(game, function, thunks_next(game, function.key));
+	struct lift_body body = body_locate(game, function, thunks_next(game, function.key));
 
 	if (!body.bytes.size || game_is_wasm(game) ||
 	    binary_function_is_bounded(game->binary, body.start))

@@ -18,7 +18,7 @@ bool function_lookup_around(struct scan *scan, const struct game *game, uint32_t
                             struct found_function *ret);
 
 /* A function's bytes, without the padding and the unlisted functions that follow it. */
-struct scan_body function_lookup_body(struct scan *scan, const struct game *game,
+struct lift_body function_lookup_body(struct scan *scan, const struct game *game,
                                       struct function function);
 
 /* The pointer that its table stores; 0 for roles that do not tell. */

@@ -68,7 +68,7 @@ static bool exports_add(void *context, struct span name, uint64_t va)
 	uint64_t target;
 
 	if (!span_starts_with(name, "il2cpp_") ||
-	    !scan_follow_stub(index->game->binary, va, 0, &target))
+	    !stubs_follow(index->game->binary, va, 0, &target))
 		return true;
 	struct function worker = owners_of_call(index->game, target, 0, &owners);
 
@@ -97,7 +97,7 @@ bool helpers_is_import(const struct game *game, uint64_t pointer, uint64_t pic_b
 {
 	if (game_is_wasm(game))
 		return wasm_function_is_import(game->binary, (uint32_t)pointer);
-	return helpers_import_at(game, scan_stub_word(game->binary, pointer, pic_base)).size;
+	return helpers_import_at(game, stubs_word(game->binary, pointer, pic_base)).size;
 }
 
 static struct span own_name(const struct game *game, uint64_t pointer, uint64_t pic_base)
@@ -112,7 +112,7 @@ static struct span own_name(const struct game *game, uint64_t pointer, uint64_t 
 		name = wasm_function_name(game->binary, key);
 		return name.size > MINIFIED_NAME_SIZE ? name : SPAN_EMPTY;
 	}
-	name = helpers_import_at(game, scan_stub_word(game->binary, pointer, pic_base));
+	name = helpers_import_at(game, stubs_word(game->binary, pointer, pic_base));
 	return name.size ? name : symbols_name(game->binary, key);
 }
 
@@ -122,7 +122,7 @@ struct span helpers_linked_name(const struct game *game, uint64_t pointer, uint6
 		struct span name = own_name(game, pointer, pic_base);
 
 		if (name.size || hops == BODY_STUB_LIMIT ||
-		    !scan_follow_stub(game->binary, pointer, pic_base, &pointer))
+		    !stubs_follow(game->binary, pointer, pic_base, &pointer))
 			return name;
 	}
 }

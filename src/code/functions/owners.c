@@ -88,7 +88,7 @@ static bool follow_to_instance(const struct game *game, uint64_t *value)
 {
 	uint64_t callee;
 
-	if (!scan_follow_wrapper(game->binary, *value, &callee))
+	if (!stubs_follow_wrapper(game->binary, *value, &callee))
 		return false;
 	struct function_entries entries = owners_entries(game, body_of_call(game, callee).key);
 
@@ -107,7 +107,7 @@ struct function owners_of_call(const struct game *game, uint64_t value, uint64_t
 		*ret = owners_find(game, callee.key);
 		ret->may_be_runtime = ret->count > 1 && body_is_empty(game, callee);
 		if (ret->count || hops == BODY_STUB_LIMIT ||
-		    !(scan_follow_stub(game->binary, value, pic_base, &value) ||
+		    !(stubs_follow(game->binary, value, pic_base, &value) ||
 		      follow_to_instance(game, &value)))
 			return callee;
 	}

@@ -109,7 +109,7 @@ static struct claim survey_call(const struct thunk_survey *survey, const struct 
 			return (struct claim){ callee, survey->thunk.key, 2 * work };
 		if (is_only && lies_among_kin(survey, callee.key))
 			claim = (struct claim){ callee, survey->thunk.key, 2 * work + 1 };
-		if (!scan_follow_stub(game->binary, pointer, survey->scan.pic_base, &pointer))
+		if (!stubs_follow(game->binary, pointer, survey->scan.pic_base, &pointer))
 			break;
 	}
 	return claim;
@@ -150,7 +150,7 @@ static uint64_t callees_digest(const struct scan *scan)
 static struct function survey_original(struct thunk_survey *survey, size_t thunk_size)
 {
 	struct function before = function_before(survey);
-	struct scan_body code = body_locate(survey->game, before, NONE);
+	struct lift_body code = body_locate(survey->game, before, NONE);
 	uint64_t digest = callees_digest(&survey->scan);
 
 	if (!code.bytes.size || code.bytes.size > thunk_size + COPY_SLACK)
@@ -173,7 +173,7 @@ static struct claim survey_thunk(struct thunk_survey *survey)
 {
 	const struct binary *binary = survey->game->binary;
 	struct function_entry thunk = survey->thunk;
-	struct scan_body code = body_locate(
+	struct lift_body code = body_locate(
 		survey->game, (struct function){ binary->base + thunk.key, thunk.key, thunk.thumb },
 		NONE);
 	struct claim best = { .body = NO_FUNCTION };

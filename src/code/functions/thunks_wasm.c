@@ -72,7 +72,7 @@ uint32_t thunks_wasm_body(const struct game *game, struct function_entry thunk,
 	if (!found)
 		return NONE;
 	bool is_wrapper = thunk.role == ROLE_INSTANCE &&
-	                  scan_follow_wrapper(game->binary, found->value, &wrapped) &&
+	                  stubs_follow_wrapper(game->binary, found->value, &wrapped) &&
 	                  is_unlisted_with(game, wrapped, own);
 
 	return (uint32_t)(is_wrapper ? wrapped : found->value);

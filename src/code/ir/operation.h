@@ -12,7 +12,7 @@
 #include <stdint.h>
 
 enum ir_code {
-	IR_CONSTANT, /* `number`, of at most 8 bytes */
+	IR_CONSTANT, /* `number`, of at most 8 bytes; `detail` is IR_FROM_PC or 0 */
 	IR_UNKNOWN,  /* what an instruction gave that the lifter does not know */
 
 	/* Integers. `detail` is IR_SIGNED or 0 for those from IR_DIVIDE on. */
@@ -88,6 +88,7 @@ enum ir_code {
 
 enum {
 	IR_SIGNED = 1,
+	IR_FROM_PC = 1, /* it counts from the instruction's address, so it is an address itself */
 	IR_TRUTH_SIZE = 4,
 	IR_FLAGS_SIZE = 4,
 	IR_REGISTER_SIZE = 16,
@@ -101,7 +102,7 @@ enum {
 
 enum ir_trap {
 	IR_TRAP_INSTRUCTION, /* the code asks for it, or follows a call that never returns */
-	IR_TRAP_UNWIND, /* the exception that was caught goes on to the caller */
+	IR_TRAP_UNWIND,      /* the exception that was caught goes on to the caller */
 	IR_TRAP_LOST,        /* the bytes are no instruction, or lie outside the function */
 };
 

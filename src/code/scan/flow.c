@@ -167,7 +167,7 @@ static bool flow_meets_veneer(const struct flow *flow, bool follows_call)
 
 	if (!flow->may_have_ended || flow->cpu->alignment == 1 ||
 	    (flow->has_indirect_jump && !follows_call) ||
-	    !scan_follow_stub(flow->binary, flow->site + flow->body.thumb, 0, &target) ||
+	    !stubs_follow(flow->binary, flow->site + flow->body.thumb, 0, &target) ||
 	    target - flow->body.start < flow->body.bytes.size)
 		return false;
 	return flow->binary->cpu == CPU_ARM ||
@@ -225,7 +225,7 @@ static void flow_walk_labels(struct flow *flow)
 	}
 }
 
-void flow_run(struct scan *scan, const struct binary *binary, struct scan_body body,
+void flow_run(struct scan *scan, const struct binary *binary, struct lift_body body,
               const struct flow_cpu *cpu, const void *decoder)
 {
 	struct flow flow = {

@@ -30,7 +30,7 @@ struct flow {
 	const struct binary *binary;
 	const struct flow_cpu *cpu;
 	const void *decoder; /* the CPU's own */
-	struct scan_body body;
+	struct lift_body body;
 	uint64_t address_mask;
 
 	uint64_t site;
@@ -73,9 +73,9 @@ struct flow_cpu {
 };
 
 extern const struct flow_cpu flow_arm64, flow_arm, flow_thumb;
-void scan_x86(struct scan *scan, const struct binary *binary, struct scan_body body);
+void scan_x86(struct scan *scan, const struct binary *binary, struct lift_body body);
 
-void flow_run(struct scan *scan, const struct binary *binary, struct scan_body body,
+void flow_run(struct scan *scan, const struct binary *binary, struct lift_body body,
               const struct flow_cpu *cpu, const void *decoder);
 
 /* Control. A target outside the body makes a tail call; `pointer` may have the Thumb bit. */

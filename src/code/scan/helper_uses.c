@@ -224,7 +224,7 @@ static void *survey_create(const void *owner)
 	survey->game = game;
 	for (uint64_t method = 0; method < methods; method += methods / SAMPLE_METHOD_LIMIT + 1) {
 		struct function function = function_of_method(game, (uint32_t)method);
-		struct scan_body body = body_locate(game, function, NONE);
+		struct lift_body body = body_locate(game, function, NONE);
 
 		body.bytes = span_first(body.bytes, SAMPLE_BODY_LIMIT);
 		scan_run(&scan, game->binary, body);

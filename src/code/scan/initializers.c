@@ -124,7 +124,7 @@ static void *initializers_create(const void *owner)
 	for (uint32_t i = 0; i < MINIMUM(methods, SAMPLE_METHOD_LIMIT); i++) {
 		/* A prime stride spreads the sample, and visits every method of a small game. */
 		uint32_t method = (uint32_t)(i * (uint64_t)2654435761U % methods);
-		struct scan_body body = body_locate(game, function_of_method(game, method), NONE);
+		struct lift_body body = body_locate(game, function_of_method(game, method), NONE);
 
 		body.bytes = span_first(body.bytes, SAMPLE_BODY_LIMIT);
 		scan_run(&scan, game->binary, body);

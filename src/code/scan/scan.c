@@ -60,7 +60,7 @@ static void scan_order_events(struct scan *scan)
 		}
 }
 
-void scan_run(struct scan *scan, const struct binary *binary, struct scan_body body)
+void scan_run(struct scan *scan, const struct binary *binary, struct lift_body body)
 {
 	scan->events.count = 0;
 	scan->pic_base = 0;

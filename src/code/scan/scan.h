@@ -8,6 +8,8 @@
 #include "base/hash.h"
 #include "base/vector.h"
 #include "binary/binary.h"
+#include "code/cpu/lift.h"
+#include "code/cpu/stubs.h"
 #include "metadata/metadata.h"
 
 enum scan_kind {
@@ -44,13 +46,6 @@ static inline bool scan_is_call(const struct scan_event *event)
 {
 	return event->kind >= SCAN_CALL;
 }
-
-struct scan_body {
-	uint64_t start; /* the site of its first byte */
-	struct span
-		bytes; /* may run on into padding; in WebAssembly, from the local declarations */
-	bool thumb;
-};
 
 /* Zeroed is ready. One serves many bodies without allocating again, on one thread. */
 struct scan {
@@ -98,19 +93,4 @@ const char *scan_unsupported_reason(const struct binary *binary);
  * Replaces the events with those of `body`. Bytes that are not valid code end the scan and keep
  * what was found; so does a lack of memory, which base/memory.h counts.
  */
-void scan_run(struct scan *scan, const struct binary *binary, struct scan_body body);
-
-/*
- * Where the code at `pointer` leads if all it does is jump: a PLT entry, a linker's veneer, a
- * wrapper. False for other code, and for an import. `pic_base` is the caller's.
- */
-bool scan_follow_stub(const struct binary *binary, uint64_t pointer, uint64_t pic_base,
-                      uint64_t *ret);
-/* The address of the word that such code jumps through, as a PLT entry does; else 0. */
-uint64_t scan_stub_word(const struct binary *binary, uint64_t pointer, uint64_t pic_base);
-/*
- * The one function that a short WebAssembly function without branches hands its parameters to.
- * Unlike a stub it may copy a struct to its frame on the way. False for a function that does work
- * of its own, as a setter does, and for native code, whose compilers inline wrappers.
- */
-bool scan_follow_wrapper(const struct binary *binary, uint64_t pointer, uint64_t *ret);
+void scan_run(struct scan *scan, const struct binary *binary, struct lift_body body);

@@ -322,7 +322,7 @@ static inline void wasm_step(struct wasm_machine *machine, struct reader *code)
 	}
 }
 
-void scan_wasm(struct scan *scan, const struct binary *binary, struct scan_body body)
+void scan_wasm(struct scan *scan, const struct binary *binary, struct lift_body body)
 {
 	struct wasm_operand locals[WASM_LOCAL_COUNT];
 	struct wasm_machine machine = {

@@ -349,7 +349,7 @@ static const struct flow_cpu x86_unix_convention = {
 	.arguments = { X86_DI, X86_SI, X86_DX, X86_CX, X86_R8, X86_R9 },
 };
 
-void scan_x86(struct scan *scan, const struct binary *binary, struct scan_body body)
+void scan_x86(struct scan *scan, const struct binary *binary, struct lift_body body)
 {
 	bool is_32 = binary->cpu == CPU_X86;
 	const struct flow_cpu *cpu = is_32                         ? &x86_stack_convention

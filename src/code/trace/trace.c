@@ -98,7 +98,7 @@ void machine_return(struct machine *machine)
 void machine_jump(struct machine *machine, struct trace_value target)
 {
 	const struct convention *convention = machine->convention;
-	const struct scan_body *body = &machine->trace->body;
+	const struct lift_body *body = &machine->trace->body;
 	uint64_t address = body_of_call(machine->trace->game, target.offset).va;
 
 	if (target.base == TRACE_NUMBER && address - body->start < body->bytes.size) {
@@ -154,7 +154,7 @@ static void machine_step(struct machine *machine, struct span code)
 
 static void machine_run_native(struct machine *machine)
 {
-	struct scan_body body = machine->trace->body;
+	struct lift_body body = machine->trace->body;
 	/* Only a loop runs more instructions than twice the bytes. */
 	size_t steps_left = 2 * body.bytes.size;
 

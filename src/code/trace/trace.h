@@ -59,7 +59,7 @@ struct trace {
 	                      ones */
 	bool has_returned; /* the path reached the function's end */
 
-	struct scan_body body; /* from here on, private */
+	struct lift_body body; /* from here on, private */
 	struct map loads;
 	size_t work_left;
 	unsigned branch_limit;

@@ -57,7 +57,7 @@ static void write_function(struct code_writer *writer, const char *key, struct f
 		writer->omitted++;
 		return;
 	}
-	struct scan_body body = function_lookup_body(&writer->scan, view->game, function);
+	struct lift_body body = function_lookup_body(&writer->scan, view->game, function);
 	size_t size = body.bytes.size;
 
 	body.bytes = span_first(body.bytes, writer->bytes_left);

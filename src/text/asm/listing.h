@@ -3,9 +3,9 @@
 
 #include "text/asm/code_notes.h"
 
-void listing_write_native(struct buffer *out, struct code_notes *notes, struct scan_body body);
+void listing_write_native(struct buffer *out, struct code_notes *notes, struct lift_body body);
 /* `function` is its index. */
-void listing_write_wasm(struct buffer *out, struct code_notes *notes, struct scan_body body,
+void listing_write_wasm(struct buffer *out, struct code_notes *notes, struct lift_body body,
                         uint32_t function);
 
 /* Starts the line of an instruction, and returns where it began. */

@@ -13,7 +13,7 @@ static unsigned write_data(struct buffer *out, struct span code, uint64_t size)
 	return width;
 }
 
-void listing_write_native(struct buffer *out, struct code_notes *notes, struct scan_body body)
+void listing_write_native(struct buffer *out, struct code_notes *notes, struct lift_body body)
 {
 	struct disassembler disassembler;
 	bool is_open =

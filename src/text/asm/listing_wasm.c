@@ -15,7 +15,7 @@ struct blocks {
 	uint32_t opened;
 };
 
-static void blocks_find_targets(struct blocks *blocks, struct scan_body body, struct reader code)
+static void blocks_find_targets(struct blocks *blocks, struct lift_body body, struct reader code)
 {
 	struct wasm_instruction in;
 
@@ -81,7 +81,7 @@ static bool write_instruction(struct buffer *out, struct code_notes *notes, stru
 	return !wasm_opens_block(in->opcode) || vector_push(&blocks->open, blocks->opened++);
 }
 
-void listing_write_wasm(struct buffer *out, struct code_notes *notes, struct scan_body body,
+void listing_write_wasm(struct buffer *out, struct code_notes *notes, struct lift_body body,
                         uint32_t function)
 {
 	struct reader code = reader_at(body.bytes, 0);

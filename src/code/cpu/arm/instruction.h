@@ -102,7 +102,8 @@ static inline bool arm32_is_constant(const struct arm32 *a, ir_ref value, uint32
 
 static inline ir_ref arm32_read(struct arm32 *a, unsigned reg)
 {
-	return reg == ARM32_PC ? arm32_constant(a, a->pc) : emit_get(a->e, reg, 0, ARM32_WORD);
+	return reg == ARM32_PC ? emit_from_pc(a->e, ARM32_WORD, a->pc)
+	                       : emit_get(a->e, reg, 0, ARM32_WORD);
 }
 
 /* Any register of the IR. */

@@ -204,6 +204,8 @@ void arm32_data_immediate(struct arm32 *a, struct arm32_data data, uint32_t imme
 	    (data.opcode == ARM32_ADD || data.opcode == ARM32_SUB)) {
 		immediate = (a->pc & ~3U) + (data.opcode == ARM32_ADD ? immediate : -immediate);
 		data.opcode = ARM32_MOV;
+		process(a, data, emit_from_pc(a->e, ARM32_WORD, immediate));
+		return;
 	}
 	process(a, data, arm32_constant(a, immediate));
 }

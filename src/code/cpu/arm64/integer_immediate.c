@@ -17,7 +17,7 @@ static bool address(struct native *n, uint32_t word)
 	unsigned scale = bit_at(word, 31) ? PAGE_BITS : 0;
 
 	set_or_drop(&n->e, field_d(word),
-	            emit_constant(&n->e, 8, ((n->address >> scale) + offset) << scale));
+	            emit_from_pc(&n->e, 8, ((n->address >> scale) + offset) << scale));
 	return true;
 }
 

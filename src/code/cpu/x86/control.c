@@ -76,7 +76,7 @@ static bool load_own_address(struct x86 *x, struct span callee)
 
 	if ((code & ~(7U << register_bit)) != thunk)
 		return false;
-	x86_set_word(x, native_bits(code, register_bit, 3), emit_constant(x->e, 4, x->next));
+	x86_set_word(x, native_bits(code, register_bit, 3), emit_from_pc(x->e, 4, x->next));
 	return true;
 }
 
@@ -114,7 +114,7 @@ static void call(struct x86 *x)
 	ir_ref target = is_direct ? IR_NONE : x86_read(x, x->operands[0]);
 
 	x->n->carried = 0;
-	x86_push(x, emit_constant(x->e, x->word_size, x->next));
+	x86_push(x, emit_from_pc(x->e, x->word_size, x->next));
 	if (!is_direct)
 		native_call_to(x->n, target, x->next);
 	else if (!is_push_of_own_address(x))

@@ -28,10 +28,10 @@ ir_ref x86_address(struct x86 *x, unsigned size)
 {
 	ir_ref sum = sum_of_registers(x, size);
 
+	if (sum == IR_NONE && x->form->base == X86_NEXT_ADDRESS)
+		return emit_from_pc(x->e, size, x->next + x->displacement);
 	if (sum == IR_NONE)
-		return emit_constant(x->e, size,
-		                     x->displacement +
-		                             (x->form->base == X86_NEXT_ADDRESS ? x->next : 0));
+		return emit_constant(x->e, size, x->displacement);
 	return x->displacement ? emit_with_number(x->e, IR_ADD, sum, x->displacement) : sum;
 }
 

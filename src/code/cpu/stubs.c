@@ -1,6 +1,8 @@
-/* Code that only jumps on: the few shapes that linkers write. */
+/* The few shapes that linkers write. Every call is tested for them, so they are not lifted. */
+#include "code/cpu/stubs.h"
+
 #include "binary/wasm/wasm.h"
-#include "code/scan/scan_arm.h"
+#include "code/cpu/native.h"
 #include "code/wasm/forwarder.h"
 #include "code/wasm/instruction.h"
 
@@ -19,19 +21,19 @@ static uint64_t stub_through(struct stub *stub, uint64_t word)
 	return binary_word(stub->binary, word);
 }
 
-static uint32_t stub_word(struct span code, unsigned index)
+static uint32_t word_at(struct span code, unsigned index)
 {
 	return (uint32_t)span_uint(code, 4 * index, 4);
 }
 
 static uint64_t stub_arm64(struct stub *stub, uint64_t at, struct span code)
 {
-	if (stub_word(code, 0) == 0xd503245f) { /* bti c */
+	if (word_at(code, 0) == 0xd503245f) { /* bti c */
 		at += 4;
 		code = span_from(code, 4);
 	}
-	uint32_t first = stub_word(code, 0);
-	uint32_t second = stub_word(code, 1);
+	uint32_t first = word_at(code, 0);
+	uint32_t second = word_at(code, 1);
 
 	if (first >> 26 == 0x05) /* b */
 		return at + (uint64_t)sign_extend(first, 26) * 4;
@@ -39,16 +41,16 @@ static uint64_t stub_arm64(struct stub *stub, uint64_t at, struct span code)
 		return span_uint(code, 8, 8);
 	if ((first & 0x9f00001e) != 0x90000010) /* adrp x16 or x17, which hold no argument */
 		return 0;
-	uint64_t pages =
-		(uint64_t)sign_extend(flow_bits(first, 5, 19) << 2 | flow_bits(first, 29, 2), 21);
+	uint64_t pages = (uint64_t)sign_extend(
+		native_bits(first, 5, 19) << 2 | native_bits(first, 29, 2), 21);
 	uint64_t page = (at & ~(uint64_t)0xfff) + (pages << 12);
-	uint32_t offset = flow_bits(second, 10, 12);
-	uint32_t third = stub_word(code, 2);
+	uint32_t offset = native_bits(second, 10, 12);
+	uint32_t third = word_at(code, 2);
 	bool jumps_third = (third & 0xffffffdf) == 0xd61f0200;
 	/* With -z pac-plt, autia1716 or autib1716 checks the pointer before the jump. */
-	bool authenticates = (stub_word(code, 3) & 0xffffffbf) == 0xd503219f;
+	bool authenticates = (word_at(code, 3) & 0xffffffbf) == 0xd503219f;
 	bool jumps_later =
-		(stub_word(code, 3 + authenticates) & 0xfefff7c0) == 0xd61f0200; /* br, or braa */
+		(word_at(code, 3 + authenticates) & 0xfefff7c0) == 0xd61f0200; /* br, or braa */
 
 	if (second >> 22 == 0x3e5 && (jumps_third || jumps_later)) /* ldr */
 		return stub_through(stub, page + offset * 8);
@@ -59,29 +61,58 @@ static uint64_t stub_arm64(struct stub *stub, uint64_t at, struct span code)
 	return jumps_third ? page + offset : 0;
 }
 
+static uint32_t arm_rotated_immediate(uint32_t word)
+{
+	unsigned rotation = 2 * native_bits(word, 8, 4);
+
+	return (word & 0xff) >> rotation | (word & 0xff) << (-rotation & 31);
+}
+
+/* Of movw and movt, as is the next. */
+static uint32_t arm_wide_immediate(uint32_t word)
+{
+	return native_bits(word, 16, 4) << 12 | native_bits(word, 0, 12);
+}
+
+static uint32_t thumb_wide_immediate(uint32_t word)
+{
+	return native_bits(word, 16, 4) << 12 | native_bits(word, 26, 1) << 11 |
+	       native_bits(word, 12, 3) << 8 | native_bits(word, 0, 8);
+}
+
+static uint32_t thumb_branch_target(uint32_t at, uint32_t word)
+{
+	uint32_t sign = native_bits(word, 26, 1);
+	uint32_t field = sign << 24 | (native_bits(~word, 13, 1) ^ sign) << 23 |
+	                 (native_bits(~word, 11, 1) ^ sign) << 22 |
+	                 native_bits(word, 16, 10) << 12 | native_bits(word, 0, 11) << 1;
+
+	return (uint32_t)(at + 4 + (uint64_t)sign_extend(field, 25)) | 1;
+}
+
 /* The word that a PLT entry jumps through, or 0. A long entry has a third addition. */
 static uint32_t stub_arm_plt(uint32_t at, struct span code)
 {
 	enum {
 		ADDITION_LIMIT = 3
 	};
-	uint32_t word = at + 8 + arm_rotated_immediate(stub_word(code, 0));
+	uint32_t word = at + 8 + arm_rotated_immediate(word_at(code, 0));
 	unsigned count = 1;
 
-	if (stub_word(code, 0) >> 12 != 0xe28fc) /* add ip, pc, #n */
+	if (word_at(code, 0) >> 12 != 0xe28fc) /* add ip, pc, #n */
 		return 0;
-	while (count < ADDITION_LIMIT && stub_word(code, count) >> 12 == 0xe28cc) /* add ip, ip */
-		word += arm_rotated_immediate(stub_word(code, count++));
-	uint32_t last = stub_word(code, count);
+	while (count < ADDITION_LIMIT && word_at(code, count) >> 12 == 0xe28cc) /* add ip, ip */
+		word += arm_rotated_immediate(word_at(code, count++));
+	uint32_t last = word_at(code, count);
 
 	return last >> 12 == 0xe5bcf ? word + (last & 0xfff) : 0; /* ldr pc, [ip, #n]! */
 }
 
 static uint64_t stub_arm(struct stub *stub, uint32_t at, struct span code)
 {
-	uint32_t first = stub_word(code, 0);
-	uint32_t second = stub_word(code, 1);
-	uint32_t third = stub_word(code, 2);
+	uint32_t first = word_at(code, 0);
+	uint32_t second = word_at(code, 1);
+	uint32_t third = word_at(code, 2);
 
 	if (first >> 24 == 0xea) /* b */
 		return (uint32_t)(at + 8 + (uint64_t)sign_extend(first, 24) * 4);
@@ -90,7 +121,7 @@ static uint64_t stub_arm(struct stub *stub, uint32_t at, struct span code)
 	if (first == 0xe59fc000 && (second == 0xe08ff00c || second == 0xe08cf00f)) /* add pc */
 		return at + 12 + third;
 	if (first == 0xe59fc004 && (second == 0xe08cc00f || second == 0xe08fc00c)) { /* add ip */
-		uint32_t sum = at + 12 + stub_word(code, 3);
+		uint32_t sum = at + 12 + word_at(code, 3);
 
 		return third == 0xe59cf000   ? stub_through(stub, sum)
 		       : third == 0xe12fff1c ? sum
@@ -109,9 +140,9 @@ static uint64_t stub_arm(struct stub *stub, uint32_t at, struct span code)
 
 static uint64_t stub_thumb(uint32_t at, struct span code)
 {
-	uint32_t first = stub_word(code, 0) << 16 | stub_word(code, 0) >> 16;
-	uint32_t second = stub_word(code, 1) << 16 | stub_word(code, 1) >> 16;
-	uint32_t last = stub_word(code, 2);
+	uint32_t first = word_at(code, 0) << 16 | word_at(code, 0) >> 16;
+	uint32_t second = word_at(code, 1) << 16 | word_at(code, 1) >> 16;
+	uint32_t last = word_at(code, 2);
 
 	if (first >> 16 == 0x4778) /* bx pc: ARM code follows */
 		return at + 4;
@@ -129,7 +160,7 @@ static uint64_t stub_x86(struct stub *stub, uint64_t at, struct span code, uint6
 {
 	bool is_32 = stub->binary->cpu == CPU_X86;
 	uint64_t mask = is_32 ? UINT32_MAX : UINT64_MAX;
-	bool has_endbr = (stub_word(code, 0) & 0xfeffffff) == 0xfa1e0ff3;
+	bool has_endbr = (word_at(code, 0) & 0xfeffffff) == 0xfa1e0ff3;
 	struct reader reader = reader_at(code, has_endbr ? 4 : 0);
 	unsigned opcode = reader_u8(&reader);
 
@@ -182,7 +213,7 @@ static bool stub_wasm(const struct binary *binary, uint32_t function, uint64_t *
 	return true;
 }
 
-bool scan_follow_wrapper(const struct binary *binary, uint64_t pointer, uint64_t *ret)
+bool stubs_follow_wrapper(const struct binary *binary, uint64_t pointer, uint64_t *ret)
 {
 	struct wasm_forwarder found;
 
@@ -217,8 +248,7 @@ static uint64_t stub_native(struct stub *stub, uint64_t pointer, uint64_t pic_ba
 	return cpu == CPU_X86 || cpu == CPU_X86_64 ? stub_x86(stub, at, code, pic_base) : 0;
 }
 
-bool scan_follow_stub(const struct binary *binary, uint64_t pointer, uint64_t pic_base,
-                      uint64_t *ret)
+bool stubs_follow(const struct binary *binary, uint64_t pointer, uint64_t pic_base, uint64_t *ret)
 {
 	struct stub stub = { binary, 0 };
 
@@ -232,7 +262,7 @@ bool scan_follow_stub(const struct binary *binary, uint64_t pointer, uint64_t pi
 	return true;
 }
 
-uint64_t scan_stub_word(const struct binary *binary, uint64_t pointer, uint64_t pic_base)
+uint64_t stubs_word(const struct binary *binary, uint64_t pointer, uint64_t pic_base)
 {
 	struct stub stub = { binary, 0 };
 
