@@ -101,7 +101,7 @@ enum {
 
 enum ir_trap {
 	IR_TRAP_INSTRUCTION, /* the code asks for it, or follows a call that never returns */
-	IR_TRAP_UNWIND, /* the exception that was caught goes on to the caller */
+	IR_TRAP_UNWIND,      /* the exception that was caught goes on to the caller */
 	IR_TRAP_LOST,        /* the bytes are no instruction, or lie outside the function */
 };
 
