@@ -1,7 +1,5 @@
-/*
- * Text being written. Zeroed is empty. When memory runs out or the text passes its limit,
- * `failed` is set and stays set, so writers test nothing.
- */
+/* Text that is being written. A zeroed buffer is empty. When memory runs out or the text passes its
+ * limit, `failed` is set and stays set, so the caller tests it once at the end. */
 #pragma once
 
 #include "base/error.h"
@@ -13,7 +11,7 @@ struct buffer {
 	size_t capacity;
 	bool failed;
 	bool borrowed;  /* `data` is the caller's storage */
-	uint32_t limit; /* on growth; 0 stands for LIMIT_TEXT_SIZE */
+	uint32_t limit; /* the size that it may grow to; 0 stands for LIMIT_TEXT_SIZE */
 	/* Where a renderer reports the damage that it writes about; NULL if nobody asks. */
 	struct faults *faults;
 };
@@ -47,7 +45,7 @@ static inline void buffer_text(struct buffer *buffer, const char *text)
 	buffer_bytes(buffer, text, strlen(text));
 }
 
-/* The bytes as they are. Text from a game goes through base/escape.h. */
+/* Writes the bytes unescaped. For text from a game, use base/escape.h. */
 static inline void buffer_span(struct buffer *buffer, struct span bytes)
 {
 	buffer_bytes(buffer, bytes.data, bytes.size);

@@ -33,7 +33,8 @@ static inline bool error_false(void)
 	return false;
 }
 
-/* All are false, so failing takes one statement; as macros, so that analysers see it. */
+/* These macros evaluate to false, so `return error_set(...)` fails in one statement. They are not
+ * functions, because static analysers must see that the result is false. */
 #define error_set(err, kind, ...) (error_format(err, kind, __VA_ARGS__), error_false())
 /* Puts "TEXT: " in front: each caller adds what it knows. */
 #define error_prefix(err, ...) (error_format_prefix(err, __VA_ARGS__), error_false())

@@ -4,7 +4,8 @@
 
 #define EACH_BYTE(value) ((uint64_t)(value)*0x0101010101010101)
 
-/* Printable ASCII and nothing else, eight bytes at a time. */
+/* Whether all eight bytes are printable ASCII, and in quoted text also neither " nor \. Each term
+ * sets the top bit of a byte that is out of range. */
 static bool is_plain_word(uint64_t word, bool quoted)
 {
 	uint64_t marks = (word - EACH_BYTE(0x20)) | (word + EACH_BYTE(1)) | word;

@@ -17,8 +17,8 @@ struct groups *groups_create(uint32_t key_count, size_t row_count)
 	return groups;
 }
 
-/* Leaves each key's start one cell late. Placing its items moves that on to the next key's start.
- */
+/* Turns the counts into start positions. Key k's start is left in cell k + 1, where groups_place()
+ * advances it. Once all items are placed, that cell holds the start of key k + 1. */
 void groups_arrange(struct groups *groups)
 {
 	for (size_t key = 0; key < groups->key_count; key++)

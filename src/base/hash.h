@@ -33,7 +33,8 @@ void map_deinit(struct map *map);
 /* For an allocated map that is a lazy index. */
 void map_destroy(void *map);
 
-/* For a cache, where a collision costs only a miss. Use the high bits. */
+/* A cheap hash for a cache, where a collision costs only a miss. Only its high bits are well
+ * mixed. */
 static inline uint64_t hash_spread(uint64_t key)
 {
 	return key * 0x9e3779b97f4a7c15;

@@ -7,7 +7,8 @@
 #define LIMIT_INPUT_SIZE ((uint64_t)4 << 30)
 /* Archives within archives. */
 #define LIMIT_ARCHIVE_DEPTH 3
-/* Data that unpacks to more than the floor may grow at most this many times. Games grow 3 to 7. */
+/* Data that unpacks to more than the floor may grow at most this many times. Real games grow 3 to 7
+ * times. */
 #define LIMIT_EXPANSION 200
 #define LIMIT_EXPANSION_FLOOR ((uint64_t)128 << 20)
 /* Files, folders and archive members looked at, and archives opened, to find one game. */
@@ -44,7 +45,8 @@
 #define LIMIT_RGCTX_ENTRIES 16384
 /* Reverse P/Invoke wrappers of one generic method. */
 #define LIMIT_CALLBACK_INSTANCES 1024
-/* Rows may claim the parts of a table or heap this many times over, and so much more. */
+/* All rows together may claim LIMIT_OVERLAP times the size of a table or heap, plus this many rows
+ * or bytes (see metadata/overlap.h). */
 #define LIMIT_OVERLAP 4
 #define LIMIT_OVERLAP_ROWS (1 << 20)
 #define LIMIT_OVERLAP_BYTES (16 << 20)
@@ -66,12 +68,11 @@
 #define LIMIT_HEADER_FIELDS (1 << 24)
 /* Text held at once: one small file, or one chunk of a large one. */
 #define LIMIT_TEXT_SIZE ((size_t)256 << 20)
-/*
- * One file of the tree that is rendered in chunks: so many times the two inputs, but at least
- * LIMIT_TEXT_SIZE and at most LIMIT_FILE_SIZE.
- */
+/* One file of the tree that is rendered in chunks may be LIMIT_FILE_GROWTH times as large as the
+ * metadata and the binary together. That bound is at least LIMIT_TEXT_SIZE and at most
+ * LIMIT_FILE_SIZE. */
 #define LIMIT_FILE_GROWTH 32
 #define LIMIT_FILE_SIZE ((uint64_t)16 << 30)
-/* All the files of one --check or --extract, likewise. */
+/* The same factor and lower bound for all the files of one --check or --extract. */
 #define LIMIT_WALK_GROWTH 256
 #define LIMIT_WALK_FLOOR ((uint64_t)1 << 30)

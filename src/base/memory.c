@@ -19,11 +19,10 @@ void memory_note_failure(void)
 	attempt_context()->attempt->memory_failures++;
 }
 
-/*
- * Large indexes are read at random, which with small pages misses the TLB nearly every time. The
- * advice covers every page of the block: a mapping that it split in two could only grow by copying.
- */
-static void *checked(void *block, size_t size)
+/* Counts a failed allocation, and asks for huge pages for a large one: large indexes are read at
+ * random, which with small pages misses the TLB nearly every time. The advice covers every page of
+ * the block, because a mapping that was split in two could only grow by copying. */
+static void *finish_allocation(void *block, size_t size)
 {
 	if (!block) {
 		memory_note_failure();
@@ -36,7 +35,7 @@ static void *checked(void *block, size_t size)
 
 void *memory_zeroed(size_t count, size_t size)
 {
-	return checked(calloc(count ? count : 1, size ? size : 1), count * size);
+	return finish_allocation(calloc(count ? count : 1, size ? size : 1), count * size);
 }
 
 void *memory_resize(void *old, size_t count, size_t size)
@@ -46,5 +45,5 @@ void *memory_resize(void *old, size_t count, size_t size)
 
 	if (!__builtin_mul_overflow(count, size, &bytes))
 		block = realloc(old, bytes ? bytes : 1);
-	return checked(block, bytes);
+	return finish_allocation(block, bytes);
 }

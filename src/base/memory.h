@@ -9,7 +9,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-/* Release with free(). None returns NULL for a size of 0. */
+/* Release the result with free(). NULL always means failure, even for a size of 0. */
 void *memory_zeroed(size_t count, size_t size);
 void *memory_resize(void *old, size_t count, size_t size);
 

@@ -82,7 +82,7 @@ struct leb {
 
 struct leb reader_long_leb(struct reader *reader);
 
-/* Without a call for the short numbers that nearly all are. */
+/* Numbers of up to four bytes, which nearly all are, are decoded inline. */
 static inline struct leb reader_leb(struct reader *reader)
 {
 	uint32_t word = (uint32_t)span_uint(reader->span, reader->pos, 4);
@@ -90,7 +90,7 @@ static inline struct leb reader_leb(struct reader *reader)
 
 	if (reader_left(reader) < 4 || !last_bytes)
 		return reader_long_leb(reader);
-	if (!(word & 0x80)) { /* a branch lets the next read start before this one is known */
+	if (!(word & 0x80)) { /* With a branch, the CPU can start the next read early. */
 		reader->pos++;
 		return (struct leb){ word & 0x7f, 7 };
 	}

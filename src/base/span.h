@@ -1,4 +1,9 @@
-/* Borrowed bytes. A span is the only way to touch input. */
+/*
+ * src/base/ holds what every other layer uses. A span is a pointer and a size that borrow bytes,
+ * and all input is read through spans, directly or with the cursor of reader.h, so that each read
+ * is bounds-checked. error.h reports failures, buffer.h and escape.h write text, memory.h,
+ * vector.h, hash.h, groups.h and arena.h hold data, and limits.h caps what an input may ask for.
+ */
 #pragma once
 
 #include <stdbool.h>

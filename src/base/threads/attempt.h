@@ -20,7 +20,7 @@ struct attempt_context {
 	const struct lazy_slot *building; /* the innermost index that it is building, or NULL */
 };
 
-/* This thread's, which it may change. */
+/* This thread's context. The caller may change it. */
 struct attempt_context *attempt_context(void);
 /* Ends this thread's attempt and begins another. */
 void attempt_begin(void);

@@ -62,7 +62,8 @@ static void *create_index(struct lazy_slot *slot, const struct lazy_kind *kind, 
 	const struct lazy_slot *outer = context->building;
 	uint64_t failures = memory_failures();
 
-	/* One attempt may ask a million times, and must not pay for a failed build each time. */
+	/* After a failed build, only a later attempt tries again. One attempt may ask a million
+	 * times, and must not pay for the build each time. */
 	if (context->attempt->number < slot->retry_from)
 		return NULL;
 	context->building = slot;
@@ -80,7 +81,8 @@ static void *create_index(struct lazy_slot *slot, const struct lazy_kind *kind, 
 	return index;
 }
 
-/* The building of one index cannot go on before another is built. */
+/* Records that the builder of one index waits for another index, so that a circle can be
+ * detected. */
 struct lazy_wait {
 	const struct lazy_slot *waiting;
 	const struct lazy_slot *needed;

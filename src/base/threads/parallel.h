@@ -1,4 +1,6 @@
-/* Threads. One starts for a task and ends with it, so no task waits in a queue behind another. */
+/* This folder holds what the layers need to work on several threads. This file starts them: a
+ * thread starts for one task and ends with it, so no task queues behind another. lazy.h builds
+ * shared indexes once, and attempt.h keeps a failed allocation within the work that it hit. */
 #pragma once
 
 #include <pthread.h>
