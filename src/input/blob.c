@@ -30,7 +30,7 @@ bool blob_reserve(struct blob *blob, uint64_t capacity, struct error *err)
 		memory_note_failure();
 		return error_no_memory(err);
 	}
-	/* A fault for every 4 KiB costs half as much again as inflating them. */
+	/* Huge pages save time: a page fault for every 4 KiB adds half to the cost of inflating. */
 	madvise(pages, size, MADV_HUGEPAGE);
 	blob->bytes.data = blob->pages = pages;
 	blob->capacity = size;

@@ -26,7 +26,8 @@ struct deferred_files {
 void deferred_files_init(struct deferred_files *deferred);
 void deferred_files_deinit(struct deferred_files *deferred);
 
-/* Copies the name. A source outside any mapping is about to go, and is loaded at once. */
+/* Copies the name. A source that is not in a mapped file will be freed with the catalog, so it is
+ * loaded at once. */
 bool deferred_files_add(struct deferred_files *deferred, const char *name,
                         const struct source *source, struct error *err);
 /* Copies the name, and borrows the bytes. */
@@ -35,5 +36,6 @@ bool deferred_files_add_bytes(struct deferred_files *deferred, const char *name,
 
 /* A file that cannot be unpacked is listed with no bytes. */
 struct input_list deferred_files_list(struct deferred_files *deferred);
-/* False until the shelf is used: only then can a change reach the tree. */
+/* Whether one of the files has changed on disk. It is false until they are first listed, because
+ * nothing was read from them before. */
 bool deferred_files_changed(const struct deferred_files *deferred);

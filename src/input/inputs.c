@@ -108,7 +108,7 @@ static bool load_binary(const struct loading *loading, struct error *err)
 	return part_set(part, entry->name, slice, err);
 }
 
-/* The binary takes longer, so it goes first, to the thread that is already running. */
+/* The binary takes longer to load, so it is item 0, which the calling thread starts on at once. */
 static void load_part(void *context, size_t i)
 {
 	struct loading *loading = context;
@@ -141,7 +141,7 @@ static bool load_parts(struct inputs *inputs, const struct catalog *catalog,
 	}
 	if (loading.ok[0] && loading.ok[1])
 		return true;
-	*err = loading.errors[!loading.ok[1]]; /* -o nobinary would not help bad metadata */
+	*err = loading.errors[!loading.ok[1]]; /* if both failed, report the metadata's error */
 	return false;
 }
 
@@ -156,7 +156,7 @@ static bool take_extras_from_pack(struct inputs *inputs, const char *pack_name, 
 
 		write_member_name(&name, pack_name, member);
 		if (member->role == ROLE_RESOURCES &&
-		    !deferred_files_add_bytes(&inputs->extras->shelves[EXTRA_RESOURCE_PACK],
+		    !deferred_files_add_bytes(&inputs->extras->by_kind[EXTRA_RESOURCE_PACK],
 		                              buffer_cstring(&name), member->content.bytes, err))
 			return false;
 	}
@@ -199,7 +199,8 @@ bool inputs_open(const struct input_options *options, struct inputs **ret, struc
 	          extras_collect(extras, &catalog, &choice, err);
 
 	catalog_deinit(&catalog);
-	/* A file that could not be looked at may have been passed over, or called damaged. */
+	/* After a failed allocation a file may have been skipped or called damaged, so the result
+	 * cannot be trusted. */
 	if (memory_failures() != failures)
 		ok = error_no_memory(err);
 	if (!ok) {
@@ -261,17 +262,17 @@ const char *inputs_unity_release(const struct inputs *inputs)
 
 struct input_list inputs_resource_packs(const struct inputs *inputs)
 {
-	return deferred_files_list(&inputs->extras->shelves[EXTRA_RESOURCE_PACK]);
+	return deferred_files_list(&inputs->extras->by_kind[EXTRA_RESOURCE_PACK]);
 }
 
 struct input_list inputs_burst_manifests(const struct inputs *inputs)
 {
-	return deferred_files_list(&inputs->extras->shelves[EXTRA_BURST_MANIFEST]);
+	return deferred_files_list(&inputs->extras->by_kind[EXTRA_BURST_MANIFEST]);
 }
 
 struct input_list inputs_burst_libraries(const struct inputs *inputs)
 {
-	return deferred_files_list(&inputs->extras->shelves[EXTRA_BURST_LIBRARY]);
+	return deferred_files_list(&inputs->extras->by_kind[EXTRA_BURST_LIBRARY]);
 }
 
 bool inputs_changed(const struct inputs *inputs)
@@ -282,7 +283,7 @@ bool inputs_changed(const struct inputs *inputs)
 	    (binary && binary != metadata && mapping_changed(binary)))
 		return true;
 	for (size_t i = 0; i < EXTRA_KIND_COUNT; i++)
-		if (deferred_files_changed(&inputs->extras->shelves[i]))
+		if (deferred_files_changed(&inputs->extras->by_kind[i]))
 			return true;
 	return false;
 }

@@ -1,4 +1,9 @@
-/* Finds a game's files among whatever the user named, and maps or unpacks them. */
+/*
+ * src/input/ finds a game's files among whatever the user named, and maps or unpacks them. Other
+ * layers use it through this header. inputs_open() lists candidates (find/), tells their formats
+ * (identify/), looks into archives (container/, codec/), picks one game (choose/) and loads its
+ * files. source.h says how to get a file's bytes, and mapping.h and blob.h own them.
+ */
 #pragma once
 
 #include "base/error.h"

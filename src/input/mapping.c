@@ -34,7 +34,8 @@ static bool replace_lost_pages(struct mapping *mapping, uintptr_t address)
 		return false;
 	mapping->changed = true;
 	offset -= offset % page_size;
-	/* Up to the end: a mapping for each page would run into the kernel's limit. */
+	/* Replace all pages up to the end at once. One mapping for each page would pass the
+	 * kernel's limit on mappings. */
 	return mmap(start + offset, mapping->size - offset, PROT_READ,
 	            MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
 }
@@ -49,7 +50,8 @@ static void handle_bus_error(int number, siginfo_t *info, void *context)
 	for (size_t i = 0; from_kernel && !mended && i < ARRAY_SIZE(mappings); i++)
 		mended = replace_lost_pages(&mappings[i], (uintptr_t)info->si_addr);
 	if (!mended) {
-		/* A real fault happens again on return, and meets the earlier action. */
+		/* The fault is not in an input. It will recur on return and reach the earlier
+		 * handler. */
 		sigaction(number, &earlier_action, NULL);
 		if (!from_kernel)
 			raise(number);

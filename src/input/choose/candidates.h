@@ -1,4 +1,5 @@
-/* Candidates for one of the game's files that are still in the running, in the catalog's order. */
+/* The files that could still be one part of the game, such as its binary, in the catalog's
+ * order. */
 #pragma once
 
 #include "input/find/catalog.h"

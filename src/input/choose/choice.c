@@ -8,6 +8,10 @@
 #include "input/find/search.h"
 #include "input/path.h"
 
+enum {
+	MOST_METADATA_COPIES = 16
+};
+
 static int64_t score_rank(const struct entry *entry, const void *unused)
 {
 	(void)unused;
@@ -36,14 +40,14 @@ static bool is_usable_metadata(const struct entry *entry)
 	       (entry->content.kind == CONTENT_METADATA || entry->content.kind == CONTENT_WEB_PACK);
 }
 
-/* A decrypted copy beats the encrypted file that it lies beside. */
+/* Prefers readable metadata, so that a decrypted copy wins over the encrypted file beside it. */
 static int64_t score_usable_metadata(const struct entry *entry, const void *unused)
 {
 	(void)unused;
 	return is_usable_metadata(entry);
 }
 
-/* A loose file beats the same file in an archive, and a plain one a compressed one. */
+/* Prefers the file that needs the least unpacking: outside any archive first, then uncompressed. */
 static int64_t score_ease(const struct entry *entry, const void *unused)
 {
 	(void)unused;
@@ -77,7 +81,7 @@ static void copy_deinit(struct metadata_copy *copy)
 	webpack_deinit(&copy->pack);
 }
 
-/* Whether an earlier one lies in another folder of the same disk or archive. */
+/* Whether an earlier candidate lies in a different folder of the same disk or archive. */
 static bool has_earlier_folder(const struct candidates *candidates, size_t index)
 {
 	const struct entry *entry = candidates->items[index];
@@ -89,15 +93,14 @@ static bool has_earlier_folder(const struct candidates *candidates, size_t index
 	return false;
 }
 
-/*
- * One game can show its metadata twice: in a package for each architecture, zipped and unzipped,
- * or compressed and not. Two folders side by side are two games.
- */
+/* Whether all candidates are copies of one file. A game can hold its metadata twice: in a package
+ * for each architecture, zipped and unzipped, or compressed and not. Copies in different folders of
+ * one disk or archive count as different games. */
 static bool is_one_game(struct catalog *catalog, const struct candidates *candidates)
 {
 	struct entry *first = candidates->items[0];
 	struct metadata_copy model = { 0 };
-	bool same = candidates->count <= 16;
+	bool same = candidates->count <= MOST_METADATA_COPIES;
 
 	for (size_t i = 1; same && i < candidates->count; i++) {
 		struct entry *other = candidates->items[i];
@@ -112,16 +115,23 @@ static bool is_one_game(struct catalog *catalog, const struct candidates *candid
 	return same;
 }
 
-/* Leaves the copies of the game's metadata in `shortlist`. */
+static const char *first_input(const struct input_options *options)
+{
+	if (options->path_count)
+		return options->paths[0];
+	if (options->metadata)
+		return options->metadata;
+	return options->binary ?: "";
+}
+
+/* Leaves the copies of the game's metadata in `candidates`. */
 static bool choose_metadata(struct catalog *catalog, const struct input_options *options,
                             struct candidates *candidates, struct error *err)
 {
 	if (!candidates_gather(candidates, catalog, search_is_metadata, err))
 		return false;
 	if (!candidates->count)
-		return refuse_catalog(catalog,
-		                      options->path_count ? options->paths[0]
-		                                          : options->metadata ?: options->binary ?: "", err);
+		return refuse_catalog(catalog, first_input(options), err);
 	candidates_narrow(candidates, score_rank, NULL);
 	if (candidates->items[0]->rank == RANK_COMPANION) {
 		const struct entry *named = catalog->entries.items[0];
@@ -141,7 +151,8 @@ static bool is_in_apk(const struct entry *entry)
 	return entry->container && path_matches(entry->container->path, "*.apk");
 }
 
-/* Only WebAssembly goes with a data pack, and an APK has no DLL, unless the user says otherwise. */
+/* Rules out binaries of another platform: a web data pack needs WebAssembly, and an APK does not go
+ * with a loose desktop or iOS binary. A binary that the user named always suits. */
 static bool suits_platform(const struct entry *binary, const struct entry *metadata)
 {
 	if (binary->rank <= RANK_ARGUMENT || !content_is_executable(binary->content))
@@ -161,7 +172,8 @@ static int64_t score_binary(const struct entry *entry, const void *metadata)
 	return score_rank(entry, NULL) * (MATCH_GAME + 1) + entry->match;
 }
 
-/* A split is as near as the APK itself, since they hold one game between them. */
+/* How many folders the two files share. A split APK beside the metadata's APK counts as just as
+ * near as that APK itself, because they are parts of one game. */
 static int64_t nearness(const struct entry *binary, const struct entry *metadata)
 {
 	int64_t depth = score_depth(binary, metadata);
@@ -209,8 +221,8 @@ static bool choose_arch(const struct catalog *catalog, struct candidates *candid
 		arches |= entry_arches(candidates->items[i]);
 	ret->arch = wanted ? arch_parse(span_of(wanted)) : arch_preferred(arches);
 	if (!(arches & arch_bit(ret->arch))) {
-		/* The reason that a binary cannot be read says more than its missing architecture.
-		 */
+		/* If the binary cannot be read at all, that is more useful to report than a missing
+		 * architecture. */
 		if (!content_is_executable(candidates->items[0]->content))
 			return refuse_binary(catalog, candidates->items[0], err);
 		return refuse_arch(candidates, arches, wanted, err);
@@ -227,8 +239,9 @@ static bool choose_among_equals(struct candidates *candidates, struct choice *re
 	candidates_narrow(candidates, score_depth, ret->metadata);
 	candidates_narrow(candidates, score_ease, NULL);
 
-	/* Plug-ins of Switch builds look like the game, but are smaller. So are the other modules
-	 * of a web build that keeps its data elsewhere. */
+	/* Native binaries of different sizes may be different games, so the user must choose.
+	 * Otherwise the largest wins: the plug-ins of a Switch build look like the game but are
+	 * smaller, and so are the side modules of a web build that keeps its data elsewhere. */
 	const struct entry *first = candidates->items[0];
 	bool may_be_games = first->content.kind == CONTENT_NATIVE ||
 	                    (first->content.kind == CONTENT_WASM && first->match == MATCH_GAME);
@@ -280,7 +293,8 @@ static bool settle_metadata(struct catalog *catalog, const struct candidates *co
 	       (is_usable_metadata(ret->metadata) || refuse_metadata(catalog, ret->metadata, err));
 }
 
-/* Metadata that was named, such as a decrypted copy, stands in for that of the binary's game. */
+/* The path from which the game's other files are looked for. If the user named the metadata, such
+ * as a decrypted copy, this is the path of the metadata that was shipped with the binary. */
 static struct span find_home(const struct catalog *catalog, const struct choice *choice)
 {
 	const struct entry *entry, *shipped = NULL;

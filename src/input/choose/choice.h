@@ -1,4 +1,6 @@
-/* Picks the game's metadata and binary from a filled catalog. */
+/* This folder picks one game's metadata and binary from the catalog that find/ filled. choice.c
+ * narrows a list of candidates (candidates.h) by one criterion after another, rivals.h keeps the
+ * files of other games out, and refusal.h explains why no game could be picked. */
 #pragma once
 
 #include "input/find/catalog.h"

@@ -60,7 +60,8 @@ bool refuse_metadata_bytes(struct sniffed content, struct error *err)
 			  "in a studio's own format or is another file");
 }
 
-/* For a file whose head shows nothing: whether its neighbours or the rest of it tell why. */
+/* For a file whose first bytes match no format: sets the error and returns true if it is a numbered
+ * part, or holds a game's file further in. */
 static bool explain_unknown(const struct catalog *catalog, const struct entry *entry,
                             enum region_target first, struct error *err)
 {
@@ -110,7 +111,8 @@ static const char *decoy_description(const struct entry *entry)
 #define BINARY_NAMES "GameAssembly.dll, libil2cpp.so, UnityFramework or a .wasm file"
 #define HEADERS "ELF, PE, Mach-O, NSO or WebAssembly header"
 
-/* The first part has the header, but may lack what tells a game's binary from others. */
+/* The first part of a cut binary has an executable header, but may lack the strings that mark it as
+ * a game's, so its name has to tell. */
 static bool is_named_as_part_of_binary(const struct entry *entry)
 {
 	return content_is_executable(entry->content) &&
@@ -160,7 +162,7 @@ static bool is_unusable(const struct entry *entry)
 	return !check_entry(entry, &ignored);
 }
 
-/* A file that was named and plays no part. */
+/* Whether the user named this file although it is no part of a game. */
 static bool is_stray(const struct entry *entry)
 {
 	return entry->rank <= RANK_ARGUMENT && !search_is_metadata(entry) &&
@@ -181,7 +183,8 @@ const struct entry *refusal_find_false_binary(const struct catalog *catalog,
 	const struct entry *entry, *part = NULL;
 
 	CATALOG_EACH (entry, catalog) {
-		/* A launcher given by itself only shows where the game is. */
+		/* A stray file is not blamed if the metadata was found beside it: the user may have
+		 * named the launcher to show where the game is. */
 		if (is_stray(entry) &&
 		    (metadata->rank != RANK_COMPANION || entry->rank == RANK_OPTION))
 			return entry;
@@ -191,7 +194,7 @@ const struct entry *refusal_find_false_binary(const struct catalog *catalog,
 		if (!found_nearby && !part && is_named_as_part_of_binary(entry))
 			part = entry;
 	}
-	/* Only the first is tried, since each try reads the whole catalog. */
+	/* Only the first such file is tested, because each test reads the whole catalog. */
 	return part && parts_include(catalog, part) ? part : NULL;
 }
 
@@ -202,7 +205,7 @@ enum clue {
 	CLUE_UNOPENED, /* a folder, or a file of another format that may hold a game */
 	CLUE_ASM_JS,
 	CLUE_BINARY_ALONE,
-	CLUE_UNUSABLE_BINARY, /* any .wasm file counts, so it says less than the next two */
+	CLUE_UNUSABLE_BINARY, /* weak, because any .wasm file has a binary's name */
 	CLUE_MONO,
 	CLUE_GAME_BINARY_ALONE,
 	CLUE_UNUSABLE,

@@ -21,7 +21,8 @@ static const struct entry *find_first_metadata(const struct catalog *catalog)
 	return found;
 }
 
-/* What lies within the game, or in its bundle of splits, is assets, and can be very large. */
+/* Whether this archive could hold a second game. Archives within the game's folder or its bundle of
+ * split APKs hold only assets and can be very large, so they are not opened. */
 static bool may_hold_rival(const struct entry *entry, const struct entry *metadata)
 {
 	struct span name = path_base(entry->path);
@@ -122,7 +123,8 @@ bool rivals_own(const struct catalog *catalog, const struct choice *choice,
 	struct span data = data_folder(entry->path), own_data = data_folder(choice->home);
 	const struct entry *other;
 
-	/* Two files that were named, such as dumps, can stand in for those of any game. */
+	/* If the user named both the metadata and the binary, as with dumps, they may belong to any
+	 * game among the inputs, so no folder counts as another game's. */
 	if (entry->rank <= RANK_ARGUMENT ||
 	    (choice->metadata->rank <= RANK_ARGUMENT && entry->rank == RANK_INSIDE &&
 	     (!choice->binary || choice->binary->rank <= RANK_ARGUMENT)))
@@ -131,7 +133,7 @@ bool rivals_own(const struct catalog *catalog, const struct choice *choice,
 		return data.size && own_data.size && !span_equal(data, own_data);
 	if (choice->binary && span_equal(folder, role_game_folder(choice->binary->path)))
 		return false;
-	/* Unity writes this folder beside a game, and Burst's files in it. */
+	/* Unity puts Burst's files in this folder beside the game, so it is not another game's. */
 	if (span_find(entry->path, span_of("_BurstDebugInformation_")) != SIZE_MAX)
 		return false;
 	CATALOG_EACH (other, catalog)

@@ -8,7 +8,8 @@
  * game is seen. Passing a limit only ends that look.
  */
 void rivals_uncover(struct catalog *catalog);
-/* Forgets the members of each companion APK that is a whole game, and so no input's other half. */
+/* Ignores the members of each nearby APK that has both metadata and a binary. Such an APK is a game
+ * of its own, and must not supply the file that the input lacks. */
 void rivals_dismiss_whole_apks(struct catalog *catalog);
 /* Whether a file that was not named lies in another game's folder or package. */
 bool rivals_own(const struct catalog *catalog, const struct choice *choice,

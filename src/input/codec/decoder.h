@@ -10,7 +10,8 @@ enum decoder_status {
 	DECODER_NO_MEMORY,
 };
 
-/* A step moves both past what it used. Neither size is above 2^31. */
+/* A decoder's step advances the input and the output past what it used. Neither size is above
+ * 2^31. */
 struct decoder_window {
 	struct span input;
 	uint8_t *output;

@@ -1,4 +1,4 @@
-/* For the machines that ISA-L does not support. */
+/* Inflates with zlib, on the machines that ISA-L does not support. */
 #include "base/memory.h"
 #include "input/codec/decoder.h"
 

@@ -75,7 +75,7 @@ void stream_deinit(struct stream *stream)
 	stream->state = NULL;
 }
 
-/* Counted, because a peek drops the error. */
+/* The failure is also counted, because stream_peek() discards the error. */
 static bool fail_without_memory(struct error *err)
 {
 	memory_note_failure();
@@ -92,7 +92,8 @@ static bool step_once(struct stream *stream, uint8_t *out, size_t room, struct e
 	if (decoder->create && !stream->state)
 		return fail_without_memory(err);
 
-	/* Brotli decodes all that it is given before it hands any over, so start small. */
+	/* Brotli decodes all the input that it is given before it returns any output, so the first
+	 * slices are small to keep a peek cheap. */
 	size_t slice = MINIMUM(MAXIMUM(stream->consumed, FIRST_SLICE), LARGEST_SLICE);
 	struct span given = span_first(span_from(stream->input, stream->consumed), slice);
 	struct decoder_window window = { given, out, room };
@@ -109,7 +110,7 @@ static bool step_once(struct stream *stream, uint8_t *out, size_t room, struct e
 		                 "the %s data is cut short, as by an unfinished download", name);
 	if (status == DECODER_END) {
 		stream_deinit(stream);
-		/* Joined gzip files are one file. */
+		/* A gzip file may be several gzip streams in a row, which unpack to one file. */
 		stream->ended =
 			stream->codec != CODEC_GZIP ||
 			!span_starts_with(span_from(stream->input, stream->consumed), "\x1f\x8b");

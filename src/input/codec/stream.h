@@ -1,4 +1,6 @@
-/* Bytes read front to back from compressed data, within the limits of base/limits.h. */
+/* This folder decompresses deflate, gzip and Brotli data. A stream reads such data from front to
+ * back and enforces the limits of base/limits.h. It reaches the libraries through decoder.h, which
+ * one decoder_*.c file implements for each library. */
 #pragma once
 
 #include "input/blob.h"
@@ -31,7 +33,8 @@ void stream_deinit(struct stream *stream);
 bool stream_read(struct stream *stream, uint8_t *out, size_t size, struct error *err);
 /* Discards bytes up to that position or the end. */
 bool stream_skip_to(struct stream *stream, uint64_t position, struct error *err);
-/* Appends `size` bytes, or fewer at the end. Memory follows the bytes that come, not `size`. */
+/* Appends `size` bytes, or fewer if the data ends. Memory grows as bytes arrive, so a false `size`
+ * allocates little. */
 bool stream_append(struct stream *stream, uint64_t size, struct blob *blob, struct error *err);
 
 /* The first bytes that `input` unpacks to; it may be cut short or not be compressed data. */

@@ -37,7 +37,8 @@ static zip_int64_t serve_seek(struct archive *archive, void *arguments, uint64_t
 	return 0;
 }
 
-/* libzip tells no member's offset, so it reads through this source, which sees where. */
+/* libzip does not tell where a member's data lies. So it reads the archive through this callback,
+ * which records the offset of each read. */
 static zip_int64_t serve(void *opaque, void *data, zip_uint64_t size, zip_source_cmd_t command)
 {
 	struct archive *archive = opaque;
@@ -63,7 +64,8 @@ static zip_int64_t serve(void *opaque, void *data, zip_uint64_t size, zip_source
 	}
 }
 
-/* What a ZIP64 archive claims; any other has at most 65,535. The library would read them all. */
+/* The member count that a ZIP64 archive claims, or 0 for an ordinary archive, which has at most
+ * 65,535. It is checked first because libzip would read every entry. */
 static uint64_t claimed_count(struct span bytes)
 {
 	struct span tail = span_from(bytes, bytes.size - MINIMUM(bytes.size, UINT16_MAX + 42));

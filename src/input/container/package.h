@@ -1,4 +1,6 @@
-/* Catalogues the members of ZIP packages. */
+/* This folder reads files that hold other files. package.c adds the members of a ZIP package to the
+ * catalog, using archive.h for the format, and webpack.h reads a web build's data pack. parts.h and
+ * region.h only explain containers that are not read. */
 #pragma once
 
 #include "input/find/catalog.h"

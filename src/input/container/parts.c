@@ -9,7 +9,8 @@ enum {
 	LONGEST_NUMBER = 4
 };
 
-/* Where a name counts: `name.001`, `name.part1.gz`, or split(1)'s `name.aa`. */
+/* Where the part number lies in a name such as `name.001`, `name.part1.gz` or split(1)'s
+ * `name.aa`. */
 struct counter {
 	size_t start, end;
 	bool is_letters;

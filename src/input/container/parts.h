@@ -1,4 +1,4 @@
-/* Files that were cut into numbered parts, as hosts with a limit on size ask for. */
+/* Recognises files that were cut into numbered parts to fit a host's size limit. */
 #pragma once
 
 #include "input/find/catalog.h"

@@ -8,7 +8,8 @@ enum {
 	ZIP_END_SIZE = 22,
 };
 
-/* Code that checks the magic number holds it too, but no version and offset follow there. */
+/* The offset of embedded metadata, or 0. The code that checks the magic number contains it too, so
+ * a plausible version and header size must follow it. */
 static size_t find_metadata(struct span bytes)
 {
 	for (size_t at = 1;; at++) {
@@ -26,7 +27,8 @@ static size_t find_metadata(struct span bytes)
 	}
 }
 
-/* A loader puts one at a page's start. A wrapper of unknown kind ends within the first page. */
+/* The offset of an embedded executable, or 0. In a memory dump it starts on a page boundary, and a
+ * wrapper's header is assumed to be shorter than a page. */
 static size_t find_binary(struct span bytes)
 {
 	for (size_t at = 1; at < bytes.size; at += at < PAGE ? 1 : PAGE) {
@@ -79,7 +81,8 @@ static bool explain_bytes(const struct entry *entry, struct span bytes, enum reg
 	}
 	bool is_program = entry->content.kind == CONTENT_NATIVE && entry->role == ROLE_NONE &&
 	                  entry->match != MATCH_LAUNCHER;
-	/* A game can link the library that reads such archives, and so hold their marks. */
+	/* A game may link a library that reads such archives and so contain their signatures. A
+	 * program that mentions il2cpp is therefore not taken for an installer. */
 	bool may_install = is_program && span_find(bytes, span_of("il2cpp")) == SIZE_MAX;
 	const char *installer = may_install ? installer_name(bytes) : NULL;
 

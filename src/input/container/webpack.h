@@ -23,7 +23,7 @@ struct webpack {
 	char release[SNIFF_RELEASE_SIZE]; /* empty when the pack does not say */
 };
 
-/* Keeps only those members, and unpacks little past the last. Release `ret` even after a failure.
- */
+/* Keeps only the members listed above, and stops unpacking soon after the last. Release `ret` even
+ * after a failure. */
 bool webpack_load(const struct source *source, struct webpack *ret, struct error *err);
 void webpack_deinit(struct webpack *pack);

@@ -30,7 +30,7 @@ struct entry {
 	enum role role;
 	enum rank rank;
 	struct entry *container; /* the archive around it, or NULL */
-	size_t index;            /* there */
+	size_t index;            /* its position in that archive */
 
 	/* The rest is filled in as needed: see entry.h. */
 	bool identified, located, judged, expanded;
@@ -52,7 +52,7 @@ struct catalog {
 	size_t archive_count;     /* expanded */
 	size_t module_count;      /* files named as WebAssembly */
 	size_t text_size;         /* of all names and paths */
-	unsigned brotli_tries[2]; /* by whether the file claims to be Brotli */
+	unsigned brotli_tries[2]; /* files tried as Brotli, indexed by whether they claim to be */
 	uint64_t mapped_size;     /* of the files on disk that were opened */
 	uint64_t spent_size;      /* unpacked so far, just to look inside */
 };

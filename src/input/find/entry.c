@@ -7,11 +7,13 @@
 #include <unistd.h>
 
 enum {
-	/* Enough Brotli for its code tables and then a head. */
+	/* Enough Brotli data to hold its code tables and the first bytes of the content. */
 	WRAPPED_HEAD_SIZE = 64 << 10,
-	/* The head of a few bytes of Brotli can cost a window of 16 MiB. */
+	/* Unpacking even a few bytes of Brotli can allocate 16 MiB, so only this many files are
+	 * tried. */
 	BROTLI_TRY_LIMIT = 128,
-	/* No launcher or Burst library is larger, so a larger file that was named is not read. */
+	/* No launcher or Burst library is this large, so a larger executable that the user named is
+	 * taken for the game without being read. */
 	DECOY_SIZE_LIMIT = 16 << 20,
 	/* Unity can name each file of a web build by its MD5 sum. */
 	HASH_NAME_SIZE = 32,
@@ -85,7 +87,7 @@ struct span entry_head(const struct entry *entry, uint8_t *out, size_t size)
 	return head;
 }
 
-/* As when a server compresses a file again. */
+/* A web server may compress a file that is already compressed. */
 static const struct format second_brotli = { "it has one more layer of Brotli; decompress it first",
 	                                     ERROR_NO_GAME, false };
 
@@ -94,7 +96,8 @@ static bool has_brotli_mark(struct span head)
 	return span_find(span_first(head, 64), span_of("Compressed Content (brotli)")) != SIZE_MAX;
 }
 
-/* A name claims less than a signature shows. */
+/* Whether the file has Unity's Brotli comment, or is named *.br. The name alone is believed only if
+ * the content is neither text nor a known format. */
 static bool claims_brotli(const struct entry *entry, struct span head)
 {
 	return has_brotli_mark(head) ||
@@ -138,7 +141,8 @@ static bool identify_wrapped(struct catalog *catalog, struct entry *entry, struc
 	return !is_certain;
 }
 
-/* gzip is listed as foreign, and Brotli data can start as a format with a short signature does. */
+/* Whether to try unpacking the file. formats.c lists gzip as a foreign format, and Brotli data can
+ * match a short signature by chance. */
 static bool may_be_wrapped(struct sniffed content)
 {
 	return content.kind == CONTENT_UNKNOWN ||
@@ -192,14 +196,17 @@ static bool has_text(struct span bytes, const char *text)
 
 static bool looks_like_game(struct span bytes)
 {
-	/* The runtime opens the first; the second is a module's name from Unity 2019 on. */
+	/* The runtime opens global-metadata.dat by name, and from Unity 2019 on the binary names
+	 * the module mscorlib.dll. */
 	if (!has_text(bytes, "global-metadata.dat") && !has_text(bytes, "mscorlib.dll"))
 		return false;
-	/* Only a tool, such as this one, knows the binaries of two platforms. */
+	/* A program that names the binaries of two platforms is a tool like this one, not a
+	 * game. */
 	return !has_text(bytes, "libil2cpp.so") || !has_text(bytes, "GameAssembly.dll");
 }
 
-/* A split build has all its data in one module. The others, and a .mem build, have none. */
+/* The game's module is known by the strings in its data. A module without data may still be the
+ * game's: a split build keeps all data in one module, and older builds keep it in a .mem file. */
 static void judge_module(struct entry *entry, struct span bytes)
 {
 	struct wasm_sections parts;
@@ -250,7 +257,8 @@ static bool judge_by_reading(struct catalog *catalog, struct entry *entry, struc
 	return ok;
 }
 
-/* Reading a module costs as much as opening the game, so the usual web build is spared that. */
+/* Whether names alone show that this module is the game's: it is the only one, and it was named by
+ * the user or matches a data pack. Reading it would cost as much as opening the game. */
 static bool is_vouched_for(const struct catalog *catalog, const struct entry *module)
 {
 	struct span stem = path_stem(module->path);

@@ -11,13 +11,11 @@
 bool entry_identify(struct catalog *catalog, struct entry *entry, struct error *err);
 /* Sets `source`, mapping a file on disk. */
 bool entry_locate(struct catalog *catalog, struct entry *entry, struct error *err);
-/* Sets `match`. An executable that its name does not vouch for is read whole. */
+/* Sets `match`. An executable is read whole unless its name shows what it is. */
 bool entry_judge(struct catalog *catalog, struct entry *entry, struct error *err);
 
-/*
- * Turns the failure in `err` into the entry's flaw, unless it ends the whole search. No limit
- * that a companion passes does.
- */
+/* Stores the failure in `err` as the entry's flaw and returns true. Passing a limit ends the whole
+ * search instead, except in a file of RANK_COMPANION. */
 bool entry_keep_flaw(struct catalog *catalog, struct entry *entry, struct error *err);
 
 /*
@@ -28,5 +26,5 @@ bool entry_spend(struct catalog *catalog, struct entry *entry, uint64_t size, st
 
 /* Up to `size` of the file's first bytes; none if it has a flaw or was not identified. */
 struct span entry_head(const struct entry *entry, uint8_t *out, size_t size);
-/* The set that an executable holds; failing that, what its folder's name says. */
+/* The set of architectures in an executable, or else the one that its folder is named after. */
 unsigned entry_arches(const struct entry *entry);

@@ -8,14 +8,14 @@
 void extras_init(struct extras *extras)
 {
 	for (size_t i = 0; i < EXTRA_KIND_COUNT; i++)
-		deferred_files_init(&extras->shelves[i]);
+		deferred_files_init(&extras->by_kind[i]);
 	extras->release[0] = '\0';
 }
 
 void extras_deinit(struct extras *extras)
 {
 	for (size_t i = 0; i < EXTRA_KIND_COUNT; i++)
-		deferred_files_deinit(&extras->shelves[i]);
+		deferred_files_deinit(&extras->by_kind[i]);
 }
 
 static struct span ancestor(struct span path, unsigned levels)
@@ -90,8 +90,8 @@ static bool note_first_sight(struct map *seen, const struct entry *entry, bool *
 	return true;
 }
 
-static bool shelve(struct deferred_files *deferred, struct catalog *catalog, struct entry *entry,
-                   struct map *seen, struct error *err)
+static bool defer_entry(struct deferred_files *deferred, struct catalog *catalog,
+                        struct entry *entry, struct map *seen, struct error *err)
 {
 	bool is_new;
 
@@ -127,8 +127,8 @@ bool extras_collect(struct extras *extras, struct catalog *catalog, const struct
 	size_t checks = 0;
 	bool ok = true;
 
-	extras->shelves[EXTRA_BURST_MANIFEST].arch = choice->arch;
-	extras->shelves[EXTRA_BURST_LIBRARY].arch = choice->arch;
+	extras->by_kind[EXTRA_BURST_MANIFEST].arch = choice->arch;
+	extras->by_kind[EXTRA_BURST_LIBRARY].arch = choice->arch;
 	CATALOG_EACH (entry, catalog) {
 		enum extra_kind kind = kind_of(entry, choice);
 		bool names_release =
@@ -141,7 +141,7 @@ bool extras_collect(struct extras *extras, struct catalog *catalog, const struct
 		if (checks++ < 2 * LIMIT_EXTRA_COUNT && rivals_own(catalog, choice, entry))
 			continue;
 		if (kind != EXTRA_KIND_COUNT)
-			ok = shelve(&extras->shelves[kind], catalog, entry, &seen, err);
+			ok = defer_entry(&extras->by_kind[kind], catalog, entry, &seen, err);
 		else
 			ok = read_release(extras, catalog, entry, err);
 		if (!ok)

@@ -12,7 +12,7 @@ enum extra_kind {
 };
 
 struct extras {
-	struct deferred_files shelves[EXTRA_KIND_COUNT];
+	struct deferred_files by_kind[EXTRA_KIND_COUNT];
 	char release[SNIFF_RELEASE_SIZE]; /* empty when unknown */
 };
 

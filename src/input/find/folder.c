@@ -47,7 +47,8 @@ static struct span join_path(struct catalog *catalog, struct span folder, struct
 	return catalog_join(catalog, folder, span_ends_with(folder, "/") ? "" : "/", name);
 }
 
-/* Following such a link would bring in the game's neighbours, or the whole disk. */
+/* Whether a link leads to a folder above it. Following it would bring in the game's neighbours, or
+ * the whole disk. */
 static bool links_upward(struct catalog *catalog, struct folder_position parent,
                          struct folder_position link)
 {
@@ -69,7 +70,8 @@ static unsigned char type_behind(DIR *folder, const struct dirent *item)
 	return role_of_file(span_of(item->d_name)) == ROLE_NONE ? DT_UNKNOWN : DT_REG;
 }
 
-/* Among very many neighbours, the rest of the limit is kept for those with a game's names. */
+/* Once half the file limit is spent, neighbours are listed only if they have the name of a game's
+ * file or folder, so that a crowded folder cannot hide those. */
 static bool is_crowded_out(const struct folder_walk *walk, struct span name)
 {
 	return walk->rank == RANK_COMPANION && walk->catalog->seen_count >= LIMIT_FILE_COUNT / 2 &&
@@ -106,7 +108,7 @@ static bool walk_item(const struct folder_walk *walk, struct folder_position par
 	return walk_folder(walk, place);
 }
 
-/* It may have held the game, so it is kept as a possible reason for finding none. */
+/* Records a folder that cannot be listed. If no game is found, it may be the reason. */
 static bool add_closed_folder(const struct folder_walk *walk, struct folder_position place,
                               int cause)
 {
@@ -124,7 +126,8 @@ static bool add_closed_folder(const struct folder_walk *walk, struct folder_posi
 	return true;
 }
 
-/* A mount or an extracted copy in the game's folder can hold more files than the limit. */
+/* Whether the folder is a mount of il2cppfs or an extracted copy. It is skipped, because it can
+ * hold more files than the limit. */
 static bool is_own_tree(DIR *folder)
 {
 	return faccessat(dirfd(folder), "literals/", F_OK, 0) == 0 &&
@@ -190,13 +193,15 @@ static bool walk_companions(struct catalog *catalog, struct span folder, bool la
 
 	if (!path.data)
 		return error_no_memory(err);
-	/* Only a limit ends a walk, and what it found until then is kept. */
+	/* A walk fails only at a limit. That is no error among neighbours, and what was found is
+	 * kept. */
 	walk_folder(&(struct folder_walk){ catalog, RANK_COMPANION, layout_only, err },
 	            (struct folder_position){ path, path, 0 });
 	return true;
 }
 
-/* Each folder on the way up is walked, because a walk does not pass one that was visited. */
+/* Walks the folder, and its parents as long as it is part of a game's layout. Each one is walked by
+ * itself, because a walk does not descend into a folder that was already visited. */
 static bool climb_layout(struct catalog *catalog, struct span folder, struct error *err)
 {
 	for (; folder.size; folder = path_parent(folder)) {

@@ -25,7 +25,8 @@ static size_t measure_archive(const char *path)
 	return 0;
 }
 
-/* The member that `path` names or goes through. Those below a folder that it names are raised. */
+/* The member that `path` names or goes through. If it names a folder in the archive, the members
+ * below it get RANK_INSIDE. */
 static struct entry *find_member(struct catalog *catalog, const struct entry *archive,
                                  struct span path, bool *ret_is_folder)
 {
@@ -69,7 +70,7 @@ static bool descend(struct catalog *catalog, struct span path, struct entry **en
 	while (*entry && !span_is(path, (*entry)->name)) {
 		if (!entry_identify(catalog, *entry, err))
 			return false;
-		/* A data pack stands for the metadata in it. */
+		/* A path to the metadata inside a data pack resolves to the pack itself. */
 		if ((*entry)->content.kind == CONTENT_WEB_PACK &&
 		    role_of_file(inputs_base_name((const char *)path.data)) == ROLE_METADATA)
 			return true;

@@ -1,4 +1,5 @@
-/* What Unity and the stores call things. A name says where to look first; content decides. */
+/* The role that a file's name suggests, by the conventions of Unity and the app stores. A name only
+ * says where to look first, and the content decides. */
 #pragma once
 
 #include "base/span.h"
@@ -29,14 +30,16 @@ static inline bool role_is_extra(enum role role)
 	return role >= ROLE_RELEASE && role <= ROLE_BURST_LIBRARY;
 }
 
-/* A file or folder that archivers leave, or that cannot hold the game's code. */
+/* A file or folder to skip: one that archivers leave behind, or that cannot hold the game's
+ * code. */
 bool role_is_litter(struct span name);
 /* A folder that some platform has between a game's top and its files. */
 bool role_is_layout_folder(struct span name);
 /* The folder or APK that a file's layout starts in. */
 struct span role_game_folder(struct span path);
-/* Named as WebAssembly, as many files that are no game's are. */
+/* Whether the name is that of a WebAssembly module. Many such files are not games. */
 bool role_is_module(struct span name);
-/* One APK of several, and among those one that is likely to hold the game's two files. */
+/* Whether the name is that of a split APK, and of one that probably holds the metadata or the
+ * binary. */
 bool role_is_split(struct span name);
 bool role_is_main_split(struct span name);

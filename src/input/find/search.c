@@ -62,7 +62,7 @@ static bool is_beside_named_file(const struct catalog *catalog, const struct ent
 	for (size_t i = 0; i < catalog->entries.count; i++) {
 		const struct entry *named = catalog->entries.items[i];
 
-		if (named->rank > RANK_ARGUMENT) /* those come first */
+		if (named->rank > RANK_ARGUMENT) /* the catalog is sorted by rank */
 			break;
 		if (span_equal(path_parent(named->path), path_parent(entry->path)))
 			return true;
@@ -70,10 +70,8 @@ static bool is_beside_named_file(const struct catalog *catalog, const struct ent
 	return false;
 }
 
-/*
- * Of the archives that happen to lie near an input, only the other parts of a split APK count.
- * Those have the names of splits, but for the base, which stores name after the app.
- */
+/* Whether a nearby archive may be another part of the split APK that the user named. Splits are
+ * known by their names, except for the base APK, which stores name after the app. */
 static bool is_sister_package(const struct input_search *search, const struct entry *entry)
 {
 	if (entry->container)
@@ -160,7 +158,8 @@ static bool examine_files(const struct input_search *search, enum effort effort)
 static bool look_with_effort(const struct input_search *search, enum effort effort)
 {
 	for (bool more = true; more;) {
-		/* What an archive brings in may be enough by name alone. */
+		/* Try names first: the members of a newly opened archive may complete the game
+		 * without reading every file. */
 		if (!examine_files(search, MINIMUM(effort, EFFORT_UNPACK)))
 			return false;
 		if (effort == EFFORT_CONTENT && !is_complete(search, RANK_INSIDE) &&
@@ -216,7 +215,7 @@ static void sort_entries(struct catalog *catalog)
 		      compare_entries);
 }
 
-/* A file that is nothing to a game says nothing about the files around it. */
+/* Whether the file is part of a game, so that the files around it are worth listing. */
 static bool points_to_game(const struct entry *entry)
 {
 	return search_is_metadata(entry) || content_is_executable(entry->content) ||
@@ -233,7 +232,8 @@ static bool add_companions(struct input_search *search)
 	bool has_half = has_metadata || has_any(catalog, search_is_binary, RANK_INSIDE);
 	struct entry *entry;
 
-	/* Even around a complete pair, for the release, the resources and Burst. */
+	/* Neighbours are listed even when both files were found, because they hold the Unity
+	 * release, the resources and Burst's files. */
 	CATALOG_EACH (entry, catalog) {
 		if ((entry->rank > RANK_ARGUMENT && !entry->is_entered) || entry->container)
 			continue;

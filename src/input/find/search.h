@@ -1,4 +1,9 @@
-/* Fills the catalog, looking no harder than it takes to find a metadata file and a binary. */
+/*
+ * This folder lists the files that might belong to the game. search.c fills the catalog (catalog.h)
+ * in steps of rising effort, and stops once it holds metadata and a binary. folder.h and
+ * member_path.h add files, role.h judges them by name and entry.h by content. After the choice,
+ * extras.h collects the game's optional files.
+ */
 #pragma once
 
 #include "input/find/catalog.h"

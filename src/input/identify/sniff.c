@@ -162,7 +162,8 @@ struct sniffed sniff_content(struct span head)
 		if (span_equal(span_first(head, signatures[i].magic.size), signatures[i].magic))
 			return (struct sniffed){ .kind = signatures[i].kind };
 	struct sniffed content = sniff_executable(head);
-	/* An AppImage is an ELF file with a mark. No other executable is looked up. */
+	/* Executables are not looked up among the foreign formats, except for an AppImage, which is
+	 * an ELF file with this mark. */
 	bool is_marked = span_starts_with(span_from(head, 8), "AI\2");
 
 	if (content.kind != CONTENT_UNKNOWN && !is_marked)

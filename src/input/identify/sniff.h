@@ -1,4 +1,6 @@
-/* What a file is, judging by its first bytes. */
+/* This folder tells a file's format from its first bytes. sniff.c knows the formats that are read,
+ * formats.h names those that are not, and wasm_sections.h finds the sections that tell a game's
+ * WebAssembly module from others. */
 #pragma once
 
 #include "base/error.h"

@@ -17,7 +17,8 @@ bool wasm_sections_split(struct span file, struct wasm_sections *ret)
 		uint8_t id = reader_u8(&reader);
 		struct span content = reader_bytes(&reader, reader_uleb(&reader));
 
-		/* A section starts with a count or a name. Zeros are an unfinished download. */
+		/* Every section starts with a count or a name, so none is empty. A size of 0 comes
+		 * from the zeros of an unfinished download. */
 		if (!content.size)
 			return false;
 		if (id == SECTION_ELEMENTS)
