@@ -1,6 +1,6 @@
 #include "metadata/header.h"
 
-/* An index kind that is as wide as the table it indexes needs. */
+/* Kinds of index whose width follows from the row count of the table that they index. */
 static const struct {
 	enum cell_kind kind;
 	enum section section;

@@ -9,7 +9,7 @@
 enum {
 	/* Far above any release: such a number is not a version at all. */
 	ABSURD_VERSION = 1000,
-	VOTERS = 4096,
+	VOTING_ROW_LIMIT = 4096,
 };
 
 static bool lay_out(struct metadata *metadata, unsigned version, struct error *err)
@@ -28,7 +28,8 @@ static uint64_t sum_of_column(const struct metadata *metadata, enum column colum
 	return sum;
 }
 
-/* Kinds 3 and 6, which name methods, became 2 and 5 in 106.1. */
+/* 1 for a reference that fits 106.1, -1 for one that fits 106.0. The kinds that name methods were 3
+ * and 6, and became 2 and 5 in 106.1. */
 static int vote_on_renumbering(uint64_t reference)
 {
 	uint64_t kind = reference >> 29;
@@ -41,11 +42,12 @@ static int renumbering_balance(const struct metadata *metadata)
 {
 	int balance = 0;
 
-	for (uint32_t row = 0; row < MINIMUM(metadata_count(metadata, SECTION_VTABLES), VOTERS);
-	     row++)
+	for (uint32_t row = 0;
+	     row < MINIMUM(metadata_count(metadata, SECTION_VTABLES), VOTING_ROW_LIMIT); row++)
 		balance += vote_on_renumbering(metadata_cell(metadata, COL_VTABLE_REFERENCE, row));
 	for (uint32_t row = 0;
-	     !balance && row < MINIMUM(metadata_count(metadata, SECTION_ATTRIBUTE_RANGES), VOTERS);
+	     !balance &&
+	     row < MINIMUM(metadata_count(metadata, SECTION_ATTRIBUTE_RANGES), VOTING_ROW_LIMIT);
 	     row++) {
 		struct reader blob =
 			reader_at(metadata->tables[SECTION_ATTRIBUTE_DATA].bytes,
@@ -86,7 +88,8 @@ static bool choose_version(struct metadata *metadata, struct version_range candi
 	     version = version_next(version)) {
 		struct error attempt;
 		if (!lay_out(metadata, version, &attempt)) {
-			/* The layout with the right header knows the true cause. */
+			/* Report the error of the layout whose header size fits the file, since
+			 * that is the likely version. */
 			if (!has_error || sections_follow_header(metadata->file, version))
 				*err = attempt;
 			has_error = true;

@@ -68,7 +68,7 @@ static struct holding stored_holding(const struct metadata *metadata, enum membe
 	return holding;
 }
 
-/* What the stored ranges say of each place between two rows. */
+/* Flags for each boundary between two rows: whether a stored range starts or ends there. */
 enum {
 	EDGE_STARTS = 1,
 	EDGE_ENDS = 2,
@@ -91,7 +91,8 @@ static void mark_edges(struct claims *claims, struct range *run)
 		claims->edges[run->first + run->count] |= EDGE_ENDS;
 }
 
-/* Sound ranges follow each other. One that meets no other at either end is likely damaged. */
+/* In a sound file each range starts where another ends. A range that touches no other at either end
+ * is probably damaged. */
 static bool meets_a_neighbour(const struct claims *claims, struct range run)
 {
 	return run.count && ((claims->edges[run.first] & EDGE_ENDS) ||
@@ -114,10 +115,8 @@ static void claim_run(struct claims *claims, struct range *run, uint32_t owner)
 	run->count = count;
 }
 
-/*
- * Each range first claims its first row, so that a count that is too large stops at the next
- * range instead of swallowing it. Stray ranges get what is left.
- */
+/* Gives each row at most one owner. Ranges that touch a neighbour first reserve their first row, so
+ * that a count that is too large stops at the next range. The other ranges get what is left. */
 static void settle_claims(struct claims *claims, struct holding *holdings, uint32_t owner_count)
 {
 	claims->edges[0] = EDGE_ENDS;

@@ -1,4 +1,10 @@
-/* global-metadata.dat: its sections, and any cell by column and row. Rows are read on demand. */
+/*
+ * src/metadata/ decodes global-metadata.dat. schema.h describes the sections and columns of every
+ * version as data. Opening the file (header.h) picks the version and works out where each column
+ * lies. After that, this header reads any cell on demand by column and row. members.h,
+ * parameters.h, blob.h and reference.h interpret the cells, and overlap.h guards against damaged
+ * ranges.
+ */
 #pragma once
 
 #include "metadata/schema.h"

@@ -1,8 +1,6 @@
-/*
- * Sound rows claim separate parts of a table or heap. Were every row to claim all of it, reading
- * them would be quadratic. So when the claims add up to far more than there is, the largest count
- * as damaged, and the rows with ordinary claims are spared.
- */
+/* Guards against overlapping ranges. In a sound file, rows claim separate parts of a table or heap.
+ * If every row claimed all of it, reading them would take quadratic time. So when the claims add up
+ * to far more than there is, the largest are treated as damaged and the others stay readable. */
 #pragma once
 
 #include "metadata/metadata.h"
@@ -23,9 +21,7 @@ static inline void overlap_add(struct overlap *overlap, uint64_t size)
 /* Gives every claim of one sort to overlap_add. */
 typedef void overlap_survey(struct overlap *overlap, const void *context);
 
-/*
- * Whether a claim of this size on `section` is believed. `column` stands for the sort of claim,
- * which is surveyed when a large one is first met.
- */
+/* Whether a claim of this size on `section` is accepted. At the first large claim of a `column`,
+ * `survey` adds up all of that column's claims. */
 bool overlap_allows(const struct metadata *metadata, enum column column, enum section section,
                     uint64_t size, overlap_survey *survey, const void *context);

@@ -31,8 +31,9 @@ static bool names_readable_text(const struct metadata *metadata, enum column col
 }
 
 /* A few damaged rows must not refuse the game, so the majority decides. */
-static bool mostly(const struct metadata *metadata, enum section section, enum column column,
-                   bool (*holds)(const struct metadata *, enum column, uint32_t))
+static bool holds_for_most_rows(const struct metadata *metadata, enum section section,
+                                enum column column,
+                                bool (*holds)(const struct metadata *, enum column, uint32_t))
 {
 	uint32_t count = metadata_count(metadata, section);
 	uint32_t samples = MINIMUM(count, SAMPLE_ROWS);
@@ -43,7 +44,8 @@ static bool mostly(const struct metadata *metadata, enum section section, enum c
 	return good * 2 >= samples;
 }
 
-/* The images come late in the file, and no two are alike. */
+/* Whether a download stopped early and left zeros. The table of images comes late in the file, and
+ * is never all zeros in a sound one. */
 static bool is_unfinished(const struct metadata *metadata)
 {
 	return span_ends_in_zero_page(metadata->file) &&
@@ -67,14 +69,14 @@ bool plausibility_check(const struct metadata *metadata, struct error *err)
 	if (is_unfinished(metadata))
 		return error_set(err, ERROR_DAMAGED,
 		                 "it ends in zeros, as an unfinished download does; copy it again");
-	if (!mostly(metadata, SECTION_IMAGES, COL_IMAGE_NAME, names_readable_text))
+	if (!holds_for_most_rows(metadata, SECTION_IMAGES, COL_IMAGE_NAME, names_readable_text))
 		return error_set(
 			err, ERROR_PROTECTED,
 			"its assemblies' names are not text: the names are encrypted, or the studio "
 			"changed the format; try a copy taken from the running game's memory");
 	for (size_t i = 0; i < ARRAY_SIZE(named); i++)
 		if (metadata_count(metadata, named[i].section) >= 8 &&
-		    !mostly(metadata, named[i].section, named[i].name, names_a_string))
+		    !holds_for_most_rows(metadata, named[i].section, named[i].name, names_a_string))
 			return error_set(
 				err, ERROR_PROTECTED,
 				"%s: most rows lead to no name: they are encrypted, or the studio changed "

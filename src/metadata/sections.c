@@ -80,7 +80,8 @@ static void measure_reaches(struct metadata *metadata)
 	}
 }
 
-/* A cut file still lists its sections in order, but for those that a tool moved to its end. */
+/* Tells a file that was cut short from one with a scrambled header. A cut file still lists its
+ * sections in order, except for those that a translation tool moved to its end. */
 struct section_survey {
 	uint64_t end;       /* of the sections that stay in place */
 	uint64_t moved_end; /* of the others */
