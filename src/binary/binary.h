@@ -1,4 +1,9 @@
-/* An executable of any format as loaded: address to bytes, with relocations applied. */
+/*
+ * src/binary/ presents an executable of any format as it would be in memory: a function from an
+ * address to bytes, with relocations applied. Each format is a driver (details.h) in elf/, pe/,
+ * macho/ or wasm/, which builds the list of segments (segments.h) and of functions (functions.h).
+ * symbols.h and strings.h look things up by address, and unwind/ reads exception tables.
+ */
 #pragma once
 
 #include "base/error.h"
@@ -37,7 +42,8 @@ struct binary {
 	enum binary_cpu cpu;
 	unsigned pointer_size;
 	uint64_t base; /* an RVA is an address minus this */
-	/* Of a slice in its fat file. binary_offset_of and binary_va_of count from the fat file. */
+	/* Where a Mach-O slice starts in its fat file. The offsets of binary_offset_of and
+	 * binary_va_of count from the start of the fat file. */
 	uint64_t slice_offset;
 	bool is_dump;
 	struct span build_id; /* GNU build id, Mach-O UUID or the like; may be empty */
@@ -135,7 +141,8 @@ bool binary_function_is_bounded(const struct binary *binary, uint64_t va);
 
 /* After the game's tables were not found: sets the error if the kind of file is the cause. */
 bool binary_explain_unsupported(const struct binary *binary, struct error *err);
-/* Likewise: if the file looks packed or encrypted, how. */
+/* After the same failure: why the file looks packed or encrypted, or NULL. */
 const char *binary_packing_sign(const struct binary *binary);
-/* Likewise: how many zeros end the file, if they reach back into its code or data; else 0. */
+/* After the same failure: how many zeros end the file if they reach into its code or data, else
+ * 0. */
 size_t binary_zero_tail(const struct binary *binary);

@@ -39,7 +39,7 @@ struct binary_details {
 	VECTOR(struct pages) pages; /* relocated, unpacked or assembled segments */
 	struct function_table functions;
 	struct lazy_set *indexes;
-	/* What the headers gave away. It explains a failure, and causes none. */
+	/* Signs of trouble in the headers. They are reported only if something else fails. */
 	const char *packing_sign;
 	const struct unsupported_reason *unsupported;
 };

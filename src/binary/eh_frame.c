@@ -5,7 +5,7 @@
 
 enum {
 	SEARCH_ROW_SIZE = 8,
-	/* The part of a common entry that holds its augmentation is far shorter. */
+	/* How much of a common entry (CIE) is read. The fields that are needed end far earlier. */
 	COMMON_ENTRY_PREFIX = 96,
 };
 

@@ -171,7 +171,8 @@ bool binary_function_bound(const struct binary *binary, uint64_t va, uint64_t *r
 	return true;
 }
 
-/* Linkers merge the rows of .ARM.exidx, the one table without sizes that is searched in place. */
+/* .ARM.exidx gives no sure bounds, because linkers merge the rows of neighbouring functions. It is
+ * the only table without a `size` callback. */
 bool binary_function_is_bounded(const struct binary *binary, uint64_t va)
 {
 	const struct function_table *table = &binary->details->functions;

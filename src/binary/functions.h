@@ -1,4 +1,5 @@
-/* Where functions start and end, and where their handlers are listed, whichever table says so. */
+/* Where functions start and end, from whichever table the format has. A function's "area" is its
+ * language-specific data area (LSDA), which lists its exception handlers. */
 #pragma once
 
 #include "base/vector.h"

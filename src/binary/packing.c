@@ -22,7 +22,8 @@ bool binary_explain_unsupported(const struct binary *binary, struct error *err)
 	return unsupported;
 }
 
-/* Two bytes of random data are equal once in 256 times; of code or tables, far more often. */
+/* Whether the bytes look random. Two random bytes are equal once in 256 times, while in code or
+ * tables they are equal far more often. */
 static bool is_noise(struct span sample)
 {
 	uint64_t counts[256] = { 0 };
@@ -52,7 +53,7 @@ static const char *segment_sign(const struct binary *binary, const struct segmen
 
 	if (segment->executable && !stored.size && segment->size >= SMALLEST_JUDGED)
 		return "its code is not in the file";
-	/* As it was before relocations were applied. */
+	/* Judge the bytes in the file, before relocations were applied. */
 	span_sub(binary->details->file, segment->file_offset, stored.size, &stored);
 	if (stored.size < SMALLEST_JUDGED || (!segment->executable && !segment->writable))
 		return NULL;
@@ -77,7 +78,8 @@ const char *binary_packing_sign(const struct binary *binary)
 	return sign;
 }
 
-/* Padding, and the room left for a signature, are zeros too, but come after the code and data. */
+/* Padding and the room for a signature are zeros too. They lie after the code and data, so only
+ * zeros that reach into a segment count. */
 size_t binary_zero_tail(const struct binary *binary)
 {
 	struct span file = binary->details->file;
@@ -87,7 +89,8 @@ size_t binary_zero_tail(const struct binary *binary)
 		start--;
 	for (size_t i = 0; file.size - start >= SMALLEST_JUDGED && i < binary->segment_count; i++) {
 		const struct segment *segment = &binary->segments[i];
-		/* A dump holds the zero-fill too, so there only a whole segment tells. */
+		/* In a dump a segment ends in zero-fill anyway, so the zeros must cover all of
+		 * it. */
 		uint64_t reach = binary->is_dump ? 1 : segment->bytes.size;
 
 		if ((segment->executable || segment->writable) && segment->bytes.size &&

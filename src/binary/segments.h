@@ -26,7 +26,6 @@ bool segments_add_split(struct binary *binary, struct segment segment,
 bool segments_locate(const struct binary *binary, struct segment *segment, uint64_t stored_size,
                      uint64_t dump_origin, struct error *err);
 
-/* False for no bytes. */
 /* Changes words in private copies of the segments, made at the first change. */
 struct patcher {
 	struct binary *binary;

@@ -1,7 +1,6 @@
-/*
- * A relocated word minus what the linker meant it to hold is the load bias. REL and RELR tables
- * do not keep that second number, so there the bias has to be searched for.
- */
+/* Finds the load bias of a dump, which is a relocated word minus the value that the linker gave it.
+ * REL and RELR tables do not keep the linked value, so with them the bias has to be searched
+ * for. */
 #include "binary/elf/dump.h"
 
 #include "binary/elf/load_address.h"
@@ -45,7 +44,8 @@ static bool note_relocation(void *context, const struct relocation *relocation)
 	uint64_t value;
 
 	if (relocation->kind == RELOCATION_RELATIVE && relocation->has_addend) {
-		/* The loader ignores what a file holds there, so it may be anything. */
+		/* With an addend the loader overwrites the word, so a file may hold anything there.
+		 * Only a difference of whole pages suggests that it was relocated. */
 		bool has_moved = word && word != relocation->addend &&
 		                 (word - relocation->addend) % PAGE == 0;
 		++*(has_moved ? &survey->moved : &survey->as_linked);

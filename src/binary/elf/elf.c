@@ -1,4 +1,9 @@
-/* ELF files and their memory dumps. Section headers are used if present, but never needed. */
+/*
+ * The driver for ELF files and their memory dumps. headers.h reads the header tables, dynamic.h the
+ * dynamic table and symbols, and relocations.h applies relocations. dump.h and load_address.h find
+ * where a dump was loaded, and nso.c reuses these parts for Switch executables. Section headers are
+ * used if present, but never needed.
+ */
 #include "base/reader.h"
 #include "binary/eh_frame.h"
 #include "binary/elf/dump.h"
@@ -103,7 +108,8 @@ static bool load(struct binary *binary, struct error *err)
 	struct span table = program_bytes(binary, program);
 	uint64_t bias = binary->base;
 	uint64_t lowest = elf_dynamic_lowest_address(table, binary->pointer_size);
-	/* A table that the loader relocated: what it names first is in the first page. */
+	/* The loader has relocated this table. The lowest address that it names lies in the image's
+	 * first page, which gives the bias. */
 	if (binary->is_dump && !bias && lowest && !binary_segment(binary, lowest))
 		bias = lowest / PAGE * PAGE - elf->origin;
 	if (program.size && !elf_dynamic_is_plausible(table, binary->pointer_size))
@@ -201,7 +207,8 @@ static bool read_sections(struct binary *binary, struct elf *elf)
 	return binary->details->functions.count || eh_frame_list(binary, frames.va, frames.size);
 }
 
-/* Splitting off the symbols keeps every section's header, and empties those that are loaded. */
+/* Whether this is a separate file of debug symbols. Such a file keeps every section header, but the
+ * loaded sections have no content. */
 static bool is_symbols_file(const struct elf_headers *headers)
 {
 	bool has_symbols = false, lost_code = false;

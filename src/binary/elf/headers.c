@@ -17,11 +17,15 @@ static size_t section_size(const struct elf_headers *headers)
 
 static enum binary_cpu cpu_of(unsigned machine, unsigned pointer_size)
 {
-	if (pointer_size == 8)
-		return machine == EM_AARCH64  ? CPU_ARM64
-		       : machine == EM_X86_64 ? CPU_X86_64
-		                              : CPU_OTHER;
-	return machine == EM_ARM ? CPU_ARM : machine == EM_386 ? CPU_X86 : CPU_OTHER;
+	if (machine == EM_AARCH64 && pointer_size == 8)
+		return CPU_ARM64;
+	if (machine == EM_X86_64 && pointer_size == 8)
+		return CPU_X86_64;
+	if (machine == EM_ARM && pointer_size == 4)
+		return CPU_ARM;
+	if (machine == EM_386 && pointer_size == 4)
+		return CPU_X86;
+	return CPU_OTHER;
 }
 
 bool elf_headers_read(struct span file, struct elf_headers *ret, struct error *err)

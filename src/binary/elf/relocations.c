@@ -127,7 +127,8 @@ static bool walk_packed(struct relocation_walk *walk)
 	if (!span_is(reader_bytes(reader, 4), "APS2"))
 		return false;
 	uint64_t left = reader_sleb(reader);
-	/* A group can have members without bytes, but each needs a word of the file to change. */
+	/* A group's members may take no bytes in the table, so the count is bounded by the number
+	 * of words in the file. */
 	if (left > walk->binary->details->file.size / walk->binary->pointer_size)
 		return false;
 	walk->current.place = reader_sleb(reader);

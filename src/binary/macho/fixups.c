@@ -19,7 +19,8 @@ static const struct pointer_format {
 struct fixer {
 	struct patcher patcher;
 	const struct pointer_format *format;
-	/* Pages and pointers that the file can still have: tables may list one many times. */
+	/* How many more pages and pointers may be visited. A damaged table can list one many
+	 * times. */
 	uint64_t allowance;
 };
 
@@ -35,7 +36,7 @@ static uint64_t decode_target(const struct pointer_format *format, uint64_t word
 
 	if (is_import)
 		return 0;
-	if (format->is_arm64e && word >> 63) /* to be signed */
+	if (format->is_arm64e && word >> 63) /* an authenticated pointer */
 		return base + low_bits(word, 32);
 	return low_bits(word, format->is_arm64e ? 43 : 36) + (format->holds_offset ? base : 0);
 }

@@ -239,11 +239,24 @@ static bool list_functions(const struct loader *loader, struct span starts)
 	       functions_finish_list(table);
 }
 
+enum {
+	MACHINE_ARM64 = 0x0100000c,
+	MACHINE_X86_64 = 0x01000007,
+	MACHINE_ARM = 12,
+	MACHINE_X86 = 7,
+};
+
 static enum binary_cpu cpu_of(uint32_t type, unsigned pointer_size)
 {
-	if (pointer_size == 8)
-		return type == 0x0100000c ? CPU_ARM64 : type == 0x01000007 ? CPU_X86_64 : CPU_OTHER;
-	return type == 12 ? CPU_ARM : type == 7 ? CPU_X86 : CPU_OTHER;
+	if (type == MACHINE_ARM64 && pointer_size == 8)
+		return CPU_ARM64;
+	if (type == MACHINE_X86_64 && pointer_size == 8)
+		return CPU_X86_64;
+	if (type == MACHINE_ARM && pointer_size == 4)
+		return CPU_ARM;
+	if (type == MACHINE_X86 && pointer_size == 4)
+		return CPU_X86;
+	return CPU_OTHER;
 }
 
 static const struct unsupported_reason *find_unsupported_reason(uint32_t file_type)

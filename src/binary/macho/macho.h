@@ -1,4 +1,6 @@
-/* The tables in a Mach-O file's __LINKEDIT segment. */
+/* This folder is the driver for Mach-O files. macho.c reads the load commands and maps the
+ * segments, fixups.c turns chained fixups into plain pointers, and symbols.c lists symbols and
+ * imports. This header holds the tables of the __LINKEDIT segment that they share. */
 #pragma once
 
 #include "base/threads/lazy.h"

@@ -57,11 +57,24 @@ static struct pe_section read_section(const struct pe *pe, size_t i)
 	return section;
 }
 
+enum {
+	MACHINE_ARM64 = 0xaa64,
+	MACHINE_X86_64 = 0x8664,
+	MACHINE_ARM = 0x1c4,
+	MACHINE_X86 = 0x14c,
+};
+
 static enum binary_cpu cpu_of(unsigned machine, unsigned pointer_size)
 {
-	if (pointer_size == 8)
-		return machine == 0x8664 ? CPU_X86_64 : machine == 0xaa64 ? CPU_ARM64 : CPU_OTHER;
-	return machine == 0x14c ? CPU_X86 : machine == 0x1c4 ? CPU_ARM : CPU_OTHER;
+	if (machine == MACHINE_ARM64 && pointer_size == 8)
+		return CPU_ARM64;
+	if (machine == MACHINE_X86_64 && pointer_size == 8)
+		return CPU_X86_64;
+	if (machine == MACHINE_ARM && pointer_size == 4)
+		return CPU_ARM;
+	if (machine == MACHINE_X86 && pointer_size == 4)
+		return CPU_X86;
+	return CPU_OTHER;
 }
 
 static bool read_headers(struct binary *binary, struct pe *pe, struct error *err)
@@ -126,7 +139,8 @@ static bool map_sections(struct binary *binary, const struct pe *pe, struct erro
 	return binary->segment_count || error_set(err, ERROR_DAMAGED, "no section is loaded");
 }
 
-/* In memory, zeros pad the headers up to the first section, where a file has its content. */
+/* Whether the file is a memory image. In one, zeros fill the gap from the first section's file
+ * offset to its RVA, where a file on disk has that section's content. */
 static bool is_laid_out_as_loaded(const struct binary *binary, const struct pe *pe)
 {
 	struct pe_section first = read_section(pe, 0);

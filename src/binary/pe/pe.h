@@ -1,4 +1,6 @@
-/* The tables that a PE file's data directories lead to. */
+/* This folder is the driver for PE files. pe.c reads the headers and maps the sections, and
+ * tables.c reads what the data directories lead to: exports, imports, function bounds and
+ * relocations. */
 #pragma once
 
 #include "binary/details.h"
@@ -28,5 +30,5 @@ void pe_tables_each_import(const struct binary *binary, symbol_visitor *visit, v
 void pe_tables_read_guid(struct binary *binary);
 /* False when memory runs out. */
 bool pe_tables_list_functions(struct binary *binary);
-/* Of the words that the loader relocates. */
+/* Samples the words that the loader relocates. */
 void pe_tables_sample_pointers(const struct binary *binary, struct pointer_samples *samples);

@@ -4,7 +4,7 @@
 
 enum {
 	IMPORT_ROW_SIZE = 20,
-	IMPORT_LIMIT = 1 << 16, /* the libraries' lists may overlap */
+	IMPORT_LIMIT = 1 << 16, /* bounds the work when the libraries' lists overlap */
 	DEBUG_ROW_SIZE = 28,
 	DEBUG_CODEVIEW = 2,
 	UNWIND_IS_CHAINED = 4 << 3,

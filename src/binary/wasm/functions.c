@@ -23,8 +23,8 @@ bool wasm_functions_index(struct wasm_module *module, struct error *err)
 	module->bodies = bodies;
 	wasm_read_count(&reader);
 	for (uint32_t i = 0; i < module->body_count; i++) {
-		/* Each size says where the next is, so without this every body costs a cache miss.
-		 */
+		/* Each body's size leads to the next body, so without prefetching every one costs a
+		 * cache miss. */
 		size_t horizon = MINIMUM(reader.pos + FETCH_AHEAD, code.size);
 		for (fetched = MAXIMUM(fetched, reader.pos); fetched < horizon;
 		     fetched += CACHE_LINE)

@@ -65,7 +65,8 @@ static bool read_segment(struct wasm_module *module, struct reader *reader, stru
 		if (fills_table)
 			module->table.items[start + i] = function;
 	}
-	/* Only such modules take the table's start from an import, `tableBase`. */
+	/* Only modules that came through asm.js take the table's start from an import,
+	 * `tableBase`. */
 	module->numbers_by_signature |= is_global;
 	return true;
 }
@@ -81,9 +82,10 @@ static uint64_t hash_signature(struct wasm_signature signature)
 	struct span results = signature.results;
 	BUFFER_LOCAL(letters, 64);
 
-	buffer_char(&letters, results.size == 1 ? type_letter(results.data[0])
-	                      : results.size    ? '?'
-	                                        : 'v');
+	if (!results.size)
+		buffer_char(&letters, 'v');
+	else
+		buffer_char(&letters, results.size == 1 ? type_letter(results.data[0]) : '?');
 	for (size_t i = 0; i < signature.params.size; i++)
 		buffer_char(&letters, type_letter(signature.params.data[i]));
 	return hash_bytes(buffer_since(&letters, 0));
@@ -134,7 +136,7 @@ static bool find_runs(struct wasm_module *module)
 	return has_memory;
 }
 
-/* The other modules of a split build fill these entries when they load. */
+/* Whether a table entry is left for another module of a split build to fill when it loads. */
 static bool is_vacant(const struct wasm_module *module, uint64_t pointer)
 {
 	uint32_t function =

@@ -156,7 +156,8 @@ static bool decode_sections(struct binary *binary, struct error *err)
 	struct half halves[2] = { { .binary = binary }, { .binary = binary } };
 
 	module->body_count = wasm_read_count(&code);
-	/* The memory needs the bodies only if a start function places its data. */
+	/* The bodies and the memory are decoded in parallel, unless the module is small or has a
+	 * start function, whose body says where the data goes. */
 	if (code.span.size < WORTH_A_THREAD || module->sections[WASM_START].size)
 		return wasm_functions_index(module, err) && wasm_table_read(module, err) &&
 		       wasm_memory_assemble(binary, err);

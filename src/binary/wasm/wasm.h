@@ -1,4 +1,9 @@
-/* What only a WebAssembly module has. A function's index counts the imported ones too. */
+/*
+ * This folder is the driver for WebAssembly modules. wasm.c splits a module into sections
+ * (module.h), memory.c assembles its data into one segment, table.c resolves function pointers, and
+ * functions.c and signatures.c index its functions. This header and linkage.h offer what other
+ * formats lack. Function indices count the imported functions first.
+ */
 #pragma once
 
 #include "binary/binary.h"
