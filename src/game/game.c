@@ -32,7 +32,8 @@ static bool mentions_il2cpp(const struct binary *binary)
 	return false;
 }
 
-/* A search that fails does not tell why, so a cause is named as a likelihood, beside its sign. */
+/* Explains why no registration was found. The search gives no reason, so the message names a likely
+ * cause together with the evidence for it. */
 static bool refuse_binary(const struct game *game, bool has_types, struct error *err)
 {
 	const char *missing = has_types ? "code" : "metadata";
@@ -70,7 +71,8 @@ static bool refuse_address(const char *key, uint64_t va, struct error *err)
 	                 (unsigned long long)va);
 }
 
-/* An index into an array without a stored count: the highest that the binary has room for. */
+/* Works out the length of an array that has no stored count: raises `*count` to cover `index`, if
+ * that row is mapped in the binary. */
 static void raise_count(const struct game *game, const struct array *array, uint32_t index,
                         uint32_t limit, uint64_t *count)
 {
@@ -103,7 +105,8 @@ static void count_remaining_arrays(struct game *game)
 		structure_recount(game->binary, &arrays[ARRAY_USAGES], usages);
 }
 
-/* Zero-fill takes no room in the file, so a count of rows in it is bounded by nothing. */
+/* An array in zero-filled memory takes no room in the file, so a damaged count could be huge. Such
+ * a count is cut to the rows that are stored. */
 static void bound_by_input(struct game *game, struct array *array, size_t input_size)
 {
 	if (array->count > input_size)

@@ -1,4 +1,10 @@
-/* A game: its metadata joined with its binary. Nothing changes after opening but lazy indexes. */
+/*
+ * src/game/ joins a game's metadata and binary into one model. game.c opens both and finds the
+ * binary's tables (registration/). The other folders then answer questions on demand: types/ and
+ * members/ about declarations, attributes/ about custom attributes, functions/ about where code is,
+ * runtime/ about what code looks up, and interop/ and burst/ about native code. After opening, only
+ * lazy indexes change.
+ */
 #pragma once
 
 #include "base/threads/lazy.h"

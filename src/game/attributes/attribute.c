@@ -141,7 +141,7 @@ static struct attributes stored_for_assembly(const struct game *game, uint32_t i
 
 	if (!are_found_by_token(metadata))
 		return by_index(metadata, COL_ASSEMBLY_ATTRIBUTE_INDEX, assembly);
-	/* A bad slice is the image's damage, so its members do not each report it. */
+	/* A damaged range of rows is reported once, for the assembly, and not by every member. */
 	if (!find_rows(metadata, image, &rows))
 		return damaged_attributes;
 	return by_token(metadata, image, metadata_cell(metadata, COL_ASSEMBLY_TOKEN, assembly));
@@ -155,7 +155,7 @@ static struct attributes stored_for_module(const struct game *game, uint32_t ima
 	                metadata_cell(game->metadata, COL_ASSEMBLY_MODULE_TOKEN, assembly));
 }
 
-/* Bytes of a blob, or rows of a list. */
+/* How much the attributes claim for overlap.h: bytes of a blob, or rows of a list. */
 static uint64_t claim_of(struct attributes attributes)
 {
 	return attributes.constructors.size ? attributes.constructors.size + attributes.bodies.size
@@ -187,7 +187,8 @@ static void add_claim(void *overlap, struct attributes attributes)
 	overlap_add(overlap, claim_of(attributes));
 }
 
-/* By declaration and not by row, since many declarations can have one token. */
+/* Claims are counted for each declaration and not for each row, because in a damaged file many
+ * declarations can share one token. */
 static void survey_declarations(struct overlap *overlap, const void *game)
 {
 	each_declaration(game, add_claim, overlap);
@@ -219,7 +220,7 @@ bool attributes_are_shared(const struct game *game, const struct attributes *att
 	return uses && uses[attributes->row] > 1;
 }
 
-static struct attributes if_believed(const struct game *game, struct attributes attributes)
+static struct attributes unless_overlapping(const struct game *game, struct attributes attributes)
 {
 	enum section section =
 		attributes.constructors.size ? SECTION_ATTRIBUTE_DATA : SECTION_ATTRIBUTE_TYPES;
@@ -232,28 +233,28 @@ static struct attributes if_believed(const struct game *game, struct attributes 
 
 struct attributes attributes_of_member(const struct game *game, enum member_kind kind, uint32_t row)
 {
-	return if_believed(game, stored_for_member(game, kind, row));
+	return unless_overlapping(game, stored_for_member(game, kind, row));
 }
 
 struct attributes attributes_of_parameter(const struct game *game, uint32_t method,
                                           const struct parameters *parameters, uint32_t position)
 {
-	return if_believed(game, stored_for_parameter(game, method, parameters, position));
+	return unless_overlapping(game, stored_for_parameter(game, method, parameters, position));
 }
 
 struct attributes attributes_of_result(const struct game *game, uint32_t method)
 {
-	return if_believed(game, stored_for_result(game, method));
+	return unless_overlapping(game, stored_for_result(game, method));
 }
 
 struct attributes attributes_of_assembly(const struct game *game, uint32_t image)
 {
-	return if_believed(game, stored_for_assembly(game, image));
+	return unless_overlapping(game, stored_for_assembly(game, image));
 }
 
 struct attributes attributes_of_module(const struct game *game, uint32_t image)
 {
-	return if_believed(game, stored_for_module(game, image));
+	return unless_overlapping(game, stored_for_module(game, image));
 }
 
 static struct reference constructor_reference(const struct game *game,

@@ -1,4 +1,6 @@
-/* Custom attributes: which ones a declaration has. attribute_values.h decodes their arguments. */
+/* This folder reads custom attributes. This header finds which attributes a declaration has, and
+ * attribute_values.h decodes their arguments. Before version 29 the metadata does not hold the
+ * arguments: a generator function in the binary passes them. */
 #pragma once
 
 #include "game/functions/function.h"
@@ -41,7 +43,8 @@ struct type attributes_type(const struct game *game, const struct attributes *at
 uint32_t attributes_find(const struct game *game, const struct attributes *attributes,
                          const char *namespace, const char *name);
 
-/* Whether another declaration has this row too, as in no sound game. It looks at them all. */
+/* Whether another declaration uses the same row, which happens only in a damaged game. The first
+ * call visits every declaration. */
 bool attributes_are_shared(const struct game *game, const struct attributes *attributes);
 
 /* The function that constructs them all, before version 29. */

@@ -8,7 +8,7 @@ struct attribute_decoder {
 	struct reader reader;
 	struct attribute_values *values;
 	uint32_t attribute;
-	size_t values_left; /* a null takes no bytes, so the reader alone does not end an array */
+	size_t values_left; /* bounds an array of nulls, which take no bytes */
 	bool needs_binary;
 };
 
@@ -27,7 +27,8 @@ static struct tag read_tag(struct attribute_decoder *decoder)
 		return tag;
 	tag.type = type_required(game, (uint32_t)blob_signed(&decoder->reader));
 	tag.code = definition_underlying(game, type_definition(game, tag.type)).code;
-	/* An enum in a generic type: without its size, nothing after it can be read. */
+	/* Only the binary can name an enum in a generic type. Without its size, nothing after it
+	 * can be read. */
 	decoder->needs_binary |=
 		tag.type.code == TYPE_UNKNOWN && !tag.type.damaged && !decoder->reader.failed;
 	decoder->reader.failed |= !blob_primitive_size(tag.code);
@@ -121,7 +122,7 @@ static bool read_member(struct attribute_decoder *decoder, const struct spec *co
 			member_at(game->metadata, MEMBER_PROPERTY, definition, (uint32_t)position);
 		value->boxed = is_object(game, property_at(game, value->member).type, &context);
 	}
-	/* A generic base has no name without the binary. */
+	/* Without the binary a generic base class is unknown, so a missing member is not damage. */
 	return !decoder->reader.failed &&
 	       (value->member != NONE || (definition == NONE && !game->binary));
 }

@@ -35,7 +35,7 @@ struct attribute_values {
 	VECTOR(struct attribute_value) list; /* in the order of the attributes, then as written */
 	/* The attributes from this position on could not be decoded, and have no values. */
 	uint32_t decoded;
-	bool damaged; /* that is the blob's fault; otherwise the binary is needed */
+	bool damaged; /* if not, decoding stopped for lack of the binary */
 };
 
 /* Appends to `ret`. Before version 29 nothing is stored: the list stays empty, with no damage. */

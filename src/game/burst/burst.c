@@ -78,7 +78,8 @@ static uint64_t add_target(struct burst *burst, struct span name)
 	return (uint64_t)1 << number;
 }
 
-/* Reads ahead: nothing makes a group name its targets before its methods. */
+/* The targets of the group that starts here. It reads ahead on a copy, because a group may list
+ * targets after its methods. */
 static uint64_t group_targets(struct burst *burst, struct burst_manifest manifest)
 {
 	struct burst_line line;
@@ -325,7 +326,7 @@ const struct burst *burst_of(const struct game *game)
 	return game_index(game, &kind);
 }
 
-/* A library may have to be unpacked, and so is left alone until a method needs it. */
+/* Asks the manifests first, because reading the library may mean unpacking it. */
 const struct burst_entry *burst_of_method(const struct game *game, uint32_t method)
 {
 	static struct lazy_kind kind = { .create = create_without_addresses,

@@ -1,6 +1,8 @@
 /*
- * Burst compiles jobs again into a library of their own, and exports each under a hash. Its
- * manifest says which method each hash stands for. Either file may be missing.
+ * Burst compiles some methods a second time into a library of their own, which exports each under a
+ * hash. A manifest says which method each hash stands for. Either file may be missing. burst.c
+ * joins the two: manifest.h reads the manifest's lines, signature.h parses the method names in
+ * them, and method.h finds those methods in the game.
  */
 #pragma once
 

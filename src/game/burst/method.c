@@ -9,7 +9,7 @@ enum {
 	ALLOWANCE_PER_BYTE = 16 /* of a signature */
 };
 
-/* Not NONE, which a map reads as absent. */
+/* Marks an ambiguous name. It differs from NONE, which a map reads as absent. */
 #define SEVERAL (NONE - 1)
 
 static uint64_t outermost_key(struct span assembly, struct span namespace, struct span name)
@@ -97,7 +97,8 @@ static struct span innermost_name(struct span path)
 	return name;
 }
 
-/* True also where the game does not tell. */
+/* Whether the type matches the manifest's. A type that the game does not reveal matches
+ * anything. */
 static bool type_fits(const struct game *game, struct type type, struct burst_type wanted,
                       unsigned depth)
 {
@@ -127,8 +128,8 @@ static bool type_fits(const struct game *game, struct type type, struct burst_ty
 	return true;
 }
 
-/* What the method is held against: a signature, or for a job the method of its interface. */
-struct wish {
+/* What a method must match: a signature, or for a job the method of its interface. */
+struct wanted_method {
 	struct burst_signature signature;
 	bool is_job;
 	uint32_t declaration;
@@ -167,21 +168,22 @@ static bool fits_declaration(struct burst_finder *finder, uint32_t method, uint3
 }
 
 /* 0 rules the method out; of the others, the highest wins. */
-static unsigned rank_method(struct burst_finder *finder, uint32_t method, const struct wish *wish)
+static unsigned rank_method(struct burst_finder *finder, uint32_t method,
+                            const struct wanted_method *wanted)
 {
 	struct span name = member_name(finder->game->metadata, MEMBER_METHOD, method);
 
-	if (!wish->is_job)
-		return span_equal(name, wish->signature.name) &&
-		       fits_signature(finder, method, wish->signature.parameters);
+	if (!wanted->is_job)
+		return span_equal(name, wanted->signature.name) &&
+		       fits_signature(finder, method, wanted->signature.parameters);
 	bool is_explicit = span_ends_with(name, ".Execute");
 	if (!is_explicit && !span_is(name, "Execute"))
 		return 0;
-	return fits_declaration(finder, method, wish->declaration) ? 2 + is_explicit : 1;
+	return fits_declaration(finder, method, wanted->declaration) ? 2 + is_explicit : 1;
 }
 
 static uint32_t choose_method(struct burst_finder *finder, uint32_t definition,
-                              const struct wish *wish)
+                              const struct wanted_method *wanted)
 {
 	const struct metadata *metadata = finder->game->metadata;
 	uint32_t count = definition == NONE ? 0 : member_count(metadata, MEMBER_METHOD, definition);
@@ -190,7 +192,7 @@ static uint32_t choose_method(struct burst_finder *finder, uint32_t definition,
 
 	for (uint32_t i = 0; i < count && spend(finder, 1); i++) {
 		uint32_t method = member_at(metadata, MEMBER_METHOD, definition, i);
-		unsigned rank = rank_method(finder, method, wish);
+		unsigned rank = rank_method(finder, method, wanted);
 		if (rank && rank >= best)
 			chosen = rank == best ? NONE : method;
 		best = MAXIMUM(best, rank);
@@ -223,7 +225,8 @@ static uint32_t find_declaration(struct burst_finder *finder, uint32_t job,
 		uint32_t interface = type_definition(
 			game, type_in_cell(game, COL_INTERFACE_TYPE, rows.first + i));
 		uint32_t declaration = choose_method(
-			finder, interface, &(struct wish){ .is_job = true, .declaration = NONE });
+			finder, interface,
+			&(struct wanted_method){ .is_job = true, .declaration = NONE });
 		if (is_named_after(wrapper_owner,
 		                   member_name(game->metadata, MEMBER_TYPE, interface)))
 			return declaration;
@@ -235,13 +238,13 @@ static uint32_t find_declaration(struct burst_finder *finder, uint32_t job,
 
 uint32_t burst_finder_method(struct burst_finder *finder, struct span signature)
 {
-	struct wish wish = { .signature = burst_signature_parse(signature) };
-	struct burst_type owner = wish.signature.owner;
+	struct wanted_method wanted = { .signature = burst_signature_parse(signature) };
+	struct burst_type owner = wanted.signature.owner;
 
 	finder->allowance += ALLOWANCE_PER_BYTE * (uint64_t)signature.size;
-	wish.is_job = burst_signature_job(&wish.signature, &owner);
+	wanted.is_job = burst_signature_job(&wanted.signature, &owner);
 	uint32_t definition = find_definition(finder, owner.assembly, owner.name);
-	if (wish.is_job)
-		wish.declaration = find_declaration(finder, definition, wish.signature.owner);
-	return choose_method(finder, definition, &wish);
+	if (wanted.is_job)
+		wanted.declaration = find_declaration(finder, definition, wanted.signature.owner);
+	return choose_method(finder, definition, &wanted);
 }

@@ -7,8 +7,8 @@
 struct burst_finder {
 	const struct game *game;
 	struct map definitions;
-	/* Methods and parameters left to compare, so that many overloads do not cost their square.
-	 */
+	/* How many more methods and parameters may be compared. It keeps the time linear when there
+	 * are very many overloads. */
 	uint64_t allowance;
 };
 

@@ -103,7 +103,7 @@ bool burst_signature_job(const struct burst_signature *signature, struct burst_t
 {
 	struct burst_list arguments = signature->owner.arguments;
 
-	/* Every wrapper is handed the ranges of work, which no other code sees. */
+	/* A job's wrapper is recognised by its JobRanges parameter, which no other method has. */
 	return span_find(signature->parameters.rest, span_of(".JobRanges&")) != SIZE_MAX &&
 	       burst_list_take(&arguments, ret);
 }

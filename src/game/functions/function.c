@@ -107,7 +107,7 @@ static struct function function_with_signature(const struct game *game, uint64_t
 	bool known = function_needs_signature(game, pointer) &&
 	             wasm_signature_of(game, method, context, signature);
 
-	/* Instances of a generic intrinsic keep the argument. */
+	/* Some intrinsics take no MethodInfo argument, but instances of a generic one always do. */
 	if (known && !context && wasm_intrinsics_lack_method_info(game, method))
 		wasm_signature_drop_method_info(signature);
 	return function_of_pointer(game, pointer, known ? signature : NULL);

@@ -1,4 +1,7 @@
-/* Where a method's code is: stored pointers, and the functions that they lead to. */
+/* This folder tells which code belongs to which method. This header follows a method's stored
+ * pointer to its function, and function_index.h goes the other way. Old WebAssembly builds need a
+ * function's signature to follow a pointer, which wasm_signature.h and wasm_intrinsics.h work
+ * out. */
 #pragma once
 
 #include "game/members/generics.h"
@@ -13,7 +16,7 @@ bool method_pointer_is_damaged(const struct game *game, uint32_t method);
 /* Up to 24.4 and in 27.0, the pointer of a struct's instance method is its adjustor thunk. */
 static inline bool game_stores_thunks(const struct game *game)
 {
-	/* The first versions unbox in the method itself. */
+	/* Before version 21 the method unboxes `this` itself. */
 	return version_within(game->version, V(21), V(24.4)) || game->version == V(27.0);
 }
 

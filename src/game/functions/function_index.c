@@ -13,7 +13,8 @@ enum {
 
 struct function_index {
 	VECTOR(uint64_t) entries;
-	/* Every call in the code is looked up, so a search starts from the key's high bits. */
+	/* The first entry for each value of a key's high bits. This shortens the search, which runs
+	 * for every call in the code. */
 	uint32_t *buckets;
 	uint32_t bucket_count;
 	unsigned shift;
@@ -155,7 +156,8 @@ static struct function function_of_initializer(const struct game *game, uint32_t
 	                           NULL);
 }
 
-/* In the order of the roles, which a stable sort by key then keeps. */
+/* Adds the entries in the order of their roles. The stable sort by key keeps that order within a
+ * function. */
 static void collect(struct collector *collector)
 {
 	const struct game *game = collector->game;

@@ -47,9 +47,10 @@ static bool is_lookalike(const struct game *game, uint32_t method)
 	       !(metadata_cell(game->metadata, COL_METHOD_FLAGS, method) & METHOD_STATIC);
 }
 
-/* Adds the method if the row names it. True if its pointer fits only the shorter signature. */
-static bool consider(const struct game *game, const struct intrinsics *row, uint32_t method,
-                     struct map *methods)
+/* Adds the method to `methods` if the row lists it. Returns true if its pointer resolves only
+ * without the MethodInfo argument, which proves that this build omits it. */
+static bool add_if_listed(const struct game *game, const struct intrinsics *row, uint32_t method,
+                          struct map *methods)
 {
 	char signature[WASM_SIGNATURE_SIZE];
 	uint64_t pointer = method_pointer(game, method);
@@ -69,7 +70,8 @@ static bool consider(const struct game *game, const struct intrinsics *row, uint
 	return !fits_usual && wasm_resolve_pointer(game->binary, pointer, signature, &function);
 }
 
-/* Empty unless one of them proves that this build leaves the argument out. */
+/* The methods that lack the MethodInfo argument. The map is empty unless at least one of them
+ * proves that this build omits it. */
 static void *find_methods(const void *owner)
 {
 	const struct game *game = owner;
@@ -85,9 +87,9 @@ static void *find_methods(const void *owner)
 			    !definition_is(game, type, row->namespace, row->type))
 				continue;
 			for (uint32_t i = 0; i < member_count(metadata, MEMBER_METHOD, type); i++)
-				is_proven |= consider(game, row,
-				                      member_at(metadata, MEMBER_METHOD, type, i),
-				                      methods);
+				is_proven |= add_if_listed(
+					game, row, member_at(metadata, MEMBER_METHOD, type, i),
+					methods);
 		}
 	}
 	if (methods && !is_proven)

@@ -7,7 +7,8 @@
 enum {
 	STRUCT_LETTER = 's', /* passed and returned through memory */
 	WRAPPER_DEPTH_LIMIT = 8,
-	/* A wrapper has one instance field; looking at so many bounds the work for any struct. */
+	/* Only this many fields are searched for a wrapper's single instance field, which bounds
+	 * the work. */
 	WRAPPER_FIELD_LIMIT = 256,
 };
 
@@ -70,7 +71,7 @@ static char result_letter(const struct game *game, struct type type,
 		return letter;
 	struct type_context inner = { .class_arguments = type_arguments(game, type),
 		                      .outer = context };
-	/* A fixed buffer declares only its first element. */
+	/* A fixed buffer has one field too, but is larger than that field, and so is no wrapper. */
 	if (type_size_of(game, type, context).size != type_size_of(game, field, &inner).size)
 		return letter;
 	return result_letter(game, field, &inner, depth + 1);

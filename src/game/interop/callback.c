@@ -40,7 +40,7 @@ struct callback callback_at(const struct game *game, uint32_t method, uint32_t p
 		return (struct callback){
 			metadata_cell(game->metadata, COL_METHOD_CALLBACK, method), NONE
 		};
-	/* token, wrapper; in longer rows also a slot's address and the spec */
+	/* A row holds the token and the wrapper. Longer rows add a slot's address and the spec. */
 	const struct array *rows = module_rows(game, method);
 	uint32_t row = first_row(game, method) + position;
 	unsigned spec_offset = 8 + game->binary->pointer_size;
@@ -103,7 +103,8 @@ uint32_t callback_attribute(const struct game *game, const struct attributes *at
 		struct span name =
 			member_name(game->metadata, MEMBER_TYPE,
 		                    type_definition(game, attributes_type(game, attributes, i)));
-		/* The converter goes by the name alone, and many libraries declare their own. */
+		/* IL2CPP matches this attribute by name without its namespace, and many libraries
+		 * declare their own. */
 		if (span_find(name, span_of("MonoPInvokeCallback")) != SIZE_MAX ||
 		    span_is(name, "UnmanagedCallersOnlyAttribute"))
 			return i;

@@ -1,4 +1,6 @@
-/* Methods that native code calls (reverse P/Invoke), each through a wrapper of its own. */
+/* This folder describes how managed and native code call each other. This header lists the methods
+ * that native code calls (reverse P/Invoke), each through a wrapper of its own. marshalling.h finds
+ * the functions that convert a type's values. */
 #pragma once
 
 #include "game/attributes/attribute.h"

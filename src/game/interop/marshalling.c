@@ -6,8 +6,8 @@
 #include "game/types/definition.h"
 
 enum {
-	/* A delegate has four. Any number of rows may name one type, and each searches its methods.
-	 */
+	/* A real delegate has four methods. Larger types are not searched for Invoke, because any
+	 * number of rows may name one type. */
 	DELEGATE_METHOD_LIMIT = 16
 };
 
@@ -26,7 +26,8 @@ static void add_row(struct map *map, uint32_t key, uint32_t row)
 		*slot = row;
 }
 
-/* What an instantiation has does not belong to its definition. */
+/* The type's definition, but NONE for a generic instance: its row does not describe the
+ * definition. */
 static uint32_t plain_definition(const struct game *game, struct type type)
 {
 	return type.code == TYPE_GENERIC || type.inferred ? NONE : type_definition(game, type);
@@ -145,7 +146,8 @@ struct function marshalling_word_function(const struct game *game, uint32_t word
 		game, pointer, is_small ? definition_find_method(game, delegate, "Invoke") : NONE);
 }
 
-/* The table has every bool and object field, also those that can never be marshalled. */
+/* The table lists every bool and object field, so only instance fields of types with a fixed layout
+ * count. No others can be marshalled. */
 uint32_t marshalling_field_size(const struct game *game, uint32_t field)
 {
 	const struct metadata *metadata = game->metadata;

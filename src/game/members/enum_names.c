@@ -5,7 +5,7 @@
 #include "game/members/field.h"
 #include "game/types/definition.h"
 
-/* Constants of several bits tried at each step, so that a huge enum costs no more than a small. */
+/* How many multi-bit constants are tried for each set bit. It bounds the time for a huge enum. */
 enum {
 	COMBINATIONS_TRIED = 64
 };
@@ -37,7 +37,8 @@ static bool holds_flags(const struct game *game, uint32_t definition,
 
 	if (game->version >= V(21))
 		return attributes_find(game, &attributes, "System", "FlagsAttribute") != NONE;
-	/* Only that it has some attribute is stored. Values that count up are no flags. */
+	/* These versions store only that the enum has some attribute. That is taken for [Flags]
+	 * unless its values are consecutive. */
 	return attributes.row != NONE && index->count &&
 	       index->constants[index->count - 1].bits - index->constants[0].bits >= index->count;
 }
@@ -141,7 +142,8 @@ void enum_names_find(const struct game *game, uint32_t definition, uint64_t bits
 		left &= ~(part ? part->bits : top);
 		if (part) {
 			ret->fields[ret->count++] = part->field;
-			/* The copies of a sign bit go with it. */
+			/* If the constant has the sign bit, the sign-extended bits above it are
+			 * covered too. */
 			ret->rest &= ~(part->bits > index->mask >> 1 ? part->bits | ~index->mask
 			                                             : part->bits);
 		}

@@ -33,7 +33,8 @@ bool field_stored_offset(const struct game *game, uint32_t row, uint32_t *ret)
 	uint64_t va = table + 4 * (uint64_t)member_position(game->metadata, MEMBER_FIELD, row);
 	if (!table || !binary_is_mapped(game->binary, va, 4))
 		return false;
-	/* A table in zero-fill is all zeros, or is filled in when an unoptimised build starts. */
+	/* A table in zero-filled memory is either all zeros, or is filled at start-up by an
+	 * unoptimised build. Only the first static field has offset 0 in both cases. */
 	if (game->binary->format != BINARY_WASM && !binary_bytes(game->binary, table).size &&
 	    !is_first_and_static(game, row))
 		return false;
@@ -105,7 +106,7 @@ static struct type type_of_backing_field(const struct game *game, uint32_t owner
 	return type_at_index(game, parameters_of(game->metadata, getter).return_type);
 }
 
-/* Without the binary, a few fields are known exactly by their role. */
+/* Without the binary, the types of an enum's fields and of backing fields can still be deduced. */
 static void name_by_role(const struct game *game, uint32_t row, uint32_t owner, struct field *field)
 {
 	struct type underlying = definition_underlying(game, owner);
@@ -160,7 +161,8 @@ bool field_has_data(const struct game *game, uint32_t row)
 {
 	if (game->binary)
 		return type_in_cell(game, COL_FIELD_TYPE, row).flags & FIELD_HAS_DATA;
-	/* Compilers keep such fields in a type of their own, with a type of their own. */
+	/* The flags are in the binary. Without it, go by how compilers declare such fields: in
+	 * <PrivateImplementationDetails>, or with a struct as their type. */
 	uint32_t owner = member_owner(game->metadata, MEMBER_FIELD, row);
 	uint32_t default_row = field_default_row(game, row);
 	return default_row != NONE &&
@@ -224,7 +226,7 @@ static enum constant_status read_constant(const struct game *game, enum column t
 
 enum constant_status field_constant(const struct game *game, uint32_t row, struct value *ret)
 {
-	/* With the flags, most fields need no search. */
+	/* The flags spare most fields the search of the table. */
 	if (game->binary &&
 	    !(type_in_cell(game, COL_FIELD_TYPE, row).flags & (FIELD_CONST | FIELD_HAS_DEFAULT)))
 		return CONSTANT_ABSENT;

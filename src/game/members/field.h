@@ -1,4 +1,9 @@
-/* Fields with their types, storage and offsets; constants and parameter defaults. */
+/*
+ * This folder describes the members of a type. This header gives a field's type, storage and
+ * offset, and the values of constants and parameter defaults. property.h covers properties,
+ * generics.h the instances of generic methods, enum_names.h the names of enum values, and
+ * static_data.h the bytes that initialise arrays.
+ */
 #pragma once
 
 #include "game/types/type.h"

@@ -6,7 +6,8 @@
 #include "game/types/definition.h"
 #include "game/types/type_size.h"
 
-/* Sound arrays do not overlap, so this bounds what damaged rows can have copied out. */
+/* Real arrays do not overlap. Damaged ones may, so all together may be only this many times the
+ * heap. */
 enum {
 	MOST_COPIES_OF_HEAP = 4
 };

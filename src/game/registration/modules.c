@@ -123,7 +123,8 @@ static bool read_module(const struct game *game, uint32_t image, struct module *
 	return true;
 }
 
-/* A module has a pointer for each token. The linker leaves no gaps, but they are legal. */
+/* The highest token row among an image's methods, which is how many pointers its module has. It
+ * exceeds the number of methods only if tokens have gaps, which is legal but unusual. */
 static uint32_t highest_token_row(const struct metadata *metadata, uint32_t image)
 {
 	uint32_t highest = 0;
@@ -164,8 +165,8 @@ bool modules_read(struct module_search *search, struct game *game)
 		uint64_t va = array_at(game_array(game, ARRAY_MODULES), i);
 		uint32_t image = image_of_module(search, va);
 		if (image == NONE || modules[image].va) {
-			/* One image with a damaged name loses its addresses; the others keep
-			 * theirs. */
+			/* One unmatched module is tolerated, so that a damaged name costs only that
+			 * image its addresses. */
 			if (unmatched++ || count < 3)
 				return false;
 			all_pointers +=
@@ -179,11 +180,12 @@ bool modules_read(struct module_search *search, struct game *game)
 		all_pointers += modules[image].arrays[MODULE_METHOD_POINTERS].count;
 		counts_agree &= fits_image(search, game, image);
 	}
-	/* The total still holds when a type's row is damaged. */
+	/* A damaged type row can spoil its image's count, so a matching total is accepted too. */
 	return counts_agree || all_pointers == metadata_count(game->metadata, SECTION_METHODS);
 }
 
-/* Read with another version's layout, this pointer is a count or leads to the thunks. */
+/* Whether the invoker indices look right. With the wrong version's layout, their pointer would be a
+ * count or lead to the thunks. */
 static bool has_invoker_indices(const struct game *game, const struct array *arrays)
 {
 	const struct array *indices = &arrays[MODULE_INVOKER_INDICES];

@@ -1,4 +1,9 @@
-/* The structures through which the binary hands its tables to the runtime. Versions are data. */
+/*
+ * The binary hands its tables to the runtime through CodeRegistration, MetadataRegistration and one
+ * module for each image. This folder finds and reads them. registration.c lists their members in
+ * every version, structure.h reads one by that list into arrays (array.h), and search.h finds them
+ * in a binary without symbols.
+ */
 #pragma once
 
 #include "game/registration/array.h"

@@ -3,7 +3,8 @@
 
 #include "game/game.h"
 
-/* Full validations of one search. It keeps a file made of near misses linear. */
+/* The most candidates that one search validates in full, so that a file of near misses cannot take
+ * quadratic time. */
 enum {
 	SEARCH_ATTEMPT_LIMIT = 256
 };

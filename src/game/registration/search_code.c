@@ -14,11 +14,12 @@ enum {
 };
 
 struct fit {
-	unsigned doubts; /* what is legal, but is not seen in a real game */
+	unsigned doubts; /* oddities that are legal but not seen in real games */
 	unsigned arrays; /* that have rows */
 };
 
-/* Where a search stands: at a count within the structure, at its start, or at bare modules. */
+/* What a candidate address points to: a count within the structure, its start, or an array of
+ * modules without the structure. */
 enum anchor {
 	ANCHOR_COUNT,
 	ANCHOR_START,
@@ -58,8 +59,8 @@ static bool instances_fit(const struct game *game)
 		       (instance.pointer != NONE && instance.pointer >= pointers) ||
 		       (instance.invoker != NONE && instance.invoker >= invokers);
 	}
-	/* An address read as the count would be far larger than the table that uses the pointers.
-	 */
+	/* With a wrong layout, an address is read as the pointer count, which is then far larger
+	 * than the table of instances. */
 	return bad <= (samples + 6) / 8 && pointers <= 2 * (uint64_t)count + 1024;
 }
 
@@ -134,7 +135,7 @@ static bool read_structure(const struct code_search *search, struct anchor_posit
 	uint32_t count = registration->arrays[counted].count;
 	if (search->modules)
 		return count == images;
-	/* The second count still holds when the row with the highest index is damaged. */
+	/* Either count is accepted, because a damaged row can spoil the highest index. */
 	return (count == search->pointer_counts[0] || count == search->pointer_counts[1]) &&
 	       (count || registration->arrays[ARRAY_INVOKERS].count);
 }

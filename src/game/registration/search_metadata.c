@@ -19,7 +19,8 @@ static uint64_t stored_count(const struct game *game, uint64_t va, enum array_na
 	return binary_uint(game->binary, va + offset_of(game, array), 4);
 }
 
-/* Rows of sizes in place are full of zeros, and no pointer to one is NULL. */
+/* Whether the table of sizes holds pointers or the sizes themselves. Sizes are often 0, and the
+ * pointers are never NULL. */
 static bool sizes_are_pointers(const struct game *game, uint64_t va)
 {
 	const struct binary *binary = game->binary;
@@ -35,7 +36,8 @@ static bool sizes_are_pointers(const struct game *game, uint64_t va)
 	return true;
 }
 
-/* Version 21 has both kinds. The count tells, unless there are as many fields as types. */
+/* Whether offsets are stored by field and not by type. Version 21 has both forms. The count tells
+ * them apart, unless there are as many fields as types. */
 static bool has_flat_offsets(const struct game *game, uint64_t va)
 {
 	uint64_t count = stored_count(game, va, ARRAY_FIELD_OFFSETS);
@@ -80,7 +82,8 @@ static uint64_t byval_va(const struct game *game, uint32_t definition)
 	                metadata_cell(game->metadata, COL_TYPE_BYVAL, definition));
 }
 
-/* The first definition's type holds 0 on disk, and the address of its row once the game runs. */
+/* Finds where the metadata was loaded in a memory dump. The first definition's type holds the index
+ * 0 on disk, and the address of its row in a running game. */
 static void find_loaded_metadata(struct game *game)
 {
 	const struct metadata *metadata = game->metadata;

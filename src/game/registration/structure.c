@@ -28,7 +28,8 @@ uint64_t structure_offset(const struct structure_layout *layout, unsigned versio
 	return words * binary->pointer_size;
 }
 
-/* One damaged pointer must not refuse the game, and a wrong layout gives many. */
+/* Samples the rows. A wrong layout gives many bad pointers, while one damaged pointer must not
+ * refuse the game. */
 static bool mostly_holds_code(const struct binary *binary, const struct array *array)
 {
 	uint32_t samples = MINIMUM(array->count, SAMPLE_ROWS);

@@ -149,7 +149,7 @@ static const struct {
 	    ALWAYS("il2cpp_array_lower_bound_t", "lower_bound") } },
 };
 
-/* The release that stands for the versions from this one on. */
+/* The release to assume for this metadata version and later ones, if the build names none. */
 static const struct {
 	unsigned version;
 	unsigned release;
@@ -241,10 +241,8 @@ static void write_class(struct buffer *out, struct runtime runtime)
 	unsigned members = write_members(out, runtime, INDENT, class_start);
 	buffer_text(out, "};\n\nstruct Il2CppClass_2\n{\n");
 	members += write_members(out, runtime, INDENT, class_middle);
-	/*
-	 * cctor_thread is aligned to 8 within the whole record. With 32-bit pointers this part need
-	 * not be, and the members so far are an even number of words exactly if they are even.
-	 */
+	/* cctor_thread is aligned to 8 bytes within the whole class. With 32-bit pointers, an odd
+	 * number of members before it needs a word of padding. */
 	if (!runtime.is_64_bit && members % 2)
 		buffer_text(out, INDENT "uint32_t cctor_padding;\n");
 	if (runtime.release >= R(2019, 1, 0))

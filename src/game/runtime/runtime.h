@@ -23,8 +23,8 @@ void runtime_write_array_start(struct buffer *out, struct runtime runtime);
 
 /* The members of a generic instance's method record, indented by a tab, come in three parts. */
 enum method_part {
-	METHOD_PART_START,  /* then comes the pointer to its class... */
-	METHOD_PART_MIDDLE, /* ...which this names; and then the generic context */
+	METHOD_PART_START,  /* the caller then writes the type of the class pointer */
+	METHOD_PART_MIDDLE, /* starts with that pointer's name; the caller then adds the rgctx */
 	METHOD_PART_END,
 };
 

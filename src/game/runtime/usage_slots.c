@@ -5,10 +5,11 @@
 #include "game/members/generics.h"
 
 enum {
-	/* Words that may lie between two slots of one run. In a dump, each used slot is a gap. */
+	/* How many words may separate two slots of one run. A dump needs more, because a slot that
+	 * the game has used no longer looks like one. */
 	RUN_GAP_WORDS = 4,
 	DUMP_GAP_WORDS = 256,
-	/* Fewer slots than this, away from the others, are taken for chance. */
+	/* A shorter run, away from the longest, is taken for other data that looks like slots. */
 	SHORTEST_RUN = 8,
 	BLOCK_SIZE = 64,
 };
@@ -41,7 +42,8 @@ static void add_slot(const struct game *game, struct slot_index *index, uint64_t
 		(void)vector_push(&index->entries, rva << 32 | word);
 }
 
-/* Before version 27 a table gives each slot's address, and each list that uses it its content. */
+/* Before version 27, a table in the binary gives each slot's address, and the metadata's usage
+ * pairs say what it holds. */
 static void read_usage_pairs(const struct game *game, struct slot_index *index)
 {
 	const struct array *usages = game_array(game, ARRAY_USAGES);
@@ -125,7 +127,8 @@ static size_t run_length(const struct binary *binary, const uint64_t *entries, s
 	return length;
 }
 
-/* Tables of other numbers pass for slots in every second word, or repeat a few values. */
+/* Rejects tables of other numbers that look like slots. Those match only in every second word, or
+ * repeat a few values. */
 static bool run_is_plausible(const struct binary *binary, const uint64_t *run, size_t length)
 {
 	size_t adjacent = 0;

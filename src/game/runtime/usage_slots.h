@@ -1,4 +1,9 @@
-/* Usage slots: the global words through which code reaches literals, types, fields and methods. */
+/*
+ * This folder describes what compiled code looks up at run time. Usage slots are the global words
+ * through which it reaches literals, types, fields and methods, and field_slots.h finds them by
+ * field. rgctx.h reads the tables of shared generic code, and runtime.h lays out the runtime's own
+ * structures.
+ */
 #pragma once
 
 #include "game/game.h"
@@ -15,10 +20,8 @@ struct usage_slot usage_slots_at(const struct game *game, size_t position);
 
 /* The slot at exactly this address. */
 bool usage_slots_find(const struct game *game, uint64_t va, struct reference *ret);
-/*
- * From version 27, what an address holds that code shows to be a slot. It may be a stray one,
- * which the optimiser moved away from the others and which is therefore not listed.
- */
+/* From version 27, decodes the word at an address that code is known to use as a slot. This also
+ * reads a slot that the optimiser moved away from the others, which is not in the list. */
 bool usage_slots_decode(const struct game *game, uint64_t va, struct reference *ret);
 /* The address of a literal's slot, or 0. */
 uint64_t usage_slots_of_literal(const struct game *game, uint32_t literal);

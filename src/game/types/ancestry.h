@@ -18,7 +18,7 @@ struct ancestor {
 struct ancestry {
 	unsigned count;
 	bool damaged;     /* the chain loops or is past LIMIT_BASE_DEPTH: only the type is listed */
-	bool is_too_deep; /* the latter */
+	bool is_too_deep; /* the cause is depth, not a loop */
 	struct ancestor items[LIMIT_BASE_DEPTH + 1];
 };
 

@@ -7,7 +7,7 @@ struct placers {
 	struct placer by_storage[STORAGE_CONST];
 };
 
-/* A stored offset is the truth, and fields that are computed carry on from it. */
+/* Moves the placer past a field with a stored offset, so that computed fields follow it. */
 static void follow_stored(struct placer *placer, const struct placed_field *placed)
 {
 	uint64_t end = (uint64_t)placed->field.offset + placed->extent.size;

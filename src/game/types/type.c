@@ -186,7 +186,7 @@ bool type_is_value(const struct game *game, struct type type)
 	       type.code != TYPE_CLASS && type.code != TYPE_OBJECT;
 }
 
-/* `parts` counts down: a type can double in size at each level. */
+/* `parts` is a budget that counts down, because a type can double in size at each level. */
 static uint64_t hash_part(const struct game *game, struct type type,
                           const struct type_context *context, unsigned depth, unsigned *parts)
 {

@@ -1,4 +1,8 @@
-/* Types as signatures use them: Il2CppType decoded, or as much of it as the metadata alone tells.
+/*
+ * This folder models types. This header decodes a type as a signature uses it (Il2CppType), and
+ * type_inference.h does what it can without the binary. definition.h reads a type's own row, and
+ * ancestry.h, layout.h, type_size.h and vtable.h derive its bases, field offsets, size and virtual
+ * methods. type_cache.h keeps the costly answers.
  */
 #pragma once
 

@@ -7,7 +7,8 @@
 #include "game/types/type.h"
 
 enum {
-	/* Work on no more parts than this is done again, which is faster than asking. */
+	/* A type with at most this many parts is not cached, because recomputing is faster than a
+	 * lookup. */
 	TYPE_CACHE_CHEAP_PARTS = 32
 };
 

@@ -69,9 +69,10 @@ uint32_t definition_declared_size(const struct game *game, uint32_t definition)
 
 struct measure {
 	struct type_size extent;
-	/* Of the structs within it. Keeping it makes the limit independent of what is cached. */
+	/* How deep structs nest within it. It is cached too, so that the depth limit gives the same
+	 * result with or without the cache. */
 	unsigned height;
-	bool is_cut; /* it was too deep where it was met, so it is at least this high */
+	bool is_cut; /* measuring stopped at the depth limit, so `height` is a lower bound */
 };
 
 static struct measure too_deep(unsigned depth)
@@ -128,7 +129,8 @@ static struct measure measure_fields(const struct game *game, struct type type,
 			return too_deep(depth);
 		height = MAXIMUM(height, inner.height + 1);
 		placer_add(&placer, inner.extent);
-		/* Only the alignment is wanted, and fields of an explicit layout overlap. */
+		/* A plain struct has a stored size, so only its alignment is computed. Its fields
+		 * may overlap, and must not add up. */
 		placer.end = is_instance ? placer.end : 0;
 	}
 	struct type_sizes stored = { 0 };
@@ -153,7 +155,8 @@ static struct measure measure_struct(const struct game *game, struct type type,
 	uint64_t key = type_cache_key(TYPE_CACHE_SIZE, type, NULL);
 	unsigned own_steps = STEP_LIMIT;
 	uint64_t known;
-	/* Further in, too deep may have been the fault of the structs around it. */
+	/* A cached "too deep" may have been caused by the structs around it, so it is reused only
+	 * if it holds at this depth too. */
 	if (type_cache_find(game, key, &known) &&
 	    (!unpack(known).is_cut || depth + unpack(known).height > LIMIT_TYPE_DEPTH))
 		return unpack(known);

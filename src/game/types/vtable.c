@@ -181,7 +181,8 @@ static void find_in_bases(struct override_search *search, uint32_t method, uint3
 	for (unsigned i = 1; i < search->ancestry.count; i++) {
 		uint32_t found =
 			vtable_declared(search->game, search->ancestry.items[i].definition, slot);
-		/* A final method only borrows the slot of an interface's method. */
+		/* A final method cannot be overridden. It has a slot only because it implements an
+		 * interface. */
 		if (found != NONE &&
 		    !(metadata_cell(search->game->metadata, COL_METHOD_FLAGS, found) &
 		      METHOD_FINAL))
@@ -210,7 +211,8 @@ static void find_base_methods(struct override_search *search)
 static void find_interface_methods(struct override_search *search)
 {
 	const struct game *game = search->game;
-	/* Interfaces do not share slots, so all their methods are no more than the vtable holds. */
+	/* In a sound type the interfaces' methods fit in the vtable, so its size bounds the
+	 * work. */
 	uint64_t steps = 4 * (uint64_t)search->vtable.count;
 	struct range rows;
 
