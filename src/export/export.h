@@ -1,4 +1,6 @@
-/* The files of export/. To add one, define it and list it in export.c. */
+/* src/export/ writes the files of export/, in other tools' formats: dumper/ writes Il2CppDumper's,
+ * symbols/ the symbol files, types/ types.h and sbom.c the bill of materials. Each is a document
+ * that is rendered in chunks. To add one, define it and list it in export.c. */
 #pragma once
 
 #include "text/document.h"

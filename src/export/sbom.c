@@ -1,4 +1,5 @@
-/* sbom.cdx.json: CycloneDX 1.5. It has no time, serial number or path, so it depends on no run. */
+/* sbom.cdx.json, in CycloneDX 1.5. It has no time, serial number or path, so every run gives the
+ * same bytes. */
 #include "base/arena.h"
 #include "base/escape.h"
 #include "base/hash.h"
@@ -41,7 +42,8 @@ static void add_assemblies(struct sbom *sbom)
 
 	for (uint32_t row = 0; row < metadata_count(metadata, SECTION_ASSEMBLIES); row++) {
 		struct span name = metadata_text(metadata, COL_ASSEMBLY_NAME, row);
-		/* As written: bytes that are not UTF-8 all read alike. */
+		/* Compare the escaped names, because all bytes that are not UTF-8 are written
+		 * alike. */
 		BUFFER_LOCAL(written, 128);
 		escape_json(&written, name);
 		uint32_t *count = map_slot(&counts, hash_bytes(buffer_since(&written, 0)));
@@ -162,7 +164,8 @@ static void write_assembly_properties(const struct sbom *sbom, uint32_t row)
 	write_property(sbom->out, "public-key-token", buffer_since(&token, 0), false);
 }
 
-/* A P/Invoke shows only that a library is named: the class library names those of every system. */
+/* A P/Invoke does not prove that the game uses a library: .NET's class library names those of every
+ * system. */
 static void write_library_standing(const struct sbom *sbom)
 {
 	if (game_is_wasm(sbom->game))

@@ -102,7 +102,7 @@ void quoting_write_json(struct buffer *out, struct span text)
 		buffer_span(out, span_first(text, plain));
 		text = span_from(text, plain);
 		if (text.size &&
-		    (text.data[0] == '<' || text.data[0] == '>')) { /* by far the most */
+		    (text.data[0] == '<' || text.data[0] == '>')) { /* the commonest escapes */
 			buffer_bytes(out, text.data[0] == '<' ? "\\u003C" : "\\u003E", 6);
 			text = span_from(text, 1);
 		} else if (text.size) {

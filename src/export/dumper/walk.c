@@ -25,7 +25,8 @@ static void find_methods(void *context, size_t job)
 
 	for (uint32_t row = rows.first; row < rows.first + rows.count; row++) {
 		uint32_t method = spec_method(sorter->game, instance_at(sorter->game, row).spec);
-		sorter->places[row] = MINIMUM(method, methods); /* damaged rows go last, unseen */
+		/* Damaged rows sort last and are never visited. */
+		sorter->places[row] = MINIMUM(method, methods);
 	}
 }
 

@@ -1,6 +1,11 @@
 /*
- * The order that the files share: each type, each of its methods, and after a method its generic
- * instances. It is cut into chunks of even weight, within a method's instances if need be.
+ * This folder writes Il2CppDumper's files: dump/ writes dump.cs, script/ the JSON files and header/
+ * il2cpp.h. labels.h, c_names.h, quoting.h and pointers.h spell names and addresses as that tool
+ * does.
+ *
+ * The files share the order that this header walks: each type, each of its methods, and after a
+ * method its generic instances. The walk is cut into chunks of about equal size, even within a
+ * method's instances.
  */
 #pragma once
 
@@ -14,8 +19,8 @@ struct walk_place {
 	uint32_t instance;
 };
 
-/* A row of the generic method table. The tables that it is read from are too scattered to revisit.
- */
+/* A row of the generic method table, copied because its parts are scattered and slow to read
+ * again. */
 struct walk_instance {
 	uint32_t rva;
 	uint32_t class_inst; /* rows of ARRAY_GENERIC_INSTS, or NONE */

@@ -134,7 +134,8 @@ static void write_function(struct buffer *out, const struct view *view,
 	}
 }
 
-/* Its punctuation is not that of a type. */
+/* The start of a literal as a name. Characters that plain_name_write() would read as parts of a
+ * type become spaces. */
 static void write_literal(struct buffer *out, const struct view *view, uint32_t literal)
 {
 	struct span text = SPAN_EMPTY;

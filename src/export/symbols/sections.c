@@ -59,7 +59,8 @@ static void copy_elf_sections(struct symbol_sections *sections, const struct bin
 	}
 }
 
-/* Section headers are not needed to run a game, and protectors fill them with nonsense. */
+/* Whether the binary's section headers can be trusted. A game runs without them, so protectors fill
+ * them with nonsense. */
 static bool hold_every_symbol(const struct symbol_sections *sections, const struct view *view)
 {
 	const struct symbol_table *table = symbol_table_of(view);
@@ -98,7 +99,8 @@ static bool list_sections(struct symbol_sections *sections, const struct view *v
 {
 	const struct binary *binary = view->game->binary;
 
-	/* Linear memory is an address space of its own, and thread storage is ELF's only such. */
+	/* WebAssembly's linear memory is separate from its code. Thread storage is the only
+	 * separate address space that ELF has, so it stands in. */
 	if (game_is_wasm(view->game))
 		return add_section(sections, ".text", SHF_EXECINSTR, 0,
 		                   binary->details->file.size) &&

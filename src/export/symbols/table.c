@@ -77,7 +77,8 @@ struct naming {
 	uint64_t *hashes; /* by symbol */
 };
 
-/* Names that differ as flags also differ as symbols. */
+/* Hashes each name in its ASCII form (PLAIN_FLAG). Names that differ in that form differ in the
+ * UTF-8 form too. */
 static void hash_names(void *context, size_t chunk)
 {
 	const struct naming *naming = context;
@@ -134,7 +135,8 @@ static bool name_symbols(struct symbol_table *table, const struct view *view)
 	bool fits = naming.hashes && table->name_starts;
 	if (fits)
 		parallel_for(count_chunks(table), hash_names, &naming);
-	/* A name that was cut short now would not fit its place later. */
+	/* The names' sizes fix the file's offsets, so a name that a failed allocation cut short
+	 * spoils the table. */
 	fits = fits && number_repeats(table, naming.hashes) && failures == memory_failures();
 	free(naming.hashes);
 	return fits;

@@ -1,5 +1,6 @@
-/* A sized, uniquely named symbol for each function and slot. Names are made when they are needed.
- */
+/* This folder writes the symbol files. table.c gives each function and usage slot a symbol with a
+ * size and a unique name, which name.c spells on demand. text.c, elf.c (with sections.c) and
+ * radare.c write that table as symbols.txt, symbols.elf and symbols.r2. */
 #pragma once
 
 #include "base/vector.h"
@@ -32,7 +33,7 @@ struct symbol_table {
 /* NULL when memory ran out. */
 const struct symbol_table *symbol_table_of(const struct view *view);
 
-/* In the form that a document needs. */
+/* Has the signature of a document's chunk counter, and ignores `argument`. */
 uint32_t symbol_chunk_count(const struct view *view, uint32_t argument);
 struct range symbol_chunk(const struct symbol_table *table, uint32_t chunk);
 

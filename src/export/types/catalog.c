@@ -50,7 +50,8 @@ static void *allocate(struct catalog_builder *builder, size_t size)
 	return memory;
 }
 
-/* Copies the links of a chain that lie in the layout. Those behind them are kept already. */
+/* Copies the contexts that lie in builder->layout, which is about to be reused. Their outer
+ * contexts elsewhere are already in the catalog. */
 static const struct type_context *keep_context(struct catalog_builder *builder,
                                                const struct type_context *context)
 {
@@ -238,7 +239,7 @@ static void add_listed(struct catalog_builder *builder, struct type type)
 		add_record(builder, &shape, 0);
 }
 
-/* The `this` of compiled code, which the binary often lists nowhere as a type. */
+/* Adds the generic types whose methods have code. The binary's table of types often lacks them. */
 static void add_owners_of_instances(struct catalog_builder *builder)
 {
 	const struct game *game = builder->game;

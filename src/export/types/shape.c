@@ -84,7 +84,8 @@ static bool is_reserved(struct span name)
 		"unaligned uptr uuidof vectorcall virtual_inheritance w64 ";
 	uint64_t second = span_uint(name, 1, 1);
 
-	/* c_names puts `_` before a keyword, which would make one of Microsoft's. */
+	/* c_names.c would put `_` before these keywords, which makes them keywords of Microsoft's
+	 * compiler. */
 	if (!span_starts_with(name, "_"))
 		return span_is(name, "asm") || span_is(name, "alignof") || span_is(name, "try") ||
 		       span_is(name, "restrict") || span_is(name, "inline");

@@ -83,7 +83,8 @@ void writer_field_name(struct header_writer *writer, uint32_t field, uint32_t po
 	struct span name = member_name(writer->view->metadata, MEMBER_FIELD, field);
 	size_t start = writer->out->size;
 
-	/* A name that a macro has is taken by the first try, so the second gives another. */
+	/* A field must not have a macro's name. Each try marks its name as taken, so the next gives
+	 * another. */
 	do {
 		writer->out->size = start;
 		shape_write_name(writer->out, &writer->names, name, position);

@@ -1,4 +1,6 @@
-/* The parts of types.h. */
+/* This folder writes types.h, the game's types as C structures. catalog.h collects and orders them,
+ * shape.h reduces a field's type to C, block.h lays out one structure, and header.c puts the file
+ * together. This header writes the declarations that they share. */
 #pragma once
 
 #include "export/types/catalog.h"

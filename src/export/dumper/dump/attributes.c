@@ -6,7 +6,7 @@
 struct argument_list {
 	const struct attribute_value *next;
 	size_t left;
-	size_t limit; /* of the text: a few bytes of a blob can name a long type, over and over */
+	size_t limit; /* on the text's size, because a small blob can name a long type many times */
 };
 
 static const struct attribute_value *take(struct dump *dump, struct argument_list *list,

@@ -1,4 +1,4 @@
-/* dump.cs */
+/* dump.cs: the list of images, then each type's declaration. */
 #include "export/dumper/dump/dump.h"
 
 #include "export/dumper/quoting.h"

@@ -1,4 +1,6 @@
-/* Private to dump.cs: the parts of its lines. */
+/* This folder writes dump.cs. dump.c walks the types, members.c writes their fields, properties and
+ * methods, attributes.c and instances.c add attributes and generic instances, and lines.c writes
+ * the parts of a line. This header is private to them. */
 #pragma once
 
 #include "export/dumper/walk.h"
@@ -11,7 +13,7 @@ struct dump {
 	spell_notes notes; /* of the line being written */
 };
 
-/* dump_lines.c */
+/* lines.c */
 
 /* Without `ref`. */
 void dump_type(struct dump *dump, struct type type);
@@ -26,7 +28,7 @@ void dump_end_line(struct dump *dump);
 /* A line for each. */
 void dump_attributes(struct dump *dump, enum member_kind kind, uint32_t row);
 
-/* dump_members.c */
+/* members.c */
 void dump_field(struct dump *dump, uint32_t row);
 void dump_property(struct dump *dump, uint32_t row);
 void dump_method(struct dump *dump, uint32_t method);

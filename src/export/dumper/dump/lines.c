@@ -66,8 +66,12 @@ static void write_real(struct buffer *out, double value, bool single_precision)
 {
 	BUFFER_LOCAL(shortest, 64);
 
-	if (!isfinite(value)) {
-		buffer_text(out, isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
+	if (isnan(value)) {
+		buffer_text(out, "NaN");
+		return;
+	}
+	if (isinf(value)) {
+		buffer_text(out, value > 0 ? "Infinity" : "-Infinity");
 		return;
 	}
 	buffer_real(&shortest, value, single_precision);
@@ -105,7 +109,7 @@ void dump_value(struct dump *dump, struct type type, const struct value *value)
 		break;
 	default:
 		if (type.code == TYPE_OBJECT &&
-		    !value_is_null(value)) /* which would get a suffix */
+		    !value_is_null(value)) /* or the number would get a type suffix */
 			type.code = TYPE_UNKNOWN;
 		dump->notes |= constant_write(out, dump->view, type, value);
 		quoting_guard_names(out, start);

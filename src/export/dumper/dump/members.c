@@ -42,7 +42,8 @@ static uint32_t shown_offset(const struct game *game, uint32_t row, uint32_t own
 {
 	uint32_t stored;
 
-	/* These two keep their stored numbers, which are no plain offsets. */
+	/* For a thread-static field and a field of a generic type, the format shows the stored
+	 * number although it is no plain offset. */
 	if (field->storage == STORAGE_THREAD || definition_is_generic(game, owner))
 		return field_stored_offset(game, row, &stored) ? stored : NONE;
 	return field->offset;
@@ -69,7 +70,8 @@ void dump_field(struct dump *dump, uint32_t row)
 	if (field_has_data(game, row)) {
 		write_data_offset(dump, row);
 	} else {
-		/* An enum's own constants are what gives the numbers their names. */
+		/* An enum's own constants are written as numbers. With the enum as their type, each
+		 * would be written as its own name. */
 		bool is_own = type_definition(game, type) == owner;
 		write_initial_value(dump, is_own ? (struct type){ .code = TYPE_OBJECT } : type,
 		                    field_constant(game, row, &value), &value);
@@ -146,7 +148,8 @@ static void write_parameter(struct dump *dump, const struct parameters *paramete
 			&value);
 }
 
-/* Without the binary nothing is known of the code, and -1 would say that there is none. */
+/* Writes the address and slot. Without the binary the address is left out, because -1 would claim
+ * that there is no code. */
 static void write_place(struct dump *dump, uint32_t method, bool is_abstract)
 {
 	const struct game *game = dump->view->game;

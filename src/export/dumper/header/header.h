@@ -1,4 +1,6 @@
-/* Private to il2cpp.h: its parts. */
+/* This folder writes il2cpp.h from the structures that ../structs/ collects. header.c writes the
+ * classes and arrays, fields.c their fields, and methods.c the generic contexts and method records.
+ * This header is private to them. */
 #pragma once
 
 #include "export/dumper/structs/fields.h"

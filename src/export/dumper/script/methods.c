@@ -1,4 +1,5 @@
-/* What a method's instances share is spelled once, as a `pattern`, and then copied for each. */
+/* The ScriptMethod array. The text that a method's instances share is spelled once, as a `pattern`,
+ * and then copied for each. */
 #include "binary/wasm/wasm.h"
 #include "export/dumper/labels.h"
 #include "export/dumper/pointers.h"
@@ -7,7 +8,7 @@
 #include "game/functions/wasm_signature.h"
 #include "game/types/definition.h"
 
-/* Text, and then a type that depends on the instance. */
+/* A place in the pattern's text where a type goes that depends on the instance. */
 struct gap {
 	uint32_t at;
 	struct type type;
@@ -28,7 +29,7 @@ struct pattern {
 	struct buffer scratch[2];
 };
 
-/* One element. */
+/* One element of the array: a method or one of its instances. */
 struct element {
 	uint32_t rva;
 	uint32_t this_node;

@@ -165,7 +165,7 @@ static void write_method_list(struct buffer *out, const struct c_type_resolver *
 		buffer_text(out, resolver->table->first_with_code.method == NONE ? "]" : "\n  ]");
 }
 
-/* The table of structures takes one core, so the others build the remaining indexes. */
+/* Building the table of structures uses only one core, so the other indexes are built beside it. */
 static void build_index(void *context, size_t job)
 {
 	const struct view *view = *(const struct view **)context;

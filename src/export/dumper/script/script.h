@@ -1,4 +1,6 @@
-/* Private to script.json and stringliteral.json: their parts. */
+/* This folder writes script.json and stringliteral.json. script.c writes the two files, methods.c
+ * the ScriptMethod array, and lists.c collects the items of the other arrays. This header is
+ * private to them. */
 #pragma once
 
 #include "export/dumper/structs/structs.h"

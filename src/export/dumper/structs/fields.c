@@ -30,7 +30,7 @@ void struct_fields_collect(struct struct_fields *fields, const struct c_type_res
 		struct field field = field_at(game, row);
 		if (field.storage == STORAGE_THREAD) /* it lies in a block of its own */
 			continue;
-		if (is_explicit && field.offset == NONE) /* no rule could place it */
+		if (is_explicit && field.offset == NONE) /* only a stored offset can place it */
 			continue;
 		if (has_header && field.offset != NONE)
 			field.offset -= 2 * game->binary->pointer_size;
@@ -64,7 +64,8 @@ struct type_size struct_fields_extent(const struct c_type_resolver *resolver, st
 	               : type_size_of(game, (struct type){ .code = type.code, .data = NONE }, NULL);
 }
 
-/* Stored offsets are the truth. The others follow the runtime's rules, as `placer` does. */
+/* Keeps stored offsets, computes the others by the runtime's rules, and drops members that cannot
+ * be placed. */
 static void find_offsets(struct struct_fields *fields, const struct c_type_resolver *resolver,
                          uint32_t defined_before, struct placer *placer)
 {
@@ -126,7 +127,8 @@ static uint32_t alignment_of(uint32_t value, uint32_t limit)
 	return (value | limit) & -(value | limit);
 }
 
-/* Packs as little as it can. `fields->size` is the size to reach, or 0 for any. */
+/* Chooses the loosest packing that keeps each member at its offset. `fields->size` is the size to
+ * reach, or 0 for any. */
 static void choose_packing(struct struct_fields *fields, uint32_t start, uint32_t natural)
 {
 	uint32_t limit =

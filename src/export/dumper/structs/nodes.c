@@ -117,7 +117,8 @@ static uint64_t hash_arguments(struct shape *shape, uint64_t hash, struct argume
 	return hash;
 }
 
-/* The first of `outer` may lie on a stack; those behind it are already kept. */
+/* Copies the context into the table. `outer` may be on a stack and is copied too, but the contexts
+ * that it leads to are already in the table. */
 static const struct type_context *keep_context(struct struct_builder *builder,
                                                struct arguments arguments,
                                                const struct type_context *outer)

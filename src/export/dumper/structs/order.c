@@ -83,7 +83,8 @@ static void collect_and_visit(struct orderer *orderer, uint32_t node, bool stati
 	}
 }
 
-/* In a cycle, or too deep, a node is left unplaced, and whoever needs it goes without. */
+/* Places a node after all that it needs. A base or a member that leads into a cycle, or too deep,
+ * is left out. */
 static void visit(struct orderer *orderer, uint32_t node, unsigned depth)
 {
 	struct struct_table *table = orderer->table;
@@ -106,7 +107,8 @@ static void visit(struct orderer *orderer, uint32_t node, unsigned depth)
 	(void)vector_push(&table->order, node << 1);
 }
 
-/* Apart from the rest, as a static field may hold a struct that holds its owner. */
+/* Static fields are placed after the type itself, because one may be a struct that holds its
+ * owner. */
 static void visit_statics(struct orderer *orderer, uint32_t node)
 {
 	struct struct_table *table = orderer->table;
@@ -119,7 +121,8 @@ static void visit_statics(struct orderer *orderer, uint32_t node)
 		(void)vector_push(&table->order, node << 1 | 1);
 }
 
-/* An exact base can be smaller and less aligned than it was, and so can what derives from it. */
+/* Places the exact bases again, and what derives from them, because packing can reduce their size
+ * and alignment. */
 static void settle_exact_bases(struct orderer *orderer)
 {
 	struct struct_table *table = orderer->table;

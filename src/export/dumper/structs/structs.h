@@ -1,6 +1,8 @@
 /*
- * The structures that il2cpp.h defines and script.json names: one for each type definition, and one
- * for each generic instance and array that a signature, a slot or a field leads to.
+ * This folder collects the structures that il2cpp.h defines and script.json names: one for each
+ * type definition, and one for each generic instance and array that a signature, a slot or a field
+ * leads to. table.c finds them, nodes.c names them, order.c sorts them for a C compiler, fields.c
+ * places their members, and c_type.c turns a game's type into a C type.
  */
 #pragma once
 
@@ -28,7 +30,7 @@ struct struct_node {
 	const struct type_context *context; /* what its fields are read in, or NULL */
 	struct c_type element;              /* of an array */
 
-	/* Of X_Fields, which struct_order.c works out. */
+	/* The rest describes X_Fields, and is worked out by order.c. */
 	uint32_t parent;
 	uint32_t position; /* in `order`; NONE until it is placed */
 	uint32_t end;      /* of the last field */
@@ -81,7 +83,7 @@ struct c_type_resolver {
 	struct struct_builder *builder;
 };
 
-/* struct_table.c. False if the table cannot be had, and `out` has then failed. */
+/* table.c. False if the table cannot be built, and `out` has then failed. */
 bool resolver_init(struct c_type_resolver *resolver, const struct view *view, struct buffer *out);
 /* NULL where resolver_init fails. */
 const struct struct_table *struct_table_of(const struct view *view);
@@ -93,7 +95,7 @@ static inline struct known_type struct_known_type(const struct struct_table *tab
 	               : (struct known_type){ { NONE, TYPE_UNKNOWN, 0 }, false, false };
 }
 
-/* struct_nodes.c */
+/* nodes.c */
 
 /* False, for good, once the table is out of all proportion to the input or memory is short. */
 bool struct_builder_spend(struct struct_builder *builder, uint64_t steps);
@@ -121,5 +123,5 @@ bool c_type_depends(const struct game *game, struct type type);
 void c_type_write(struct buffer *out, const struct struct_table *table, struct c_type type,
                   bool elaborated);
 
-/* struct_order.c: places every node, and those that their fields lead to. */
+/* order.c: places every node, and those that their fields lead to. */
 void struct_order_build(const struct c_type_resolver *resolver);

@@ -5,7 +5,8 @@
 #include "game/types/definition.h"
 #include "metadata/parameters.h"
 
-/* Games take two or three steps for each row of their tables. */
+/* The budget for building the table. Real games need two or three steps for each row of their
+ * tables. */
 enum {
 	STEPS_PER_ROW = 32,
 	STEPS_FOR_ANY_GAME = 1 << 22,
@@ -68,7 +69,7 @@ static void want_signature(struct struct_search *search, const struct dumper_wal
 		want_type(table, signature_type(game->metadata, &parameters, i));
 }
 
-/* Each once and in the order of their table, which is far faster than in that of their uses. */
+/* Resolves each wanted type once, in table order, which is far faster than in the order of use. */
 static void resolve_wanted(struct struct_search *search)
 {
 	const struct game *game = search->resolver.view->game;
