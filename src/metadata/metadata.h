@@ -46,8 +46,8 @@ struct metadata {
 	_Atomic uint32_t *largest_claims; /* by column, for overlap.c; 0 until it is known */
 };
 
-/* Borrows `file`. `version` is the text of -o version=, or NULL. The error does not name the file.
- */
+/* Borrows `file`. `version` is the text of -o version=, or NULL. The error does not name
+ * the file. */
 bool metadata_open(struct span file, const char *version, struct metadata **ret, struct error *err);
 void metadata_close(struct metadata *metadata);
 

@@ -7,7 +7,8 @@
 #include "base/limits.h"
 #include "text/view.h"
 
-/* A chunk past this size is given up and rendered again by itself, or every core would hold one. */
+/* A chunk that grows past this size is abandoned and rendered again alone, so that the cores do not
+ * all hold a huge chunk at once. */
 #define DOCUMENT_HUGE_CHUNK (16 << 20)
 
 struct document {

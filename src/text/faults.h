@@ -1,7 +1,5 @@
-/*
- * The damage that a renderer met, kept apart from its text. The text cannot tell: it also holds a
- * game's names and strings, which may read like anything.
- */
+/* The damage that a renderer met, reported beside its text. Searching the text for "error:" would
+ * not work, because a game's names and strings can contain anything. */
 #pragma once
 
 #include "base/buffer.h"

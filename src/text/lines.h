@@ -36,10 +36,12 @@ spell_notes line_name(struct buffer *out, const struct view *view, const char *k
 /* Both write nothing for 0, and in a stable view. */
 void line_address(struct buffer *out, const struct view *view, const char *key, uint64_t va);
 void line_token(struct buffer *out, const struct view *view, const char *key, uint32_t token);
-/* For a function whose presence is news: `true` stands for an address that is not shown. */
+/* For a function whose existence matters: writes `true` where the address is unknown or not
+ * shown. */
 void line_address_or_true(struct buffer *out, const struct view *view, const char *key,
                           uint64_t va);
-/* The member's full name. Only NOTE_INFERRED returns: damage is for its own file to report. */
+/* The member's full name. Only NOTE_INFERRED is returned, because the member's own file reports its
+ * damage. */
 spell_notes line_member(struct buffer *out, const struct view *view, const char *key,
                         enum member_kind kind, uint32_t row, const struct type_context *context);
 

@@ -1,4 +1,9 @@
-/* A game and the choices about how it is shown. Every renderer takes one. */
+/*
+ * src/text/ renders the model as text. Every renderer takes a view, which is a game and the choices
+ * about how to show it. A file is either small and rendered whole (files.h, lines.h) or a document
+ * in chunks (document.h), and reports damage through faults.h. spelling/ and paths/ name things,
+ * and each of the other folders writes one kind of file.
+ */
 #pragma once
 
 #include "game/game.h"

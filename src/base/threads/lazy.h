@@ -13,8 +13,8 @@ enum {
 
 /* One static object for each kind of index. Leave `number` out. */
 struct lazy_kind {
-	/* NULL when memory runs out. It may use other kinds, but none that leads back to its own.
-	 */
+	/* NULL when memory runs out. It may use other kinds, but none that leads back to
+	 * its own. */
 	void *(*create)(const void *owner);
 	void (*destroy)(void *index);
 	_Atomic unsigned number;

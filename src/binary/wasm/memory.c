@@ -1,5 +1,5 @@
-/* Assembles the linear memory. Optimisers cut every run of zeros out of the data, even in tables.
- */
+/* Assembles the linear memory. Optimisers cut every run of zeros out of the data, even
+ * in tables. */
 #include "base/sort.h"
 #include "binary/segments.h"
 #include "binary/wasm/module.h"

@@ -200,8 +200,8 @@ static uint32_t choose_method(struct burst_finder *finder, uint32_t definition,
 	return finder->allowance ? chosen : NONE;
 }
 
-/* The wrapper of IJobFor is nested in IJobForExtensions, that of IJobChunk in JobChunkExtensions.
- */
+/* The wrapper of IJobFor is nested in IJobForExtensions, that of IJobChunk
+ * in JobChunkExtensions. */
 static bool is_named_after(struct span wrapper_owner, struct span interface)
 {
 	if (!span_ends_with(wrapper_owner, "Extensions"))

@@ -30,8 +30,8 @@ struct function {
 	bool thumb;
 };
 
-/* `signature` (see binary/wasm/wasm.h) is needed only by old WebAssembly builds, and may be NULL.
- */
+/* `signature` (see binary/wasm/wasm.h) is needed only by old WebAssembly builds, and may
+ * be NULL. */
 struct function function_of_pointer(const struct game *game, uint64_t pointer,
                                     const char *signature);
 bool function_needs_signature(const struct game *game, uint64_t pointer);

@@ -1,5 +1,5 @@
-/* The raw bytes with which static arrays are filled. No length is stored: the field's type has it.
- */
+/* The raw bytes with which static arrays are filled. No length is stored: the field's type
+ * has it. */
 #pragma once
 
 #include "game/game.h"
@@ -7,8 +7,8 @@
 enum static_data_status {
 	STATIC_DATA_ABSENT,
 	STATIC_DATA_EXACT,
-	/* Only the binary has the size of its type, so the bytes run up to the next stored value.
-	 */
+	/* Only the binary has the size of its type, so the bytes run up to the next
+	 * stored value. */
 	STATIC_DATA_INFERRED,
 	STATIC_DATA_DAMAGED,
 };

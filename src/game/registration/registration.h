@@ -93,8 +93,8 @@ struct registration {
 	uint64_t metadata_va;
 	struct array arrays[ARRAY_NAME_COUNT];
 	struct module *modules; /* by image; NULL before 24.2 */
-	/* Before Unity 5.4.1: offsets by field row and sizes in place, not a pointer for each type.
-	 */
+	/* Before Unity 5.4.1: offsets by field row and sizes in place, not a pointer for
+	 * each type. */
 	bool flat_offsets;
 	/* In a memory dump the runtime has turned indices in Il2CppType into addresses of rows. */
 	uint64_t loaded_metadata_va;

@@ -11,7 +11,7 @@ struct writer {
 	const struct attributes *attributes;
 	struct attribute_values values;
 	size_t next;  /* the first value not yet written */
-	size_t limit; /* a few bytes of a blob can name a very long type, over and over */
+	size_t limit; /* on the text's size, because a small blob can name a long type many times */
 	spell_notes notes;
 };
 

@@ -68,7 +68,7 @@ static void write_real(struct buffer *out, const struct value *value)
 		buffer_text(out, value->real > 0 ? ".PositiveInfinity" : ".NegativeInfinity");
 }
 
-/* A cast binds tighter than a minus: (Kind)-1 would be a subtraction. */
+/* A negative number gets parentheses, because C# reads (Kind)-1 as a subtraction. */
 static spell_notes write_cast(struct buffer *out, const struct view *view, struct type type,
                               const struct value *value)
 {
@@ -89,7 +89,8 @@ static spell_notes write_enum(struct buffer *out, const struct view *view, struc
 	spell_notes notes = 0;
 
 	enum_names_find(view->game, type_definition(view->game, type), value->bits, &parts);
-	/* Such as ~Flags.A, whose many names would hide what it means. */
+	/* A negative value such as ~Flags.A is written as a cast, because its many names would hide
+	 * its meaning. */
 	if (!parts.count || (value_is_signed(value) && (int64_t)parts.rest < 0))
 		return write_cast(out, view, type, value);
 	for (unsigned i = parts.count; i--;) {
@@ -104,7 +105,7 @@ static spell_notes write_enum(struct buffer *out, const struct view *view, struc
 	return notes;
 }
 
-/* As an object, a number has only its own spelling to tell its type. */
+/* A number that is passed as an object needs a suffix or a cast to show its type. */
 static void write_boxed_number(struct buffer *out, const struct view *view,
                                const struct value *value)
 {

@@ -85,7 +85,8 @@ static spell_notes write_field(struct buffer *out, const struct view *view, uint
 		buffer_char(out, ' ');
 	}
 	notes |= write_name(out, view, MEMBER_FIELD, row, NONE, style);
-	/* An enum's own constants are what gives the numbers their names. */
+	/* An enum's own constants are written as numbers. With the enum as their type, each would
+	 * be written as its own name. */
 	return notes | constant_write_initializer(out, view, in_enum ? (struct type){ 0 } : type,
 	                                          field_constant(view->game, row, &value), &value);
 }

@@ -1,4 +1,9 @@
-/* C# declarations on one line, without namespaces. */
+/*
+ * This folder writes C#. This header writes a declaration on one line and without namespaces, using
+ * modifiers.h, constant.h, attribute_text.h and source_names.h. The `signature` lines use it, and
+ * so do the files of source/, which source_file.c and source_members.c put together through
+ * source_writer.h.
+ */
 #pragma once
 
 #include "text/spelling/spell.h"
@@ -13,7 +18,7 @@ enum declaration_style {
 spell_notes declaration_write(struct buffer *out, const struct view *view, enum member_kind kind,
                               uint32_t row, enum declaration_style style);
 
-/* Its parts */
+/* The parts of a declaration follow. */
 
 spell_notes declaration_write_type(struct buffer *out, const struct view *view, uint32_t definition,
                                    enum declaration_style style);

@@ -71,7 +71,7 @@ static spell_notes write_parameter(struct buffer *out, const struct view *view, 
 	if (name.size) {
 		buffer_char(out, ' ');
 		(style == AS_SOURCE ? source_names_write : identifier_write)(out, view, name);
-	} else if (style == AS_SOURCE) { /* C# needs one */
+	} else if (style == AS_SOURCE) { /* C# needs a parameter name */
 		buffer_text(out, " __");
 		buffer_uint(out, position);
 	}

@@ -152,7 +152,8 @@ bool modifiers_replace(const struct game *game, struct type attribute)
 {
 	uint32_t definition = type_definition(game, attribute);
 
-	/* The last also names the state machine, which holds the method's code. */
+	/* MARKER_ASYNC is left out: its attribute also names the state machine, which holds the
+	 * method's code. */
 	for (enum marker marker = 0; marker < MARKER_ASYNC; marker++)
 		if (definition_is(game, definition, markers[marker].namespace,
 		                  markers[marker].name))

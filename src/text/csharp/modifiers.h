@@ -32,5 +32,5 @@ enum marker {
 };
 
 bool modifiers_marked(const struct game *game, struct attributes attributes, enum marker marker);
-/* Whether a modifier says all that an attribute of this type does. */
+/* Whether C# writes an attribute of this type as a modifier, so that it need not be shown too. */
 bool modifiers_replace(const struct game *game, struct type attribute);

@@ -1,4 +1,4 @@
-/* source/<image>/<type>.cs: one type as C#. Every comment ends with its line. */
+/* source/<image>/<type>.cs: one type as C#. It uses only // comments. */
 #include "game/types/definition.h"
 #include "game/types/type_size.h"
 #include "text/csharp/declaration.h"
@@ -151,7 +151,8 @@ static bool has_comment_mark(struct span text)
 	return false;
 }
 
-/* Only a name or a string can put a slash beside a star. C# reads the escape as a slash. */
+/* Escapes each slash beside a star, so that a game's names and strings cannot open or close a block
+ * comment. */
 static void escape_comment_marks(struct buffer *out, size_t start)
 {
 	struct span text = buffer_since(out, start);

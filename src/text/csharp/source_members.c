@@ -98,7 +98,7 @@ static void write_accessor(struct source_members *members, enum member_kind kind
 	members->is_accessor[position / 8] |= (uint8_t)(1U << position % 8);
 	write_method_attributes(source, method);
 	struct parameters parameters = parameters_of(metadata, method);
-	if (column != COL_PROPERTY_GET && parameters.count) /* those of `value` */
+	if (column != COL_PROPERTY_GET && parameters.count) /* the attributes of `value` */
 		source_attributes(source,
 		                  attributes_of_parameter(source->view->game, method, &parameters,
 		                                          parameters.count - 1),

@@ -38,7 +38,7 @@ spell_notes cell_type(struct buffer *out, const struct view *view, struct type t
 {
 	size_t start = out->size;
 
-	type.flags = 0; /* a field's flags are not those that tell `ref` from `out` */
+	type.flags = 0; /* a field's flags would be misread as `in` or `out` */
 	spell_notes notes = spell_type(out, view, type, NULL, SPELL_FULL);
 	cell_end(out, start);
 	return notes;

@@ -58,7 +58,7 @@ struct unsorted_chunk {
 	struct faults faults;
 };
 
-/* A stable view sorts the rows, and so it alone holds a table whole. */
+/* A stable view sorts a table's rows, so it is the only case that holds a whole table in memory. */
 struct sorted_table {
 	const struct view *view;
 	uint32_t table;
@@ -79,7 +79,8 @@ static void write_unsorted(struct sorted_table *sorted, uint32_t number)
 	write_rows(&chunk->text, sorted->view, sorted->table, number);
 }
 
-/* A chunk that is given up counts with the size that it has at least. */
+/* Renders one chunk. One that passes DOCUMENT_HUGE_CHUNK is abandoned and counted at that size,
+ * until render_given_up() renders it again. */
 static void render_unsorted(void *context, size_t chunk)
 {
 	struct sorted_table *sorted = context;
@@ -96,7 +97,7 @@ static void render_unsorted(void *context, size_t chunk)
 	}
 }
 
-/* False if the table is past a limit. */
+/* Renders the abandoned chunks one at a time. False if the table is past a limit. */
 static bool render_given_up(struct sorted_table *sorted)
 {
 	uint64_t limit = document_size_limit(sorted->view);
@@ -208,7 +209,8 @@ static void render_sorted_chunk(struct buffer *out, const struct view *view, uin
 	write_header(out, table, chunk);
 	for (uint32_t i = 0; i < rows.count; i++)
 		buffer_span(out, sorted->rows.items[rows.first + i]);
-	/* Sorting parts the rows from their faults, so the first chunk reports them all. */
+	/* After sorting, a fault no longer belongs to a chunk, so the first chunk reports them
+	 * all. */
 	for (uint32_t i = 0; chunk == 0 && i < sorted->chunk_count; i++)
 		faults_add_all(out, &sorted->chunks[i].faults);
 }

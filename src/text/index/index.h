@@ -1,4 +1,6 @@
-/* A table of index/. To add one, define it and list it in index.c. */
+/* This folder writes the tables of index/. Each is an index_table that writes its rows with
+ * cells.h, and index.c renders it in chunks and sorts it for a stable view. index_tables.c defines
+ * the tables of declarations. To add a table, define it and list it in index.c. */
 #pragma once
 
 #include "text/index/cells.h"

@@ -80,7 +80,8 @@ static spell_notes write_forwarders(struct buffer *out, const struct view *view,
 	for (uint32_t i = 0; i < rows.count; i++) {
 		uint32_t definition =
 			metadata_cell(view->metadata, COL_EXPORTED_DEFINITION, rows.first + i);
-		/* The type was stripped from the assembly that it is forwarded to. */
+		/* NONE means that the type was stripped from the assembly that it is forwarded
+		 * to. */
 		if (definition != NONE)
 			notes |= write_definition(out, view, "forwards", definition);
 	}

@@ -43,7 +43,7 @@ static spell_notes write_data(struct buffer *out, const struct view *view, uint3
 	if (status == STATIC_DATA_ABSENT || status == STATIC_DATA_DAMAGED)
 		return status == STATIC_DATA_DAMAGED ? NOTE_BAD_VALUE : 0;
 	if (view->stable) {
-		/* There is no data/, and a change to the bytes must still show. */
+		/* A stable view has no data/, so a hash shows when the bytes change. */
 		line_begin(out, "data-hash");
 		buffer_hex_lower(out, hash_fnv1a(bytes), 8);
 		line_end(out);

@@ -8,5 +8,5 @@
 bool data_files_has(const struct view *view, uint32_t field);
 struct span data_files_bytes(const struct view *view, uint32_t field);
 
-/* `data`, `data-size` and `reference` */
+/* `data` or `data-hash`, `data-size` and `usage-slot` */
 spell_notes data_files_write_lines(struct buffer *out, const struct view *view, uint32_t field);

@@ -9,7 +9,8 @@ static spell_notes write_ancestor(struct buffer *out, const struct view *view, c
 	spell_notes notes =
 		spell_type(out, view, ancestor->type, ancestor->context.outer, SPELL_FULL);
 	line_end(out);
-	/* The type's own signature reports its damage; an ancestor's is for that one's file. */
+	/* Damage is not reported here. The type's signature reports a damaged base, and an
+	 * ancestor's own file reports the rest. */
 	return notes & NOTE_INFERRED;
 }
 

@@ -45,7 +45,7 @@ static spell_notes write_field(struct buffer *out, const struct view *view,
 	else
 		buffer_char(out, '-');
 	buffer_char(out, ' ');
-	type.flags = 0; /* a field's, which a `ref` field must not take for `in` or `out` */
+	type.flags = 0; /* a field's flags would be misread as `in` or `out` */
 	spell_notes notes = spell_type(out, view, type, context, SPELL_FULL);
 	buffer_char(out, ' ');
 	notes |= spell_member(out, view, MEMBER_FIELD, placed->row, context);
@@ -53,7 +53,7 @@ static spell_notes write_field(struct buffer *out, const struct view *view,
 	return notes;
 }
 
-/* An explicit layout declares its fields in any order. */
+/* Sorts by storage and offset, because an explicit layout declares its fields in any order. */
 static spell_notes write_fields(struct buffer *out, const struct view *view,
                                 const struct layout *layout)
 {

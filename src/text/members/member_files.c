@@ -17,7 +17,8 @@ void field_file_render(struct buffer *out, const struct view *view, uint32_t row
 
 	if (field.offset != NONE)
 		line_hex(out, "offset", field.offset);
-	/* C# has no modifier for it, and its offset is in another block. */
+	/* Thread storage gets a line, because the signature has no modifier for it and the offset
+	 * is in another block. */
 	if (field.storage == STORAGE_THREAD)
 		line_text(out, "storage", storage_name(field.storage));
 	if (field_constant(view->game, row, &value) == CONSTANT_FOUND) {

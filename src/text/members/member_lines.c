@@ -9,7 +9,8 @@ spell_notes member_lines_write(struct buffer *out, const struct view *view, enum
 	line_begin(out, "signature");
 	spell_notes notes = declaration_write(out, view, kind, row, AS_SIGNATURE);
 	line_end(out);
-	/* A field, property or event is named by its signature and its directory. */
+	/* A field, property or event needs no `name` line: its signature and directory say it
+	 * all. */
 	if (kind == MEMBER_TYPE) {
 		line_begin(out, "name");
 		notes |= spell_definition(out, view, row, NULL, SPELL_FULL);

@@ -50,7 +50,8 @@ static spell_notes write_instances(struct buffer *out, const struct view *view, 
 	struct row_list instances = instances_of_method(game, method);
 	spell_notes notes = 0;
 
-	/* They follow from the code that uses the method, so they shift in unchanged libraries. */
+	/* A stable view omits instances. They depend on the method's callers, so they change even
+	 * when its own library does not. */
 	if (!instances.count || view->stable)
 		return 0;
 	line_uint(out, "instances", instances.count);

@@ -55,7 +55,8 @@ spell_notes rgctx_lines_write(struct buffer *out, const struct view *view, enum 
 		if (entry.kind == RGCTX_UNKNOWN || entry.kind == RGCTX_CONTINUATION)
 			continue;
 		line_begin(out, "rgctx");
-		/* Entries are numbered as they are met, so one more use shifts the rest. */
+		/* A stable view omits the number, because one new entry renumbers all that
+		 * follow. */
 		if (!view->stable) {
 			buffer_uint(out, i);
 			buffer_char(out, ' ');

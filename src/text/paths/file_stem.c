@@ -22,7 +22,8 @@ static void write_definition(struct buffer *out, const struct view *view, uint32
 	for (unsigned i = 0; i < nesting.depth; i++) {
 		struct span arity;
 		struct span name = member_name(view->metadata, MEMBER_TYPE, nesting.chain[i]);
-		/* Only the first bytes are shown, so owners past the limit add nothing but work. */
+		/* A file name is cut anyway, so outer types are skipped once it is past the
+		 * limit. */
 		if (out->size - start > LIMIT_SPELLING_SIZE && i + 1 < nesting.depth)
 			continue;
 		if (i)

@@ -85,7 +85,8 @@ void name_builder_add(struct name_builder *builder, struct span true_name, const
 	name_write_legal(text, true_name);
 	size_t stem_end = text->size;
 	buffer_text(text, suffix);
-	/* No legal name ends in `~` and a small number, so the numbered one is free. */
+	/* A legal name never ends in `~` and a small number, so the numbered name cannot be
+	 * taken. */
 	uint32_t uses = count_use(builder, buffer_since(text, start));
 	if (uses > 1) {
 		text->size = stem_end;

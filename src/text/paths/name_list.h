@@ -1,4 +1,5 @@
-/* The names of one directory: made legal and unique as they are added, then found by either end. */
+/* The names of one directory. They are made legal and unique as they are added, and then looked up
+ * by position or by name. */
 #pragma once
 
 #include "base/buffer.h"

@@ -1,7 +1,10 @@
 /*
- * The file name of each image, type, member and literal. They are made here, not in the tree,
- * because files and tables print paths too. Names are built a directory at a time, at first use,
- * and live as long as the view. They are NUL-terminated, and empty when memory ran out.
+ * This folder makes the file name of each image, type, member and literal. Names are made here, not
+ * in the tree, because files and tables print paths too. file_stem.h spells a name, name_list.h
+ * makes it legal and unique, and resources.h names the files of resources/.
+ *
+ * Names are built a directory at a time, at first use, and live as long as the view. They are
+ * NUL-terminated, and empty when memory ran out.
  */
 #pragma once
 

@@ -22,7 +22,7 @@ static void read_folder(const struct input_file *file, struct resource_folder *f
 	folder->names = name_builder_finish(&builder);
 }
 
-/* As the metadata spells it, whatever was done to the case of the file's name. */
+/* The pack's image as the metadata spells it, even if the file's name has another letter case. */
 static struct span image_name(const struct metadata *metadata, const char *pack)
 {
 	struct span wanted = resource_pack_image(pack);

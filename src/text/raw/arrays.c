@@ -113,10 +113,8 @@ static void render_array(struct buffer *out, const struct view *view, uint32_t n
 	}
 }
 
-/*
- * One table joins the like arrays of all modules. For each kind of array this has the number of
- * rows before each image, and then of all.
- */
+/* One table joins the arrays of one kind from all modules. For each kind, this gives the first row
+ * of each image and then the total. */
 static void *count_module_rows(const void *owner)
 {
 	const struct game *game = owner;

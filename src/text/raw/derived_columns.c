@@ -39,7 +39,8 @@ static void derive_usage_pair(struct buffer *out, const struct view *view, uint3
 	write_encoded(out, view, COL_USAGE_PAIR_REFERENCE, row);
 }
 
-/* These tables have no column in which to mark a guess. */
+/* The type, or unknown if it is only inferred: these tables have no column in which to mark a
+ * guess. */
 static struct type exact_type(const struct view *view, enum column column, uint32_t row)
 {
 	struct type type = type_in_cell(view->game, column, row);

@@ -1,7 +1,6 @@
-/*
- * tables/: the metadata's sections and the binary's arrays, row by row as stored. The layout tables
- * say which exist and what they are called, so a new version needs nothing here.
- */
+/* This folder writes tables/: the metadata's sections (sections.c) and the binary's arrays
+ * (arrays.c), row by row as stored. derived_columns.c adds what the stored cells mean. The layouts
+ * in metadata/ and game/ say which tables exist, so a new version needs nothing here. */
 #pragma once
 
 #include "metadata/reference.h"
@@ -10,7 +9,7 @@
 
 document_folder raw_tables_document;
 
-/* What its parts share */
+/* The rest is private to this folder. */
 
 enum {
 	RAW_ROWS_PER_CHUNK = 2048

@@ -3,8 +3,6 @@
 
 #include "text/view.h"
 
-/*
- * "Namespace.Outer/Type::Method(System.Int32,UnityEngine.Vector3&)". Where a parameter's type is
- * not known exactly it ends before the `(`, which is the resolver's own second try.
- */
+/* "Namespace.Outer/Type::Method(System.Int32,UnityEngine.Vector3&)". If a parameter's type is not
+ * known exactly, the name ends before the `(`. The runtime falls back on that form too. */
 void icall_name_write(struct buffer *out, const struct view *view, uint32_t method);

@@ -24,7 +24,8 @@ static size_t size_without_ordinal(struct span tail)
 	};
 	size_t size = tail.size;
 
-	/* A copy of a parameter (3) ends in the programmer's own name. */
+	/* A name of kind 3, as in `<>3__count`, copies a parameter and ends in its name, so its
+	 * digits stay. */
 	if (!span_starts_with(span_from(tail, 1), "__") || tail.data[0] == '3')
 		return size;
 	for (size_t i = 0; i < ARRAY_SIZE(hexadecimal_stems); i++)

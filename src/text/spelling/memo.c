@@ -6,7 +6,8 @@
 enum {
 	PLACE_BITS = 17,
 	PLACES_TRIED = 4,
-	/* A place holds 0, or some bits of the key's hash above one more than its memo's word. */
+	/* A place holds 0, or a tag from the key's hash above WORD_BITS bits that give the memo's
+	 * position in `words` plus one. */
 	WORD_BITS = 21,
 	WORD_COUNT = (12 << 20) / sizeof(uint64_t),
 	TEXT_LIMIT = 1024,
@@ -21,7 +22,7 @@ struct memo {
 	uint8_t text[];
 };
 
-/* Nothing is ever dropped: a text that is needed often tends to come early. */
+/* Nothing is evicted when it is full, because the texts that are needed most tend to come first. */
 struct memos {
 	_Atomic uint32_t places[1 << PLACE_BITS];
 	uint64_t words[WORD_COUNT];

@@ -11,7 +11,7 @@ struct speller {
 	const struct view *view;
 	enum spell_style style;
 	size_t start;
-	/* What was asked for, by which a failure is remembered. */
+	/* The type that was asked for, which is the key for caching a failure. */
 	struct type subject;
 	const struct type_context *subject_context;
 	unsigned parts;
@@ -207,7 +207,8 @@ static spell_notes write_generics(struct buffer *out, const struct view *view,
                                   enum member_kind kind, uint32_t row,
                                   const struct type_context *context, enum spell_style style)
 {
-	struct type subject = { .data = (uint64_t)kind << 32 | row }; /* like no real type */
+	/* A cache key that no real type has. */
+	struct type subject = { .data = (uint64_t)kind << 32 | row };
 	struct speller speller = {
 		out, view, style, out->size, subject, .subject_context = context
 	};

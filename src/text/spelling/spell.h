@@ -1,4 +1,9 @@
-/* Types and members spelled as in C#, the one way that every file and table shares. */
+/*
+ * This folder spells types and members as C# does, in the one way that every file and table shares.
+ * This header is the way in, and identifier.h handles what compilers add to a name.
+ * function_label.h, icall_name.h and burst_names.h spell other kinds of name, and memo.h caches
+ * texts that recur.
+ */
 #pragma once
 
 #include "game/types/type.h"
@@ -10,7 +15,8 @@ enum spell_style {
 	SPELL_SHORT, /* without namespaces */
 };
 
-/* What a writer met on its way. Callers combine them with |, and end with lines_notes. */
+/* Flags for what a writer found inferred or damaged. Callers combine them with |, and lines_notes()
+ * turns them into lines. */
 typedef unsigned spell_notes;
 enum {
 	NOTE_INFERRED = 1,   /* a type named by position */
