@@ -1,3 +1,6 @@
+/* fs/ is the program. main() parses the command line, opens the game with the library in src/, and
+ * hands a view of it to the mount (mount/) or to one of the other forms (command/). Both serve the
+ * nodes of tree/. */
 #include "base/threads/attempt.h"
 #include "code/scan/scan.h"
 #include "command/check.h"
@@ -45,7 +48,7 @@ static void warn_of_no_binary(const struct game *game)
 	fprintf(stderr, "il2cppfs: warning: %s\n", warning.text);
 }
 
-/* A table has no place to say why it is empty. */
+/* Warns on stderr, because refs.tsv has no place to say why it is empty. */
 static void warn_of_unread_code(const struct binary *binary)
 {
 	if (scan_unsupported_reason(binary))
@@ -67,7 +70,8 @@ static bool run_on_game(const struct options *options, struct mount *mount, stru
 		warn_of_unread_code(game->binary);
 	bool done = view_init(&view, game, options->stable) || error_no_memory(err);
 	if (done) {
-		attempt_begin(); /* what opening did without must not spoil the files */
+		/* A failed allocation that opening survived must not spoil the files. */
+		attempt_begin();
 		done = run_action(options, mount, &view, err);
 		view_deinit(&view);
 	}
@@ -109,7 +113,8 @@ static bool run(const struct options *options, struct error *err)
 	return done;
 }
 
-/* Else the first files that are opened would pass for the standard streams. */
+/* Opens /dev/null for each closed standard stream. Otherwise the first files to be opened would get
+ * their descriptors. */
 static void occupy_closed_streams(void)
 {
 	int fd;

@@ -94,7 +94,7 @@ static bool check_document(struct check *check, struct node file, struct buffer 
 	return !code || (code != ECANCELED && render_status_error(check->view, file, code, err));
 }
 
-/* Such rows have no file that could hold an `error:` line. */
+/* Reports rows that nothing owns. They have no file that could hold an `error:` line. */
 static void report_unowned(struct check *check, enum member_kind kind, struct buffer *report)
 {
 	const struct metadata *metadata = check->view->metadata;
@@ -159,7 +159,8 @@ bool check_tree(const struct view *view, int fd, bool quiet, struct error *err)
 	bool finished = plan_walk(&check, &output, err);
 
 	progress_start(&check.progress, "checking", !quiet);
-	/* What looks like damage after a failed allocation or a changed input is not reported. */
+	/* A failed allocation or a changed input can look like damage, so the report is dropped
+	 * after either. */
 	finished = finished && check_all(&check, err) &&
 	           render_status_check(view, node_root(), render_status_of(NULL), err);
 	progress_stop(&check.progress);

@@ -34,7 +34,8 @@ static bool fail_at(const struct extraction *job, struct node node, int code, st
 	                 buffer_cstring(&path), cause);
 }
 
-/* The naming rules allow no other name; this is the last line of defence. NULL after an error. */
+/* The node's name, or NULL after an error. The naming rules already exclude names that could leave
+ * the folder, and this checks it again. */
 static const char *safe_name(struct buffer *out, const struct extraction *job, struct node node,
                              struct error *err)
 {
@@ -71,7 +72,8 @@ static int open_directory(const struct extraction *job, struct node directory, s
 	return fd;
 }
 
-/* Leaves the whole file or none of it. --force replaces a name, and touches no old file's bytes. */
+/* Writes the whole file or none of it. --force renames over an old file, and never writes into
+ * it. */
 static bool write_file(struct extraction *job, int directory, struct node file,
                        struct progress *progress, struct error *err)
 {

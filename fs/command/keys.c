@@ -42,7 +42,8 @@ static const struct key shared_keys[] = {
 	{ "auto_unmount", KEY_FLAG, FIELD(mount.auto_unmount) },
 };
 
-/* Meant for mount(8), or true of every mount, or settings of a loop that is not used. */
+/* Keys that are meant for mount(8), that hold for every mount anyway, or that tune libfuse's own
+ * loop, which is not used. */
 static const char *const ignored_keys[] = {
 	"ro",      "rw",       "defaults", "auto",       "noauto",       "user",
 	"nouser",  "users",    "owner",    "group",      "nofail",       "_netdev",
@@ -55,6 +56,13 @@ static bool is_ignored(struct span name)
 		if (span_is(name, ignored_keys[i]))
 			return true;
 	return name.size == 0 || span_starts_with(name, "x-") || span_starts_with(name, "X-");
+}
+
+static const char *base_name(enum key_type type)
+{
+	if (type == KEY_HEX)
+		return "a hexadecimal";
+	return type == KEY_OCTAL ? "an octal" : "a decimal";
 }
 
 static bool set_number(const struct key *key, struct span value, uint64_t *ret, struct error *err)
@@ -70,9 +78,7 @@ static bool set_number(const struct key *key, struct span value, uint64_t *ret, 
 		valid = !*end;
 	}
 	return valid || error_set(err, ERROR_USAGE, "-o %s: needs %s number", key->name,
-	                          is_hex                   ? "a hexadecimal"
-	                          : key->type == KEY_OCTAL ? "an octal"
-	                                                   : "a decimal");
+	                          base_name(key->type));
 }
 
 /* `value` is NULL without "=". */

@@ -61,7 +61,8 @@ const char options_help[] =
 	"                           owner and permissions of the mounted files\n"
 	"    -o max_threads=N       most threads that answer requests\n";
 
-/* Past every letter. A long option that picks an action is this plus the action. */
+/* Values above every short option. A long option that picks an action is OPTION_ACTION plus the
+ * action. */
 enum {
 	OPTION_ONLY = 256,
 	OPTION_FORCE,
@@ -81,7 +82,8 @@ static const struct option long_options[] = {
 	{ 0 },
 };
 
-/* `argument` is the one that getopt has just left, which is the culprit only if it is long. */
+/* `argument` is the one that getopt passed last. It is the bad option only if that is a long one,
+ * so a short one is taken from optopt. */
 static bool refuse_option(int option, const char *argument, struct error *err)
 {
 	const char *cause = option == ':' ? "needs an argument" : "unknown option";
@@ -184,7 +186,8 @@ static bool parse_arguments(int argc, char **argv, struct options *options, stru
 {
 	size_t operand_count = 0;
 
-	/* "-" gives operands in place: mount helpers put -o last, whatever POSIXLY_CORRECT says. */
+	/* With "-", getopt returns operands in order. Mount helpers put -o after them, which
+	 * POSIXLY_CORRECT would otherwise break. */
 	for (int option;
 	     (option = getopt_long(argc, argv, "-:o:fdsqhV", long_options, NULL)) >= 0;) {
 		if (option == 'h' || option == 'V') {

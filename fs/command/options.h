@@ -1,4 +1,6 @@
-/* The command line. */
+/* This folder is the command line and the forms that need no FUSE. options.c and keys.c parse the
+ * arguments, and print.h, extract.h and check.h carry out --cat and --ls, --extract and --check.
+ * They write through output.h, within the limits of output_budget.h. */
 #pragma once
 
 #include "base/arena.h"

@@ -12,7 +12,7 @@ void output_write(struct output *output, struct span bytes)
 		ssize_t written = write(output->fd, bytes.data, bytes.size);
 		if (written >= 0)
 			bytes = span_from(bytes, (size_t)written);
-		else if (errno == EAGAIN) /* the caller's pipe may not block */
+		else if (errno == EAGAIN) /* the caller's pipe may be non-blocking */
 			poll(&(struct pollfd){ .fd = output->fd, .events = POLLOUT }, 1, -1);
 		else if (errno != EINTR)
 			output->code = errno;

@@ -9,7 +9,7 @@ bool output_budget_spend(struct output_budget *budget, const struct view *view, 
 {
 	uint64_t limit = MAXIMUM(LIMIT_WALK_FLOOR, LIMIT_WALK_GROWTH * view->game->input_size);
 
-	/* Those are copies of an input, and bounded by it. */
+	/* Raw bytes are not counted, because the input's size already bounds them. */
 	if (node_ops(file)->format == NODE_BYTES)
 		return true;
 	if (faults->is_past_limit && !atomic_exchange(&budget->is_incomplete, true))

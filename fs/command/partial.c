@@ -57,7 +57,8 @@ static void release_own(void)
 {
 	struct partial_file *file = own;
 
-	/* What failed because the handler removed a file is not to be reported. */
+	/* The handler is removing files and will end the process. Wait here, so that the failures
+	 * it causes are not reported. */
 	while (is_ending)
 		pause();
 	own = NULL;

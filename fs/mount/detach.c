@@ -51,7 +51,8 @@ static void silence(int fd)
 	}
 }
 
-/* All that this program opens is close-on-exec, and nothing that it inherits can be. */
+/* Closes the inherited descriptors. They are those without close-on-exec, which this program sets
+ * on all that it opens. */
 static void close_inherited(int kept)
 {
 	DIR *descriptors = opendir("/proc/self/fd");

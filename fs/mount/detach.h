@@ -12,8 +12,8 @@ struct detach {
 	int parent; /* a pipe */
 };
 
-/* Returns only in the child. The parent exits: with 0 after detach_finish, else as the child did.
- */
+/* Returns only in the child. The parent exits: with 0 after detach_finish, else as the
+ * child did. */
 bool detach_begin(struct detach *detach, struct error *err);
 /*
  * Lets go of every inherited descriptor but stderr and `kept`. Else the caller's pipes and locks

@@ -16,7 +16,7 @@ struct inodes {
 	_Atomic uint64_t wide_prefixes[INODES_PREFIX_LIMIT];
 };
 
-/* The root is 1, as FUSE requires. 0 when the places have run out. */
+/* The root is 1, as FUSE requires. 0 when `wide_prefixes` is full. */
 uint64_t inodes_number(struct inodes *inodes, struct node node);
 /* For a number that the above gave. */
 struct node inodes_node(const struct inodes *inodes, uint64_t number);

@@ -30,8 +30,8 @@ struct kernel {
 	/* Takes a request, without waiting. */
 	enum kernel_result (*receive)(void *session, struct kernel_request *ret);
 	void (*answer)(void *session, struct kernel_request *request);
-	/* Answers EINTR to the readers that have given up. False if no request is being worked on.
-	 */
+	/* Answers EINTR to the readers that have given up. False if no request is being
+	 * worked on. */
 	bool (*release_interrupted)(void *session);
 
 	/* Puts a whole file in the page cache. Waits while a read of that file is unanswered. */

@@ -28,7 +28,8 @@ static bool add_dots(struct server *server, const struct listing *listing)
 
 static bool is_worth_measuring(struct node child, enum appetite appetite)
 {
-	/* A walk enters every directory, and a document that is counted costs nothing more. */
+	/* Anything but a text file is always measured: a walk enters every directory anyway, and a
+	 * document's size is looked up, not rendered. */
 	if (node_ops(child)->format != NODE_TEXT)
 		return true;
 	return appetite != APPETITE_NAMES || child.branch->flat;
@@ -54,6 +55,8 @@ static uint32_t add_children(struct server *server, const struct listing *listin
 			                       .stat = server_outline(server, child),
 			                       .node = child,
 			                       .next = (uint64_t)position + FIRST_CHILD };
+		/* One file gets a level less, so that a reader who wants it asks, and earns credit.
+		 */
 		enum appetite appetite = visit->appetite - (holds_back && !files);
 		if (listing->takes_attributes && is_worth_measuring(child, appetite))
 			entry.measured =
@@ -78,7 +81,8 @@ static int fill(struct server *server, const struct listing *listing, uint64_t i
 	if (branch_unsupported_reason(listing->directory.branch, server->view))
 		return ENOTSUP;
 
-	/* The thread is back, so the kernel has made the inodes of its last reply. */
+	/* The thread is asking again, so the kernel has made the inodes of its last reply, and
+	 * those files can be pushed. */
 	struct reader_visit visit = readers_begin_listing(&server->readers, listing->thread, inode);
 	struct push_target target = { inode, listing->thread };
 	if (push_claim(&server->push, target, visit.has_read))

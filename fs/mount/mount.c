@@ -32,7 +32,7 @@ void mount_deinit(struct mount *mount)
 	mount->adapter = NULL;
 }
 
-/* From here on these signals only make the descriptor readable. */
+/* Blocks the signals that end a mount, and returns a descriptor that they make readable. */
 static int catch_signals(void)
 {
 	struct sigaction hangup;
@@ -69,7 +69,8 @@ static bool serve_at(struct mount *mount, const struct view *view, const char *p
 	server_init(&mount->server, view, &kernel, mount->options);
 	bool started =
 		pool_start(&pool, &kernel, &mount->server, mount->options->max_threads, signals);
-	/* Only the supervisor knows when it is safe to stop. */
+	/* If the parent is gone, stop by a signal, because only the supervisor knows when stopping
+	 * is safe. */
 	if (started && !detach_finish(&mount->detach))
 		kill(getpid(), SIGTERM);
 	pool_wait(&pool);

@@ -1,4 +1,9 @@
-/* The life of a mount: prepare, open the game, serve, release. */
+/*
+ * This folder is the FUSE server. mount.c prepares, serves and releases a mount. adapter.h and
+ * requests.h wrap libfuse, pool.h runs the threads that take requests, and server.h and listing.h
+ * answer them from the tree. documents/ serves large files, and prefetch/ fills the kernel's cache
+ * ahead of a reader.
+ */
 #pragma once
 
 #include "mount/adapter.h"

@@ -41,7 +41,7 @@ bool point_check(const char *path, struct error *err)
 
 	if (point_open_device(path) >= 0)
 		return true;
-	/* The attributes of a dead mount may be cached; its totals never are. */
+	/* statvfs() detects a dead mount, for which stat() may still be answered from the cache. */
 	if (statvfs(path, &totals) != 0 || stat(path, &status) != 0)
 		return errno == ENOENT || point_refuse(path, errno, err);
 	return S_ISDIR(status.st_mode) || point_refuse(path, ENOTDIR, err);

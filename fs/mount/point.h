@@ -11,7 +11,8 @@ struct mount_point {
 	bool created;
 };
 
-/* A mount helper that drops privileges mounts first, and passes the open device. Else -1. */
+/* The descriptor in a path /dev/fd/N, or -1. A mount helper that drops privileges mounts first and
+ * passes the open device that way. */
 int point_open_device(const char *path);
 
 /* Refuses a path that cannot be mounted on. It may be missing. */

@@ -53,8 +53,9 @@ static void run_worker(void *context)
 	}
 }
 
-/* Sees to a request that waits while nobody listens. True if the supervisor itself took it. */
-static bool stand_in(struct pool *pool)
+/* If a request waits and no worker listens, starts a worker, or failing that answers it here. True
+ * in the latter case. */
+static bool cover_for_listener(struct pool *pool)
 {
 	struct kernel_request request;
 
@@ -65,7 +66,7 @@ static bool stand_in(struct pool *pool)
 	return true;
 }
 
-/* Until a request waits or another has been taken since the count `seen`, or the end has come. */
+/* Sleeps until a request waits, the count of requests has passed `seen`, or the mount ends. */
 static void sleep_until_needed(struct pool *pool, uint64_t seen)
 {
 	struct pollfd events[] = { { .fd = pool->quit_fd, .events = POLLIN },
@@ -86,7 +87,8 @@ static bool is_readable(int fd)
 	return poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, 0) > 0;
 }
 
-/* A store that is under way may wait for a read, so requests are answered until the last ends. */
+/* After a signal to quit, requests are still answered until the last push has ended, because a push
+ * may be waiting for a read. */
 static void supervise(void *context)
 {
 	struct pool *pool = context;
@@ -94,7 +96,7 @@ static void supervise(void *context)
 	while (!pool->stopping && !(is_readable(pool->quit_fd) && push_stop(&pool->server->push))) {
 		uint64_t seen = pool->requests;
 
-		if (!stand_in(pool))
+		if (!cover_for_listener(pool))
 			nanosleep(&tick, NULL);
 		if (!pool->kernel->release_interrupted(pool->kernel->session))
 			sleep_until_needed(pool, seen);

@@ -7,8 +7,8 @@
 #include <errno.h>
 
 enum {
-	/* Every cached read is one of these, so slow reads must not use them up. The default is 12.
-	 */
+	/* Every read through the page cache is a background request, so slow reads must not use up
+	 * the limit. The default is 12. */
 	BACKGROUND_REQUEST_LIMIT = 1024
 };
 
@@ -86,7 +86,8 @@ static void reply_to_inquiry(fuse_req_t request, const struct inquiry *inquiry, 
 	}
 }
 
-/* Takes one uncounted inquiry. It is called once for each, so there is one. */
+/* Takes one inquiry off `uncounted`. It runs once for each that was added, so the list is not
+ * empty. */
 static void count_and_reply(void *context)
 {
 	struct requests *requests = context;
@@ -190,7 +191,8 @@ static void on_readlink(fuse_req_t request, fuse_ino_t inode)
 	fuse_reply_readlink(request, buffer_cstring(&target));
 }
 
-/* After ENOSYS a kernel that can do without them sends no more, and caches as this would ask. */
+/* A kernel that can do without opens sends no more of them after ENOSYS, and caches just as these
+ * flags would ask. */
 static void reply_to_open(fuse_req_t request, struct fuse_file_info *file, unsigned capability)
 {
 	file->keep_cache = 1;

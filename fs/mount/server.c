@@ -126,7 +126,7 @@ int server_stat(struct server *server, struct node node, struct stat *ret)
 	return code ? code : server_confirm(server, node, render_status_of(&text));
 }
 
-static void anticipate(struct server *server, struct node file, uint32_t thread)
+static void note_read_for_prefetch(struct server *server, struct node file, uint32_t thread)
 {
 	uint64_t reads = readers_note_read(&server->readers, thread);
 	uint64_t directory = inodes_number(&server->inodes, node_parent(server->view, file));
@@ -146,7 +146,7 @@ int server_read(struct server *server, struct node file, uint64_t offset, size_t
 	if (ops->format == NODE_DOCUMENT)
 		return documents_read(&server->documents, &server->chunks, file, offset, size, out);
 	if (ops->format == NODE_TEXT && offset == 0 && server->pushes)
-		anticipate(server, file, thread);
+		note_read_for_prefetch(server, file, thread);
 
 	struct content content = content_of(server->view, file);
 	int status;
@@ -162,7 +162,7 @@ int server_read(struct server *server, struct node file, uint64_t offset, size_t
 	return server_confirm(server, file, status);
 }
 
-/* The true size is known only by rendering everything, so the metadata's stands for it. */
+/* The true size is known only by rendering everything, so the metadata's size is given instead. */
 struct statvfs server_statfs(const struct server *server)
 {
 	const struct metadata *metadata = server->view->metadata;

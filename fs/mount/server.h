@@ -30,7 +30,8 @@ void server_cancel(struct server *server);
 /* Waits for the background work. */
 void server_deinit(struct server *server);
 
-/* As render_status_confirm, but a changed input spoils no node that owes nothing to it. */
+/* As render_status_confirm, except that a changed input does not spoil a node that needs no
+ * input. */
 int server_confirm(const struct server *server, struct node node, int status);
 
 /* `thread` is the caller's, as the kernel gives it. */
@@ -39,10 +40,8 @@ int server_lookup(struct server *server, struct node directory, const char *name
 
 /* The inode, the type and all else that costs nothing. */
 struct stat server_outline(struct server *server, struct node node);
-/*
- * Completes an outline, whose status has yet to be taken. A text file is left in `text`.
- * EINPROGRESS for a document that has yet to be counted.
- */
+/* Adds the size and link count to an outline. The caller must still check the render status. A text
+ * file is left in `text`. EINPROGRESS for a document that has yet to be counted. */
 int server_measure(struct server *server, struct node node, struct buffer *text, struct stat *stat);
 /* An outline, completed, and its confirmed status. */
 int server_stat(struct server *server, struct node node, struct stat *ret);

@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 enum {
-	/* A request that ends sooner is not worth an error. */
+	/* An interrupted request is failed only after this many looks, since a short one ends
+	 * sooner by itself. */
 	LOOKS_BETWEEN_CHECKS = 4
 };
 
@@ -44,10 +45,9 @@ static uint64_t signals_in(const char *status, const char *key)
 	return line ? strtoull(line + strlen(key), NULL, 16) : 0;
 }
 
-/*
- * The kernel reports any signal, and does not restart the call. But Ctrl-Z, a resized window or a
- * child that ends must not make `open` fail. A reader whose signals cannot be seen is let go.
- */
+/* Whether the reader has a signal that should end its call. The kernel reports every signal and
+ * does not restart the call, but Ctrl-Z, a resized window or a child that ends must not make `open`
+ * fail. True if its signals cannot be seen. */
 static bool wants_to_leave(uint32_t thread)
 {
 	static const int incidental[] = { SIGCHLD, SIGCONT, SIGPROF, SIGSTOP, SIGTSTP,

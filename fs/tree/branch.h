@@ -23,7 +23,7 @@ struct branch {
 	bool walked;    /* listed as a directory; the others are views, behind links */
 	bool stable;    /* present under -o stable */
 	bool transient; /* its names are endless, so the kernel is not to keep them */
-	bool read_once; /* as a rule; so a mount does not keep the indexes of its documents */
+	bool read_once; /* usually read once, so a mount does not keep its indexes */
 	bool flat;      /* one long directory, where a file's key is its position */
 	/* Why this build cannot show the branch for this game, or NULL. */
 	const char *(*unsupported_reason)(const struct view *view);

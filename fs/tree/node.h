@@ -1,6 +1,9 @@
 /*
- * The tree is computed, never stored: a node is a branch of the root, a level of that branch's
- * shape, and a row. Everything here is safe under threads.
+ * This folder is the tree that the mount and the command share. It is computed, never stored: a
+ * node is a branch of the root (branch.h), a level of that branch's shape (shapes/), and a row.
+ * path.h finds a node, content.h and stream.h give a file's bytes, walk.h visits many files, and
+ * render_status.h says whether a result can be trusted. Everything in this header is safe under
+ * threads.
  */
 #pragma once
 

@@ -34,7 +34,8 @@ struct chunk_stream {
 	pthread_mutex_t lock;
 	pthread_cond_t moved;
 	struct stream_slot slots[SLOT_LIMIT];
-	/* The buffer that was delivered last is used next: it is in the cache, and mapped. */
+	/* Delivered buffers are reused last in, first out, because the newest is still in the CPU's
+	 * cache. */
 	struct buffer spares[SLOT_LIMIT];
 	uint32_t spare_count;
 	uint32_t claimed;

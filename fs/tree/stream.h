@@ -4,8 +4,8 @@
 #include "tree/content.h"
 
 struct stream_sink {
-	/* Called by one thread at a time, with trusted bytes. Nonzero, an errno, stops the stream.
-	 */
+	/* Called by one thread at a time, with trusted bytes. Nonzero, an errno, stops
+	 * the stream. */
 	int (*take)(void *context, uint32_t chunk, struct span bytes, const struct faults *faults);
 	void *context;
 };

@@ -20,7 +20,7 @@ struct chunk {
 	struct buffer text;
 };
 
-/* The static functions are called with the lock held, but for two. */
+/* The static functions are called with the lock held, except render() and render_ahead(). */
 static void release(struct chunk *chunk)
 {
 	if (--chunk->users)
@@ -40,7 +40,8 @@ static void keep_budget(struct chunks *chunks)
 	size_t size = 0;
 	unsigned count = 0;
 
-	/* The chunk that crosses the line stays, or one above the budget could never be held. */
+	/* The chunk that crosses the budget is kept, or a chunk larger than the budget could never
+	 * be cached. */
 	while (count < chunks->count && size < CHUNKS_BYTE_BUDGET)
 		size += chunks->slots[count++]->text.size;
 	keep_only(chunks, count);
@@ -81,8 +82,8 @@ static struct chunk *acquire(struct chunks *chunks, const struct content *conten
 	return chunk;
 }
 
-/* Without the lock. Indexes that are built from a changed input would not fit the counted chunks.
- */
+/* Called without the lock. It checks first that no input has changed, because indexes built from a
+ * changed one would not fit the counted chunks. */
 static int render(struct chunks *chunks, const struct chunk *chunk, struct buffer *text)
 {
 	const struct view *view = chunk->content.view;

@@ -67,7 +67,8 @@ static int note_chunk(void *context, uint32_t chunk, struct span bytes, const st
 	return extents->owner->cancelled ? ENOTCONN : 0;
 }
 
-/* `view` is the one that is kept; the content's may be leased. */
+/* The extents keep `view`, because the content's own view may be a temporary one
+ * (export_views.h). */
 static int count_content(struct documents *documents, const struct view *view,
                          struct content content)
 {
@@ -79,7 +80,8 @@ static int count_content(struct documents *documents, const struct view *view,
 	extents->content.view = view;
 
 	int code = stream_content(&content, (struct stream_sink){ note_chunk, extents });
-	/* A file past the limit stays so, and is costly to find out. Other failures may pass. */
+	/* EFBIG is remembered, because it is permanent and costly to find out. Other failures may
+	 * be temporary. */
 	if (code && code != EFBIG) {
 		free(extents);
 		return code;
@@ -130,7 +132,8 @@ int documents_count(struct documents *documents, struct export_views *export_vie
 	int code = documents_size(documents, file, &size);
 
 	if (code == EINPROGRESS) {
-		/* `ls -l` must not pile up the indexes of all. Passes that overlap share theirs. */
+		/* Drop the previous export's indexes, or `ls -l` would hold those of all exports.
+		 * Passes that run at the same time share a view. */
 		if (file.branch->read_once && is_alone)
 			export_views_end(export_views);
 		const struct view *leased = export_views_take(export_views, view, file);

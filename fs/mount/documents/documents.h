@@ -1,7 +1,6 @@
-/*
- * Documents at any offset. One counting pass gives a document's size and where each chunk starts;
- * those are kept, the text is not. Safe under threads.
- */
+/* This folder serves large files at any offset, safely under threads. One counting pass gives a
+ * document's size and where each chunk starts. Those are kept, and the text is not. chunks.h caches
+ * the chunks around a reader, and export_views.h frees the indexes that only an export needs. */
 #pragma once
 
 #include "mount/documents/chunks.h"

@@ -1,7 +1,8 @@
 #include "mount/prefetch/listing_invalidation.h"
 
 enum {
-	/* Every walk lists a few directories before its first read. */
+	/* With fewer, nothing is dropped: every walk lists a few directories before its first
+	 * read. */
 	FEWEST_DIRECTORIES = 32,
 	MOST_DIRECTORIES = 1 << 18,
 };

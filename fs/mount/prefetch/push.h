@@ -1,10 +1,12 @@
 /*
- * Files that go into the kernel's page cache before they are read, which saves a round trip each.
+ * This folder puts files into the kernel's page cache before they are read, which saves a round
+ * trip for each. readers.h guesses what each reader will want, this header stores it, and
+ * listing_invalidation.h has cached directories listed again.
  *
  * Storing waits for a page that an unanswered read has locked, and not even SIGKILL ends that wait.
  * So no read may depend on a thread that stores. Only the answer to a listing stores, so that
- * thread holds no read, and the pool's supervisor, which takes what no other thread can, never
- * does.
+ * thread holds no read. The pool's supervisor, which takes the requests that no other thread can,
+ * never stores.
  *
  * The wait is also kept rare. Files are stored while the reader that they are meant for waits for
  * its listing, and only in a directory where no other reader has been seen.
@@ -41,9 +43,10 @@ struct push_target {
 	uint32_t thread;
 };
 
-/* Notes a reader in a place. A free one becomes its own if it `takes` it. True if it is its own. */
+/* Notes that a thread reads in a directory, and returns whether it is the only one seen there. An
+ * unclaimed directory is claimed only if `takes` is set. */
 bool push_claim(struct push *push, struct push_target target, bool takes);
-/* Stores files for as long as the place is the reader's own. The kernel must know their inodes. */
+/* Stores files until another reader is seen in the directory. The kernel must know their inodes. */
 void push_store(struct push *push, struct push_target target, const struct buffer *batch);
 /* Ends all storing. False while some is still under way: keep answering requests, and ask again. */
 bool push_stop(struct push *push);

@@ -52,8 +52,7 @@ uint64_t readers_note_read(struct readers *readers, uint32_t thread)
 	uint64_t reads = ++reader->reads;
 
 	add_credit(&reader->content_credit, CREDIT_EARNED);
-	reader->batch.size =
-		0; /* it reads as it lists, so it may be waiting for those very files */
+	reader->batch.size = 0; /* it may be waiting for these very files, so drop them */
 	pthread_mutex_unlock(&readers->lock);
 	return reads;
 }
@@ -77,9 +76,12 @@ struct reader_visit readers_begin_listing(struct readers *readers, uint32_t thre
 		reader->directory = directory;
 		reader->failed_directory = 0;
 		reader->batch.size = 0;
-		reader->appetite = reader->content_credit     ? APPETITE_CONTENTS
-		                   : reader->attribute_credit ? APPETITE_ATTRIBUTES
-		                                              : APPETITE_NAMES;
+		if (reader->content_credit)
+			reader->appetite = APPETITE_CONTENTS;
+		else if (reader->attribute_credit)
+			reader->appetite = APPETITE_ATTRIBUTES;
+		else
+			reader->appetite = APPETITE_NAMES;
 	}
 	struct reader_visit visit = {
 		.appetite = reader->appetite,

@@ -4,7 +4,8 @@
 enum {
 	TOP,
 	FINDER, /* the key is its position in the array */
-	FOUND,  /* one level for each finder, from here on, so that the key is all its own */
+	/* One level for each finder from here on, so that it can use all 64 bits of the key. */
+	FOUND,
 };
 
 static uint32_t top_count(const struct view *view, struct node top)

@@ -1,4 +1,6 @@
-/* What the shapes that begin with <image>/<type> have in common: their first levels. */
+/* Each file of this folder defines a shape, which is an arrangement of directories with one
+ * node_ops for each level. tree/branch.h declares them. This header has the first levels of the
+ * shapes that begin with <image>/<type>. */
 #pragma once
 
 #include "tree/node.h"

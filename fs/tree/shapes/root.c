@@ -13,7 +13,8 @@ static uint32_t root_count(const struct view *view, struct node root)
 	return branch_count();
 }
 
-/* A node of its own, as the kernel keeps the bytes that it has read of a file. */
+/* The changed `info` is a separate node, because the kernel would serve the old one's bytes from
+ * its cache. */
 static struct node info_node(const struct view *view, struct node root)
 {
 	bool has_changed = view->game->inputs && inputs_changed(view->game->inputs);
