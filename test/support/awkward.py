@@ -5,7 +5,7 @@ from fixture import (Assembly, Field, GenericParam, Instance, Method, Param, Pro
 
 
 def game_named(name):
-    """Has `name` as every kind of name and text."""
+    """A game that uses `name` as every kind of name and text."""
     item = Type(name, name, "enum", members=[Field(name, "int", "public const", 1)])
     item.members[0].type = item
     run = Method(name, params=[Param(name, item, default=1), Param("text", "string", default=name)],

@@ -11,7 +11,8 @@ MIB = 1 << 20
 
 @functools.cache
 def is_sanitized():
-    """A sanitizer reserves terabytes of address space, and is several times slower."""
+    """Whether the program has a sanitizer, which reserves terabytes of address space and is
+    several times slower."""
     return b"san_init" in PROGRAM.read_bytes()
 
 

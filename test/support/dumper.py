@@ -22,7 +22,7 @@ def script(*inputs):
 
 
 def script_methods(*inputs):
-    """By name; of overloads, the last."""
+    """The methods of script.json by name. Among overloads, the last is kept."""
     return {each["Name"]: each for each in script(*inputs)["ScriptMethod"]}
 
 
@@ -34,7 +34,8 @@ def header_struct(name, header):
 
 
 def as_c(header):
-    """What Il2CppDumper's converters make of it, and the typedefs that their targets imply."""
+    """il2cpp.h as Il2CppDumper's converters turn it into C, with the typedefs that the
+    disassemblers supply."""
     names = dict.fromkeys(re.findall(r"^(struct|union) (\w+)", header, re.M))
     return ("#include <stdbool.h>\n"
             + "".join(f"typedef {kind} {name} {name};\n" for kind, name in names)

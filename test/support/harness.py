@@ -22,12 +22,13 @@ NO_ZYDIS = "reading x86 code needs Zydis 4, which this il2cppfs was built withou
 
 @functools.cache
 def lacks_zydis():
-    """Only such a build holds the message."""
+    """Whether the program was built without Zydis: only then does it contain this message."""
     return NO_ZYDIS.encode() in PROGRAM.read_bytes()
 
 
 def _without_zydis_notes(data, start):
-    """Most test games are x86, and few tests are about their code."""
+    """Drops the notes of a build without Zydis. Most test games are x86 and so get them, but few
+    tests are about code."""
     return re.sub(f"(?m)^{start}: .*{NO_ZYDIS}\n".encode(), b"", data) if lacks_zydis() else data
 
 
@@ -110,7 +111,7 @@ def fnv1a(text):
 
 
 def skip_outside_ci(reason):
-    """CI has every tool, and must not pass without a test because one went missing."""
+    """Skips the test, but fails in CI, where every tool should be installed."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
@@ -120,7 +121,7 @@ def need_fuse():
 
 
 def unmount(mountpoint):
-    """Lazily, so that a file left open by a failed test leaves no mount behind."""
+    """Unmounts lazily, so that a file left open by a failed test leaves no mount behind."""
     subprocess.run(["fusermount3", "-uz", mountpoint], check=True, timeout=TIMEOUT)
 
 

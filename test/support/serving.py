@@ -17,7 +17,7 @@ PLAYER = "images/Assembly-CSharp.dll/Game.Player"
 
 @functools.cache
 def large_game():
-    """Has long directories, and tables of many chunks."""
+    """A game with long directories, and with tables of many chunks."""
     game = fixture.sample_game()
     game.assemblies[-1].types += [
         fixture.declare(f"public class Game.Crowd{number}", *(

@@ -57,7 +57,7 @@ def _single(value):
 
 
 def _constant(field):
-    """As text that is the same for equal values."""
+    """A constant as text that is the same for equal values."""
     value = field.value
     if isinstance(value, float) and not math.isfinite(value):
         value = json.dumps(value)
@@ -93,7 +93,7 @@ EXPECTED = {"types": type_rows, "methods": method_rows, "fields": field_rows,
 
 
 def assert_rows(found, expected, columns=None):
-    """In any order, and only the columns that are expected or named."""
+    """Compares rows in any order, and only in the columns that are expected or named."""
     columns = columns or list(expected[0] if expected else [])
     for row in found:
         if row.get("value", "-") != "-":
@@ -112,7 +112,7 @@ def assert_index(built, *inputs, tables=EXPECTED):
 
 
 def assert_names_without_binary(built):
-    """The columns that the metadata alone decides."""
+    """Checks the columns that the metadata alone decides."""
     for name, columns in {"types": ["image", "token", "namespace", "name", "type", "kind"],
                           "methods": ["image", "token", "type", "name", "paramcount"],
                           "fields": ["image", "token", "type", "name"],
