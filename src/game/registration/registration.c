@@ -2,7 +2,7 @@
 
 #include "metadata/version.h"
 
-/* count, words and bytes of a row, whether it holds code */
+/* Each gives the count's source, the words and bytes of a row, and whether it holds code. */
 #define FUNCTIONS COUNT_STORED, 1, 0, true
 #define POINTERS COUNT_STORED, 1, 0, false
 #define ROWS(words, bytes) COUNT_STORED, words, bytes, false

@@ -10,6 +10,22 @@ enum {
 	HEADER_SAMPLE_SIZE = 256,
 };
 
+/* Offsets within the executables' headers. */
+enum {
+	ELF_MACHINE_FIELD = 18,
+	PE_HEADER_POINTER = 0x3c,
+	PE_OPTIONAL_HEADER = 24,
+	PE_DIRECTORY_COUNT_32 = 92,
+	PE_DIRECTORY_COUNT_64 = 108,
+};
+
+#define PE_MAGIC_64 0x20bU
+#define FAT_MAGIC_32 0xcafebabeU
+#define FAT_MAGIC_64 0xcafebabfU
+#define MACHO_MAGIC_32 0xfeedfaceU
+#define MACHO_MAGIC_64 0xfeedfacfU
+#define WASM_MAGIC 0x6d736100U /* \0asm */
+
 #define MAGIC(text)                                       \
 	{                                                 \
 		(const uint8_t *)(text), sizeof(text) - 1 \
@@ -67,9 +83,9 @@ static size_t read_fat_slices(struct span head, struct fat_slice ret[FAT_SLICE_L
 	struct reader reader = reader_at(head, 0);
 	uint64_t magic = reader_uint_big_endian(&reader, 4);
 	uint64_t count = reader_uint_big_endian(&reader, 4);
-	unsigned width = magic == 0xcafebabf ? 8 : 4;
+	unsigned width = magic == FAT_MAGIC_64 ? 8 : 4;
 
-	if ((magic | 1) != 0xcafebabf || count > FAT_SLICE_LIMIT)
+	if ((magic != FAT_MAGIC_32 && magic != FAT_MAGIC_64) || count > FAT_SLICE_LIMIT)
 		return 0;
 	for (size_t i = 0; i < count; i++) {
 		ret[i].arch = machine_arch(MACHINE_MACHO, reader_uint_big_endian(&reader, 4));
@@ -83,10 +99,11 @@ static size_t read_fat_slices(struct span head, struct fat_slice ret[FAT_SLICE_L
 
 static struct sniffed sniff_pe(struct span head)
 {
-	struct span header = span_from(head, span_uint(head, 0x3c, 4));
-	struct span optional = span_from(header, 24);
+	struct span header = span_from(head, span_uint(head, PE_HEADER_POINTER, 4));
+	struct span optional = span_from(header, PE_OPTIONAL_HEADER);
+	bool is_64_bit = span_uint(optional, 0, 2) == PE_MAGIC_64;
 	struct span directories =
-		span_from(optional, span_uint(optional, 0, 2) == 0x20b ? 108 : 92);
+		span_from(optional, is_64_bit ? PE_DIRECTORY_COUNT_64 : PE_DIRECTORY_COUNT_32);
 
 	if (span_uint(directories, 0, 4) > PE_CLR_DIRECTORY &&
 	    span_uint(directories, 4 + PE_CLR_DIRECTORY * 8, 4))
@@ -101,15 +118,15 @@ static struct sniffed sniff_executable(struct span head)
 
 	if (span_starts_with(head, "\177ELF"))
 		return executable(CONTENT_NATIVE,
-		                  machine_arch(MACHINE_ELF, span_uint(head, 18, 2)));
+		                  machine_arch(MACHINE_ELF, span_uint(head, ELF_MACHINE_FIELD, 2)));
 	if (span_starts_with(head, "MZ"))
 		return sniff_pe(head);
-	if ((span_uint(head, 0, 4) | 1) == 0xfeedfacf)
+	if (span_uint(head, 0, 4) == MACHO_MAGIC_32 || span_uint(head, 0, 4) == MACHO_MAGIC_64)
 		return executable(CONTENT_NATIVE,
 		                  machine_arch(MACHINE_MACHO, span_uint(head, 4, 4)));
 	if (span_starts_with(head, "NSO0"))
 		return executable(CONTENT_NSO, INPUT_ARCH_ARM64);
-	if (span_uint(head, 0, 4) == 0x6d736100)
+	if (span_uint(head, 0, 4) == WASM_MAGIC)
 		return executable(CONTENT_WASM, INPUT_ARCH_WASM);
 	for (size_t i = read_fat_slices(head, slices); i--;) {
 		fat.kind = CONTENT_NATIVE;
