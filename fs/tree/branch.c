@@ -3,6 +3,7 @@
 #include "export/export.h"
 #include "text/asm/address.h"
 #include "text/asm/code_file.h"
+#include "text/body/body.h"
 #include "text/members/data_files.h"
 #include "text/raw/tables.h"
 
@@ -42,7 +43,9 @@ static const struct branch branches[] = {
 	  .kind = MEMBER_METHOD,
 	  .suffix = ".asm",
 	  .filter = code_file_exists,
-	  .render = code_file_render },
+	  .render = code_file_render,
+	  .companion_suffix = ".cs",
+	  .companion_render = body_file_render },
 	{ .name = "address",
 	  .shape = shape_finders,
 	  .transient = true,

@@ -34,6 +34,9 @@ struct branch {
 	bool (*filter)(const struct view *view, uint32_t row); /* NULL keeps every row */
 	file_renderer *render;                                 /* or, for raw bytes: */
 	struct span (*bytes)(const struct view *view, uint32_t row);
+	/* A second file for each row, or NULL. */
+	const char *companion_suffix;
+	file_renderer *companion_render;
 
 	document_folder *documents;   /* for shape_documents */
 	const struct finder *finders; /* for shape_finders */

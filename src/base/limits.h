@@ -59,6 +59,8 @@
 #define LIMIT_MANAGED_PARAMETERS 64
 /* Types, layouts and signatures that it keeps for one game. */
 #define LIMIT_MANAGED_ITEMS (1 << 23)
+/* Statements and expressions within each other in a body. */
+#define LIMIT_BODY_DEPTH 1500
 /* Operations that one function is lifted to. */
 #define LIMIT_OPERATIONS (1 << 21)
 /* Rows in the exception tables of one function, and its catch funclets within each other. */

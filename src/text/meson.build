@@ -51,3 +51,4 @@ decoder_sources += files(
   'spelling/spell_definition_name.c',
   'xref/reference_text.c',
 )
+subdir('body')

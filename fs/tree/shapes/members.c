@@ -6,6 +6,7 @@
 enum {
 	TEXT_FILE = OWNERS_LEVEL_COUNT,
 	BYTES_FILE,
+	COMPANION_FILE,
 };
 
 /* The kind of row that an image's or a type's directory lists. */
@@ -33,7 +34,13 @@ static bool top_find(const struct view *view, struct node top, struct span name,
 	return top_child(view, top, names_find_image(view, name), ret);
 }
 
-static bool owner_entry(const struct view *view, struct node owner, uint32_t row, struct node *ret)
+static uint32_t files_per_row(struct node owner)
+{
+	return listed_kind(owner) == owner.branch->kind && owner.branch->companion_render ? 2 : 1;
+}
+
+static bool owner_entry(const struct view *view, struct node owner, uint32_t row, bool is_companion,
+                        struct node *ret)
 {
 	const struct branch *branch = owner.branch;
 
@@ -44,24 +51,29 @@ static bool owner_entry(const struct view *view, struct node owner, uint32_t row
 		return holds_a_file(view, *ret);
 	}
 	*ret = node_at(owner, branch->bytes ? BYTES_FILE : TEXT_FILE, row);
+	if (is_companion)
+		ret->level = COMPANION_FILE;
 	return !branch->filter || branch->filter(view, row);
 }
 
 static uint32_t owner_count(const struct view *view, struct node owner)
 {
-	return member_count(view->metadata, listed_kind(owner), owner.key);
+	return files_per_row(owner) * member_count(view->metadata, listed_kind(owner), owner.key);
 }
 
 static bool owner_child(const struct view *view, struct node owner, uint32_t position,
                         struct node *ret)
 {
-	uint32_t row = member_at(view->metadata, listed_kind(owner), owner.key, position);
+	uint32_t row = member_at(view->metadata, listed_kind(owner), owner.key,
+	                         position / files_per_row(owner));
 
-	return owner_entry(view, owner, row, ret);
+	return owner_entry(view, owner, row, position % files_per_row(owner), ret);
 }
 
-static const char *suffix_of(const struct branch *branch)
+static const char *suffix_of(const struct branch *branch, bool is_companion)
 {
+	if (is_companion)
+		return branch->companion_suffix;
 	return branch->suffix ? branch->suffix : "";
 }
 
@@ -71,7 +83,10 @@ static bool owner_find(const struct view *view, struct node owner, struct span n
 {
 	BUFFER_LOCAL(original, 2 * NODE_NAME_SIZE);
 	enum member_kind kind = listed_kind(owner);
-	const char *suffix = kind == owner.branch->kind ? suffix_of(owner.branch) : "";
+	bool is_companion =
+		files_per_row(owner) > 1 && span_ends_with(name, owner.branch->companion_suffix);
+	const char *suffix =
+		kind == owner.branch->kind ? suffix_of(owner.branch, is_companion) : "";
 
 	if (!span_ends_with(name, suffix))
 		return false;
@@ -82,7 +97,7 @@ static bool owner_find(const struct view *view, struct node owner, struct span n
 	}
 	return owner_entry(view, owner,
 	                   names_find_member(view, kind, owner.key, buffer_since(&original, 0)),
-	                   ret);
+	                   is_companion, ret);
 }
 
 static void file_name(struct buffer *out, const struct view *view, struct node file)
@@ -93,7 +108,7 @@ static void file_name(struct buffer *out, const struct view *view, struct node f
 	if (kind != MEMBER_TYPE)
 		name = span_first(name, span_find_last_byte(name, '.'));
 	buffer_span(out, name);
-	buffer_text(out, suffix_of(file.branch));
+	buffer_text(out, suffix_of(file.branch, file.level == COMPANION_FILE));
 }
 
 static struct node file_parent(const struct view *view, struct node file)
@@ -104,6 +119,11 @@ static struct node file_parent(const struct view *view, struct node file)
 static void file_render(struct buffer *out, const struct view *view, struct node file)
 {
 	file.branch->render(out, view, file.key);
+}
+
+static void companion_render(struct buffer *out, const struct view *view, struct node file)
+{
+	file.branch->companion_render(out, view, file.key);
 }
 
 static struct span file_bytes(const struct view *view, struct node file)
@@ -122,4 +142,6 @@ const struct node_ops shape_members[] = {
 	                .render = file_render },
 	[BYTES_FILE] = { NODE_BYTES, .name = file_name, .parent = file_parent,
 	                 .bytes = file_bytes },
+	[COMPANION_FILE] = { NODE_TEXT, .name = file_name, .parent = file_parent,
+	                     .render = companion_render },
 };

@@ -64,6 +64,9 @@ struct memory_place analysis_place_of(struct analysis *analysis, ir_ref node, in
 
 /* Some bytes of a node of the routine that was analysed last. It may add nodes and lists. */
 ir_ref analysis_slice(struct analysis *analysis, ir_ref node, uint32_t offset, uint32_t size);
+ir_ref analysis_join(struct analysis *analysis, ir_ref low, ir_ref high);
+/* What the address `node` means with all that is known at the end of a block. */
+struct memory_place analysis_place_in(struct analysis *analysis, ir_ref node, uint32_t block);
 /* False if that has spent the budget. */
 bool analysis_is_within_budget(const struct analysis *analysis);
 /* Whether both are one value. Constants are made anew at each use. */

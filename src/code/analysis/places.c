@@ -146,6 +146,11 @@ struct memory_place analysis_place_of(struct analysis *an, ir_ref node, int64_t 
 	                   edge == NONE ? 0 : an->routine.edges.items[edge].knowledge);
 }
 
+struct memory_place analysis_place_in(struct analysis *an, ir_ref node, uint32_t block)
+{
+	return place_along(an, node, 0, an->routine.blocks.items[block].knowledge);
+}
+
 /* The value that a place lies in, and how far into it. */
 static const struct managed_type *enclosing_value(const struct game *game,
                                                   const struct memory_place *place, uint32_t size,

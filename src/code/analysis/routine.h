@@ -172,6 +172,7 @@ struct block {
 	enum block_exit exit;
 	ir_ref value;
 	int64_t first_case; /* of a switch: the value that takes its first edge */
+	uint32_t knowledge; /* what holds at its end; private to the analysis */
 	bool closes_loop;   /* an edge leads back to it */
 };
 

@@ -430,6 +430,11 @@ ir_ref analysis_slice(struct analysis *an, ir_ref node, uint32_t offset, uint32_
 	return slice;
 }
 
+ir_ref analysis_join(struct analysis *an, ir_ref low, ir_ref high)
+{
+	return make_join(an, low, high);
+}
+
 bool analysis_is_within_budget(const struct analysis *an)
 {
 	return an->steps_left >= 0;

@@ -47,7 +47,8 @@ static ir_ref run_bulk(struct analysis *an, const struct ir_op *op)
 	                        : memory_fill(an, to, make_slice(an, from, 0, 1), size))
 		return UNDEFINED;
 	struct call_site site = { .call = { .kind = CALL_HELPER,
-		                            .helper = op->code == IR_COPY ? HELPER_COPY : HELPER_FILL,
+		                            .helper =
+		                                    op->code == IR_COPY ? HELPER_COPY : HELPER_FILL,
 		                            .row = NONE,
 		                            .key = NONE,
 		                            .site = an->site } };
@@ -228,6 +229,7 @@ static void walk_block(struct analysis *an, struct block *block)
 			plain_note(an, i);
 	}
 	leave(an, block, last);
+	block->knowledge = an->knowledge;
 }
 
 void walk_blocks(struct analysis *an)

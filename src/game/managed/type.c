@@ -283,6 +283,12 @@ const struct managed_type *managed_array_of(const struct game *game,
 	return element ? intern(game, TYPE_ARRAY, NONE, NULL, element, 1) : NULL;
 }
 
+const struct managed_type *managed_pointer_to(const struct game *game,
+                                              const struct managed_type *element)
+{
+	return element ? intern(game, TYPE_POINTER, NONE, NULL, element, 0) : NULL;
+}
+
 /* A type is constant but for the answers that it keeps, which every thread works out alike. */
 static const struct managed_type *remember(_Atomic(const struct managed_type *) const *place,
                                            const struct managed_type *answer)

@@ -73,6 +73,8 @@ const struct managed_type *managed_primitive(const struct game *game, enum type_
 const struct managed_type *managed_system_type(const struct game *game, const char *name);
 const struct managed_type *managed_array_of(const struct game *game,
                                             const struct managed_type *element);
+const struct managed_type *managed_pointer_to(const struct game *game,
+                                              const struct managed_type *element);
 const struct managed_type *managed_byref(const struct game *game, const struct managed_type *type);
 
 /* The parent class; for a generic parameter, the class that it must derive from. */

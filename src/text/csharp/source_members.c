@@ -4,6 +4,7 @@
 #include "game/members/field.h"
 #include "game/members/property.h"
 #include "game/types/definition.h"
+#include "text/body/body.h"
 #include "text/csharp/declaration.h"
 #include "text/csharp/source_writer.h"
 
@@ -20,6 +21,17 @@ static bool has_body(const struct metadata *metadata, uint32_t method)
 	         (METHOD_ABSTRACT | METHOD_PINVOKE)) &&
 	       !(metadata_cell(metadata, COL_METHOD_IMPL_FLAGS, method) &
 	         METHOD_IMPL_INTERNAL_CALL);
+}
+
+static void end_method(struct source_writer *source, uint32_t method, spell_notes notes)
+{
+	if (has_body(source->view->metadata, method)) {
+		body_write(source, method, notes);
+		return;
+	}
+	buffer_char(source->out, ';');
+	source_comment_on_code(source, method);
+	source_end(source, notes);
 }
 
 static void write_field(struct source_members *members, uint32_t row)
@@ -107,9 +119,7 @@ static void write_accessor(struct source_members *members, enum member_kind kind
 	             declaration_accessor_access(metadata, method,
 	                                         declaration_main_accessor(metadata, kind, row)));
 	buffer_text(source->out, word);
-	buffer_text(source->out, has_body(metadata, method) ? " { }" : ";");
-	source_comment_on_code(source, method);
-	source_end(source, 0);
+	end_method(source, method, 0);
 }
 
 /* `this` hides the name of an indexer, which is Item unless this attribute gives another. */
@@ -152,10 +162,8 @@ static void write_method(struct source_writer *source, uint32_t method)
 
 	write_method_attributes(source, method);
 	source_begin(source, "");
-	spell_notes notes = declaration_write(source->out, view, MEMBER_METHOD, method, AS_SOURCE);
-	buffer_text(source->out, has_body(view->metadata, method) ? " { }" : ";");
-	source_comment_on_code(source, method);
-	source_end(source, notes);
+	end_method(source, method,
+	           declaration_write(source->out, view, MEMBER_METHOD, method, AS_SOURCE));
 }
 
 static void write_kind(struct source_members *members, enum member_kind kind)

@@ -1,0 +1,157 @@
+#include "code/decompile/decompile.h"
+
+#include "code/cpu/lift.h"
+#include "code/decompile/rules/rules.h"
+#include "code/decompile/translate/translator.h"
+
+enum {
+	STEPS_PER_NODE = 2000,
+	SPARE_STEPS = 1 << 20,
+	ROUND_LIMIT = 24,
+	INSTANCES_TRIED = 64,
+};
+
+/* Code that all classes share assumes least about a generic argument; fully shared code hides most.
+ */
+static int rank_of_list(const struct managed_list *arguments)
+{
+	int rank = 0;
+
+	for (uint32_t i = 0; arguments && i < arguments->count; i++) {
+		enum managed_form form = arguments->items[i]->form;
+
+		rank += form == HELD_OBJECT     ? 0
+		        : form == HELD_VARIABLE ? -16
+		        : form == HELD_STRUCT   ? -2
+		                                : -1;
+	}
+	return rank;
+}
+
+static uint32_t plainest_instance(const struct game *game, uint32_t method)
+{
+	struct row_list instances = instances_of_method(game, method);
+	uint32_t best = NONE;
+	int best_rank = INT32_MIN;
+
+	for (uint32_t i = 0; i < MINIMUM(instances.count, INSTANCES_TRIED) && best_rank < 0; i++) {
+		const struct managed_method *instance =
+			managed_method_of_instance(game, instances.rows[i]);
+		int rank = instance ? rank_of_list(instance->owner->arguments) +
+		                              rank_of_list(instance->arguments)
+		                    : INT32_MIN;
+
+		if (rank > best_rank && function_of_instance(game, instances.rows[i]).key != NONE) {
+			best = instances.rows[i];
+			best_rank = rank;
+		}
+	}
+	return best;
+}
+
+static void set_up(struct workshop *shop)
+{
+	const struct managed_method *method = shop->method;
+
+	for (enum type_code code = 0; code <= TYPE_OBJECT; code++)
+		shop->primitives[code] = managed_primitive(shop->game, code);
+	for (enum type_code code = TYPE_VOID; code <= TYPE_STRING; code++)
+		if (!shop->primitives[code] || !shop->primitives[TYPE_OBJECT] ||
+		    !shop->primitives[TYPE_INTPTR])
+			workshop_give_up(shop);
+	if (!method->is_static) {
+		shop->self = variable_new(shop, method->owner);
+		shop->self->role = VARIABLE_THIS;
+	}
+	shop->parameters = workshop_new(shop, struct variable *, method->parameter_count);
+	for (uint32_t i = 0; i < method->parameter_count; i++) {
+		shop->parameters[i] = variable_new(shop, method->parameters[i]);
+		shop->parameters[i]->role = VARIABLE_PARAMETER;
+		shop->parameters[i]->position = i;
+	}
+}
+
+static bool simplify_expressions(struct graph *graph)
+{
+	bool has_changed = false;
+
+	for (uint32_t i = 0; i < graph->count; i++) {
+		has_changed |=
+			rules_apply_to_expressions(graph->shop, graph->blocks[i]->statements);
+		if (graph->blocks[i]->value)
+			has_changed |=
+				rules_apply_to_expressions(graph->shop, graph->blocks[i]->value);
+	}
+	return has_changed;
+}
+
+static void simplify(struct graph *graph)
+{
+	bool has_changed = true;
+
+	for (unsigned round = 0; has_changed && round < ROUND_LIMIT; round++) {
+		has_changed = graph_tidy(graph);
+		has_changed |= graph_fold_temporaries(graph);
+		has_changed |= graph_merge_conditions(graph);
+		if (!has_changed)
+			has_changed = simplify_expressions(graph) || graph_copy_endings(graph);
+	}
+}
+
+static struct syntax *make_body(struct workshop *shop, struct analysis *analysis,
+                                const struct routine *routine)
+{
+	struct graph graph = { .shop = shop };
+
+	set_up(shop);
+	translate_routine(&graph, analysis, routine);
+	simplify(&graph);
+	graph_coalesce(&graph);
+	simplify(&graph);
+	struct syntax *body = graph_structure(&graph);
+
+	rules_apply(shop, body);
+	variables_declare(shop, body);
+	variables_name(shop, body);
+	return body;
+}
+
+static void make_or_give_up(struct decompiled *ret, struct analysis *analysis,
+                            const struct routine *routine)
+{
+	ret->shop.steps_left = STEPS_PER_NODE * (int64_t)routine->nodes.count + SPARE_STEPS;
+	if (setjmp(ret->shop.give_up))
+		return;
+	ret->block = make_body(&ret->shop, analysis, routine);
+	ret->status = BODY_MADE;
+}
+
+void decompile_method(const struct game *game, uint32_t method, struct decompiled *ret)
+{
+	*ret = (struct decompiled){ .status = BODY_ABSENT, .instance = NONE, .shop.game = game };
+	if (!game->binary || lift_unsupported_reason(game->binary))
+		return;
+	ret->instance = plainest_instance(game, method);
+	struct analysis_subject subject =
+		ret->instance == NONE ? analysis_subject_of_method(game, method)
+				      : analysis_subject_of_instance(game, ret->instance);
+
+	if (subject.function.key == NONE)
+		return;
+	struct analysis *analysis = subject.method ? analysis_acquire(game) : NULL;
+	const struct routine *routine =
+		analysis ? analysis_run(analysis, subject, ANALYSE_BODY) : NULL;
+
+	ret->shop.method = subject.method;
+	if (!routine || routine->is_past_budget || routine->blocks.count)
+		ret->status = BODY_PAST_BUDGET;
+	if (routine && routine->blocks.count)
+		make_or_give_up(ret, analysis, routine);
+	analysis_release(analysis);
+}
+
+void decompiled_deinit(struct decompiled *decompiled)
+{
+	arena_deinit(&decompiled->shop.arena);
+	vector_deinit(&decompiled->shop.variables);
+}

@@ -1,0 +1,76 @@
+#include "code/decompile/rules/rules.h"
+
+enum {
+	ROUND_LIMIT = 12
+};
+
+/* Each rule is tried on the nodes of one kind, in this order. */
+static const struct {
+	enum syntax_kind kind;
+	rule *apply;
+} rules[] = {
+	{ SYNTAX_BINARY, rule_simplify_comparison },
+	{ SYNTAX_BINARY, rule_simplify_logic },
+	{ SYNTAX_CONDITIONAL, rule_drop_cast_guard },
+	{ SYNTAX_CONDITIONAL, rule_simplify_logic },
+	{ SYNTAX_UNARY, rule_simplify_logic },
+
+	{ SYNTAX_IF, rule_shape_if },
+	{ SYNTAX_IF, rule_drop_cast_guard },
+	{ SYNTAX_IF, rule_choose_value },
+	{ SYNTAX_IF, rule_unrotate_loop },
+	{ SYNTAX_WHILE, rule_shape_loop },
+	{ SYNTAX_BLOCK, rule_flatten_if },
+	{ SYNTAX_BLOCK, rule_drop_repeated_cast },
+	{ SYNTAX_BLOCK, rule_fold_temporaries },
+	{ SYNTAX_BLOCK, rule_make_for },
+},
+  /* These hide from the others what they look for, so they come when those are done. */
+  last_rules[] = {
+	{ SYNTAX_ASSIGN, rule_compound_assignment },
+};
+
+enum stage {
+	STAGE_EXPRESSIONS,
+	STAGE_ALL,
+	STAGE_LAST,
+};
+
+static bool apply_below(struct workshop *shop, struct syntax *node, enum stage stage)
+{
+	size_t count = stage == STAGE_LAST ? ARRAY_SIZE(last_rules) : ARRAY_SIZE(rules);
+	bool has_changed = false;
+
+	if (!node->first)
+		return false;
+	workshop_enter(shop);
+	SYNTAX_EACH (child, node)
+		has_changed |= apply_below(shop, child, stage);
+	workshop_leave(shop);
+	if (stage == STAGE_EXPRESSIONS && node->kind >= SYNTAX_BLOCK)
+		return has_changed;
+	for (size_t i = 0; i < count; i++)
+		if (node->kind == (stage == STAGE_LAST ? last_rules : rules)[i].kind)
+			has_changed |=
+				(stage == STAGE_LAST ? last_rules : rules)[i].apply(shop, node);
+	return has_changed;
+}
+
+bool rules_apply_to_expressions(struct workshop *shop, struct syntax *node)
+{
+	return apply_below(shop, node, STAGE_EXPRESSIONS);
+}
+
+void rules_apply(struct workshop *shop, struct syntax *body)
+{
+	bool has_changed = true;
+
+	for (unsigned round = 0; has_changed && round < ROUND_LIMIT; round++) {
+		has_changed = jumps_remove(shop, body, false);
+		has_changed |= jumps_remove(shop, body, true);
+		syntax_forget_counts(shop);
+		syntax_count(shop, body, 1);
+		has_changed |= apply_below(shop, body, STAGE_ALL);
+	}
+	apply_below(shop, body, STAGE_LAST);
+}

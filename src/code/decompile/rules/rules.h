@@ -1,0 +1,41 @@
+/*
+ * The rules that turn a body into what a programmer wrote. Each is a small function in a file of
+ * its own subject, and keeps the meaning of what it changes; rules.c lists them, and applies them
+ * until none has anything left to do.
+ */
+#pragma once
+
+#include "code/decompile/syntax/builder.h"
+
+/*
+ * A rule is shown each node, after its children, and is true if it changed anything. It may replace
+ * the node (syntax_replace) and change all below it; one for blocks thus sees runs of statements.
+ * It need not keep the counts of variables right, unless it adds a use: see syntax_count().
+ */
+typedef bool rule(struct workshop *shop, struct syntax *node);
+
+/* On expressions alone, while the body is still a graph. */
+bool rules_apply_to_expressions(struct workshop *shop, struct syntax *node);
+void rules_apply(struct workshop *shop, struct syntax *body);
+
+rule rule_simplify_logic, rule_simplify_comparison;      /* logic.c */
+rule rule_shape_if, rule_flatten_if, rule_choose_value;  /* branches.c */
+rule rule_shape_loop, rule_unrotate_loop, rule_make_for; /* loops.c */
+rule rule_compound_assignment;                           /* assignments.c */
+rule rule_drop_cast_guard, rule_drop_repeated_cast;      /* casts.c */
+rule rule_fold_temporaries;                              /* temporaries.c */
+
+/* temporaries.c. `tail` is an expression that is evaluated after the block, or NULL. */
+bool temporaries_fold(struct workshop *shop, struct syntax *block, struct syntax *tail);
+/* Takes out each `a = b` where `b` can stand for `a` everywhere, and makes `b` the note of `a`. */
+bool copies_take(struct workshop *shop, struct syntax *block);
+/* Replaces each variable that has a note by that. */
+void copies_put(struct workshop *shop, struct syntax *node);
+
+/* jumps.c: makes `break`, `continue` or nothing of each `goto` that it can. True if it did. */
+bool jumps_remove(struct workshop *shop, struct syntax *body, bool copies_endings);
+
+/* variables.c: the last step. Declares each local where it is needed, and names it. */
+void variables_declare(struct workshop *shop, struct syntax *body);
+/* names.c */
+void variables_name(struct workshop *shop, struct syntax *body);

@@ -1,0 +1,99 @@
+/* Structs as whole values: their parts, and putting one together. */
+#include "code/decompile/translate/translator.h"
+
+#include "base/limits.h"
+
+struct syntax *struct_member(struct translator *t, struct syntax *whole, uint64_t offset,
+                             uint32_t size, const struct managed_type *type)
+{
+	struct syntax *fitting = NULL;
+
+	for (unsigned depth = 0; depth < LIMIT_TYPE_DEPTH; depth++) {
+		if (!offset && (managed_size(t->game, whole->type) == size ||
+		                whole->type->form == HELD_VARIABLE)) {
+			if (!type || whole->type == type || whole->type->form != HELD_STRUCT)
+				return type && type->form == HELD_STRUCT && whole->type != type &&
+				                       fitting
+				               ? fitting
+				               : whole;
+			fitting = fitting ? fitting : whole;
+		}
+		const struct managed_field *field =
+			whole->type->form == HELD_STRUCT
+				? managed_field_at(t->game, whole->type, STORAGE_INSTANCE, offset,
+		                                   size)
+				: NULL;
+
+		if (!field)
+			break;
+		if (managed_is_parameter(whole->type))
+			whole = value_reinterpret(t, whole, whole->type->element);
+		offset -= field->offset;
+		whole = syntax_field(t->shop, whole, field);
+	}
+	return fitting;
+}
+
+static bool is_blank(struct translator *t, ir_ref ref)
+{
+	const struct node *node = node_of(t, ref);
+	bool blank = node->code == NODE_UNDEFINED || node_is_number(node, 0);
+
+	workshop_enter(t->shop);
+	if (node->code == IR_JOIN)
+		blank = is_blank(t, node->a) && is_blank(t, node->b);
+	workshop_leave(t->shop);
+	return blank;
+}
+
+/* The struct of this type that all the fields were taken from, padding aside; else NULL. */
+static struct syntax *common_source(struct translator *t, const struct syntax *composed)
+{
+	struct syntax *source = NULL;
+
+	SYNTAX_EACH (member, composed) {
+		const struct syntax *value = member->first;
+
+		if (value->kind != SYNTAX_FIELD || value->field != member->field || !value->first ||
+		    (source && !syntax_equal(t->shop, source, value->first)))
+			return NULL;
+		source = value->first;
+	}
+	return source;
+}
+
+struct syntax *struct_compose(struct translator *t, ir_ref node, const struct managed_type *type)
+{
+	const struct managed_type *stored = managed_stored_as(type);
+	struct syntax *composed = syntax_new(t->shop, SYNTAX_COMPOSE, stored, NULL, NULL);
+	struct syntax **link = &composed->first;
+	const struct managed_field *field;
+	uint64_t at = 0;
+
+	if (!stored || is_blank(t, node))
+		return syntax_constant(t->shop, type, 0);
+	if (node_of(t, node)->code == NODE_METADATA) {
+		const struct managed_type *handle = primitive(t, TYPE_INTPTR);
+
+		return value_reinterpret(t, value_as(t, node, handle), type);
+	}
+	/* Where fields overlap, the smallest are taken. */
+	for (; (field = managed_field_from(t->game, stored, STORAGE_INSTANCE, at, 1));
+	     at = (uint64_t)field->offset + field->size) {
+		ir_ref part = phi_resolve(t, slice_of(t, node, field->offset, field->size));
+		struct syntax *value = node_of(t, part)->code == NODE_UNDEFINED
+		                               ? syntax_constant(t->shop, field->type, 0)
+		                               : value_as(t, part, field->type);
+
+		*link = syntax_new(t->shop, SYNTAX_MEMBER, field->type, value, NULL);
+		(*link)->field = field;
+		link = &(*link)->next;
+	}
+	/* A fixed buffer declares only its first element. */
+	if (at &&
+	    managed_size(t->game, stored) >= at + MAXIMUM(managed_alignment(t->game, stored), 1))
+		return raw_value(t, "buffer", type, composed, NULL);
+	struct syntax *source = common_source(t, composed);
+
+	return source ? syntax_take(t->shop, source) : composed;
+}

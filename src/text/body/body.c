@@ -1,0 +1,86 @@
+#include "text/body/body.h"
+
+#include "text/body/printer.h"
+#include "text/csharp/declaration.h"
+
+/* The call of another constructor on `this`, among the statements of a constructor; else NULL. */
+static struct syntax **find_chained_call(const struct workshop *shop, struct syntax *block)
+{
+	for (struct syntax **link = &block->first; *link; link = &(*link)->next)
+		if (syntax_calls(shop, *link, NULL, ".ctor") && syntax_is_this((*link)->first))
+			return link;
+	return NULL;
+}
+
+static bool is_constant(const struct syntax *node)
+{
+	SYNTAX_EACH (child, node)
+		if (!is_constant(child))
+			return false;
+	return node->kind != SYNTAX_VARIABLE || node->variable->role == VARIABLE_PARAMETER;
+}
+
+/* C# has that call before the body. What the code does ahead of it were the fields' initialisers.
+ */
+static void write_chained_call(struct printer *p, struct syntax *block)
+{
+	struct syntax **link = managed_method_is(p->game, p->shop->method, ".ctor")
+	                               ? find_chained_call(p->shop, block)
+	                               : NULL;
+	struct syntax *call = link ? *link : NULL;
+
+	for (const struct syntax *argument = call ? call->first->next : NULL; argument;
+	     argument = argument->next)
+		if (call != block->first && !is_constant(argument))
+			return;
+	if (!call)
+		return;
+	bool is_own = call->method->owner == p->shop->method->owner;
+
+	if (is_own || call->first->next) {
+		print_text(p, is_own ? " : this(" : " : base(");
+		print_arguments(p, call->method, call->first->next);
+		print_text(p, ")");
+	}
+	if (call == block->first || call->method->owner->code == TYPE_OBJECT)
+		*link = call->next;
+	else
+		*call = (struct syntax){
+			.kind = SYNTAX_COMMENT,
+			.next = call->next,
+			.text = "The base constructor runs here, after the lines above."
+		};
+}
+
+void body_write(struct source_writer *source, uint32_t method, spell_notes notes)
+{
+	struct decompiled body;
+	struct printer p = { source, source->out, source->view, source->view->game,
+		             .shop = &body.shop };
+
+	decompile_method(p.game, method, &body);
+	if (body.status == BODY_MADE)
+		write_chained_call(&p, body.block);
+	if (body.status == BODY_ABSENT)
+		print_text(&p, " { }");
+	source_comment_on_code(source, method);
+	source_end(source, notes);
+	if (body.status == BODY_MADE) {
+		print_block(&p, body.block);
+	} else if (body.status == BODY_PAST_BUDGET) {
+		source_open(source);
+		source_begin(
+			source,
+			"throw __raw_body(); // too large or too tangled to be shown: see its .asm file in code/\n");
+		source_close(source);
+	}
+	vector_deinit(&p.labels);
+	decompiled_deinit(&body);
+}
+
+void body_file_render(struct buffer *out, const struct view *view, uint32_t row)
+{
+	struct source_writer source = { .out = out, .view = view };
+
+	body_write(&source, row, declaration_write(out, view, MEMBER_METHOD, row, AS_SOURCE));
+}

@@ -1,0 +1,311 @@
+/* Fields and calls. What is stored as a call of an accessor or an operator is written as its
+ * syntax. */
+#include "text/body/printer.h"
+
+#include "game/types/definition.h"
+#include "text/csharp/source_names.h"
+
+enum call_form {
+	CALL_FORM_METHOD,
+	CALL_FORM_GET,
+	CALL_FORM_SET,
+	CALL_FORM_ADD,
+	CALL_FORM_REMOVE,
+	CALL_FORM_OPERATOR,
+	CALL_FORM_CONVERSION,
+};
+
+static struct span name_of(const struct printer *p, const struct managed_method *method)
+{
+	return member_name(p->view->metadata, MEMBER_METHOD, method->row);
+}
+
+static void print_name(struct printer *p, struct span name)
+{
+	source_names_write(p->out, p->view, name);
+}
+
+static enum syntax_operator operator_of(const struct printer *p,
+                                        const struct managed_method *method)
+{
+	static const char *const names[OPERATOR_NONE] = {
+		"op_Equality",
+		"op_Inequality",
+		"op_LessThan",
+		"op_GreaterThanOrEqual",
+		"op_GreaterThan",
+		"op_LessThanOrEqual",
+		"op_Addition",
+		"op_Subtraction",
+		"op_Multiply",
+		"op_Division",
+		"op_Modulus",
+		"op_BitwiseAnd",
+		"op_BitwiseOr",
+		"op_ExclusiveOr",
+		"op_LeftShift",
+		"op_RightShift",
+		"",
+		"",
+		"",
+		"op_LogicalNot",
+		"op_UnaryNegation",
+		"op_OnesComplement",
+	};
+	enum syntax_operator op = 0;
+
+	while (op < OPERATOR_NONE && !span_is(name_of(p, method), names[op]))
+		op++;
+	return method->parameter_count == (op < OPERATOR_NOT ? 2 : 1) ? op : OPERATOR_NONE;
+}
+
+static enum call_form form_of(const struct printer *p, const struct managed_method *method)
+{
+	struct span name = name_of(p, method);
+	uint32_t count = method->parameter_count;
+
+	if (!(metadata_cell(p->view->metadata, COL_METHOD_FLAGS, method->row) &
+	      METHOD_SPECIAL_NAME))
+		return CALL_FORM_METHOD;
+	if (span_starts_with(name, "get_") && (!count || !method->is_static))
+		return CALL_FORM_GET;
+	if (span_starts_with(name, "set_") && count && (count == 1 || !method->is_static))
+		return CALL_FORM_SET;
+	if (count == 1 && (span_starts_with(name, "add_") || span_starts_with(name, "remove_")))
+		return name.data[0] == 'a' ? CALL_FORM_ADD : CALL_FORM_REMOVE;
+	if (!method->is_static)
+		return CALL_FORM_METHOD;
+	if (count == 1 && (span_is(name, "op_Implicit") || span_is(name, "op_Explicit")))
+		return CALL_FORM_CONVERSION;
+	return operator_of(p, method) == OPERATOR_NONE ? CALL_FORM_METHOD : CALL_FORM_OPERATOR;
+}
+
+/* Whether a parameter or a local has the name, so that the member needs `this`. */
+static bool is_hidden(const struct printer *p, struct span name)
+{
+	for (size_t i = 0; i < p->shop->variables.count; i++)
+		if (span_equal(p->shop->variables.items[i]->name, name))
+			return true;
+	return false;
+}
+
+static bool is_inside(const struct printer *p, const struct managed_type *owner)
+{
+	return managed_ancestor(p->game, p->shop->method->owner, owner->row) == owner;
+}
+
+/* Whether a call of the base class's method would not reach it without `base`. */
+static bool needs_base(const struct printer *p, const struct syntax *call)
+{
+	return call->flags & FLAG_EXACT && syntax_is_this(call->first) &&
+	       call->method->owner != p->shop->method->owner &&
+	       !(metadata_cell(p->view->metadata, COL_METHOD_FLAGS, call->method->row) &
+	         METHOD_FINAL);
+}
+
+/* What comes before a member's name. `object` is NULL for a static one. */
+static void print_qualifier(struct printer *p, const struct syntax *object,
+                            const struct managed_type *owner, struct span name)
+{
+	if ((object ? syntax_is_this(object) : is_inside(p, owner)) && !is_hidden(p, name))
+		return;
+	if (syntax_is(object, SYNTAX_REFERENT) && object->first->type->code == TYPE_POINTER) {
+		print_expression(p, object->first, PRECEDENCE_PRIMARY);
+		print_text(p, "->");
+		return;
+	}
+	if (object)
+		print_expression(p, object, PRECEDENCE_PRIMARY);
+	else
+		print_type(p, owner);
+	print_text(p, ".");
+}
+
+/* The field behind a property that has no code of its own goes by the property's name. */
+static struct span field_name(const struct printer *p, const struct managed_field *field)
+{
+	static const char suffix[] = ">k__BackingField";
+	struct span name = member_name(p->view->metadata, MEMBER_FIELD, field->row);
+
+	if (!span_starts_with(name, "<") || !span_ends_with(name, suffix))
+		return name;
+	name = span_first(span_from(name, 1), name.size - sizeof(suffix));
+	/* In its own accessors that would be a recursion, and C# has a keyword for it. */
+	if (field->owner->row == p->shop->method->owner->row &&
+	    form_of(p, p->shop->method) <= CALL_FORM_SET && form_of(p, p->shop->method) &&
+	    span_equal(span_from(name_of(p, p->shop->method), strlen("get_")), name))
+		return span_of("field");
+	return name;
+}
+
+void print_field(struct printer *p, const struct syntax *node)
+{
+	struct span name = field_name(p, node->field);
+
+	print_qualifier(p, node->first, node->field->owner, name);
+	print_name(p, name);
+}
+
+static bool has_overload(const struct printer *p, const struct managed_method *method)
+{
+	const struct metadata *metadata = p->view->metadata;
+	uint32_t owner = method->owner->row;
+	struct span name = name_of(p, method);
+
+	for (uint32_t i = 0; i < member_count(metadata, MEMBER_METHOD, owner); i++) {
+		uint32_t other = member_at(metadata, MEMBER_METHOD, owner, i);
+
+		if (other != method->row &&
+		    span_equal(member_name(metadata, MEMBER_METHOD, other), name) &&
+		    parameters_of(metadata, other).count == method->parameter_count)
+			return true;
+	}
+	return false;
+}
+
+/* A value of another type than its parameter, and a constant that does not show its own. */
+static bool may_fit_another(const struct syntax *argument)
+{
+	const struct syntax *bare = syntax_bare(argument);
+
+	if (bare->kind == SYNTAX_CONSTANT)
+		return (bare->type->code >= TYPE_SBYTE && bare->type->code <= TYPE_USHORT) ||
+		       (bare->type->form == HELD_OBJECT && !managed_is_parameter(bare->type));
+	return bare != argument && argument->type->form != HELD_OBJECT;
+}
+
+void print_arguments(struct printer *p, const struct managed_method *method,
+                     const struct syntax *first)
+{
+	for (const struct syntax *argument = first; argument; argument = argument->next) {
+		bool needs_cast = method && may_fit_another(argument) && has_overload(p, method);
+
+		print_text(p, argument == first ? "" : ", ");
+		if (needs_cast) {
+			print_text(p, "(");
+			print_type(p, argument->type);
+			print_text(p, ")");
+		}
+		print_expression(p, argument,
+		                 needs_cast ? PRECEDENCE_PRIMARY : PRECEDENCE_CONDITIONAL);
+	}
+}
+
+enum precedence precedence_of_call(const struct printer *p, const struct syntax *call)
+{
+	switch (form_of(p, call->method)) {
+	case CALL_FORM_METHOD:
+	case CALL_FORM_GET:
+		return PRECEDENCE_PRIMARY;
+	case CALL_FORM_OPERATOR:
+		return precedence_of_operator(operator_of(p, call->method));
+	case CALL_FORM_CONVERSION:
+		return PRECEDENCE_UNARY;
+	default:
+		return PRECEDENCE_ASSIGNMENT;
+	}
+}
+
+static void print_member(struct printer *p, const struct syntax *call, struct span name)
+{
+	if (!call->method->is_static && needs_base(p, call))
+		print_text(p, "base.");
+	else
+		print_qualifier(p, call->method->is_static ? NULL : call->first,
+		                call->method->owner, name);
+	print_name(p, name);
+}
+
+static void print_accessor(struct printer *p, const struct syntax *call, enum call_form form)
+{
+	static const char *const assignments[] = {
+		[CALL_FORM_SET] = " = ", [CALL_FORM_ADD] = " += ", [CALL_FORM_REMOVE] = " -= "
+	};
+	struct span name = name_of(p, call->method);
+	const struct syntax *argument = syntax_child(call, !call->method->is_static);
+	uint32_t indices = call->method->parameter_count - (form != CALL_FORM_GET);
+
+	if (!indices)
+		print_member(p, call, span_from(name, span_find_byte(name, '_') + 1));
+	else if (needs_base(p, call))
+		print_text(p, "base");
+	else
+		print_expression(p, call->first, PRECEDENCE_PRIMARY);
+	for (uint32_t i = 0; i < indices; i++, argument = argument->next) {
+		print_text(p, i ? ", " : "[");
+		print_expression(p, argument, PRECEDENCE_CONDITIONAL);
+	}
+	print_text(p, indices ? "]" : "");
+	if (form == CALL_FORM_GET)
+		return;
+	print_text(p, assignments[form]);
+	print_expression(p, argument, PRECEDENCE_CONDITIONAL);
+}
+
+static void print_method_call(struct printer *p, const struct syntax *call)
+{
+	const struct managed_method *method = call->method;
+	struct span name = name_of(p, method);
+	const struct syntax *first = syntax_child(call, !method->is_static);
+
+	if (span_is(name, ".ctor")) { /* of an object that is there already */
+		print_text(p, "__raw_construct<");
+		print_type(p, method->owner);
+		print_text(p, ">");
+		first = call->first;
+	} else if (span_is(name, "Invoke") && !syntax_is_this(call->first) &&
+	           definition_kind(p->game, method->owner->row) == DEFINITION_DELEGATE) {
+		print_expression(p, call->first, PRECEDENCE_PRIMARY);
+	} else {
+		print_member(p, call, name);
+		print_type_arguments(p, method->arguments, 0, UINT32_MAX);
+	}
+	print_text(p, "(");
+	print_arguments(p, method, first);
+	print_text(p, ")");
+}
+
+void print_call(struct printer *p, const struct syntax *call)
+{
+	enum call_form form = form_of(p, call->method);
+	struct syntax left, right;
+
+	if (form == CALL_FORM_METHOD) {
+		print_method_call(p, call);
+	} else if (form == CALL_FORM_CONVERSION) {
+		print_text(p, "(");
+		print_type(p, call->type);
+		print_text(p, ")");
+		print_expression(p, call->first, PRECEDENCE_PRIMARY);
+	} else if (form == CALL_FORM_OPERATOR) {
+		/* The operands' own types lead C# to this operator. */
+		left = *syntax_bare(call->first);
+		right = *syntax_bare(call->first->next ? call->first->next : call->first);
+		print_operation(p, operator_of(p, call->method), &left,
+		                call->first->next ? &right : NULL);
+	} else {
+		print_accessor(p, call, form);
+	}
+}
+
+void print_method_group(struct printer *p, const struct syntax *node)
+{
+	struct span name = name_of(p, node->method);
+
+	print_qualifier(p, node->first, node->method->owner, name);
+	print_name(p, name);
+	print_type_arguments(p, node->method->arguments, 0, UINT32_MAX);
+}
+
+void print_composed(struct printer *p, const struct syntax *node)
+{
+	print_text(p, "new ");
+	print_type(p, node->type);
+	SYNTAX_EACH (member, node) {
+		print_text(p, member == node->first ? " { " : ", ");
+		print_name(p, field_name(p, member->field));
+		print_text(p, " = ");
+		print_expression(p, member->first, PRECEDENCE_CONDITIONAL);
+	}
+	print_text(p, node->first ? " }" : "()");
+}

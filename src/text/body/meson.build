@@ -1,0 +1,7 @@
+decoder_sources += files(
+  'body.c',
+  'expressions.c',
+  'members.c',
+  'statements.c',
+  'types.c',
+)

@@ -1,0 +1,67 @@
+/* Private to this folder. */
+#pragma once
+
+#include "code/decompile/decompile.h"
+#include "text/csharp/source_writer.h"
+
+struct printer {
+	struct source_writer *source;
+	struct buffer *out;
+	const struct view *view;
+	const struct game *game;
+	const struct workshop *shop;
+	VECTOR(uint64_t) labels; /* numbered in the order in which they are met */
+};
+
+/* How tightly an expression binds. */
+enum precedence {
+	PRECEDENCE_ASSIGNMENT,
+	PRECEDENCE_CONDITIONAL,
+	PRECEDENCE_COALESCE,
+	PRECEDENCE_OR_ELSE,
+	PRECEDENCE_AND_ALSO,
+	PRECEDENCE_OR,
+	PRECEDENCE_XOR,
+	PRECEDENCE_AND,
+	PRECEDENCE_EQUALITY,
+	PRECEDENCE_RELATION,
+	PRECEDENCE_SHIFT,
+	PRECEDENCE_SUM,
+	PRECEDENCE_PRODUCT,
+	PRECEDENCE_UNARY,
+	PRECEDENCE_PRIMARY,
+};
+
+static inline void print_text(struct printer *p, const char *text)
+{
+	buffer_text(p->out, text);
+}
+
+/* statements.c: with its braces. */
+void print_block(struct printer *p, const struct syntax *block);
+
+/* expressions.c: in parentheses if it binds less tightly than `least`. */
+void print_expression(struct printer *p, const struct syntax *node, enum precedence least);
+/* `first` and the nodes after it, between commas. */
+void print_list(struct printer *p, const struct syntax *first);
+void print_operation(struct printer *p, enum syntax_operator op, const struct syntax *a,
+                     const struct syntax *b);
+enum precedence precedence_of_operator(enum syntax_operator op);
+void print_variable(struct printer *p, const struct variable *variable);
+
+/* members.c */
+void print_field(struct printer *p, const struct syntax *node);
+enum precedence precedence_of_call(const struct printer *p, const struct syntax *call);
+void print_call(struct printer *p, const struct syntax *call);
+/* The arguments of a method, from `first` on, with casts where C# would choose another overload. */
+void print_arguments(struct printer *p, const struct managed_method *method,
+                     const struct syntax *first);
+void print_method_group(struct printer *p, const struct syntax *node);
+void print_composed(struct printer *p, const struct syntax *node);
+
+/* types.c */
+void print_type(struct printer *p, const struct managed_type *type);
+void print_type_arguments(struct printer *p, const struct managed_list *arguments, uint32_t first,
+                          uint32_t end);
+void print_constant(struct printer *p, const struct syntax *node);
+enum precedence precedence_of_constant(const struct printer *p, const struct syntax *node);
