@@ -298,7 +298,7 @@ ir_ref metadata_load(struct analysis *an, const struct memory_place *place, uint
 	*ret = RUNTIME_FACT;
 	if (place->kind == PLACE_GLOBAL) {
 		ret->kind = size == 1 ? FACT_STARTED : FACT_NONE;
-		return IR_NONE;
+		return size == 1 && wants_body(an) ? make_constant(an, size, 1) : IR_NONE;
 	}
 	struct fact base = fact_here(an, place->base);
 
@@ -366,7 +366,6 @@ ir_ref metadata_compare(struct analysis *an, enum ir_condition condition, ir_ref
 		return make_compare(an, condition, make_constant(an, 4, 1),
 		                    make_constant(an, 4, 1));
 	case FACT_CLASS_STATE:
-	case FACT_STARTED:
 		if (!wants_body(an) || right->code != IR_CONSTANT || right->number > 1)
 			return IR_NONE;
 		/* Every flag is set. A test of the sign asks for the highest. */

@@ -176,6 +176,9 @@ static struct syntax *math(struct translator *t, const struct node *node,
 	const struct managed_type *type = real_of_size(t, node->size);
 	const struct managed_type *wide = primitive(t, TYPE_DOUBLE);
 
+	if (node->detail == IR_REAL_REMAINDER)
+		return syntax_operation(t->shop, OPERATOR_REMAINDER, value_as(t, node->a, type),
+		                        value_as(t, node->b, type));
 	if (node->detail >= IR_COPY_SIGN || node->detail == IR_ROUND_AWAY)
 		return raw_operation(t, names[node->detail], node, wanted);
 	struct syntax *a = value_as(t, node->a, type);
