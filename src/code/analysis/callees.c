@@ -54,6 +54,7 @@ static const struct {
 	{ "__stack_chk_fail", HELPER_NONE, LIFT_CALL_FOR_GOOD },
 	{ "__cxa_throw", HELPER_NONE, LIFT_CALL_FOR_GOOD },
 	{ "__cxa_rethrow", HELPER_NONE, LIFT_CALL_FOR_GOOD },
+	{ "__cxa_end_cleanup", HELPER_NONE, LIFT_CALL_FOR_GOOD },
 	{ "_Unwind_Resume", HELPER_NONE, LIFT_CALL_FOR_GOOD },
 	{ "_ZSt9terminatev", HELPER_NONE, LIFT_CALL_FOR_GOOD },
 	{ "_CxxThrowException", HELPER_NONE, LIFT_CALL_FOR_GOOD },
@@ -105,7 +106,8 @@ static struct traits traits_of(const struct routine *routine)
 		traits.calls_method |= call->kind == CALL_DIRECT;
 	}
 	for (size_t i = 0; i < routine->places.count; i++)
-		traits.has_globals |= routine->places.items[i].kind == PLACE_GLOBAL;
+		traits.has_globals |= routine->places.items[i].kind == PLACE_GLOBAL ||
+		                      place_is_in_table(routine->game, &routine->places.items[i]);
 	for (size_t i = 0; i < routine->blocks.count; i++) {
 		const struct block *block = &routine->blocks.items[i];
 

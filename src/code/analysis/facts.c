@@ -125,6 +125,54 @@ uint32_t knowledge_add(struct analysis *an, uint32_t knowledge, ir_ref value,
 	return (uint32_t)an->links.count - 1;
 }
 
+/* The value that a condition compares with null, or IR_NONE. */
+static ir_ref tested_for_null(const struct analysis *an, const struct node *test)
+{
+	return test->code == IR_COMPARE && test->detail <= IR_NOT_EQUAL &&
+	                       node_is_number(node_at(an, test->b), 0)
+	               ? test->a
+	               : IR_NONE;
+}
+
+/*
+ * ARM code joins null checks: it loads the second object only if the first is there, and branches
+ * once. Past that branch, the register does not hold what it did on the path without the first.
+ */
+static uint32_t assume_both_checked(struct analysis *an, uint32_t knowledge,
+                                    const struct node *select, bool holds)
+{
+	const struct routine *routine = &an->routine;
+	ir_ref first = tested_for_null(an, node_at(an, select->c));
+	ir_ref second = tested_for_null(an, node_at(an, select->a));
+	struct fact common = NO_FACT, fact;
+	bool has_fact = false;
+
+	if (first == IR_NONE || second == IR_NONE ||
+	    node_at(an, select->c)->detail != IR_NOT_EQUAL ||
+	    tested_for_null(an, node_at(an, select->b)) != first ||
+	    holds != (node_at(an, select->b)->detail == IR_NOT_EQUAL))
+		return knowledge;
+	const struct node *phi = node_at(an, second);
+	const struct block *block = &routine->blocks.items[phi->block];
+
+	if (phi->code != NODE_PHI || block->closes_loop)
+		return knowledge;
+	for (uint32_t i = 0; i < block->entries.count && spend(an, 1); i++) {
+		ir_ref value = routine_list(routine, phi->b).items[i];
+		uint32_t along =
+			routine->edges.items[routine->entries.items[block->entries.first + i]]
+				.knowledge;
+		const struct knowledge_link *link = link_about(an, first, along);
+
+		if (value == IR_NONE || (link && !link->type) ||
+		    !fact_for_merge(an, value, along, &fact))
+			continue;
+		common = has_fact ? fact_common(an, common, fact) : fact;
+		has_fact = true;
+	}
+	return is_object(common) ? knowledge_add(an, knowledge, second, common.type) : knowledge;
+}
+
 static uint32_t assume_at_depth(struct analysis *an, uint32_t knowledge, ir_ref condition,
                                 bool holds, unsigned depth)
 {
@@ -149,7 +197,7 @@ static uint32_t assume_at_depth(struct analysis *an, uint32_t knowledge, ir_ref 
 			return assume_at_depth(an, knowledge, node->c, true, depth + 1);
 		if (holds && node_is_number(node_at(an, node->a), 0))
 			return assume_at_depth(an, knowledge, node->c, false, depth + 1);
-		break;
+		return assume_both_checked(an, knowledge, node, holds);
 	default:
 		break;
 	}

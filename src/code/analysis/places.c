@@ -6,6 +6,7 @@
 
 enum {
 	SUM_DEPTH_LIMIT = 3,
+	LOWEST_TABLE = 1024,    /* a smaller offset is more likely a field's */
 	ARRAY_HEADER_WORDS = 4, /* the class, the monitor, the bounds and the length */
 };
 
@@ -17,7 +18,8 @@ static bool can_be_base(const struct analysis *an, ir_ref value, uint32_t knowle
 		return fact.type->form == HELD_OBJECT || fact.type->form == HELD_ADDRESS ||
 		       fact_inside(an->game, fact.type, 0, an->word).type != fact.type;
 	return node_at(an, value)->code == NODE_FRAME ||
-	       (fact.kind && fact.kind != FACT_FIELD_OFFSET && fact.kind != FACT_DEPTH);
+	       (fact.kind && fact.kind != FACT_FIELD_OFFSET && fact.kind != FACT_DEPTH &&
+	        fact.kind != FACT_CLASS_STATE);
 }
 
 /* Finds the term of a sum that is an address. The others go to `place->index`. */
@@ -137,6 +139,14 @@ struct memory_place place_along(struct analysis *an, ir_ref address, int64_t off
 	if (place.index != IR_NONE)
 		place_by_field_offset(an, &place);
 	return place;
+}
+
+bool place_is_in_table(const struct game *game, const struct memory_place *place)
+{
+	uint64_t address = (uint64_t)place->offset & ir_mask(game->binary->pointer_size);
+
+	return place->kind == PLACE_UNKNOWN && address >= LOWEST_TABLE &&
+	       binary_is_mapped(game->binary, address, 1);
 }
 
 struct memory_place analysis_place_of(struct analysis *an, ir_ref node, int64_t offset,

@@ -297,6 +297,9 @@ static inline enum storage place_storage(const struct memory_place *place)
 	return place->kind == PLACE_THREAD ? STORAGE_THREAD : STORAGE_INSTANCE;
 }
 
+/* Whether it is a fixed address with an index: in a jump table, or an array of the runtime. */
+bool place_is_in_table(const struct game *game, const struct memory_place *place);
+
 void routine_deinit(struct routine *routine);
 /* One line for each node, for people who work on the analysis. */
 void routine_print(struct buffer *out, const struct routine *routine);

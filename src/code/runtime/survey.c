@@ -219,11 +219,14 @@ static enum helper_kind kind_of_call(const struct survey *survey, const struct c
 		return HELPER_THROW;
 	if (follows_store(survey, before, call))
 		return HELPER_WRITE_BARRIER;
-	if (!is_last && second->fact.kind == FACT_CLASS && survey->uses.items[call->node])
-		return managed_is_interface(survey->game, second->fact.type) &&
-		                       third->code == IR_CONSTANT
-		               ? HELPER_FIND_INTERFACE
-		               : HELPER_AS;
+	if (!is_last && second->fact.kind == FACT_CLASS && survey->uses.items[call->node]) {
+		if (!managed_is_interface(survey->game, second->fact.type))
+			return HELPER_AS;
+		if (third->code == IR_CONSTANT)
+			return HELPER_FIND_INTERFACE;
+		/* The slot may be one that the sample cannot see, as in a dispatcher. */
+		return survey->uses.items[call->node] & USED_AS_CONDITION ? HELPER_AS : HELPER_NONE;
+	}
 	if (first->code == NODE_FRAME && third->code == IR_CONSTANT && third->number >= 16 &&
 	    third->number < 4096)
 		return node_is_number(second, 0)    ? HELPER_FILL

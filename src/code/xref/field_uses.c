@@ -142,6 +142,25 @@ static bool name_choices(struct access *access, const struct memory_place *place
 	return has_all;
 }
 
+/* Or it chooses between two offsets in one object. */
+static bool name_offsets(struct access *access, const struct memory_place *place, unsigned depth)
+{
+	const struct routine *routine = access->references->routine;
+	const struct node *index = routine_node(routine, place->index);
+	const struct node *first = routine_node(routine, index->a);
+	struct memory_place one = *place, other = *place;
+
+	if (index->code != IR_SELECT || first->code != IR_CONSTANT ||
+	    routine_node(routine, index->b)->code != IR_CONSTANT)
+		return false;
+	one.index = other.index = IR_NONE;
+	one.offset += (int32_t)first->number;
+	other.offset += (int32_t)routine_node(routine, index->b)->number;
+	bool has_one = name_place(access, &one, depth);
+
+	return name_place(access, &other, depth) && has_one;
+}
+
 /* False if it may be a field that could not be named. */
 static bool name_place(struct access *access, const struct memory_place *place, unsigned depth)
 {
@@ -163,7 +182,7 @@ static bool name_place(struct access *access, const struct memory_place *place, 
 		return (place->index == IR_NONE && place->offset >= 0 &&
 		        name_covered(access, place->type, place_storage(place), offset,
 		                     offset + access->size, 0)) ||
-		       name_choices(access, place, depth);
+		       name_choices(access, place, depth) || name_offsets(access, place, depth);
 	case PLACE_REFERENT:
 		if (!name_choices(access, place, depth))
 			name_in_value(access, place);
@@ -173,7 +192,7 @@ static bool name_place(struct access *access, const struct memory_place *place, 
 		return true;
 	case PLACE_UNKNOWN:
 		return routine_node(access->references->routine, place->base)->code == NODE_FRAME ||
-		       name_choices(access, place, depth);
+		       place_is_in_table(access->game, place) || name_choices(access, place, depth);
 	case PLACE_RUNTIME: /* one of several blocks of statics, perhaps */
 		name_choices(access, place, depth);
 		return true;
