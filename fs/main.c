@@ -2,7 +2,7 @@
  * hands a view of it to the mount (mount/) or to one of the other forms (command/). Both serve the
  * nodes of tree/. */
 #include "base/threads/attempt.h"
-#include "code/scan/scan.h"
+#include "code/cpu/lift.h"
 #include "command/check.h"
 #include "command/extract.h"
 #include "command/options.h"
@@ -51,10 +51,10 @@ static void warn_of_no_binary(const struct game *game)
 /* Warns on stderr, because refs.tsv has no place to say why it is empty. */
 static void warn_of_unread_code(const struct binary *binary)
 {
-	if (scan_unsupported_reason(binary))
+	if (lift_unsupported_reason(binary))
 		fprintf(stderr,
 		        "il2cppfs: warning: index/refs.tsv is empty and no calls are shown: %s\n",
-		        scan_unsupported_reason(binary));
+		        lift_unsupported_reason(binary));
 }
 
 static bool run_on_game(const struct options *options, struct mount *mount, struct error *err)

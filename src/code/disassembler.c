@@ -1,13 +1,13 @@
 #include "code/disassembler.h"
 
-#include "code/scan/scan.h"
+#include "code/cpu/lift.h"
 #include "config.h"
 
 #ifdef HAVE_CAPSTONE
 #include <capstone.h>
 #endif
 #ifdef HAVE_ZYDIS
-#include "code/scan/x86_decoder.h"
+#include <Zydis/Zydis.h>
 #endif
 
 static bool is_arm(const struct binary *binary)
@@ -21,11 +21,10 @@ const char *disassembler_unsupported_reason(const struct binary *binary)
 	if (is_arm(binary))
 		return "disassembling ARM code needs Capstone, which this il2cppfs was built without";
 #endif
-	return scan_unsupported_reason(binary);
+	return lift_unsupported_reason(binary);
 }
 
-bool disassembler_init(struct disassembler *disassembler, const struct binary *binary, bool thumb,
-                       __attribute__((unused)) bool has_operands)
+bool disassembler_init(struct disassembler *disassembler, const struct binary *binary, bool thumb)
 {
 	*disassembler = (struct disassembler){ .binary = binary, .alignment = 1 };
 	if (!is_arm(binary) || disassembler_unsupported_reason(binary))
@@ -33,11 +32,8 @@ bool disassembler_init(struct disassembler *disassembler, const struct binary *b
 	disassembler->alignment = thumb ? 2 : 4;
 #ifdef HAVE_CAPSTONE
 	if (cs_open(binary->cpu == CPU_ARM ? CS_ARCH_ARM : CS_ARCH_ARM64,
-	            thumb ? CS_MODE_THUMB : CS_MODE_ARM, &disassembler->handle) == CS_ERR_OK) {
-		cs_option(disassembler->handle, CS_OPT_DETAIL,
-		          has_operands ? CS_OPT_ON : CS_OPT_OFF);
+	            thumb ? CS_MODE_THUMB : CS_MODE_ARM, &disassembler->handle) == CS_ERR_OK)
 		disassembler->instruction = cs_malloc(disassembler->handle);
-	}
 #endif
 	if (!disassembler->instruction)
 		memory_note_failure();
@@ -56,8 +52,7 @@ void disassembler_deinit(struct disassembler *disassembler)
 }
 
 #ifdef HAVE_CAPSTONE
-unsigned disassembler_decode_arm(struct disassembler *disassembler, uint64_t address,
-                                 struct span code)
+static unsigned decode_arm(struct disassembler *disassembler, uint64_t address, struct span code)
 {
 	if (!cs_disasm_iter(disassembler->handle, &code.data, &code.size, &address,
 	                    disassembler->instruction))
@@ -68,7 +63,7 @@ unsigned disassembler_decode_arm(struct disassembler *disassembler, uint64_t add
 static unsigned write_arm(struct disassembler *disassembler, struct buffer *out, uint64_t address,
                           struct span code)
 {
-	unsigned length = disassembler_decode_arm(disassembler, address, code);
+	unsigned length = decode_arm(disassembler, address, code);
 
 	if (length)
 		buffer_text(out, disassembler->instruction->mnemonic);
@@ -84,23 +79,30 @@ static unsigned write_arm(struct disassembler *disassembler, struct buffer *out,
 static unsigned write_x86(const struct binary *binary, struct buffer *out, uint64_t address,
                           struct span code)
 {
-	struct x86_decoded in;
+	bool is_32 = binary->cpu == CPU_X86;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+	ZydisDecodedInstruction instruction;
+	ZydisDecoder decoder;
 	ZydisFormatter formatter;
 	char text[256];
 
-	if (!x86_decode(binary, code, &in))
+	ZydisDecoderInit(&decoder,
+	                 is_32 ? ZYDIS_MACHINE_MODE_LEGACY_32 : ZYDIS_MACHINE_MODE_LONG_64,
+	                 is_32 ? ZYDIS_STACK_WIDTH_32 : ZYDIS_STACK_WIDTH_64);
+	if (!ZYAN_SUCCESS(
+		    ZydisDecoderDecodeFull(&decoder, code.data, code.size, &instruction, operands)))
 		return 0;
 	ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_INTEL);
 	formatter.hex_uppercase = ZYAN_FALSE;
 	formatter.addr_padding_absolute = ZYDIS_PADDING_DISABLED;
 	formatter.disp_padding = ZYDIS_PADDING_DISABLED;
 	formatter.imm_padding = ZYDIS_PADDING_DISABLED;
-	if (!ZYAN_SUCCESS(ZydisFormatterFormatInstruction(&formatter, &in.instruction, in.operands,
-	                                                  in.instruction.operand_count_visible,
-	                                                  text, sizeof(text), address, NULL)))
+	if (!ZYAN_SUCCESS(ZydisFormatterFormatInstruction(&formatter, &instruction, operands,
+	                                                  instruction.operand_count_visible, text,
+	                                                  sizeof(text), address, NULL)))
 		return 0;
 	buffer_text(out, text);
-	return in.instruction.length;
+	return instruction.length;
 }
 #endif
 

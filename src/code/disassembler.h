@@ -15,13 +15,10 @@ struct disassembler {
 /* NULL if this build can decode the binary's code; otherwise why not, as part of a sentence. */
 const char *disassembler_unsupported_reason(const struct binary *binary);
 
-/* False when memory runs out, and with an obstacle. `has_operands` fills in ARM's details. */
-bool disassembler_init(struct disassembler *disassembler, const struct binary *binary, bool thumb,
-                       bool has_operands);
+/* False when memory runs out, and with an obstacle. */
+bool disassembler_init(struct disassembler *disassembler, const struct binary *binary, bool thumb);
 void disassembler_deinit(struct disassembler *disassembler);
 
-/* Both give the length of the instruction that `code` starts with, or 0 if it is none. */
-unsigned disassembler_decode_arm(struct disassembler *disassembler, uint64_t address,
-                                 struct span code);
+/* Gives the length of the instruction that `code` starts with, or 0 if it is none. */
 unsigned disassembler_write(struct disassembler *disassembler, struct buffer *out, uint64_t address,
                             struct span code);

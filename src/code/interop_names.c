@@ -4,14 +4,14 @@
 #include "base/utf8.h"
 #include "binary/strings.h"
 #include "binary/wasm/wasm.h"
+#include "code/functions/body.h"
 #include "code/functions/helpers.h"
-#include "code/trace/trace.h"
+#include "code/machine/replay.h"
+#include "code/machine/sites.h"
 #include "code/wasm/instruction.h"
 #include "code/wasm/invoke.h"
 
 enum {
-	/* The resolver is called first, after the tests of one or two static words. */
-	RESOLVER_BRANCH_LIMIT = 4,
 	STUB_SIZE_LIMIT = 16384,
 	CALL_DEPTH_LIMIT = 8,
 };
@@ -47,13 +47,13 @@ static void write_wide(struct buffer *out, struct span text)
 	}
 }
 
-static bool read_names(const struct game *game, struct trace_value library,
-                       struct trace_value entry, struct import *ret)
+static bool read_names(const struct game *game, struct replay_value library,
+                       struct replay_value entry, struct import *ret)
 {
 	ret->is_wide =
 		game->binary->format == BINARY_PE &&
 		(game->version >= V(23) || !binary_uint(game->binary, library.offset + 1, 1));
-	return library.base == TRACE_NUMBER && entry.base == TRACE_NUMBER &&
+	return library.base == REPLAY_NUMBER && entry.base == REPLAY_NUMBER &&
 	       (ret->is_wide ? read_wide : strings_read)(game->binary, library.offset,
 	                                                 &ret->library) &&
 	       strings_read(game->binary, entry.offset, &ret->entry) && ret->library.size &&
@@ -61,60 +61,55 @@ static bool read_names(const struct game *game, struct trace_value library,
 }
 
 /* Some releases count the terminator. */
-static bool is_length(struct trace_value value, size_t length)
+static bool is_length(struct replay_value value, size_t length)
 {
-	return value.base == TRACE_NUMBER && value.offset - length <= 1;
+	return value.base == REPLAY_NUMBER && value.offset - length <= 1;
 }
 
 /*
  * The resolver takes a structure that starts with both names: as pointers, or in later releases
  * each with its length. A template that builds it may be left out of line, and takes the two.
  */
-static bool read_resolver_call(struct trace *trace, const struct trace_call *call,
+static bool read_resolver_call(struct replay *replay, const struct replay_call *call,
                                struct import *ret)
 {
-	const struct game *game = trace->game;
+	const struct game *game = replay->game;
 	unsigned width = game->binary->pointer_size;
-	struct trace_value first = trace_pointer_argument(trace, call, 0);
-	struct trace_value words[4];
+	struct replay_value first = replay_pointer_argument(replay, call, 0);
+	struct replay_value words[4];
 
 	for (unsigned i = 0; i < ARRAY_SIZE(words); i++)
-		words[i] = trace_read(trace, call->store_count,
-		                      trace_offset(first, (uint64_t)i * width), width);
+		words[i] = replay_read_at_call(replay, call,
+		                               replay_offset(first, (uint64_t)i * width), width);
 	if (read_names(game, words[0], words[2], ret) &&
 	    is_length(words[1], ret->library.size >> ret->is_wide) &&
 	    is_length(words[3], ret->entry.size))
 		return true;
 	return (game->version < V(23) && read_names(game, words[0], words[1], ret)) ||
-	       read_names(game, first, trace_pointer_argument(trace, call, 1), ret);
+	       read_names(game, first, replay_pointer_argument(replay, call, 1), ret);
 }
 
 static bool find_resolved(const struct game *game, struct function stub, struct import *ret)
 {
-	struct trace trace = { 0 };
+	struct replay replay = { .size_limit = STUB_SIZE_LIMIT };
 	bool is_found = false;
 
-	for (bool has_path = trace_first(&trace, game, stub, RESOLVER_BRANCH_LIMIT);
-	     has_path && !is_found; has_path = !is_found && trace_next(&trace))
-		for (size_t i = 0; i < trace.stores.count && !is_found; i++) {
-			/* The stub keeps the resolver's answer in a static variable. */
-			const struct trace_store *store = &trace.stores.items[i];
-			const struct trace_call *call = trace_result_of(&trace, store->value);
+	replay_run(&replay, game, stub, NULL, REPLAY_ALL_BLOCKS);
+	for (size_t i = 0; i < replay.stores.count && !is_found; i++) {
+		/* The stub keeps the resolver's answer in a static variable. */
+		const struct replay_store *store = &replay.stores.items[i];
+		const struct replay_call *call = replay_result_of(&replay, store->value);
 
-			is_found = call && store->address.base == TRACE_NUMBER &&
-			           read_resolver_call(&trace, call, ret);
-		}
-	trace_deinit(&trace);
+		is_found = call && store->address.base == REPLAY_NUMBER &&
+		           read_resolver_call(&replay, call, ret);
+	}
+	replay_deinit(&replay);
 	return is_found;
 }
 
-static void scan_stub(struct scan *scan, const struct game *game, uint32_t method)
+static void read_stub(struct sites *sites, const struct game *game, uint32_t method)
 {
-	struct lift_body body = body_locate(game, function_of_method(game, method), NONE);
-
-	body.bytes = span_first(body.bytes, STUB_SIZE_LIMIT);
-	if (body.bytes.size)
-		scan_run(scan, game->binary, body);
+	sites_find(sites, game, function_of_method(game, method), STUB_SIZE_LIMIT, ANALYSE_ALONE);
 }
 
 /* "Open" or "SystemNative_Open" for the method Open; not the runtime's own "il2cpp_free". */
@@ -140,25 +135,25 @@ static bool find_linked(const struct game *game, uint32_t method, struct span *r
 	/* Old releases of Emscripten put _ before each C name. */
 	bool has_prefix = game_is_wasm(game) && wasm_numbers_by_signature(game->binary);
 	struct span found = SPAN_EMPTY;
-	struct scan scan = { 0 };
+	struct sites sites = { 0 };
 	bool is_sure = false;
 	size_t effects = 0;
 
-	scan_stub(&scan, game, method);
-	for (size_t i = 0; i < scan.events.count; i++)
-		effects += scan_is_call(&scan.events.items[i]) ||
-		           scan.events.items[i].kind == SCAN_LOAD;
-	for (size_t i = 0; i < scan.events.count && !is_sure; i++) {
-		const struct scan_event *call = &scan.events.items[i];
+	read_stub(&sites, game, method);
+	for (size_t i = 0; i < sites.found.count; i++)
+		effects += sites.found.items[i].kind == SITE_CALL ||
+		           sites.found.items[i].kind == SITE_LOAD;
+	for (size_t i = 0; i < sites.found.count && !is_sure; i++) {
+		const struct site *call = &sites.found.items[i];
 
-		if (!scan_is_call(call))
+		if (call->kind != SITE_CALL)
 			continue;
-		found = helpers_linked_name(game, call->value, scan.pic_base);
+		found = helpers_linked_name(game, call->value, sites.pic_base);
 		found = span_from(found, has_prefix && span_starts_with(found, "_"));
 		is_sure = is_named_after(found, name) ||
-		          (effects == 1 && helpers_is_import(game, call->value, scan.pic_base));
+		          (effects == 1 && helpers_is_import(game, call->value, sites.pic_base));
 	}
-	scan_deinit(&scan);
+	sites_deinit(&sites);
 	*ret = is_sure ? found : SPAN_EMPTY;
 	return is_sure;
 }
@@ -198,20 +193,20 @@ static bool is_self_contained(const struct binary *binary, uint32_t function, un
  */
 static bool calls_import_unresolved(const struct game *game, uint32_t method)
 {
-	struct scan scan = { 0 };
+	struct sites sites = { 0 };
 	bool calls_import = false;
 	bool reads_static = false;
 	uint32_t import;
 
-	scan_stub(&scan, game, method);
-	for (size_t i = 0; i < scan.events.count; i++) {
-		const struct scan_event *event = &scan.events.items[i];
+	read_stub(&sites, game, method);
+	for (size_t i = 0; i < sites.found.count; i++) {
+		const struct site *site = &sites.found.items[i];
 
-		reads_static |= event->kind == SCAN_LOAD;
-		calls_import |= scan_is_call(event) &&
-		                wasm_import_behind(game->binary, (uint32_t)event->value, &import);
+		reads_static |= site->kind == SITE_LOAD;
+		calls_import |= site->kind == SITE_CALL &&
+		                wasm_import_behind(game->binary, (uint32_t)site->value, &import);
 	}
-	scan_deinit(&scan);
+	sites_deinit(&sites);
 	return calls_import && !reads_static;
 }
 
@@ -253,17 +248,17 @@ static bool names_method(struct span text, struct span name)
 bool interop_names_read_icall(const struct game *game, uint32_t method, struct span *ret)
 {
 	struct span name = member_name(game->metadata, MEMBER_METHOD, method);
-	struct scan scan = { 0 };
+	struct sites sites = { 0 };
 	bool is_found = false;
 
-	scan_stub(&scan, game, method);
-	for (size_t i = 0; i < scan.events.count && !is_found; i++) {
-		const struct scan_event *event = &scan.events.items[i];
+	read_stub(&sites, game, method);
+	for (size_t i = 0; i < sites.found.count && !is_found; i++) {
+		const struct site *site = &sites.found.items[i];
 
-		is_found = event->kind == SCAN_ARGUMENT && !event->position && !event->loaded &&
-		           strings_read(game->binary, event->value, ret) &&
+		is_found = site->argument_kind == ARGUMENT_NUMBER &&
+		           strings_read(game->binary, site->argument, ret) &&
 		           names_method(*ret, name);
 	}
-	scan_deinit(&scan);
+	sites_deinit(&sites);
 	return is_found;
 }

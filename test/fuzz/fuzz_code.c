@@ -1,10 +1,14 @@
 /*
- * Any bytes, scanned as code, give ordered events that lie inside them. The first byte picks the
+ * Any bytes, read as code, give ordered sites. The first byte picks the
  * CPU, unless the input is a WebAssembly module. The last quarter stands for other functions.
  */
+#include "binary/details.h"
 #include "binary/wasm/wasm.h"
+#include "code/cpu/lift.h"
+#include "code/cpu/stubs.h"
 #include "code/disassembler.h"
-#include "code/scan/scan.h"
+#include "code/machine/replay.h"
+#include "code/machine/sites.h"
 #include "code/wasm/text.h"
 #include "fuzz.h"
 
@@ -19,12 +23,6 @@ static const struct {
 	{ CPU_X86_64, BINARY_PE, 8, false }, { CPU_X86, BINARY_ELF, 4, false },
 };
 
-static bool is_odd_word(const void *context, uint64_t address)
-{
-	(void)context;
-	return address & 4;
-}
-
 static void disassemble(const struct binary *binary, struct lift_body body)
 {
 	BUFFER_LOCAL(text, 256);
@@ -37,7 +35,7 @@ static void disassemble(const struct binary *binary, struct lift_body body)
 			wasm_text_write(&text, &in);
 		return;
 	}
-	for (bool is_open = disassembler_init(&disassembler, binary, body.thumb, true);
+	for (bool is_open = disassembler_init(&disassembler, binary, body.thumb);
 	     is_open && reader_left(&code); text.size = 0) {
 		unsigned length = disassembler_write(&disassembler, &text, body.start + code.pos,
 		                                     span_from(body.bytes, code.pos));
@@ -48,30 +46,53 @@ static void disassemble(const struct binary *binary, struct lift_body body)
 	disassembler_deinit(&disassembler);
 }
 
-static void scan_and_check(const struct binary *binary, struct lift_body body)
+static void replay_each_way(const struct game *game, struct function function, size_t size)
 {
-	struct scan scan = { .may_be_fragment = is_odd_word };
-	uint64_t previous = body.start;
+	struct replay replay = { .size_limit = size };
+
+	for (enum replay_route route = 0; route <= REPLAY_ALL_BLOCKS; route++) {
+		replay_run(&replay, game, function, NULL, route);
+		for (size_t i = 0; i < replay.calls.count; i++) {
+			const struct replay_call *call = &replay.calls.items[i];
+
+			fuzz_require(call->store_count <= replay.stores.count);
+			replay_read_at_call(&replay, call,
+			                    replay_pointer_argument(&replay, call, 1), 4);
+		}
+	}
+	replay_deinit(&replay);
+}
+
+static void read_and_check(struct binary *binary, struct lift_body body)
+{
+	static struct metadata no_tables;
+	struct game game = { .metadata = &no_tables,
+		             .binary = binary,
+		             .version = V(31),
+		             .lazy = lazy_set_create() };
+	struct function function = { body.start, body.index, body.thumb };
+	struct sites sites = { 0 };
+	uint64_t previous = 0;
 	uint64_t target;
 
-	scan_run(&scan, binary, body);
-	for (size_t i = 0; i < scan.events.count; i++) {
-		const struct scan_event *event = &scan.events.items[i];
-		uint64_t size = event->kind == SCAN_DATA ? event->value : 1;
+	sites_find(&sites, &game, function, body.bytes.size, ANALYSE_ALONE);
+	for (size_t i = 0; i < sites.found.count; i++) {
+		const struct site *site = &sites.found.items[i];
 
-		fuzz_require(event->site >= previous &&
-		             event->site + size <= body.start + body.bytes.size);
-		previous = event->site;
-		if (scan_is_call(event) &&
-		    !stubs_follow(binary, event->value, scan.pic_base, &target))
-			stubs_follow_wrapper(binary, event->value, &target);
+		fuzz_require(site->address >= previous);
+		previous = site->address;
+		if (site->kind == SITE_CALL &&
+		    !stubs_follow(binary, site->value, sites.pic_base, &target))
+			stubs_follow_wrapper(binary, site->value, &target);
 	}
-	stubs_follow(binary, body.start + body.thumb, scan.pic_base, &target);
-	scan_deinit(&scan);
+	stubs_follow(binary, body.start + body.thumb, sites.pic_base, &target);
+	sites_deinit(&sites);
+	replay_each_way(&game, function, body.bytes.size);
+	lazy_set_destroy(game.lazy);
 	disassemble(binary, body);
 }
 
-static void scan_module(struct span file)
+static void read_module(struct span file)
 {
 	struct binary *binary;
 	struct error err;
@@ -81,7 +102,7 @@ static void scan_module(struct span file)
 		return;
 	for (uint32_t function = 0; function < wasm_function_count(binary); function++)
 		if (wasm_function_body(binary, function, &body))
-			scan_and_check(binary, (struct lift_body){ body.offset, body.bytes,
+			read_and_check(binary, (struct lift_body){ body.offset, body.bytes,
 			                                           .thumb = false });
 	binary_close(binary);
 }
@@ -92,17 +113,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct span code = span_from(input, 1);
 	size_t choice = span_uint(input, 0, 1) % ARRAY_SIZE(machines);
 	struct segment segment = { 0x1000, code.size + 0x1000, code, 0, true, true };
+	static const struct binary_driver no_symbols;
+	struct binary_details details = { .driver = &no_symbols, .indexes = lazy_set_create() };
 	struct binary binary = { .format = machines[choice].format,
 		                 .cpu = machines[choice].cpu,
 		                 .pointer_size = machines[choice].pointer_size,
 		                 .segments = &segment,
-		                 .segment_count = 1 };
+		                 .segment_count = 1,
+		                 .details = &details };
 
 	if (span_equal(span_first(input, 4), (struct span){ (const uint8_t *)"\0asm", 4 }))
-		scan_module(input);
+		read_module(input);
 	else
-		scan_and_check(&binary, (struct lift_body){
+		read_and_check(&binary, (struct lift_body){
 						0x1000, span_first(code, code.size - code.size / 4),
-						.thumb = machines[choice].thumb });
+						0x1000, machines[choice].thumb });
+	lazy_set_destroy(details.indexes);
 	return 0;
 }

@@ -97,7 +97,7 @@ def wasm(folder):
     yield from binaries("wasm", "wasm-old", "wasm-passive")
 
 
-@target("src/code/scan/*.c", "src/code/wasm/instruction.c")
+@target("src/code/machine/*.c", "src/code/wasm/instruction.c")
 def code(folder):
     machines = ["elf-arm64", "elf-arm", "elf-thumb", "elf-x86_64", "pe-x86_64", "elf-x86"]
     for number, machine in enumerate(machines):

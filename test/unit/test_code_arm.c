@@ -1,10 +1,9 @@
-/* The scanners for 32-bit ARM and Thumb. */
+/* The sites of 32-bit ARM and Thumb code, and its stubs. */
 #include "code.h"
 
 static void assert_thumb(struct span code, const char *expected)
 {
-	assert_events(stage_set(CPU_ARM, BINARY_ELF, code),
-	              (struct lift_body){ 0x1000, code, .thumb = true }, expected);
+	assert_native(stage_set(CPU_ARM, BINARY_ELF, code), code, true, expected);
 }
 
 TEST(literals_are_added_to_the_program_counter)
@@ -17,8 +16,8 @@ TEST(literals_are_added_to_the_program_counter)
 				   "\xf4\x2f\x00\x00"  /* 14  3: .word got - 1b - 8 */
 				   "\xfc\x3f\x00\x00"; /* 18  4: .word slot - 2b - 8 */
 
-	assert_scan(CPU_ARM, BYTES(code),
-	            "4 load 4000; 4 address 5010; c address 5010; 14 data 4; 18 data 4; ");
+	assert_sites(CPU_ARM, BYTES(code),
+	             "4 load 4000; 4 address 5010; c address 5010; 14 data 4; 18 data 4; ");
 }
 
 TEST(a_literal_is_not_an_instruction)
@@ -27,7 +26,7 @@ TEST(a_literal_is_not_an_instruction)
 				   "\xfd\x01\x00\xeb"  /*  4  bl far */
 				   "\xfc\x01\x00\xeb"; /*  8  1: .word 0xeb0001fc */
 
-	assert_scan(CPU_ARM, BYTES(code), "4 arg0 eb0001fc; 4 call 1800; 8 data 4; ");
+	assert_sites(CPU_ARM, BYTES(code), "4 arg eb0001fc; 4 call 1800; 8 data 4; ");
 }
 
 TEST(old_code_adds_literals_to_the_got)
@@ -40,7 +39,7 @@ TEST(old_code_adds_literals_to_the_got)
 				   "\x04\x30\x00\x00"  /* 14  2: .word got + 16 - 1b - 8 */
 				   "\xf0\xff\xff\xff"; /* 18  3: .word -16 */
 
-	assert_scan(CPU_ARM, BYTES(code), "c load 4000; c address 5010; 14 data 4; 18 data 4; ");
+	assert_sites(CPU_ARM, BYTES(code), "c load 4000; c address 5010; 14 data 4; 18 data 4; ");
 }
 
 TEST(a_conditional_return_goes_on)
@@ -52,19 +51,21 @@ TEST(a_conditional_return_goes_on)
 				   "\xfa\x01\x00\x1a"  /* 10  bne far */
 				   "\x1e\xff\x2f\xe1"; /* 14  bx lr */
 
-	assert_scan(CPU_ARM, BYTES(code), "c load 5010; 10 arg0 *5010; 10 tail 1800; ");
+	assert_sites(CPU_ARM, BYTES(code), "c load 5010; 10 arg *5010; 10 call 1800; ");
 }
 
 TEST(a_jump_table_is_data)
 {
-	static const char code[] = "\x01\xf0\x80\xe0"  /*  0  add pc, r0, r1 */
-				   "\x08\x00\x00\x00"  /*  4  .word 8 */
-				   "\xf8\xff\xff\xff"  /*  8  .word -8 */
-				   "\xfb\x01\x00\xeb"  /*  c  bl far */
-				   "\x10\x40\x2d\xe9"  /* 10  push {r4, lr} */
-				   "\xf9\x01\x00\xeb"; /* 14  bl far */
+	static const char code[] = "\x01\x00\x00\xe2"  /*  0  and r0, r0, #1 */
+				   "\x04\x10\x8f\xe2"  /*  4  adr r1, 1f */
+				   "\x00\x01\x91\xe7"  /*  8  ldr r0, [r1, r0, lsl #2] */
+				   "\x01\xf0\x80\xe0"  /*  c  add pc, r0, r1 */
+				   "\x08\x00\x00\x00"  /* 10  1: .word 8 */
+				   "\x0c\x00\x00\x00"  /* 14  .word 12 */
+				   "\x1e\xff\x2f\xe1"  /* 18  bx lr */
+				   "\xf7\x01\x00\xea"; /* 1c  b far */
 
-	assert_scan(CPU_ARM, BYTES(code), "4 data 4; 8 data 4; c call 1800; ");
+	assert_sites(CPU_ARM, BYTES(code), "10 data 4; 14 data 4; 1c call 1800; ");
 }
 
 TEST(thumb_forms_addresses_in_halves)
@@ -79,7 +80,7 @@ TEST(thumb_forms_addresses_in_halves)
 				   "\x00\xf0\xf3\xbb"; /* 16  b.w far */
 
 	assert_thumb(BYTES(code), "8 address 4000; a load 4000; a address 5010; c load 5010; "
-	                          "16 arg0 5010; 16 arg1 *5010; 16 arg2 3fc00; 16 tail 1801; ");
+	                          "16 arg 5010; 16 call 1801; ");
 }
 
 TEST(thumb_skips_its_pool)
@@ -92,20 +93,22 @@ TEST(thumb_skips_its_pool)
 				   "\x60\x68"          /*  c  ldr r0, [r4, #4] */
 				   "\x00\xf0\xf7\xfb"; /*  e  bl far */
 
-	assert_thumb(BYTES(code), "4 data 4; c load 5014; e arg0 *5014; e call 1801; ");
+	assert_thumb(BYTES(code), "4 data 4; c load 5014; e arg *5014; e call 1801; ");
 }
 
 TEST(thumb_follows_a_switch)
 {
 	static const char code[] = "\x45\xf2\x10\x04" /*  0  movw r4, :lower16:slot */
-				   "\xdf\xe8\x00\xf0" /*  4  tbb [pc, r0] */
-				   "\x01\x03"         /*  8  .byte 1, 3 */
-				   "\x20\x68"         /*  a  ldr r0, [r4] */
-				   "\x70\x47"         /*  c  bx lr */
-				   "\x60\x68"         /*  e  ldr r0, [r4, #4] */
-				   "\x70\x47";        /* 10  bx lr */
+				   "\x01\x28"         /*  4  cmp r0, #1 */
+				   "\x03\xd8"         /*  6  bhi 1f */
+				   "\xdf\xe8\x00\xf0" /*  8  tbb [pc, r0] */
+				   "\x01\x03"         /*  c  .byte 1, 3 */
+				   "\x20\x68"         /*  e  ldr r0, [r4] */
+				   "\x70\x47"         /* 10  1: bx lr */
+				   "\x60\x68"         /* 12  ldr r0, [r4, #4] */
+				   "\x70\x47";        /* 14  bx lr */
 
-	assert_thumb(BYTES(code), "8 data 2; a load 5010; e load 5014; ");
+	assert_thumb(BYTES(code), "c data 2; e load 5010; 12 load 5014; ");
 }
 
 TEST(thumb_spills_addresses)
@@ -130,17 +133,19 @@ TEST(thumb_has_vector_loads)
 				   "\x20\x68"         /*  e  ldr r0, [r4] */
 				   "\x70\x47";        /* 10  bx lr */
 
-	assert_thumb(BYTES(code), "8 load 5010; ");
+	assert_thumb(BYTES(code), "8 load 5010; e load 5020; ");
 }
 
 TEST(a_veneer_is_not_part_of_the_function_before_it)
 {
-	static const char code[] = "\x34\xff\x2f\xe1"  /*  0  blx r4 */
+	static const char code[] = "\x02\x00\x00\xeb"  /*  0  bl 1f */
 				   "\x00\xc8\x01\xe3"  /*  4  movw ip, #0x1800 */
 				   "\x00\xc0\x40\xe3"  /*  8  movt ip, #0 */
-				   "\x1c\xff\x2f\xe1"; /*  c  bx ip */
+				   "\x1c\xff\x2f\xe1"  /*  c  bx ip */
+				   "\xf0\x00\xf0\xe7"; /* 10  1: udf #0 */
 
-	assert_scan(CPU_ARM, BYTES(code), "");
+	assert_native(stage_set(CPU_ARM, BINARY_ELF, BYTES(code)), span_first(BYTES(code), 16),
+	              false, "0 call 1010; ");
 }
 
 TEST(stubs_are_followed)
@@ -170,18 +175,6 @@ TEST(stubs_are_followed)
 	assert_int_equal(stub_target(CPU_ARM, BYTES(thunk), true), 0);
 }
 
-TEST(the_next_function_is_not_reached)
-{
-	/* bl far; push {r4, lr} */
-	struct span code = { (const uint8_t *)"\xfe\x01\x00\xeb\x10\x40\x2d\xe9", 8 };
-	struct scan scan = { 0 };
-
-	scan_run(&scan, stage_set(CPU_ARM, BINARY_ELF, code),
-	         (struct lift_body){ 0x1000, code, .thumb = false });
-	assert_int_equal(scan.reached, 4);
-	scan_deinit(&scan);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -197,7 +190,6 @@ int main(void)
 		cmocka_unit_test(thumb_has_vector_loads),
 		cmocka_unit_test(a_veneer_is_not_part_of_the_function_before_it),
 		cmocka_unit_test(stubs_are_followed),
-		cmocka_unit_test(the_next_function_is_not_reached),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

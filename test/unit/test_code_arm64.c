@@ -1,4 +1,4 @@
-/* The arm64 scanner. */
+/* The sites of arm64 code, and its stubs. */
 #include "code.h"
 
 TEST(the_got_leads_to_the_slot)
@@ -11,9 +11,9 @@ TEST(the_got_leads_to_the_slot)
 				   "\xe2\x0b\x1e\x32"  /* 14  orr w2, wzr, #0x1c */
 				   "\xfa\x01\x00\x14"; /* 18  b far */
 
-	assert_scan(CPU_ARM64, BYTES(code),
-	            "4 load 4000; 4 address 5010; 8 arg0 5010; 8 call 1800; "
-	            "10 load 5010; 18 arg1 *5010; 18 arg2 1c; 18 tail 1800; ");
+	assert_sites(CPU_ARM64, BYTES(code),
+	             "4 load 4000; 4 address 5010; 8 arg 5010; 8 call 1800; "
+	             "10 load 5010; 18 call 1800; ");
 }
 
 TEST(a_page_outlives_an_early_return)
@@ -26,7 +26,7 @@ TEST(a_page_outlives_an_early_return)
 				   "\x60\x0a\x40\xf9"  /* 14  1: ldr x0, [x19, #16] */
 				   "\xc0\x03\x5f\xd6"; /* 18  ret */
 
-	assert_scan(CPU_ARM64, BYTES(code), "4 call 1800; 14 load 5010; ");
+	assert_sites(CPU_ARM64, BYTES(code), "4 call 1800; 14 load 5010; ");
 }
 
 TEST(an_overwritten_page_is_forgotten)
@@ -42,7 +42,7 @@ TEST(an_overwritten_page_is_forgotten)
 				   "\x80\x0a\x40\xf9"  /* 20  ldr x0, [x20, #16] */
 				   "\xc0\x03\x5f\xd6"; /* 24  ret */
 
-	assert_scan(CPU_ARM64, BYTES(code), "");
+	assert_sites(CPU_ARM64, BYTES(code), "");
 }
 
 TEST(a_call_that_never_returns_passes_nothing_on)
@@ -50,11 +50,11 @@ TEST(a_call_that_never_returns_passes_nothing_on)
 	static const char code[] = "\x33\x00\x00\x90"  /*  0  adrp x19, slot */
 				   "\x60\x00\x00\xb5"  /*  4  cbnz x0, 1f */
 				   "\x13\x00\x00\xf0"  /*  8  adrp x19, got */
-				   "\xfd\x01\x00\x94"  /*  c  bl far */
+				   "\xfe\x01\x00\x94"  /*  c  bl far + 4 */
 				   "\x60\x0a\x40\xf9"  /* 10  1: ldr x0, [x19, #16] */
 				   "\xc0\x03\x5f\xd6"; /* 14  ret */
 
-	assert_scan(CPU_ARM64, BYTES(code), "c call 1800; 10 load 5010; ");
+	assert_sites(CPU_ARM64, BYTES(code), "c call 1804; 10 load 5010; ");
 }
 
 TEST(a_loop_may_be_entered_at_its_end)
@@ -65,7 +65,7 @@ TEST(a_loop_may_be_entered_at_its_end)
 				   "\xe0\xff\xff\xb5"  /*  c  2: cbnz x0, 1b */
 				   "\xfc\x01\x00\x14"; /* 10  b far */
 
-	assert_scan(CPU_ARM64, BYTES(code), "8 load 5010; 10 tail 1800; ");
+	assert_sites(CPU_ARM64, BYTES(code), "8 load 5010; 10 call 1800; ");
 }
 
 TEST(a_base_for_merged_globals_is_no_address)
@@ -76,20 +76,24 @@ TEST(a_base_for_merged_globals_is_no_address)
 				   "\x60\x62\x00\x91"  /*  c  add x0, x19, #24 */
 				   "\xc0\x03\x5f\xd6"; /* 10  ret */
 
-	assert_scan(CPU_ARM64, BYTES(code), "8 load 5018; 8 load 5020; c address 5028; ");
+	assert_sites(CPU_ARM64, BYTES(code), "8 load 5018; 8 load 5020; c address 5028; ");
 }
 
 TEST(switch_cases_keep_the_registers)
 {
 	static const char code[] = "\x33\x00\x00\x90"  /*  0  adrp x19, slot */
-				   "\x00\x01\x1f\xd6"  /*  4  br x8 */
-				   "\x60\x0a\x40\xf9"  /*  8  ldr x0, [x19, #16] */
-				   "\xc0\x03\x5f\xd6"; /*  c  ret */
+				   "\x00\x00\x40\x92"  /*  4  and x0, x0, #1 */
+				   "\x68\x00\x00\x10"  /*  8  adr x8, 1f */
+				   "\x08\x09\x00\x8b"  /*  c  add x8, x8, x0, lsl #2 */
+				   "\x00\x01\x1f\xd6"  /* 10  br x8 */
+				   "\x60\x0a\x40\xf9"  /* 14  1: ldr x0, [x19, #16] */
+				   "\x60\x0e\x40\xf9"  /* 18  ldr x0, [x19, #24] */
+				   "\xc0\x03\x5f\xd6"; /* 1c  ret */
 
-	assert_scan(CPU_ARM64, BYTES(code), "8 load 5010; ");
+	assert_sites(CPU_ARM64, BYTES(code), "14 load 5010; 18 load 5018; ");
 }
 
-TEST(a_handler_is_read_and_the_next_function_is_not)
+TEST(code_that_nothing_leads_to_is_not_read)
 {
 	static const char code[] = "\x00\x01\x3f\xd6"  /*  0  blr x8 */
 				   "\xc0\x03\x5f\xd6"  /*  4  ret */
@@ -97,16 +101,16 @@ TEST(a_handler_is_read_and_the_next_function_is_not)
 				   "\xfd\x7b\xbf\xa9"  /*  c  stp x29, x30, [sp, #-16]! */
 				   "\xfc\x01\x00\x94"; /* 10  bl far */
 
-	assert_scan(CPU_ARM64, BYTES(code), "8 call 1800; ");
+	assert_sites(CPU_ARM64, BYTES(code), "");
 }
 
-TEST(bad_bytes_end_the_scan)
+TEST(bad_bytes_end_the_reading)
 {
 	static const char code[] = "\x00\x02\x00\x94"  /*  0  bl far */
 				   "\x00\x00\x00\x00"  /*  4  .word 0 */
 				   "\xfe\x01\x00\x94"; /*  8  bl far */
 
-	assert_scan(CPU_ARM64, BYTES(code), "0 call 1800; ");
+	assert_sites(CPU_ARM64, BYTES(code), "0 call 1800; ");
 }
 
 TEST(a_spilled_page_comes_back)
@@ -120,10 +124,10 @@ TEST(a_spilled_page_comes_back)
 				   "\x40\x08\x40\xf9"  /* 18  ldr x0, [x2, #16] */
 				   "\xc0\x03\x5f\xd6"; /* 1c  ret */
 
-	assert_scan(CPU_ARM64, BYTES(code), "18 load 5010; ");
+	assert_sites(CPU_ARM64, BYTES(code), "18 load 5010; ");
 }
 
-TEST(outlined_code_counts_as_its_caller)
+TEST(outlined_code_stays_a_call)
 {
 	static const char code[] = "\x03\x00\x00\x94"  /*  0  bl 1f */
 				   "\x00\x09\x40\xf9"  /*  4  ldr x0, [x8, #16] */
@@ -133,9 +137,8 @@ TEST(outlined_code_counts_as_its_caller)
 				   "\x01\x00\x80\xd2"  /* 14  2: mov x1, #0 */
 				   "\xfa\x01\x00\x14"; /* 18  b far */
 
-	assert_events(stage_set(CPU_ARM64, BINARY_ELF, BYTES(code)),
-	              (struct lift_body){ 0x1000, span_first(BYTES(code), 12), .thumb = false },
-	              "4 load 5010; 8 arg0 *5010; 8 arg1 0; 8 call 1800; ");
+	assert_native(stage_set(CPU_ARM64, BINARY_ELF, BYTES(code)), span_first(BYTES(code), 12),
+	              false, "0 call 100c; 8 call 1014; ");
 }
 
 TEST(stubs_are_followed)
@@ -176,10 +179,10 @@ int main(void)
 		cmocka_unit_test(a_loop_may_be_entered_at_its_end),
 		cmocka_unit_test(a_base_for_merged_globals_is_no_address),
 		cmocka_unit_test(switch_cases_keep_the_registers),
-		cmocka_unit_test(a_handler_is_read_and_the_next_function_is_not),
-		cmocka_unit_test(bad_bytes_end_the_scan),
+		cmocka_unit_test(code_that_nothing_leads_to_is_not_read),
+		cmocka_unit_test(bad_bytes_end_the_reading),
 		cmocka_unit_test(a_spilled_page_comes_back),
-		cmocka_unit_test(outlined_code_counts_as_its_caller),
+		cmocka_unit_test(outlined_code_stays_a_call),
 		cmocka_unit_test(stubs_are_followed),
 	};
 

@@ -1,4 +1,4 @@
-/* The WebAssembly scanner and instruction decoder. */
+/* The sites of WebAssembly code, and its instruction decoder. */
 #include "binary/wasm/wasm.h"
 #include "code.h"
 #include "code/wasm/instruction.h"
@@ -29,8 +29,8 @@ static void assert_module(const char *import_name, struct span code, const char 
 	assert_true(binary_open(buffer_since(&module, 0), &(struct binary_options){ 0 }, &binary,
 	                        &err));
 	assert_true(wasm_function_body(binary, 2, &body));
-	assert_events(binary, (struct lift_body){ body.offset, body.bytes, .thumb = false },
-	              expected);
+	assert_function(binary, (struct function){ .key = 2 },
+	                (struct lift_body){ .start = body.offset, .bytes = body.bytes }, expected);
 	binary_close(binary);
 }
 
@@ -42,8 +42,7 @@ TEST(an_address_may_be_in_the_offset)
 				   "\x28\2\x80\x40" /* 9  i32.load offset=0x2000 */
 				   "\x10\0";        /* d  call 0 */
 
-	assert_module("f", BYTES(code),
-	              "4 load 1004; 9 load 2000; d arg0 *1004; d arg1 *2000; d call 0; ");
+	assert_module("f", BYTES(code), "4 load 1004; 9 load 2000; d arg *1004; d call 0; ");
 }
 
 TEST(a_constant_in_a_sum_is_no_address)
@@ -65,10 +64,10 @@ TEST(an_argument_waits_under_a_block)
 				   "\x0b"    /* 9  end */
 				   "\x10\0"; /* a  call 0 */
 
-	assert_module("f", BYTES(code), "7 arg0 6; 7 call 1; a arg0 5; a call 0; ");
+	assert_module("f", BYTES(code), "7 arg 6; 7 call 1; a arg 5; a call 0; ");
 }
 
-TEST(a_local_is_known_until_paths_meet)
+TEST(a_local_outlives_its_block)
 {
 	static const char code[] = "\2\x40"       /* 1  block */
 				   "\x41\x80\x20" /* 3  i32.const 0x1000 */
@@ -79,29 +78,24 @@ TEST(a_local_is_known_until_paths_meet)
 				   "\x20\0"       /* f  local.get 0 */
 				   "\x28\2\0";    /* 11 i32.load */
 
-	assert_module("f", BYTES(code), "a load 1000; ");
+	assert_module("f", BYTES(code), "a load 1000; 11 load 1000; ");
 }
 
 TEST(an_invoke_is_the_call_that_it_stands_for)
 {
-	static const char code[] = "\x41\x80\x20\x41\0" /* 1  i32.const 0x1000, i32.const 0 */
-				   "\x36\2\0"           /* 6  i32.store */
-				   "\x41\1\x41\7"       /* 9  i32.const 1, i32.const 7 */
-				   "\x10\0"             /* d  call 0 */
-				   "\x41\x80\x20"       /* f  i32.const 0x1000 */
-				   "\x28\2\0";          /* 12 i32.load */
-	struct span call_alone = span_first(span_from(BYTES(code), 8), 6);
+	struct span call_alone = BYTES("\x41\1\x41\7" /* 1  i32.const 1, i32.const 7 */
+	                               "\x10\0");     /* 5  call 0 */
 
-	assert_module("b", BYTES(code), "d arg0 7; d call 1; 12 load 1000; ");
-	assert_module("invoke_vi", call_alone, "5 arg0 7; 5 call 1; ");
-	assert_module("b", call_alone, "5 arg0 1; 5 arg1 7; 5 call 0; ");
+	assert_module("invoke_vi", call_alone, "5 arg 7; 5 call 1; ");
+	assert_module("b", call_alone, "5 arg 1; 5 call 0; ");
 }
 
-TEST(bad_bytes_end_the_scan)
+TEST(bad_bytes_end_the_reading)
 {
-	assert_module("f", BYTES("\x10\1\xff\x10\1"), "1 call 1; ");
-	assert_module("f", BYTES("\x10\1\x10\3\x10\1"), "1 call 1; ");
-	assert_module("f", BYTES("\x10\1\x0b\x0b\x0e\xff\xff\xff\xff\x0f\x10\1"), "1 call 1; ");
+	assert_module("f", BYTES("\x20\0\x10\1\xff\x10\1"), "3 call 1; ");
+	assert_module("f", BYTES("\x20\0\x10\1\x10\3\x10\1"), "3 call 1; ");
+	assert_module("f", BYTES("\x20\0\x10\1\x0b\x0b\x0e\xff\xff\xff\xff\x0f\x10\1"),
+	              "3 call 1; ");
 }
 
 TEST(immediates_are_not_instructions)
@@ -127,35 +121,10 @@ TEST(immediates_are_not_instructions)
 	assert_false(wasm_instruction_read(&reader, &instruction));
 }
 
-/* The scanner reads common instructions by itself. 0x27 is a number, but no instruction. */
-TEST(the_scanner_and_the_decoder_agree_on_every_length)
-{
-	BUFFER_LOCAL(code, 128);
-	BUFFER_LOCAL(expected, 32);
-
-	for (unsigned opcode = 0; opcode < 0xfc; opcode++) {
-		struct wasm_instruction instruction;
-
-		if (opcode >= WASM_CALL && opcode <= WASM_RETURN_CALL)
-			continue;
-		memset(code.data, 0x27, code.capacity);
-		code.data[0] = (char)opcode;
-		code.size = 100;
-		struct reader reader = reader_at(buffer_since(&code, 0), 0);
-
-		expected.size = 0;
-		if (wasm_instruction_read(&reader, &instruction))
-			buffer_printf(&expected, "%zx call 1; ", reader.pos + 3);
-		code.size = reader.pos;
-		buffer_span(&code, BYTES("\x20\0\x10\1"));
-		assert_module("f", buffer_since(&code, 0), buffer_cstring(&expected));
-	}
-}
-
 TEST(a_cut_instruction_is_not_reported)
 {
 	assert_module("f", BYTES("\x41\x80\x20\x28\2"), "");
-	assert_module("f", BYTES("\x10\1\x10\x80"), "1 call 1; ");
+	assert_module("f", BYTES("\x20\0\x10\1\x10\x80"), "3 call 1; ");
 }
 
 int main(void)
@@ -164,11 +133,10 @@ int main(void)
 		cmocka_unit_test(an_address_may_be_in_the_offset),
 		cmocka_unit_test(a_constant_in_a_sum_is_no_address),
 		cmocka_unit_test(an_argument_waits_under_a_block),
-		cmocka_unit_test(a_local_is_known_until_paths_meet),
+		cmocka_unit_test(a_local_outlives_its_block),
 		cmocka_unit_test(an_invoke_is_the_call_that_it_stands_for),
-		cmocka_unit_test(bad_bytes_end_the_scan),
+		cmocka_unit_test(bad_bytes_end_the_reading),
 		cmocka_unit_test(immediates_are_not_instructions),
-		cmocka_unit_test(the_scanner_and_the_decoder_agree_on_every_length),
 		cmocka_unit_test(a_cut_instruction_is_not_reported),
 	};
 

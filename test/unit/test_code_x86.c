@@ -1,4 +1,4 @@
-/* The scanner for x86-64 and x86. */
+/* The sites of x86-64 and x86 code, and its stubs. */
 #include "code.h"
 #include "config.h"
 
@@ -13,9 +13,9 @@ TEST(operands_count_from_the_end_of_the_instruction)
 		"\x48\x8b\x33"                     /* 1c  mov rsi, [rbx] */
 		"\xe9\xdc\x07\x00\x00";            /* 1f  jmp far */
 
-	assert_scan(CPU_X86_64, BYTES(code),
-	            "0 load 4000; 0 address 5010; 7 load 5010; 12 arg0 5010; "
-	            "12 call 1800; 1c load 5010; 1f arg1 *5010; 1f tail 1800; ");
+	assert_sites(CPU_X86_64, BYTES(code),
+	             "0 load 4000; 0 address 5010; 7 load 5010; 12 arg 5010; "
+	             "12 call 1800; 1c load 5010; 1f call 1800; ");
 }
 
 TEST(windows_has_its_own_registers)
@@ -27,9 +27,8 @@ TEST(windows_has_its_own_registers)
 				   "\x48\x8b\x06"                 /* 15  mov rax, [rsi] */
 				   "\xc3";                        /* 18  ret */
 
-	assert_events(stage_set(CPU_X86_64, BINARY_PE, BYTES(code)),
-	              (struct lift_body){ 0x1000, BYTES(code), .thumb = false },
-	              "0 address 5010; 7 address 5010; 10 arg0 5010; 10 arg1 0; "
+	assert_native(stage_set(CPU_X86_64, BINARY_PE, BYTES(code)), BYTES(code), false,
+	              "0 address 5010; 7 address 5010; 10 arg 5010; "
 	              "10 call 1800; 15 load 5010; ");
 }
 
@@ -40,7 +39,7 @@ TEST(an_immediate_is_not_an_instruction)
 		"\xff\x15\xf8\x2f\x00\x00"                 /*  a  call [rip + got + 8] */
 		"\xc3";                                    /* 10  ret */
 
-	assert_scan(CPU_X86_64, BYTES(code), "a load 4008; a address 1800; a call 1800; ");
+	assert_sites(CPU_X86_64, BYTES(code), "a load 4008; a call 1800; ");
 }
 
 TEST(an_overwritten_register_is_forgotten)
@@ -53,7 +52,7 @@ TEST(an_overwritten_register_is_forgotten)
 				   "\x48\x8b\x02"                 /* 11  mov rax, [rdx] */
 				   "\xc3";                        /* 14  ret */
 
-	assert_scan(CPU_X86_64, BYTES(code), "0 address 5010; ");
+	assert_sites(CPU_X86_64, BYTES(code), "0 address 5010; e load 110; ");
 }
 
 TEST(padding_ends_a_function)
@@ -63,16 +62,16 @@ TEST(padding_ends_a_function)
 				   "\xcc"                  /*  6  int3 */
 				   "\xe8\xf4\x07\x00\x00"; /*  7  call far */
 
-	assert_scan(CPU_X86_64, BYTES(code), "0 call 1800; ");
+	assert_sites(CPU_X86_64, BYTES(code), "0 call 1800; ");
 }
 
-TEST(bad_bytes_end_the_scan)
+TEST(bad_bytes_end_the_reading)
 {
 	static const char code[] = "\xe8\xfb\x07\x00\x00"  /*  0  call far */
 				   "\x06"                  /*  5  .byte 0x06 */
 				   "\xe8\xf5\x07\x00\x00"; /*  6  call far */
 
-	assert_scan(CPU_X86_64, BYTES(code), "0 call 1800; ");
+	assert_sites(CPU_X86_64, BYTES(code), "0 call 1800; ");
 }
 
 TEST(arguments_are_on_the_stack)
@@ -83,24 +82,26 @@ TEST(arguments_are_on_the_stack)
 				   "\xc7\x04\x24\x03\x00\x00\x00" /* 10  mov dword ptr [esp], 3 */
 				   "\xe8\xe4\x07\x00\x00";        /* 17  call far */
 
-	assert_scan(CPU_X86, BYTES(code),
-	            "0 load 5010; b arg0 5010; b arg1 *5010; b call 1800; 17 arg0 3; "
-	            "17 call 1800; ");
+	assert_sites(CPU_X86, BYTES(code),
+	             "0 load 5010; b arg 5010; b call 1800; 17 arg 3; "
+	             "17 call 1800; ");
 }
 
 TEST(the_pic_base_survives_a_spill)
 {
-	static const char code[] = "\xe8\x00\x00\x00\x00"     /*  0  call 1f */
-				   "\x5b"                     /*  5  1: pop ebx */
-				   "\x81\xc3\x0b\x30\x00\x00" /*  6  add ebx, 0x300b */
-				   "\x89\x5d\xf0"             /*  c  mov [ebp - 16], ebx */
-				   "\xff\xd0"                 /*  f  call eax */
-				   "\x8b\x5d\xf0"             /* 11  mov ebx, [ebp - 16] */
-				   "\x8b\x83\xf0\xff\xff\xff" /* 14  {disp32} mov eax, [ebx - 16] */
-				   "\x8b\x00"                 /* 1a  mov eax, [eax] */
-				   "\xc3";                    /* 1c  ret */
+	static const char code[] = "\x89\xe5"                 /*  0  mov ebp, esp */
+				   "\x83\xec\x20"             /*  2  sub esp, 32 */
+				   "\xe8\x00\x00\x00\x00"     /*  5  call 1f */
+				   "\x5b"                     /*  a  1: pop ebx */
+				   "\x81\xc3\x06\x30\x00\x00" /*  b  add ebx, 0x3006 */
+				   "\x89\x5d\xf0"             /* 11  mov [ebp - 16], ebx */
+				   "\xff\xd0"                 /* 14  call eax */
+				   "\x8b\x5d\xf0"             /* 16  mov ebx, [ebp - 16] */
+				   "\x8b\x83\xf0\xff\xff\xff" /* 19  {disp32} mov eax, [ebx - 16] */
+				   "\x8b\x00"                 /* 1f  mov eax, [eax] */
+				   "\xc3";                    /* 21  ret */
 
-	assert_scan(CPU_X86, BYTES(code), "14 load 4000; 14 address 5010; 1a load 5010; ");
+	assert_sites(CPU_X86, BYTES(code), "19 load 4000; 19 address 5010; 1f load 5010; ");
 }
 
 TEST(gcc_gets_the_pic_base_from_a_function)
@@ -112,14 +113,14 @@ TEST(gcc_gets_the_pic_base_from_a_function)
 				   "\x8b\x34\x24"             /* 12  1: mov esi, [esp] */
 				   "\xc3";                    /* 15  ret */
 
-	assert_scan(CPU_X86, BYTES(code), "b address 5010; ");
+	assert_sites(CPU_X86, BYTES(code), "b address 5010; ");
 }
 
 TEST(the_last_call_may_go_to_the_next_function)
 {
 	static const char code[] = "\xe8\x00\x00\x00\x00"; /* call . + 5 */
 
-	assert_scan(CPU_X86, BYTES(code), "0 call 1005; ");
+	assert_sites(CPU_X86, BYTES(code), "0 call 1005; ");
 }
 
 TEST(one_form_serves_many_numbers)
@@ -129,7 +130,7 @@ TEST(one_form_serves_many_numbers)
 				   "\x48\x8b\x05\xeb\xff\xff\xff" /*  e  mov rax, [rip - 0x15] */
 				   "\x48\x8b\x05\x00"; /* 15  .byte 0x48, 0x8b, 0x05, 0 */
 
-	assert_scan(CPU_X86_64, BYTES(code), "0 load 5010; 7 load 5018; e load 1000; ");
+	assert_sites(CPU_X86_64, BYTES(code), "0 load 5010; 7 load 5018; e load 1000; ");
 }
 
 TEST(stubs_are_followed)
@@ -153,7 +154,7 @@ int main(void)
 		cmocka_unit_test(an_immediate_is_not_an_instruction),
 		cmocka_unit_test(an_overwritten_register_is_forgotten),
 		cmocka_unit_test(padding_ends_a_function),
-		cmocka_unit_test(bad_bytes_end_the_scan),
+		cmocka_unit_test(bad_bytes_end_the_reading),
 		cmocka_unit_test(arguments_are_on_the_stack),
 		cmocka_unit_test(the_pic_base_survives_a_spill),
 		cmocka_unit_test(gcc_gets_the_pic_base_from_a_function),
@@ -163,7 +164,7 @@ int main(void)
 	};
 
 #ifndef HAVE_ZYDIS
-	assert_non_null(strstr(scan_unsupported_reason(stage_set(CPU_X86, BINARY_ELF, BYTES(""))),
+	assert_non_null(strstr(lift_unsupported_reason(stage_set(CPU_X86, BINARY_ELF, BYTES(""))),
 	                       "Zydis"));
 	return 77; /* skipped */
 #endif

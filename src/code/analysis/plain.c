@@ -24,7 +24,7 @@ static struct node *constant_of_op(const struct analysis *an, ir_ref op)
 	return node && node->code == IR_CONSTANT && node->size == an->word ? node : NULL;
 }
 
-/* False unless the operand is an address. Code adds to a page, and to the first of some globals. */
+/* False unless the operand is an address. Code adds to the first of some merged globals. */
 static bool use_as_base(struct node *operand)
 {
 	if (!operand || !operand->detail)
@@ -55,8 +55,8 @@ void plain_note(struct analysis *an, ir_ref position)
 		return;
 	if ((op->code == IR_LOAD || op->code == IR_STORE) && op->number)
 		use_as_base(constant_of_op(an, op->a));
-	if (op->code == IR_CONSTANT && result && op->detail == IR_FROM_PC) {
-		result->detail = CONSTANT_FROM_PC;
+	if (op->code == IR_CONSTANT && result && op->detail) {
+		result->detail = op->detail == IR_PAGE ? CONSTANT_BASE : CONSTANT_FROM_PC;
 	} else if (op->code == IR_ADD) {
 		bool is_first = use_as_base(constant_of_op(an, op->a));
 

@@ -6,7 +6,7 @@
 #include "game/types/definition.h"
 
 enum {
-	SETTER_WORK_LIMIT = 256,
+	SETTER_SIZE_LIMIT = 512, /* bytes */
 };
 
 void attribute_class_init(struct attribute_class *class, const struct game *game,
@@ -112,25 +112,21 @@ uint32_t attribute_class_setter(const struct attribute_class *class, struct owne
 static bool only_stores(const struct game *game, uint32_t setter, const void *context)
 {
 	const struct field *field = context;
-	struct function function = function_of_method(game, setter);
-	struct trace trace = { .work_limit = SETTER_WORK_LIMIT };
+	struct replay replay = { .size_limit = SETTER_SIZE_LIMIT };
 	unsigned matches = 0, others = 0;
 
-	if (trace_first(&trace, game, function, 0) && trace.has_returned) {
-		struct trace_cursor cursor = generator_skip_this(&trace, &trace.entry);
-		struct trace_value value =
-			generator_take(&trace, &trace.entry, &cursor, field->type);
-
-		for (size_t i = 0; i < trace.stores.count && value.base != TRACE_UNKNOWN; i++) {
-			const struct trace_store *store = &trace.stores.items[i];
+	if (generator_run_method(&replay, game, setter)) {
+		for (size_t i = 0; i < replay.stores.count; i++) {
+			const struct replay_store *store = &replay.stores.items[i];
 			bool is_match = store->address.offset == field->offset &&
-			                store->value.base == value.base && !store->value.offset;
+			                store->value.base == generator_parameter(0) &&
+			                !store->value.offset;
 
-			if (store->address.base == TRACE_PARAMETER)
+			if (store->address.base == REPLAY_PARAMETER)
 				(*(is_match ? &matches : &others))++;
 		}
 	}
-	trace_deinit(&trace);
+	replay_deinit(&replay);
 	return matches && !others;
 }
 

@@ -16,7 +16,7 @@ enum {
 	EFFECT_ATTRIBUTE_SHIFT = 48,
 	EFFECT_FIELD_MASK = 0xffffff,
 	EFFECT_LIMIT = 64, /* on one object */
-	SHORT_RUN = 2048,  /* steps: enough for nearly every generator */
+	SHORT_RUN = 8192,  /* bytes: enough for nearly every generator */
 };
 
 struct attribute_builder {
@@ -32,14 +32,15 @@ struct attribute_builder {
 };
 
 /* The argument is { count, objects }. */
-static uint32_t attribute_of(const struct trace *trace, struct trace_value object)
+static uint32_t attribute_of(const struct replay *replay, struct replay_value object)
 {
-	unsigned width = trace->game->binary->pointer_size;
-	const struct trace_value *element = trace_loaded_from(trace, object);
-	const struct trace_value *member =
-		element ? trace_loaded_from(trace, (struct trace_value){ element->base, 0 }) : NULL;
+	unsigned width = replay->game->binary->pointer_size;
+	const struct replay_value *element = replay_loaded_from(replay, object);
+	const struct replay_value *member =
+		element ? replay_loaded_from(replay, (struct replay_value){ element->base, 0 })
+			: NULL;
 
-	if (!member || member->base != TRACE_PARAMETER || member->offset != width ||
+	if (!member || member->base != REPLAY_PARAMETER || member->offset != width ||
 	    element->offset % width || element->offset / width >= LIMIT_ATTRIBUTES)
 		return NONE;
 	return (uint32_t)(element->offset / width);
@@ -54,34 +55,34 @@ static struct attribute_value value_for(const struct attribute_builder *builder,
 }
 
 /* Each is NULL for an effect of the other kind. */
-static const struct trace_store *store_at(const struct attribute_builder *builder, size_t position)
+static const struct replay_store *store_at(const struct attribute_builder *builder, size_t position)
 {
 	uint64_t effect = builder->effects[position];
 
 	return effect >> EFFECT_TIME_SHIFT & 1
-	               ? &builder->generator->trace.stores.items[effect & EFFECT_FIELD_MASK]
+	               ? &builder->generator->replay.stores.items[effect & EFFECT_FIELD_MASK]
 	               : NULL;
 }
 
-static const struct trace_call *call_at(const struct attribute_builder *builder, size_t position)
+static const struct replay_call *call_at(const struct attribute_builder *builder, size_t position)
 {
 	uint64_t effect = builder->effects[position];
 
 	return effect >> EFFECT_TIME_SHIFT & 1
 	               ? NULL
-	               : &builder->generator->trace.calls.items[effect & EFFECT_FIELD_MASK];
+	               : &builder->generator->replay.calls.items[effect & EFFECT_FIELD_MASK];
 }
 
 /* They are those of `inlined`, or if that is NULL, of `call`. */
 static void append_arguments(struct attribute_builder *builder, uint32_t method,
-                             struct attribute_value value, const struct trace_call *call,
+                             struct attribute_value value, const struct replay_call *call,
                              const struct inlined_call *inlined)
 {
 	struct generator *generator = builder->generator;
 	const struct game *game = generator->game;
 	struct parameters parameters = parameters_of(game->metadata, method);
-	struct trace_cursor cursor =
-		inlined ? (struct trace_cursor){ 0 } : generator_skip_this(&generator->trace, call);
+	struct abi_cursor cursor =
+		inlined ? (struct abi_cursor){ 0 } : generator_skip_this(&generator->replay, call);
 
 	for (uint32_t i = 0; i < parameters.count; i++) {
 		struct type type =
@@ -89,7 +90,7 @@ static void append_arguments(struct attribute_builder *builder, uint32_t method,
 
 		if (!inlined)
 			generator_append(generator, value, type,
-			                 generator_take(&generator->trace, call, &cursor, type),
+			                 generator_take(&generator->replay, call, &cursor, type),
 			                 call->store_count);
 		else
 			generator_append(generator, value, type, inlined->arguments[i],
@@ -97,9 +98,9 @@ static void append_arguments(struct attribute_builder *builder, uint32_t method,
 	}
 }
 
-static void read_named_call(struct attribute_builder *builder, const struct trace_call *call)
+static void read_named_call(struct attribute_builder *builder, const struct replay_call *call)
 {
-	struct owners owners = generator_owners(&builder->generator->trace, call);
+	struct owners owners = generator_owners(&builder->generator->replay, call);
 	uint32_t property = attribute_class_setter(&builder->class, owners);
 
 	if (builder->is_named && attribute_class_is_plain_base(&builder->class, owners))
@@ -112,7 +113,7 @@ static void read_named_call(struct attribute_builder *builder, const struct trac
 }
 
 /* One store may fill several fields, and several stores one. */
-static void read_named_store(struct attribute_builder *builder, const struct trace_store *store)
+static void read_named_store(struct attribute_builder *builder, const struct replay_store *store)
 {
 	struct generator *generator = builder->generator;
 
@@ -120,7 +121,7 @@ static void read_named_store(struct attribute_builder *builder, const struct tra
 		if (at < INLINED_OBJECT_SIZE && builder->is_named && !builder->is_named[at])
 			continue;
 		struct attribute_field field = attribute_class_field(&builder->class, at);
-		struct trace_value place = { store->address.base, field.offset };
+		struct replay_value place = { store->address.base, field.offset };
 		unsigned width = generator_width(generator->game, field.type);
 
 		if (field.member == NONE || field.offset >= INLINED_OBJECT_SIZE) {
@@ -130,7 +131,7 @@ static void read_named_store(struct attribute_builder *builder, const struct tra
 		if (!builder->is_read[field.offset])
 			generator_append(
 				generator, value_for(builder, field.role, field.member), field.type,
-				trace_read(&generator->trace, builder->store_count, place, width),
+				replay_read(&generator->replay, builder->store_count, place, width),
 				builder->store_count);
 		builder->is_read[field.offset] = true;
 		at = field.end - 1;
@@ -140,7 +141,7 @@ static void read_named_store(struct attribute_builder *builder, const struct tra
 static void read_named(struct attribute_builder *builder, size_t first)
 {
 	for (size_t i = first; i < builder->effect_count; i++) {
-		const struct trace_store *store = store_at(builder, i);
+		const struct replay_store *store = store_at(builder, i);
 
 		if (store)
 			read_named_store(builder, store);
@@ -151,9 +152,9 @@ static void read_named(struct attribute_builder *builder, size_t first)
 
 static bool read_called(struct attribute_builder *builder)
 {
-	const struct trace_call *call = builder->effect_count ? call_at(builder, 0) : NULL;
+	const struct replay_call *call = builder->effect_count ? call_at(builder, 0) : NULL;
 	struct owners owners =
-		call ? generator_owners(&builder->generator->trace, call) : (struct owners){ 0 };
+		call ? generator_owners(&builder->generator->replay, call) : (struct owners){ 0 };
 	uint32_t constructor = attribute_class_constructor(&builder->class, owners);
 
 	/* A linker may fold a setter and a constructor into one body. */
@@ -170,20 +171,20 @@ static bool read_called(struct attribute_builder *builder)
 static bool read_inlined(struct attribute_builder *builder)
 {
 	struct generator *generator = builder->generator;
-	struct inlined_object object = { .trace = &generator->trace,
+	struct inlined_object object = { .replay = &generator->replay,
 		                         .store_count = builder->store_count,
 		                         .has_loose_values = generator->has_loose_values };
 	struct inlined_call call;
 
 	for (size_t i = 0; i < builder->effect_count; i++) {
-		const struct trace_store *store = store_at(builder, i);
+		const struct replay_store *store = store_at(builder, i);
 
 		if (store)
 			object.address.base = store->address.base;
 		if (store ? !inlined_count_store(object.writes, store)
 		          : !i && !attribute_class_is_plain_base(
 					  &builder->class,
-					  generator_owners(object.trace, call_at(builder, i))))
+					  generator_owners(object.replay, call_at(builder, i))))
 			return false;
 	}
 	if (!inlined_find_call(&builder->class, &object, &call))
@@ -202,7 +203,7 @@ static void read_attribute(struct attribute_builder *builder, uint32_t definitio
 	bool is_read = false;
 
 	attribute_class_init(&builder->class, generator->game, definition);
-	if (builder->effect_count <= EFFECT_LIMIT && generator->trace.has_returned) {
+	if (builder->effect_count <= EFFECT_LIMIT && generator->replay.has_returned) {
 		for (size_t i = 0; i < builder->effect_count; i++)
 			if (store_at(builder, i))
 				builder->store_count =
@@ -211,23 +212,23 @@ static void read_attribute(struct attribute_builder *builder, uint32_t definitio
 	}
 	if (is_read ? builder->has_unknown : builder->class.takes_arguments)
 		generator_append(generator, value_for(builder, ATTRIBUTE_POSITIONAL, NONE),
-		                 (struct type){ 0 }, TRACE_NOT_KNOWN, 0);
+		                 (struct type){ 0 }, REPLAY_NOT_KNOWN, 0);
 }
 
 /* Whether the runtime returns something that goes nowhere: an argument that is ignored. */
-static bool has_loose_values(struct trace *trace)
+static bool has_loose_values(struct replay *replay)
 {
 	size_t made = 0, used = 0;
 
-	for (size_t i = 0; i < trace->stores.count; i++)
-		used += trace->stores.items[i].address.base >= TRACE_NODE &&
-		        trace_result_of(trace, trace->stores.items[i].value);
-	for (size_t i = 0; i < trace->calls.count; i++) {
-		const struct trace_call *call = &trace->calls.items[i];
+	for (size_t i = 0; i < replay->stores.count; i++)
+		used += replay->stores.items[i].address.base >= REPLAY_NODE &&
+		        replay_result_of(replay, replay->stores.items[i].value);
+	for (size_t i = 0; i < replay->calls.count; i++) {
+		const struct replay_call *call = &replay->calls.items[i];
 
-		if (!generator_owners(trace, call).count)
+		if (!generator_owners(replay, call).count)
 			made++;
-		else if (trace_result_of(trace, trace_pointer_argument(trace, call, 1)))
+		else if (replay_result_of(replay, replay_pointer_argument(replay, call, 1)))
 			used++;
 	}
 	return made > used;
@@ -240,20 +241,20 @@ static uint64_t effect_of(uint32_t attribute, uint64_t time, size_t position)
 
 static void read_attributes(struct generator *generator, const struct attributes *attributes)
 {
-	struct trace *trace = &generator->trace;
+	struct replay *replay = &generator->replay;
 	VECTOR(uint64_t) effects = { 0 };
 
-	for (size_t i = 0; trace->has_returned && i < trace->calls.count; i++) {
-		const struct trace_call *call = &trace->calls.items[i];
-		uint32_t attribute = attribute_of(trace, trace_pointer_argument(trace, call, 0));
+	for (size_t i = 0; replay->has_returned && i < replay->calls.count; i++) {
+		const struct replay_call *call = &replay->calls.items[i];
+		uint32_t attribute = attribute_of(replay, replay_pointer_argument(replay, call, 0));
 
 		if (attribute != NONE)
 			(void)vector_push(&effects,
 			                  effect_of(attribute, 2 * (uint64_t)call->store_count, i));
 	}
-	for (size_t i = 0; trace->has_returned && i < trace->stores.count; i++) {
-		struct trace_value object = { trace->stores.items[i].address.base, 0 };
-		uint32_t attribute = attribute_of(trace, object);
+	for (size_t i = 0; replay->has_returned && i < replay->stores.count; i++) {
+		struct replay_value object = { replay->stores.items[i].address.base, 0 };
+		uint32_t attribute = attribute_of(replay, object);
 
 		if (attribute != NONE)
 			(void)vector_push(&effects, effect_of(attribute, 2 * i + 1, i));
@@ -277,32 +278,24 @@ static void read_attributes(struct generator *generator, const struct attributes
 	vector_deinit(&effects);
 }
 
-/* The paths that do not return throw: an array's bounds are checked for each item. */
-static bool run_to_return(struct trace *trace, const struct game *game, struct function function)
-{
-	if (!trace_first(trace, game, function, TRACE_BRANCH_LIMIT))
-		return false;
-	while (!trace->has_returned && trace_next(trace))
-		;
-	return true;
-}
-
 void attribute_generator_arguments(const struct game *game, const struct attributes *attributes,
                                    struct attribute_values *ret)
 {
 	if (!game->binary || game->version >= V(29) || !attributes->count)
 		return;
-	struct generator generator = { .game = game, .values = ret, .trace.work_limit = SHORT_RUN };
+	struct generator generator = { .game = game,
+		                       .values = ret,
+		                       .replay.size_limit = SHORT_RUN };
 	struct function function = attributes_generator(game, attributes);
 
-	if (run_to_return(&generator.trace, game, function)) {
-		generator.trace.work_limit = 0;
+	if (replay_run(&generator.replay, game, function, NULL, REPLAY_TO_RETURN)) {
+		generator.replay.size_limit = 0;
 		/* Else every declaration of a damaged game could ask for one long run. */
-		if (!generator.trace.has_returned && !attributes_are_shared(game, attributes))
-			run_to_return(&generator.trace, game, function);
-		generator.values_left = attributes->count + generator.trace.body.bytes.size;
-		generator.has_loose_values = has_loose_values(&generator.trace);
+		if (!generator.replay.has_returned && !attributes_are_shared(game, attributes))
+			replay_run(&generator.replay, game, function, NULL, REPLAY_TO_RETURN);
+		generator.values_left = attributes->count + generator.replay.size;
+		generator.has_loose_values = has_loose_values(&generator.replay);
 		read_attributes(&generator, attributes);
 	}
-	trace_deinit(&generator.trace);
+	replay_deinit(&generator.replay);
 }

@@ -4,7 +4,7 @@
 #include "code/attributes/generator_values.h"
 
 enum {
-	CONSTRUCTOR_WORK_LIMIT = 4096,
+	CONSTRUCTOR_SIZE_LIMIT = 4096, /* bytes */
 	CONSTRUCTOR_LIMIT = 16,
 };
 
@@ -31,7 +31,7 @@ struct candidate {
 	bool drops_object;
 };
 
-bool inlined_count_store(uint8_t writes[INLINED_OBJECT_SIZE], const struct trace_store *store)
+bool inlined_count_store(uint8_t writes[INLINED_OBJECT_SIZE], const struct replay_store *store)
 {
 	uint64_t first = store->address.offset;
 
@@ -42,45 +42,44 @@ bool inlined_count_store(uint8_t writes[INLINED_OBJECT_SIZE], const struct trace
 	return true;
 }
 
-static struct trace_value read_made(const struct inlined_object *object, uint64_t at,
-                                    unsigned width)
+static struct replay_value read_made(const struct inlined_object *object, uint64_t at,
+                                     unsigned width)
 {
-	return trace_read(object->trace, object->store_count, trace_offset(object->address, at),
-	                  width);
+	return replay_read(object->replay, object->store_count, replay_offset(object->address, at),
+	                   width);
 }
 
 /* False unless it is straight code that gives the object to nothing but an empty base. */
 static bool run_constructor(const struct attribute_class *class, uint32_t constructor,
-                            struct trace *trace, struct recipe *recipe)
+                            struct replay *replay, struct recipe *recipe)
 {
-	if (!trace_first(trace, class->game, function_of_method(class->game, constructor), 0) ||
-	    !trace->has_returned)
+	if (!generator_run_method(replay, class->game, constructor))
 		return false;
-	for (size_t i = 0; i < trace->calls.count; i++) {
-		const struct trace_call *call = &trace->calls.items[i];
-		struct trace_value first = trace_pointer_argument(trace, call, 0);
+	for (size_t i = 0; i < replay->calls.count; i++) {
+		const struct replay_call *call = &replay->calls.items[i];
+		struct replay_value first = replay_pointer_argument(replay, call, 0);
 
-		if (first.base == TRACE_PARAMETER && !first.offset &&
-		    !attribute_class_is_plain_base(class, generator_owners(trace, call)))
+		if (first.base == REPLAY_PARAMETER && !first.offset &&
+		    !attribute_class_is_plain_base(class, generator_owners(replay, call)))
 			return false;
 	}
-	for (size_t i = 0; i < trace->stores.count; i++)
-		if (trace->stores.items[i].address.base == TRACE_PARAMETER &&
-		    !inlined_count_store(recipe->writes, &trace->stores.items[i]))
+	for (size_t i = 0; i < replay->stores.count; i++)
+		if (replay->stores.items[i].address.base == REPLAY_PARAMETER &&
+		    !inlined_count_store(recipe->writes, &replay->stores.items[i]))
 			return false;
 	return true;
 }
 
-static struct binding bind(struct recipe *recipe, const struct trace *trace,
-                           struct trace_value parameter, struct type type)
+static struct binding bind(struct recipe *recipe, const struct replay *replay, uint32_t parameter,
+                           struct type type)
 {
-	struct binding binding = { .is_value = type_is_value(trace->game, type) };
-	unsigned width = generator_width(trace->game, type);
+	struct binding binding = { .is_value = type_is_value(replay->game, type) };
+	unsigned width = generator_width(replay->game, type);
 
-	for (size_t i = trace->stores.count; parameter.base != TRACE_UNKNOWN && i--;) {
-		const struct trace_store *store = &trace->stores.items[i];
+	for (size_t i = replay->stores.count; i--;) {
+		const struct replay_store *store = &replay->stores.items[i];
 
-		if (store->address.base != TRACE_PARAMETER || store->value.base != parameter.base ||
+		if (store->address.base != REPLAY_PARAMETER || store->value.base != parameter ||
 		    store->value.offset || store->width < width)
 			continue;
 		memset(recipe->is_bound + store->address.offset, true, store->width);
@@ -92,31 +91,29 @@ static struct binding bind(struct recipe *recipe, const struct trace *trace,
 }
 
 static bool read_recipe(const struct attribute_class *class, uint32_t constructor,
-                        struct trace *trace, struct recipe *recipe)
+                        struct replay *replay, struct recipe *recipe)
 {
 	const struct game *game = class->game;
 	struct parameters parameters = parameters_of(game->metadata, constructor);
 
 	if (parameters.count > INLINED_PARAMETER_LIMIT ||
-	    !run_constructor(class, constructor, trace, recipe))
+	    !run_constructor(class, constructor, replay, recipe))
 		return false;
-	struct trace_cursor cursor = generator_skip_this(trace, &trace->entry);
-
 	recipe->parameter_count = parameters.count;
 	for (uint32_t i = 0; i < parameters.count; i++) {
 		struct type type =
 			type_at_index(game, parameters_type(game->metadata, &parameters, i));
 
-		recipe->bindings[i] = bind(
-			recipe, trace, generator_take(trace, &trace->entry, &cursor, type), type);
+		recipe->bindings[i] = bind(recipe, replay, generator_parameter(i), type);
 	}
 	for (uint64_t at = 0; at < INLINED_OBJECT_SIZE; at++) {
 		if (!recipe->writes[at] || recipe->is_bound[at])
 			continue;
-		struct trace_value own = trace_read(trace, trace->stores.count,
-		                                    (struct trace_value){ TRACE_PARAMETER, at }, 1);
+		struct replay_value own =
+			replay_read(replay, replay->stores.count,
+		                    (struct replay_value){ REPLAY_PARAMETER, at }, 1);
 
-		recipe->is_number[at] = own.base == TRACE_NUMBER;
+		recipe->is_number[at] = own.base == REPLAY_NUMBER;
 		recipe->numbers[at] = (uint8_t)own.offset;
 	}
 	return true;
@@ -138,11 +135,11 @@ static const struct recipe *recipe_of(const struct attribute_class *class, uint3
 
 	if (recipe || !recipes || !(recipe = memory_new(struct recipe, 1)))
 		return recipe;
-	struct trace trace = { .work_limit = CONSTRUCTOR_WORK_LIMIT };
+	struct replay replay = { .size_limit = CONSTRUCTOR_SIZE_LIMIT };
 	uint64_t failures = memory_failures();
 
-	recipe->is_plain = read_recipe(class, constructor, &trace, recipe);
-	trace_deinit(&trace);
+	recipe->is_plain = read_recipe(class, constructor, &replay, recipe);
+	replay_deinit(&replay);
 	if (memory_failures() == failures)
 		return lazy_array_store(recipes, constructor, recipe);
 	free(recipe);
@@ -157,8 +154,8 @@ static void read_arguments(struct candidate *candidate, const struct inlined_obj
 
 		candidate->call.arguments[i] =
 			binding.width ? read_made(object, binding.offset, binding.width)
-				      : TRACE_NOT_KNOWN;
-		if (candidate->call.arguments[i].base == TRACE_UNKNOWN)
+				      : REPLAY_NOT_KNOWN;
+		if (candidate->call.arguments[i].base == REPLAY_UNKNOWN)
 			*(binding.is_value ? &candidate->drops_number : &candidate->drops_object) =
 				true;
 	}
@@ -171,12 +168,12 @@ static bool explains(const struct recipe *recipe, const struct inlined_object *o
 		return false;
 	if (!object->writes[at] || recipe->is_bound[at])
 		return true;
-	struct trace_value made = read_made(object, at, 1);
+	struct replay_value made = read_made(object, at, 1);
 
 	if (recipe->is_number[at])
-		return made.base == TRACE_NUMBER && made.offset == recipe->numbers[at];
+		return made.base == REPLAY_NUMBER && made.offset == recipe->numbers[at];
 	/* Such as a literal: not a number, and not an object that the generator made. */
-	return made.base != TRACE_NUMBER && !trace_result_of(object->trace, made);
+	return made.base != REPLAY_NUMBER && !replay_result_of(object->replay, made);
 }
 
 /* False if the constructor makes a store that is not there, or leaves one that no name can make. */

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "code/attributes/attribute_class.h"
-#include "code/trace/trace.h"
+#include "code/machine/replay.h"
 
 enum {
 	INLINED_OBJECT_SIZE = 128,
@@ -15,8 +15,8 @@ enum {
 
 /* What a generator does to one object. */
 struct inlined_object {
-	struct trace *trace;
-	struct trace_value address;
+	struct replay *replay;
+	struct replay_value address;
 	size_t store_count;                  /* up to its last store */
 	uint8_t writes[INLINED_OBJECT_SIZE]; /* how often each byte is stored to */
 	bool has_loose_values;               /* the generator makes something that it never uses */
@@ -24,12 +24,12 @@ struct inlined_object {
 
 struct inlined_call {
 	uint32_t constructor;
-	struct trace_value arguments[INLINED_PARAMETER_LIMIT];
+	struct replay_value arguments[INLINED_PARAMETER_LIMIT];
 	bool is_named[INLINED_OBJECT_SIZE]; /* the byte is left to a named argument */
 };
 
 /* False for a store that lies past INLINED_OBJECT_SIZE. */
-bool inlined_count_store(uint8_t writes[INLINED_OBJECT_SIZE], const struct trace_store *store);
+bool inlined_count_store(uint8_t writes[INLINED_OBJECT_SIZE], const struct replay_store *store);
 
 bool inlined_find_call(const struct attribute_class *class, const struct inlined_object *object,
                        struct inlined_call *ret);

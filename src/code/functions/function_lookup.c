@@ -2,6 +2,7 @@
 
 #include "binary/symbols.h"
 #include "code/functions/thunks.h"
+#include "code/machine/sites.h"
 #include "game/interop/callback.h"
 #include "game/interop/marshalling.h"
 
@@ -70,28 +71,25 @@ bool function_lookup_at(const struct game *game, uint32_t key, struct found_func
 }
 
 /* Where no table gives the end, the code does: its last instruction, or a function it calls. */
-static size_t place_reach(const struct scan *scan, const struct game *game, struct lift_body body)
+static size_t reach_of(const struct game *game, struct function function, struct lift_body body)
 {
-	size_t reach = MAXIMUM(scan->reached, 1); /* a table says that something starts here */
-	size_t limit = body.bytes.size;
+	struct sites sites = { 0 };
 
-	for (size_t i = 0; i < scan->events.count; i++) {
-		const struct scan_event *event = &scan->events.items[i];
+	sites_find(&sites, game, function, body.bytes.size, ANALYSE_REFERENCES);
+	size_t reach = MAXIMUM(sites.reached, 1); /* a table says that something starts here */
 
-		if (event->kind == SCAN_DATA)
-			reach = MAXIMUM(reach, event->site - body.start + event->value);
-		if (event->kind != SCAN_CALL)
-			continue;
-		uint64_t callee = body_of_call(game, event->value).va;
+	for (size_t i = 0; i < sites.found.count; i++) {
+		const struct site *site = &sites.found.items[i];
+		uint64_t callee = site->kind == SITE_CALL ? body_of_call(game, site->value).va : 0;
 
-		if (callee > event->site)
-			limit = MINIMUM(limit, callee - body.start);
+		if (callee > site->address)
+			reach = MINIMUM(reach, callee - body.start);
 	}
-	return MINIMUM(reach, limit);
+	sites_deinit(&sites);
+	return reach;
 }
 
-struct lift_body function_lookup_body(struct scan *scan, const struct game *game,
-                                      struct function function)
+struct lift_body function_lookup_body(const struct game *game, struct function function)
 {
 	struct lift_body body = body_locate(game, function, thunks_next(game, function.key));
 
@@ -100,15 +98,11 @@ struct lift_body function_lookup_body(struct scan *scan, const struct game *game
 		return body;
 	body.bytes =
 		span_first(body.bytes, symbols_next(game->binary, function.key) - function.key);
-	if (scan_unsupported_reason(game->binary))
-		return body;
-	scan_run(scan, game->binary, body);
-	body.bytes = span_first(body.bytes, place_reach(scan, game, body));
+	body.bytes = span_first(body.bytes, reach_of(game, function, body));
 	return body;
 }
 
-bool function_lookup_around(struct scan *scan, const struct game *game, uint32_t key,
-                            struct found_function *ret)
+bool function_lookup_around(const struct game *game, uint32_t key, struct found_function *ret)
 {
 	if (key == NONE)
 		return false;
@@ -119,6 +113,5 @@ bool function_lookup_around(struct scan *scan, const struct game *game, uint32_t
 	                          body != NONE && (listed == NONE || body > listed) ? body : listed,
 	                          ret) &&
 	       (key == ret->function.key ||
-	        key - ret->function.key <
-	                function_lookup_body(scan, game, ret->function).bytes.size);
+	        key - ret->function.key < function_lookup_body(game, ret->function).bytes.size);
 }

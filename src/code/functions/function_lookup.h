@@ -13,13 +13,11 @@ struct found_function {
 
 /* The function that starts at `key`. False for one of the runtime. */
 bool function_lookup_at(const struct game *game, uint32_t key, struct found_function *ret);
-/* The native function whose instructions or literal pools cover the key. `scan` is scratch. */
-bool function_lookup_around(struct scan *scan, const struct game *game, uint32_t key,
-                            struct found_function *ret);
+/* The native function whose instructions or literal pools cover the key. */
+bool function_lookup_around(const struct game *game, uint32_t key, struct found_function *ret);
 
 /* A function's bytes, without the padding and the unlisted functions that follow it. */
-struct lift_body function_lookup_body(struct scan *scan, const struct game *game,
-                                      struct function function);
+struct lift_body function_lookup_body(const struct game *game, struct function function);
 
 /* The pointer that its table stores; 0 for roles that do not tell. */
 uint64_t function_lookup_pointer(const struct game *game, struct function_entry entry);

@@ -3,7 +3,9 @@
 #include "base/hash.h"
 #include "binary/symbols.h"
 #include "binary/wasm/wasm.h"
-#include "code/scan/helper_uses.h"
+#include "code/functions/exceptions.h"
+#include "code/functions/helper_uses.h"
+#include "code/functions/initializers.h"
 
 enum {
 	/* An optimiser renames the imports and exports of a module to a, b, ..., Aa, ... */
@@ -127,32 +129,24 @@ struct span helpers_linked_name(const struct game *game, uint64_t pointer, uint6
 	}
 }
 
-static const char *initializer_name(const struct game *game, uint32_t called, uint32_t key)
-{
-	struct initializers known = initializers_find(game);
-
-	if (key == NONE || (key != known.on_entry.key && key != known.in_place.key))
-		return NULL;
-	if (game->version < V(27))
-		return "il2cpp_codegen_initialize_method";
-	return key != known.in_place.key || called == known.on_entry.called
-	               ? "il2cpp_codegen_initialize_runtime_metadata"
-	               : "il2cpp_codegen_initialize_runtime_metadata_inline";
-}
-
 struct helper helpers_find(const struct game *game, uint64_t pointer, uint64_t pic_base)
 {
 	static struct lazy_kind kind = { .create = exports_create, .destroy = name_index_destroy };
 	struct owners owners;
-	uint32_t key = owners_of_call(game, pointer, pic_base, &owners).key;
-	const char *initializer = initializer_name(game, body_of_call(game, pointer).key, key);
+	struct function function = owners_of_call(game, pointer, pic_base, &owners);
+	uint32_t key = function.key;
+	const char *initializer = initializers_name(game, body_of_call(game, pointer).key, key);
 	struct helper helper = { .name = helpers_linked_name(game, pointer, pic_base),
 		                 .fills_slot = initializer && game->version >= V(27) };
 
 	if (!helper.name.size && initializer)
 		helper.name = span_of(initializer);
 	if (!helper.name.size)
-		helper = helper_uses_find(game, key);
+		helper.name = helper_uses_name(game, key);
+	if (!helper.name.size && !owners.count) {
+		helper.name = exception_created_by(game, function);
+		helper.is_exception = helper.name.size;
+	}
 	if (!helper.name.size && key != NONE && !game_is_wasm(game))
 		helper.name = name_index_find(game, &kind, key);
 	return helper;

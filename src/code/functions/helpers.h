@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "code/scan/initializers.h"
+#include "code/functions/owners.h"
 
 struct helper {
 	struct span name;  /* empty if unknown; it may come from the binary */
@@ -12,7 +12,7 @@ struct helper {
 	bool fills_slot;   /* its argument is the address of a slot */
 };
 
-/* `pointer` is the value of a SCAN_CALL, and `pic_base` that of its scan. */
+/* `pointer` is the value of a SITE_CALL, and `pic_base` that of its function. */
 struct helper helpers_find(const struct game *game, uint64_t pointer, uint64_t pic_base);
 /* Only the name that a symbol or an import gives it, through any stubs; else empty. */
 struct span helpers_linked_name(const struct game *game, uint64_t pointer, uint64_t pic_base);

@@ -1,6 +1,5 @@
 #include "code/functions/owners.h"
 
-#include "base/hash.h"
 #include "base/sort.h"
 #include "code/functions/thunks.h"
 #include "game/functions/function_index.h"
@@ -111,19 +110,4 @@ struct function owners_of_call(const struct game *game, uint64_t value, uint64_t
 		      follow_to_instance(game, &value)))
 			return callee;
 	}
-}
-
-const struct recent_call *owners_of_recent_call(struct recent_calls *recent,
-                                                const struct game *game, uint64_t value,
-                                                uint64_t pic_base)
-{
-	struct recent_call *call = &recent->calls[hash_spread(value) >> (64 - RECENT_CALL_BITS)];
-
-	if (!call->is_filled || call->value != value || call->pic_base != pic_base) {
-		call->is_filled = true;
-		call->value = value;
-		call->pic_base = pic_base;
-		call->callee = owners_of_call(game, value, pic_base, &call->owners).key;
-	}
-	return call;
 }

@@ -32,28 +32,8 @@ struct owners owners_find(const struct game *game, uint32_t key);
 struct function_entries owners_entries(const struct game *game, uint32_t key);
 
 /*
- * The function that a SCAN_CALL reaches, after any stubs and wrappers that are not themselves
+ * The function that a call of `value` reaches, after any stubs and wrappers that are not themselves
  * methods, and its owners: none for a function of the runtime.
  */
 struct function owners_of_call(const struct game *game, uint64_t value, uint64_t pic_base,
                                struct owners *ret);
-
-enum {
-	RECENT_CALL_BITS = 6
-};
-
-/* Many calls go to a few functions of the runtime. Zeroed is empty. For one game. */
-struct recent_calls {
-	struct recent_call {
-		uint64_t value;
-		uint64_t pic_base;
-		bool is_filled;
-		uint32_t callee;
-		struct owners owners;
-	} calls[1 << RECENT_CALL_BITS];
-};
-
-/* As owners_of_call. The result is valid until the next. */
-const struct recent_call *owners_of_recent_call(struct recent_calls *recent,
-                                                const struct game *game, uint64_t value,
-                                                uint64_t pic_base);

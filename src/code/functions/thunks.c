@@ -8,6 +8,7 @@
 #include "base/sort.h"
 #include "code/functions/body.h"
 #include "code/functions/thunks_wasm.h"
+#include "code/machine/sites.h"
 #include "game/functions/function_index.h"
 
 enum {
@@ -34,7 +35,8 @@ struct claim {
 
 struct thunk_survey {
 	const struct game *game;
-	struct scan scan;
+	struct thunk_code code;
+	uint64_t pic_base;
 	/* From Unity 2018 or so, a native build has its methods in a section without the thunks. */
 	bool thunks_lie_apart;
 	struct function_entry thunk; /* the one being read */
@@ -92,12 +94,11 @@ static bool lies_among_kin(const struct thunk_survey *survey, uint32_t body)
 }
 
 /* `is_only` says that the thunk makes no other call. */
-static struct claim survey_call(const struct thunk_survey *survey, const struct scan_event *call,
-                                uint32_t work, bool is_only)
+static struct claim survey_call(const struct thunk_survey *survey, uint64_t pointer, uint32_t work,
+                                bool is_only)
 {
 	const struct game *game = survey->game;
 	struct claim claim = { .body = NO_FUNCTION };
-	uint64_t pointer = call->value;
 
 	/* Through a linker's veneer, the PLT, or the wrapper that names a generic instance. */
 	for (unsigned hops = 0; hops <= BODY_STUB_LIMIT; hops++) {
@@ -109,7 +110,7 @@ static struct claim survey_call(const struct thunk_survey *survey, const struct 
 			return (struct claim){ callee, survey->thunk.key, 2 * work };
 		if (is_only && lies_among_kin(survey, callee.key))
 			claim = (struct claim){ callee, survey->thunk.key, 2 * work + 1 };
-		if (!stubs_follow(game->binary, pointer, survey->scan.pic_base, &pointer))
+		if (!stubs_follow(game->binary, pointer, survey->pic_base, &pointer))
 			break;
 	}
 	return claim;
@@ -134,63 +135,73 @@ static struct function function_before(const struct thunk_survey *survey)
 	                                                                         : NO_FUNCTION;
 }
 
-/* A digest of the set of functions that the scanned code calls. */
-static uint64_t callees_digest(const struct scan *scan)
+/* A digest of the set of functions that the code calls. */
+static uint64_t callees_digest(const struct thunk_code *code)
 {
 	uint64_t digest = 0;
 
-	for (size_t i = 0; i < scan->events.count; i++)
-		if (scan_is_call(&scan->events.items[i]))
-			digest |= (uint64_t)1
-			          << (scan->events.items[i].value * 2654435761U >> 16 & 63);
+	for (size_t i = 0; i < code->calls.count; i++)
+		digest |= (uint64_t)1 << (code->calls.items[i].target * 2654435761U >> 16 & 63);
 	return digest;
 }
 
-/* The original of a copied body is no larger than the scanned thunk, and makes the same calls. */
+/* The original of a copied body is no larger than the thunk that was read, and makes the same
+ * calls. */
 static struct function survey_original(struct thunk_survey *survey, size_t thunk_size)
 {
 	struct function before = function_before(survey);
 	struct lift_body code = body_locate(survey->game, before, NONE);
-	uint64_t digest = callees_digest(&survey->scan);
+	uint64_t digest = callees_digest(&survey->code);
 
 	if (!code.bytes.size || code.bytes.size > thunk_size + COPY_SLACK)
 		return NO_FUNCTION;
-	scan_run(&survey->scan, survey->game->binary, code);
-	return callees_digest(&survey->scan) == digest ? before : NO_FUNCTION;
+	thunk_code_read(&survey->code, survey->game->binary, code);
+	return callees_digest(&survey->code) == digest ? before : NO_FUNCTION;
 }
 
 /* Here the thunk's size is known, and takes in what it does after the call. */
 static struct claim survey_wasm(const struct thunk_survey *survey, size_t size)
 {
-	uint32_t body = thunks_wasm_body(survey->game, survey->thunk, &survey->scan);
+	uint32_t body = thunks_wasm_body(survey->game, survey->thunk, &survey->code);
 
 	return (struct claim){ { .key = body },
 		               survey->thunk.key,
 		               2 * (uint32_t)size + (body + 1 != survey->thunk.key) };
 }
 
+/* On 32-bit x86 a call through the PLT needs the GOT's address, which is the same everywhere. */
+static void find_pic_base(struct thunk_survey *survey, struct function thunk)
+{
+	const struct binary *binary = survey->game->binary;
+	struct sites sites = { 0 };
+
+	if (survey->pic_base || binary->cpu != CPU_X86 || binary->format != BINARY_ELF)
+		return;
+	sites_find(&sites, survey->game, thunk, THUNK_SIZE_LIMIT, ANALYSE_ALONE);
+	for (size_t i = 0; i < sites.found.count; i++)
+		if (sites.found.items[i].kind == SITE_CALL &&
+		    stubs_word(binary, sites.found.items[i].value, sites.pic_base))
+			survey->pic_base = sites.pic_base;
+	sites_deinit(&sites);
+}
+
 static struct claim survey_thunk(struct thunk_survey *survey)
 {
 	const struct binary *binary = survey->game->binary;
 	struct function_entry thunk = survey->thunk;
-	struct lift_body code = body_locate(
-		survey->game, (struct function){ binary->base + thunk.key, thunk.key, thunk.thumb },
-		NONE);
+	struct function function = { binary->base + thunk.key, thunk.key, thunk.thumb };
+	struct lift_body code = body_locate(survey->game, function, NONE);
 	struct claim best = { .body = NO_FUNCTION };
-	size_t calls = 0;
 
 	code.bytes = span_first(code.bytes, THUNK_SIZE_LIMIT);
-	scan_run(&survey->scan, binary, code);
+	thunk_code_read(&survey->code, binary, code);
 	if (game_is_wasm(survey->game))
 		return survey_wasm(survey, code.bytes.size);
-	for (size_t i = 0; i < survey->scan.events.count; i++)
-		calls += scan_is_call(&survey->scan.events.items[i]);
-	for (size_t i = 0; i < survey->scan.events.count && best.body.key == NONE; i++) {
-		const struct scan_event *event = &survey->scan.events.items[i];
+	find_pic_base(survey, function);
+	for (size_t i = 0; i < survey->code.calls.count && best.body.key == NONE; i++) {
+		struct thunk_call call = survey->code.calls.items[i];
 
-		if (scan_is_call(event))
-			best = survey_call(survey, event, (uint32_t)(event->site - code.start),
-			                   calls == 1);
+		best = survey_call(survey, call.target, call.site, survey->code.calls.count == 1);
 	}
 	if (best.body.key != NONE)
 		return best;
@@ -278,7 +289,7 @@ static void *thunks_create(const void *owner)
 	}
 	free(positions);
 	free(claims);
-	scan_deinit(&survey.scan);
+	thunk_code_deinit(&survey.code);
 	return index;
 }
 

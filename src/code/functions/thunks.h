@@ -1,6 +1,6 @@
 /*
  * The bodies behind adjustor thunks, where method_pointer_is_thunk() and so no table points to
- * them. The first use scans every such thunk. Arguments and results are keys; NONE is none.
+ * them. The first use lifts every such thunk. Arguments and results are keys; NONE is none.
  */
 #pragma once
 

@@ -1,7 +1,8 @@
 #include "code/functions/thunks_wasm.h"
 
 #include "binary/wasm/wasm.h"
-#include "code/wasm/instruction.h"
+#include "code/cpu/registers.h"
+#include "code/cpu/stubs.h"
 
 static bool is_unlisted_with(const struct game *game, uint64_t function,
                              struct wasm_signature wanted)
@@ -29,51 +30,47 @@ static bool is_chore(const struct game *game, uint64_t function)
  * A body gets `this` first and the thunk's own last argument, or for one that it ignores a null or
  * any local. Helpers do not: memcpy's last is a size, and the first of a virtual call is its slot.
  */
-static bool has_arguments_of_body(const struct game *game, struct function_entry thunk,
-                                  const struct scan *scan, size_t call, size_t count)
+static bool has_arguments_of_body(const struct lifted *lifted, struct thunk_call call)
 {
-	struct range known = scan_arguments(scan, call);
-	struct wasm_body code;
+	uint32_t list = lifted->ops.items[call.op].b;
+	uint32_t count = list == IR_NONE ? 0 : lifted->lists.items[list];
 
-	if ((known.count && scan->events.items[known.first].value) ||
-	    !wasm_function_body(game->binary, thunk.key, &code))
+	if (!count)
 		return false;
-	/* Such an instruction takes two bytes. */
-	uint64_t last = scan->events.items[call].site - code.offset - 2;
-	uint64_t opcode = span_uint(code.bytes, last, 1);
-	uint64_t operand = span_uint(code.bytes, last + 1, 1);
+	const struct ir_op *first = &lifted->ops.items[lifted->lists.items[list + 1]];
+	const struct ir_op *last = &lifted->ops.items[lifted->lists.items[list + count]];
 
-	return opcode == WASM_I32_CONST
-	               ? !operand
-	               : opcode == WASM_LOCAL_GET && (!known.count || operand + 1 == count);
+	if (first->code == IR_CONSTANT && first->number)
+		return false;
+	if (last->code == IR_CONSTANT)
+		return !last->number;
+	return last->code == IR_GET &&
+	       (first->code != IR_CONSTANT || last->number == WASM_LOCALS + count - 1);
 }
 
 uint32_t thunks_wasm_body(const struct game *game, struct function_entry thunk,
-                          const struct scan *scan)
+                          const struct thunk_code *code)
 {
-	const struct scan_event *found = NULL;
+	const struct thunk_call *found = NULL;
 	struct wasm_signature own;
 	uint64_t wrapped;
 
 	if (!wasm_function_signature(game->binary, thunk.key, &own))
 		return NONE;
-	for (size_t i = 0; i < scan->events.count; i++) {
-		const struct scan_event *call = &scan->events.items[i];
+	for (size_t i = 0; i < code->calls.count; i++) {
+		const struct thunk_call *call = &code->calls.items[i];
+		bool fits = is_unlisted_with(game, call->target, own) &&
+		            has_arguments_of_body(&code->lifted, *call);
 
-		if (!scan_is_call(call))
-			continue;
-		bool fits = is_unlisted_with(game, call->value, own) &&
-		            has_arguments_of_body(game, thunk, scan, i, own.params.size);
-
-		if (fits ? found != NULL : !is_chore(game, call->value))
+		if (fits ? found != NULL : !is_chore(game, call->target))
 			return NONE;
 		found = fits ? call : found;
 	}
 	if (!found)
 		return NONE;
 	bool is_wrapper = thunk.role == ROLE_INSTANCE &&
-	                  stubs_follow_wrapper(game->binary, found->value, &wrapped) &&
+	                  stubs_follow_wrapper(game->binary, found->target, &wrapped) &&
 	                  is_unlisted_with(game, wrapped, own);
 
-	return (uint32_t)(is_wrapper ? wrapped : found->value);
+	return (uint32_t)(is_wrapper ? wrapped : found->target);
 }

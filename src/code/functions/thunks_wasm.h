@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "code/scan/scan.h"
+#include "code/functions/thunk_code.h"
 #include "game/functions/function_index.h"
 
-/* `scan` has the thunk's events. NONE if there is no such body. */
+/* `code` is the thunk's. NONE if there is no such body. */
 uint32_t thunks_wasm_body(const struct game *game, struct function_entry thunk,
-                          const struct scan *scan);
+                          const struct thunk_code *code);

@@ -12,7 +12,7 @@
 #include <stdint.h>
 
 enum ir_code {
-	IR_CONSTANT, /* `number`, of at most 8 bytes; `detail` is IR_FROM_PC or 0 */
+	IR_CONSTANT, /* `number`, of at most 8 bytes; `detail` is IR_FROM_PC, IR_PAGE or 0 */
 	IR_UNKNOWN,  /* what an instruction gave that the lifter does not know */
 
 	/* Integers. `detail` is IR_SIGNED or 0 for those from IR_DIVIDE on. */
@@ -89,6 +89,7 @@ enum ir_code {
 enum {
 	IR_SIGNED = 1,
 	IR_FROM_PC = 1, /* it counts from the instruction's address, so it is an address itself */
+	IR_PAGE = 2,    /* the same, but only the upper part of one */
 	IR_TRUTH_SIZE = 4,
 	IR_FLAGS_SIZE = 4,
 	IR_REGISTER_SIZE = 16,

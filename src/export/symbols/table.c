@@ -198,11 +198,8 @@ static struct symbol_extent extent_of_symbol(const struct game *game, const stru
 
 	struct function function = { game->binary->base + symbol->key, symbol->key, symbol->thumb };
 	/* Thunks, invokers and wrappers lie among the runtime's functions, which no table lists. */
-	if (!body.has_size || symbol->role > ROLE_INSTANCE) {
-		struct scan scan = { 0 };
-		body.bytes = function_lookup_body(&scan, game, function).bytes;
-		scan_deinit(&scan);
-	}
+	if (!body.has_size || symbol->role > ROLE_INSTANCE)
+		body.bytes = function_lookup_body(game, function).bytes;
 	return (struct symbol_extent){
 		function.va, MINIMUM(body.bytes.size, thunks_next(game, symbol->key) - symbol->key)
 	};

@@ -29,7 +29,7 @@ static void write_path(struct buffer *out, const struct view *view, struct refer
 static bool look_up_slot(struct buffer *out, const struct view *view, uint64_t va,
                          uint64_t distance)
 {
-	struct code_reference slot = { 0 };
+	struct code_reference slot = { .how = REFERS_BY_SLOT };
 
 	if (!usage_slots_find(view->game, va - distance, &slot.target))
 		return false;
@@ -114,11 +114,9 @@ static bool look_up_native(struct buffer *out, const struct view *view, uint64_t
 	const struct game *game = view->game;
 	/* A return address in Thumb code has its low bit set. */
 	uint32_t key = function_key_at(game, game->binary->cpu == CPU_ARM ? va & ~(uint64_t)1 : va);
-	struct scan scan = { 0 };
 	struct found_function place;
-	bool is_code = function_lookup_around(&scan, game, key, &place);
+	bool is_code = function_lookup_around(game, key, &place);
 
-	scan_deinit(&scan);
 	if (is_code && out)
 		write_place(out, view, &place, key - place.function.key);
 	return is_code || look_up_data(out, view, va);

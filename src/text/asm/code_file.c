@@ -3,7 +3,6 @@
 #include "base/limits.h"
 #include "code/disassembler.h"
 #include "code/functions/function_lookup.h"
-#include "code/functions/thunks.h"
 #include "code/xref/callers.h"
 #include "text/asm/listing.h"
 #include "text/lines.h"
@@ -11,7 +10,6 @@
 struct code_writer {
 	struct buffer *out;
 	struct code_notes notes;
-	struct scan scan;
 	uint32_t method;
 	struct map seen; /* the keys of the functions met */
 	unsigned functions_left;
@@ -43,9 +41,10 @@ static void write_callers(struct buffer *out, const struct view *view, uint32_t 
 	}
 }
 
-static void write_function(struct code_writer *writer, const char *key, struct function function,
-                           const struct type_context *context)
+static void write_function(struct code_writer *writer, const char *key,
+                           struct analysis_subject subject, const struct type_context *context)
 {
+	struct function function = subject.function;
 	const struct view *view = writer->notes.view;
 	struct buffer *out = writer->out;
 	uint32_t *seen = function.key == NONE ? NULL : map_slot(&writer->seen, function.key);
@@ -57,7 +56,7 @@ static void write_function(struct code_writer *writer, const char *key, struct f
 		writer->omitted++;
 		return;
 	}
-	struct lift_body body = function_lookup_body(&writer->scan, view->game, function);
+	struct lift_body body = function_lookup_body(view->game, function);
 	size_t size = body.bytes.size;
 
 	body.bytes = span_first(body.bytes, writer->bytes_left);
@@ -65,7 +64,7 @@ static void write_function(struct code_writer *writer, const char *key, struct f
 	writer->functions_left--;
 	line_end(out);
 	line_member(out, view, key, MEMBER_METHOD, writer->method, context);
-	code_notes_begin(&writer->notes, (struct analysis_subject){ .function = function });
+	code_notes_begin(&writer->notes, subject);
 	if (game_is_wasm(view->game)) {
 		line_uint(out, "function", function.key);
 		listing_write_wasm(out, &writer->notes, body, function.key);
@@ -76,19 +75,26 @@ static void write_function(struct code_writer *writer, const char *key, struct f
 		line_uint(out, "omitted-bytes", size - body.bytes.size);
 }
 
-/* What a stored pointer leads to: the body first, then an old struct method's thunk. */
-static void write_pointer(struct code_writer *writer, struct function function,
-                          const struct type_context *context)
+static void write_thunk(struct code_writer *writer, struct function thunk,
+                        const struct managed_method *method, const struct type_context *context)
 {
-	struct function body = thunks_body(writer->notes.view->game, function.key);
+	write_function(writer, "thunk",
+	               (struct analysis_subject){ thunk, method, .has_boxed_this = true }, context);
+}
 
-	write_function(writer, "code", body, context);
-	write_function(writer, body.key == NONE ? "code" : "thunk", function, context);
+/* What a stored pointer leads to: the body first, then an old struct method's thunk. */
+static void write_pointer(struct code_writer *writer, struct function pointer,
+                          struct analysis_subject subject, const struct type_context *context)
+{
+	write_function(writer, "code", subject, context);
+	if (subject.function.key != pointer.key)
+		write_thunk(writer, pointer, subject.method, context);
 }
 
 void code_file_render(struct buffer *out, const struct view *view, uint32_t row)
 {
 	const struct game *game = view->game;
+	struct analysis_subject own = analysis_subject_of_method(game, row);
 	struct row_list instances = instances_of_method(game, row);
 	struct code_writer writer = { .out = out,
 		                      .notes.view = view,
@@ -100,17 +106,16 @@ void code_file_render(struct buffer *out, const struct view *view, uint32_t row)
 	lines_notes(out, method_pointer_is_damaged(game, row) ? NOTE_BAD_POINTER : 0);
 	line_text(out, "unread", method_absence(game, row));
 	write_callers(out, view, row);
-	write_pointer(&writer, function_of_method(game, row), NULL);
-	write_function(&writer, "thunk", function_of_method_thunk(game, row), NULL);
+	write_pointer(&writer, function_of_method(game, row), own, NULL);
+	write_thunk(&writer, function_of_method_thunk(game, row), own.method, NULL);
 	for (uint32_t i = 0; i < instances.count; i++) {
 		struct spec spec = spec_at(game, instance_at(game, instances.rows[i]).spec);
 
 		write_pointer(&writer, function_of_instance(game, instances.rows[i]),
-		              &spec.context);
+		              analysis_subject_of_instance(game, instances.rows[i]), &spec.context);
 	}
 	if (writer.omitted)
 		line_uint(out, "omitted-functions", writer.omitted);
 	code_notes_deinit(&writer.notes);
-	scan_deinit(&writer.scan);
 	map_deinit(&writer.seen);
 }

@@ -16,8 +16,7 @@ static unsigned write_data(struct buffer *out, struct span code, uint64_t size)
 void listing_write_native(struct buffer *out, struct code_notes *notes, struct lift_body body)
 {
 	struct disassembler disassembler;
-	bool is_open =
-		disassembler_init(&disassembler, notes->view->game->binary, body.thumb, false);
+	bool is_open = disassembler_init(&disassembler, notes->view->game->binary, body.thumb);
 	uint64_t data_end = 0;
 
 	for (size_t at = 0; is_open && at < body.bytes.size && !out->failed;) {
@@ -26,6 +25,8 @@ void listing_write_native(struct buffer *out, struct code_notes *notes, struct l
 		size_t line = listing_begin_line(out, site);
 		uint64_t data_size = code_notes_data_size(notes, site);
 
+		/* A table of bytes is padded for the instruction after it. */
+		data_size += -data_size % disassembler.alignment;
 		data_end = MAXIMUM(data_end, at + data_size);
 		unsigned length = at < data_end
 		                          ? write_data(out, code, data_end - at)

@@ -15,9 +15,11 @@ static bool address(struct native *n, uint32_t word)
 {
 	uint64_t offset = signed_bits(word, 5, 19) << 2 | native_bits(word, 29, 2);
 	unsigned scale = bit_at(word, 31) ? PAGE_BITS : 0;
+	uint64_t target = ((n->address >> scale) + offset) << scale;
 
 	set_or_drop(&n->e, field_d(word),
-	            emit_from_pc(&n->e, 8, ((n->address >> scale) + offset) << scale));
+	            emit(&n->e, IR_CONSTANT, 8, scale ? IR_PAGE : IR_FROM_PC, IR_NONE, IR_NONE,
+	                 target));
 	return true;
 }
 

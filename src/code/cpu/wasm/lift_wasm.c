@@ -39,6 +39,8 @@ static inline void load_word(struct wasm_lifter *w)
 	uint64_t offset = read_offset(&w->walk.code);
 	ir_ref base = wasm_pop(w, 4);
 
+	if (w->walk.code.failed)
+		return;
 	if (is_flag(w, base, offset)) {
 		wasm_forget(w, base);
 		wasm_put(w, wasm_read_flag(w));
@@ -61,6 +63,9 @@ static inline void load(struct wasm_lifter *w, uint8_t opcode)
 {
 	uint64_t offset = read_offset(&w->walk.code);
 	int width = wasm_access_width(opcode);
+
+	if (w->walk.code.failed)
+		return;
 	ir_ref value = emit_load(&w->e, wasm_pop(w, 4), offset, (unsigned)abs(width));
 
 	wasm_put(w, emit_resize(&w->e, value, accessed_size(opcode), width < 0));

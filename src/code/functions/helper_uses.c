@@ -2,11 +2,14 @@
  * Some calls can have only one meaning: nothing but the class initialiser takes a static class.
  * Each such call is a vote, and a function is named when nearly all votes of a kind go to it.
  */
-#include "code/scan/helper_uses.h"
+#include "code/functions/helper_uses.h"
 
 #include "base/hash.h"
 #include "binary/strings.h"
-#include "code/trace/trace.h"
+#include "code/functions/initializers.h"
+#include "code/functions/owners.h"
+#include "code/machine/sites.h"
+#include "game/runtime/usage_slots.h"
 #include "game/types/definition.h"
 
 enum {
@@ -14,11 +17,6 @@ enum {
 	SAMPLE_BODY_LIMIT = 4096, /* bytes */
 	FEWEST_VOTES = 4,
 	CALLEE_LIMIT = 2048,
-	/* Functions looked at, from the one that methods call to the one with the exception's name.
-	 */
-	THROW_FUNCTION_LIMIT = 12,
-	THROW_CALL_LIMIT = 2, /* the first may fetch the image, or an empty message */
-	THROW_WORK_LIMIT = 256,
 };
 
 enum use {
@@ -42,9 +40,7 @@ static const char *const use_names[USE_COUNT] = {
 };
 
 struct callee {
-	struct function function;
 	unsigned votes[USE_COUNT];
-	struct helper helper;
 };
 
 struct survey {
@@ -68,7 +64,7 @@ static uint32_t survey_position(struct survey *survey, struct function function)
 	uint32_t *position = map_slot(&survey->positions, function.key);
 
 	if (position && *position == MAP_ABSENT &&
-	    vector_push(&survey->callees, (struct callee){ .function = function }))
+	    vector_push(&survey->callees, (struct callee){ 0 }))
 		*position = (uint32_t)survey->callees.count - 1;
 	return position ? *position : NONE;
 }
@@ -114,7 +110,7 @@ static void survey_class_argument(struct survey *survey, struct history *history
 }
 
 static void survey_runtime_call(struct survey *survey, struct history *history,
-                                struct function callee, const struct scan_event *argument)
+                                struct function callee, const struct site *call)
 {
 	const struct game *game = survey->game;
 	uint32_t position = survey_position(survey, callee);
@@ -124,91 +120,46 @@ static void survey_runtime_call(struct survey *survey, struct history *history,
 	if (history->has_exception)
 		survey_vote(survey, position, USE_RAISE);
 	*history = (struct history){ position, NONE, false };
-	if (!argument)
-		return;
-	if (argument->loaded && usage_slots_find(game, argument->value, &slot) &&
-	    slot.kind == REFERENCE_CLASS)
+	if (call->argument_kind == ARGUMENT_LOADED &&
+	    usage_slots_find(game, call->argument, &slot) && slot.kind == REFERENCE_CLASS)
 		survey_class_argument(survey, history, type_at_index(game, slot.index));
-	else if (!argument->loaded && strings_read(game->binary, argument->value, &text) &&
+	else if (call->argument_kind == ARGUMENT_NUMBER &&
+	         strings_read(game->binary, call->argument, &text) &&
 	         span_find(text, span_of("::")) != SIZE_MAX && span_ends_with(text, ")"))
 		survey_vote(survey, position, USE_RESOLVE_ICALL);
 }
 
-static void survey_body(struct survey *survey, const struct scan *scan)
+static void survey_body(struct survey *survey, const struct sites *sites)
 {
-	struct initializers initializers = initializers_find(survey->game);
 	struct history history = { NONE, NONE, false };
 
-	for (size_t i = 0; i < scan->events.count; i++) {
-		if (!scan_is_call(&scan->events.items[i]))
+	for (size_t i = 0; i < sites->found.count; i++) {
+		if (sites->found.items[i].kind != SITE_CALL)
 			continue;
 		struct owners owners;
-		struct function callee = owners_of_call(survey->game, scan->events.items[i].value,
-		                                        scan->pic_base, &owners);
-		struct range arguments = scan_arguments(scan, i);
+		struct function callee = owners_of_call(survey->game, sites->found.items[i].value,
+		                                        sites->pic_base, &owners);
 
 		if (owners.count)
 			survey_method_call(survey, &history, owners_at(owners, 0));
-		else if (callee.key != initializers.on_entry.key &&
-		         callee.key != initializers.in_place.key)
-			survey_runtime_call(survey, &history, callee,
-			                    arguments.count ? &scan->events.items[arguments.first]
-			                                    : NULL);
+		else if (!initializers_name(survey->game, NONE, callee.key))
+			survey_runtime_call(survey, &history, callee, &sites->found.items[i]);
 	}
 }
 
-static struct span string_argument(struct trace *trace, const struct trace_call *call,
-                                   unsigned position)
+static struct span survey_verdict(const struct survey *survey, const struct callee *callee)
 {
-	struct trace_value value = trace_pointer_argument(trace, call, position);
-	struct span text;
-
-	if (value.base != TRACE_NUMBER || !strings_read(trace->game->binary, value.offset, &text))
-		return SPAN_EMPTY;
-	return text;
-}
-
-/*
- * The runtime creates an exception from an image, "System" and a class name. This follows the calls
- * before the first branch: what comes after one may happen only when something fails.
- */
-static struct span exception_created(struct trace *trace, const struct game *game,
-                                     struct function function)
-{
-	struct function queue[THROW_FUNCTION_LIMIT] = { function };
-	struct owners owners;
-
-	for (unsigned next = 0, count = 1; next < count; next++) {
-		if (!trace_first(trace, game, queue[next], 0))
-			continue;
-		for (size_t i = 0; i < MINIMUM(trace->calls.count, THROW_CALL_LIMIT); i++) {
-			const struct trace_call *call = &trace->calls.items[i];
-			struct span name = string_argument(trace, call, 2);
-
-			if (span_is(string_argument(trace, call, 1), "System") &&
-			    span_ends_with(name, "Exception"))
-				return name;
-			if (call->callee.base == TRACE_NUMBER && count < THROW_FUNCTION_LIMIT)
-				queue[count++] =
-					owners_of_call(game, call->callee.offset, 0, &owners);
-		}
-	}
-	return SPAN_EMPTY;
-}
-
-static struct helper survey_verdict(const struct survey *survey, const struct callee *callee)
-{
-	struct helper helper = { 0 };
+	struct span name = SPAN_EMPTY;
 
 	for (enum use use = 0; use < USE_COUNT; use++) {
 		if (callee->votes[use] < FEWEST_VOTES ||
 		    callee->votes[use] < survey->votes[use] - survey->votes[use] / 4)
 			continue;
-		if (helper.name.size)
-			return (struct helper){ 0 };
-		helper.name = span_of(use_names[use]);
+		if (name.size)
+			return SPAN_EMPTY;
+		name = span_of(use_names[use]);
 	}
-	return helper;
+	return name;
 }
 
 static void *survey_create(const void *owner)
@@ -216,31 +167,17 @@ static void *survey_create(const void *owner)
 	const struct game *game = owner;
 	uint32_t methods = metadata_count(game->metadata, SECTION_METHODS);
 	struct survey *survey = memory_new(struct survey, 1);
-	struct scan scan = { 0 };
-	struct trace trace = { .work_limit = THROW_WORK_LIMIT };
+	struct sites sites = { 0 };
 
 	if (!survey)
 		return NULL;
 	survey->game = game;
 	for (uint64_t method = 0; method < methods; method += methods / SAMPLE_METHOD_LIMIT + 1) {
-		struct function function = function_of_method(game, (uint32_t)method);
-		struct lift_body body = body_locate(game, function, NONE);
-
-		body.bytes = span_first(body.bytes, SAMPLE_BODY_LIMIT);
-		scan_run(&scan, game->binary, body);
-		survey_body(survey, &scan);
+		sites_find(&sites, game, function_of_method(game, (uint32_t)method),
+		           SAMPLE_BODY_LIMIT, ANALYSE_ALONE);
+		survey_body(survey, &sites);
 	}
-	for (size_t i = 0; i < survey->callees.count; i++) {
-		struct callee *callee = &survey->callees.items[i];
-
-		callee->helper = survey_verdict(survey, callee);
-		if (!callee->helper.name.size)
-			callee->helper =
-				(struct helper){ exception_created(&trace, game, callee->function),
-				                 .is_exception = true };
-	}
-	scan_deinit(&scan);
-	trace_deinit(&trace);
+	sites_deinit(&sites);
 	return survey;
 }
 
@@ -253,13 +190,13 @@ static void survey_destroy(void *pointer)
 	free(survey);
 }
 
-struct helper helper_uses_find(const struct game *game, uint32_t key)
+struct span helper_uses_name(const struct game *game, uint32_t key)
 {
 	static struct lazy_kind kind = { .create = survey_create, .destroy = survey_destroy };
 	const struct survey *survey = game_index(game, &kind);
 	uint32_t position = survey ? map_get(&survey->positions, key) : MAP_ABSENT;
 
-	if (position == MAP_ABSENT || !survey->callees.items[position].helper.name.size)
-		return (struct helper){ 0 };
-	return survey->callees.items[position].helper;
+	if (position == MAP_ABSENT)
+		return SPAN_EMPTY;
+	return survey_verdict(survey, &survey->callees.items[position]);
 }

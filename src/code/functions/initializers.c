@@ -1,12 +1,27 @@
-#include "code/scan/initializers.h"
+#include "code/functions/initializers.h"
+
+#include "code/functions/owners.h"
+#include "code/machine/sites.h"
+#include "code/runtime/knowledge.h"
+#include "game/runtime/usage_slots.h"
 
 enum {
 	SAMPLE_METHOD_LIMIT = 4096,
 	SAMPLE_BODY_LIMIT = 4096, /* bytes */
-	SAMPLE_LIST_LIMIT = 8,    /* slots of a list that are compared with the code */
 	DECIDING_VOTES = 16,
 	TWIN_SAMPLE_LIMIT = 256, /* methods: some games have no twin */
 	CANDIDATE_LIMIT = 32,
+};
+
+struct initializer {
+	uint32_t called; /* the key of the function that code calls, or NONE */
+	uint32_t key;    /* the same after stubs */
+};
+
+/* From version 27. Both take the address of a slot. */
+struct initializers {
+	struct initializer on_entry;
+	struct initializer in_place; /* called on rare paths; it also returns the content */
 };
 
 struct ballot {
@@ -17,26 +32,6 @@ struct ballot {
 	} candidates[CANDIDATE_LIMIT];
 	unsigned count;
 };
-
-struct range initializers_list(const struct game *game, const struct scan_event *argument)
-{
-	uint64_t list = argument->value;
-	struct range pairs = { 0 };
-
-	if (argument->loaded)
-		list = binary_is_mapped(game->binary, list, 4) ? binary_uint(game->binary, list, 4)
-		                                               : NONE;
-	if (list < metadata_count(game->metadata, SECTION_USAGE_LISTS))
-		metadata_range(game->metadata, COL_USAGE_LIST_START, COL_USAGE_LIST_COUNT,
-		               (uint32_t)list, SECTION_USAGE_PAIRS, &pairs);
-	return pairs;
-}
-
-uint64_t initializers_slot_of_pair(const struct game *game, uint32_t pair)
-{
-	return array_at(game_array(game, ARRAY_USAGES),
-	                metadata_cell(game->metadata, COL_USAGE_PAIR_SLOT, pair));
-}
 
 /* A method votes once for each function. */
 static void ballot_vote(struct ballot *ballot, struct initializer function, uint32_t voter)
@@ -64,42 +59,29 @@ static struct candidate ballot_winner(const struct ballot *ballot, uint32_t exce
 	return best;
 }
 
-static bool scan_loads(const struct scan *scan, uint64_t slot)
+static bool is_loaded(const struct sites *sites, uint64_t slot)
 {
-	for (size_t i = 0; slot && i < scan->events.count; i++)
-		if (scan->events.items[i].kind == SCAN_LOAD && scan->events.items[i].value == slot)
+	for (size_t i = 0; slot && i < sites->found.count; i++)
+		if (sites->found.items[i].kind == SITE_LOAD && sites->found.items[i].value == slot)
 			return true;
 	return false;
 }
 
 /* The initialiser on entry gets slots that the method loads; its twin, slots that it does not. */
-static void initializers_poll(const struct game *game, const struct scan *scan, uint32_t method,
+static void initializers_poll(const struct game *game, const struct sites *sites, uint32_t method,
                               struct ballot *on_entry, struct ballot *in_place)
 {
-	for (size_t i = 0; i < scan->events.count; i++) {
-		const struct scan_event *call = &scan->events.items[i];
-		struct range arguments =
-			scan_is_call(call) ? scan_arguments(scan, i) : (struct range){ 0 };
-		const struct scan_event *argument =
-			arguments.count ? &scan->events.items[arguments.first] : NULL;
-		struct ballot *ballot = NULL;
+	for (size_t i = 0; i < sites->found.count; i++) {
+		const struct site *call = &sites->found.items[i];
 		struct reference reference;
 		struct owners owners;
 
-		if (argument && game->version < V(27)) {
-			struct range pairs = initializers_list(game, argument);
-
-			for (uint32_t n = 0; n < MINIMUM(pairs.count, SAMPLE_LIST_LIMIT); n++)
-				if (scan_loads(scan,
-				               initializers_slot_of_pair(game, pairs.first + n)))
-					ballot = on_entry;
-		} else if (argument && !argument->loaded &&
-		           usage_slots_find(game, argument->value, &reference)) {
-			ballot = scan_loads(scan, argument->value) ? on_entry : in_place;
-		}
-		if (!ballot)
+		if (call->argument_kind != ARGUMENT_NUMBER ||
+		    !usage_slots_find(game, call->argument, &reference))
 			continue;
-		struct function callee = owners_of_call(game, call->value, scan->pic_base, &owners);
+		struct ballot *ballot = is_loaded(sites, call->argument) ? on_entry : in_place;
+		struct function callee =
+			owners_of_call(game, call->value, sites->pic_base, &owners);
 
 		if (!owners.count)
 			ballot_vote(ballot,
@@ -119,33 +101,52 @@ static void *initializers_create(const void *owner)
 	struct ballot in_place = { 0 };
 	struct candidate first = ballot_winner(&on_entry, NONE);
 	struct candidate second = first;
-	struct scan scan = { 0 };
+	struct sites sites = { 0 };
 
 	for (uint32_t i = 0; i < MINIMUM(methods, SAMPLE_METHOD_LIMIT); i++) {
 		/* A prime stride spreads the sample, and visits every method of a small game. */
 		uint32_t method = (uint32_t)(i * (uint64_t)2654435761U % methods);
-		struct lift_body body = body_locate(game, function_of_method(game, method), NONE);
 
-		body.bytes = span_first(body.bytes, SAMPLE_BODY_LIMIT);
-		scan_run(&scan, game->binary, body);
-		initializers_poll(game, &scan, method, &on_entry, &in_place);
+		sites_find(&sites, game, function_of_method(game, method), SAMPLE_BODY_LIMIT,
+		           ANALYSE_ALONE);
+		initializers_poll(game, &sites, method, &on_entry, &in_place);
 		first = ballot_winner(&on_entry, NONE);
 		second = ballot_winner(&in_place, first.function.called);
 		if (first.votes >= DECIDING_VOTES &&
-		    (game->version < V(27) || second.votes >= DECIDING_VOTES / 4 ||
-		     i >= TWIN_SAMPLE_LIMIT))
+		    (second.votes >= DECIDING_VOTES / 4 || i >= TWIN_SAMPLE_LIMIT))
 			break;
 	}
-	scan_deinit(&scan);
+	sites_deinit(&sites);
 	if (found)
 		*found = (struct initializers){ first.function, second.function };
 	return found;
 }
 
-struct initializers initializers_find(const struct game *game)
+static struct initializers initializers_find(const struct game *game)
 {
 	static struct lazy_kind kind = { .create = initializers_create, .destroy = free };
 	const struct initializers *found = game_index(game, &kind);
 
 	return found ? *found : (struct initializers){ { NONE, NONE }, { NONE, NONE } };
+}
+
+static bool is_known_to_fill(const struct game *game, uint32_t key)
+{
+	const struct runtime_knowledge *runtime = runtime_knowledge_of(game);
+	uint32_t kind = runtime ? map_get(&runtime->helpers, key) : MAP_ABSENT;
+
+	return kind != MAP_ABSENT && (uint8_t)kind == HELPER_FILL_SLOTS;
+}
+
+const char *initializers_name(const struct game *game, uint32_t called, uint32_t key)
+{
+	if (game->version < V(27))
+		return is_known_to_fill(game, key) ? "il2cpp_codegen_initialize_method" : NULL;
+	struct initializers known = initializers_find(game);
+
+	if (key == NONE || (key != known.on_entry.key && key != known.in_place.key))
+		return NULL;
+	if (key != known.in_place.key || called == known.on_entry.called)
+		return "il2cpp_codegen_initialize_runtime_metadata";
+	return "il2cpp_codegen_initialize_runtime_metadata_inline";
 }
