@@ -7,7 +7,7 @@ import pytest
 
 from fixture import (Instance, build, call, declare, enum, field, method, small_game, string,
                      use_class, use_field, use_typeof)
-from harness import cat, lines, ls, run
+from harness import cat, keys, lines, ls, run
 
 DOOR = "code/Assembly-CSharp.dll/Game.Door"
 CPUS = ["elf-arm64", "elf-arm", "elf-thumb", "elf-x86_64", "elf-x86", "pe-x86_64", "pe-x86",
@@ -140,6 +140,55 @@ def test_a_helper_that_always_creates_one_exception_says_which():
     built.natives.functions["unlisted_helper_0"].lines[:] = [create % ""]
     built.natives.functions["unlisted_helper_1"].lines[:] = [create % "if (a0)"]
     assert notes(cat(f"{DOOR}/Creak.asm", built)) == ["creates NullReferenceException"]
+
+
+@pytest.mark.zydis
+@pytest.mark.parametrize("target", CPUS)
+def test_fields_are_named_where_they_are_used(target):
+    built = with_code(
+        build(door(field("public int width"), field("public int height"),
+                   method("public static void Plane(ref int size)")), target=target),
+        "Door::Creak", "volatile int *fields = (int *)((word *)a0 + 2);", "fields[0] = fields[1];")
+    with_code(built, "Door::Plane", "il2cpp_codegen_use(a0);")
+    built.code("Door::Creak").body.call(built.code("Door::Plane").body, ["(word)(fields + 1)", "0"])
+    assert notes(cat(f"{DOOR}/Creak.asm", built)) == [
+        "reads Game.Door::height", "writes Game.Door::width", "Game.Door::Plane(ref int)",
+        "address of Game.Door::height"]
+
+
+@pytest.mark.zydis
+@pytest.mark.parametrize("target", ["elf-arm64", "elf-x86_64", "pe-x86_64"])
+def test_a_virtual_call_is_named(target):
+    other, built = (build(door(method("public virtual void Lock()")), target=target)
+                    for _ in range(2))
+    slot = int(keys("images/Assembly-CSharp.dll/Game.Door/Lock.method", other)["slot"])
+    with_code(built, "Door::Creak", f"word *entry = (word *)(*(word *)a0 + {0x138 + 16 * slot});",
+              "((void (*)(word, word))entry[0])(a0, entry[1]);")
+    assert notes(cat(f"{DOOR}/Creak.asm", built)) == ["virtual Game.Door::Lock()"]
+
+
+def test_code_after_a_call_that_never_returns_has_its_notes():
+    built = build(door(), target="elf-arm64")
+    built.natives.functions["unlisted_helper_0"].lines[:] = ['__asm__ volatile("brk #1");']
+    built.code("Door::Open").body.lines.insert(0, "unlisted_helper_0(0);")
+    assert {'"creak"', "Game.Door::Creak()"} <= set(notes(cat(f"{DOOR}/Open.asm", built)))
+
+
+def test_a_branch_on_a_variable_that_a_callee_sets_hides_nothing():
+    built = build(door(), target="elf-arm64")
+    built.code("Door::Open").body.lines[:0] = [
+        "word answer = 0; il2cpp_codegen_use((word)&answer); if (!answer) return;"]
+    assert '"creak"' in notes(cat(f"{DOOR}/Open.asm", built))
+
+
+def test_a_slot_whose_page_comes_from_outlined_code_is_named():
+    built = build(door(), target="elf-arm64")
+    slot = built.code("Door::Open").body.slot("string", "creak")
+    built.natives.functions["unlisted_helper_0"].lines[:] = [
+        f'__asm__ volatile("adrp x8, :got:{slot}; ret");']
+    code = f"bl unlisted_helper_0; ldr x8, [x8, :got_lo12:{slot}]; ldr x0, [x8]"
+    with_code(built, "Door::Creak", f'__asm__ volatile("{code}" ::: "x30");')
+    assert notes(cat(f"{DOOR}/Creak.asm", built)) == ['"creak"']
 
 
 def test_literal_pools_are_data():

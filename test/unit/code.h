@@ -78,7 +78,8 @@ static inline void assert_function(const struct binary *binary, struct function 
 static inline void assert_native(const struct binary *binary, struct span code, bool thumb,
                                  const char *expected)
 {
-	assert_function(binary, (struct function){ 0x1000, 0x1000, thumb },
+	assert_function(binary,
+	                (struct function){ 0x1000, (uint32_t)(0x1000 - binary->base), thumb },
 	                (struct lift_body){ .start = 0x1000, .bytes = code }, expected);
 }
 

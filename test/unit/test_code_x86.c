@@ -133,6 +133,24 @@ TEST(one_form_serves_many_numbers)
 	assert_sites(CPU_X86_64, BYTES(code), "0 load 5010; 7 load 5018; e load 1000; ");
 }
 
+TEST(the_base_of_the_image_outlives_a_loop)
+{
+	static const char code[] =
+		"\x4c\x8d\x2d\xf9\xf7\xff\xff"      /*  0  lea r13, [rip + base] */
+		"\x83\xe0\x01"                      /*  7  1: and eax, 1 */
+		"\x41\x8b\x8c\x85\x21\x08\x00\x00"  /*  a  mov ecx, [r13 + rax*4 + 0x821] */
+		"\x4c\x01\xe9"                      /* 12  add rcx, r13 */
+		"\xff\xe1"                          /* 15  jmp rcx */
+		"\x48\x8b\x05\xf2\x3f\x00\x00"      /* 17  mov rax, [rip + slot] */
+		"\xeb\xe7"                          /* 1e  jmp 1b */
+		"\xc3"                              /* 20  ret */
+		"\x17\x08\x00\x00\x20\x08\x00\x00"; /* 21  .long 0x817, 0x820 */
+	struct binary binary = *stage_set(CPU_X86_64, BINARY_PE, BYTES(code));
+
+	binary.base = 0x800;
+	assert_native(&binary, BYTES(code), false, "17 load 5010; 21 data 4; 25 data 4; ");
+}
+
 TEST(stubs_are_followed)
 {
 	static const char plt[] = "\xf3\x0f\x1e\xfa"              /*  0  endbr64 */
@@ -160,6 +178,7 @@ int main(void)
 		cmocka_unit_test(gcc_gets_the_pic_base_from_a_function),
 		cmocka_unit_test(the_last_call_may_go_to_the_next_function),
 		cmocka_unit_test(one_form_serves_many_numbers),
+		cmocka_unit_test(the_base_of_the_image_outlives_a_loop),
 		cmocka_unit_test(stubs_are_followed),
 	};
 

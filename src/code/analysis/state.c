@@ -177,13 +177,15 @@ static bool phi_fact(struct analysis *an, const struct block *block, const ir_re
 	return has_fact;
 }
 
+/* Microsoft's compiler keeps the image's base in a register, for its jump tables. */
 static bool is_worth_keeping(const struct analysis *an, const struct node *value)
 {
 	return value->code == NODE_FRAME || value->code == NODE_METADATA ||
 	       value->code == NODE_LITERAL ||
 	       (value->code == IR_CONSTANT && value->size == an->word &&
 	        value->number >= LOWEST_ADDRESS &&
-	        binary_is_mapped(an->game->binary, value->number, 1));
+	        (binary_is_mapped(an->game->binary, value->number, 1) ||
+	         value->number == an->game->binary->base));
 }
 
 static ir_ref merge_values(struct analysis *an, struct loop_guess bytes, const ir_ref *values)

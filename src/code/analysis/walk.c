@@ -136,7 +136,8 @@ static void leave_by_branch(struct analysis *an, struct block *block, ir_ref con
 {
 	const struct node *truth = node_at(an, condition);
 
-	if (truth->code == IR_CONSTANT) {
+	/* In a plain reading the constant may be a variable that a callee has changed. */
+	if (truth->code == IR_CONSTANT && !an->subject.is_plain) {
 		block->exit = EXIT_JUMP;
 		open_edge(an, block, !truth->number, an->knowledge);
 		return;

@@ -2,6 +2,10 @@
 
 #include "code/cpu/lift.h"
 
+enum {
+	TABLE_ALIGNMENT = 16,
+};
+
 void sites_deinit(struct sites *sites)
 {
 	vector_deinit(&sites->found);
@@ -27,9 +31,7 @@ static void add_mark(struct sites *sites, const struct routine *routine, const s
 	unsigned origin = routine_node(routine, mark->node)->detail;
 
 	if (mark->kind == MARK_TABLE) {
-		/* A table that lies among the instructions comes before the last of its cases. */
-		if (mark->number - routine->start < sites->reached)
-			add_data(sites, mark->number, mark->size);
+		add_data(sites, mark->number, mark->size);
 		return;
 	}
 	if (mark->kind == MARK_CONSTANT && origin == CONSTANT_BASE)
@@ -71,7 +73,8 @@ static int site_compare(const void *left, const void *right)
 	return (a->value > b->value) - (a->value < b->value);
 }
 
-/* Drops repeats, and joins the entries of a table that are smaller than a word. */
+/* Drops repeats and what lies within data, and joins the entries of a table that are smaller than a
+ * word. */
 static void sites_order(struct sites *sites)
 {
 	struct site *found = sites->found.items;
@@ -83,6 +86,9 @@ static void sites_order(struct sites *sites)
 	for (size_t i = 0; i < sites->found.count; i++) {
 		struct site *last = kept ? &found[kept - 1] : NULL;
 
+		if (last && last->kind == SITE_DATA &&
+		    found[i].address < last->address + last->size)
+			continue;
 		if (last && last->kind == SITE_DATA && found[i].kind == SITE_DATA &&
 		    found[i].size < sizeof(uint32_t) &&
 		    last->address + last->size == found[i].address)
@@ -93,22 +99,20 @@ static void sites_order(struct sites *sites)
 	sites->found.count = kept;
 }
 
-void sites_find(struct sites *sites, const struct game *game, struct function function,
-                size_t size_limit, enum analysis_depth depth)
+/* NULL if the function could not be read. */
+static const struct routine *add_reading(struct sites *sites, const struct game *game,
+                                         struct function function, size_t size_limit,
+                                         enum analysis_depth depth)
 {
 	struct analysis_subject subject = { function, .size_limit = size_limit, .is_plain = true };
 
-	sites->found.count = sites->pic_base = 0;
-	sites->reached = SIZE_MAX;
 	if (!game->binary || (!sites->analysis && !(sites->analysis = analysis_acquire(game))))
-		return;
+		return NULL;
 	const struct routine *routine = analysis_run(sites->analysis, subject, depth);
 	const struct lifted *lifted = routine->lifted;
 
 	if (!routine->blocks.count)
-		return;
-	sites->pic_base = routine->pic_base;
-	sites->reached = lifted->reached;
+		return NULL;
 	for (size_t i = 0; i < lifted->data.count; i++)
 		add_data(sites, routine->start + (lifted->data.items[i] >> 32),
 		         (uint32_t)lifted->data.items[i]);
@@ -116,5 +120,48 @@ void sites_find(struct sites *sites, const struct game *game, struct function fu
 		add_mark(sites, routine, &routine->marks.items[i]);
 	for (size_t i = 0; i < routine->calls.count; i++)
 		add_call(sites, routine, &routine->calls.items[i]);
+	return routine;
+}
+
+void sites_find(struct sites *sites, const struct game *game, struct function function,
+                size_t size_limit, enum analysis_depth depth)
+{
+	sites->found.count = 0;
+	const struct routine *routine = add_reading(sites, game, function, size_limit, depth);
+
+	sites->pic_base = routine ? routine->pic_base : 0;
+	sites->reached = routine ? routine->lifted->reached : SIZE_MAX;
+	sites_order(sites);
+	/* Microsoft's compiler puts jump tables right after the function. */
+	for (size_t i = 0; routine && i < sites->found.count; i++) {
+		const struct site *site = &sites->found.items[i];
+		uint64_t offset = site->address - routine->start;
+
+		if (site->kind == SITE_DATA && offset < sites->reached + TABLE_ALIGNMENT)
+			sites->reached = MAXIMUM(sites->reached, offset + site->size);
+	}
+}
+
+static int address_compare(const void *left, const void *right)
+{
+	const struct site *a = left;
+	const struct site *b = right;
+
+	return (a->address > b->address) - (a->address < b->address);
+}
+
+void sites_add_unreachable(struct sites *sites, const struct game *game, struct function function)
+{
+	size_t known = sites->found.count;
+	size_t kept = known;
+
+	add_reading(sites, game, function, 0, ANALYSE_ALONE);
+	for (size_t i = known; i < sites->found.count; i++) {
+		struct site *found = sites->found.items;
+
+		if (!bsearch(&found[i], found, known, sizeof(*found), address_compare))
+			found[kept++] = found[i];
+	}
+	sites->found.count = kept;
 	sites_order(sites);
 }

@@ -44,4 +44,9 @@ struct sites {
  */
 void sites_find(struct sites *sites, const struct game *game, struct function function,
                 size_t size_limit, enum analysis_depth depth);
+/*
+ * After that, adds the sites that follow calls which never return. A compiler that does not know
+ * this of a callee leaves code there.
+ */
+void sites_add_unreachable(struct sites *sites, const struct game *game, struct function function);
 void sites_deinit(struct sites *sites);

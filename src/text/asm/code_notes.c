@@ -22,6 +22,7 @@ void code_notes_begin(struct code_notes *notes, struct analysis_subject subject)
 
 	references_of_body(&notes->references, game, subject);
 	sites_find(&notes->sites, game, subject.function, 0, ANALYSE_REFERENCES);
+	sites_add_unreachable(&notes->sites, game, subject.function);
 	notes->next_site = notes->next_reference = 0;
 }
 
@@ -171,8 +172,9 @@ static bool write_references(const struct noted_line *line, enum reference_way h
 	return count;
 }
 
-static void write_runtime_call(const struct noted_line *line, const struct site *call,
-                               struct owners owners)
+/* One that the references do not name. */
+static void write_other_call(const struct noted_line *line, const struct site *call,
+                             struct function callee, struct owners owners)
 {
 	const struct view *view = line->notes->view;
 	const struct game *game = view->game;
@@ -182,6 +184,8 @@ static void write_runtime_call(const struct noted_line *line, const struct site 
 						game, body_of_call(game, call->value).key,
 						ROLE_COUNT - 1) };
 
+	if (!place.entries.count && owners.count)
+		function_lookup_at(game, callee.key, &place);
 	if (owners.may_be_runtime) {
 		code_notes_open(out, line->start);
 		buffer_text(out, "does nothing");
@@ -205,10 +209,11 @@ static void write_runtime_call(const struct noted_line *line, const struct site 
 static void write_call(const struct noted_line *line, const struct site *call)
 {
 	struct owners owners;
+	struct function callee = owners_of_call(line->notes->view->game, call->value,
+	                                        line->notes->sites.pic_base, &owners);
 
-	owners_of_call(line->notes->view->game, call->value, line->notes->sites.pic_base, &owners);
 	if (!owners.count || !write_references(line, REFERS_BY_CALL, "", " or ", &owners))
-		write_runtime_call(line, call, owners);
+		write_other_call(line, call, callee, owners);
 }
 
 void code_notes_write(struct code_notes *notes, struct buffer *out, size_t start, uint64_t address)
