@@ -14,11 +14,14 @@ from pathlib import Path
 import pytest
 
 import harness
+from fixture import build
+from fixture.games.arena import arena_game
 from packages import files_for, split_apks, write, zipped
 from serving import PLAYER, daemon, large_game, read_tree
 
 pytestmark = pytest.mark.skipif("IL2CPPFS_SANITIZER" in os.environ,
                                 reason="a sanitizer has an allocator of its own")
+MATCH = "images/Assembly-CSharp.dll/Arena.Match"
 
 
 @pytest.fixture(scope="module")
@@ -56,6 +59,15 @@ def test_each_form(form, failing, sample, tmp_path):
                                     tmp_path / "note")
 
 
+@pytest.mark.parametrize("target", ["elf-arm64", "elf-thumb", "wasm"])
+@pytest.mark.parametrize("path", ["index/refs.tsv", f"{MATCH}/Finally.method"],
+                         ids=["table", "method"])
+def test_analysing_code(path, target, failing, tmp_path):
+    built = build(arena_game(), target=target)
+    assert_each_failure_is_an_error(["--cat", path, built.binary_path, built.metadata_path],
+                                    failing, tmp_path / "note")
+
+
 @pytest.mark.parametrize("files", [lambda: {"game.xapk": zipped(split_apks())},
                                    lambda: files_for("webgl", ".br"), lambda: files_for("switch")],
                          ids=["xapk", "brotli", "switch"])
@@ -74,6 +86,16 @@ def read_all(mountpoint):
                          ids=str)
 def test_a_mount_refuses_and_then_recovers(every, options, failing, sample, tmp_path):
     game = [write(tmp_path / "game", {"game.zip": zipped(sample.files())}), *options]
+    assert_refuses_and_then_recovers(game, every, failing, tmp_path)
+
+
+@pytest.mark.parametrize("every", [13, 101])
+@pytest.mark.parametrize("target", ["elf-arm64", "wasm"])
+def test_what_a_failed_analysis_learnt_is_not_kept(target, every, failing, tmp_path):
+    assert_refuses_and_then_recovers([build(arena_game(), target=target)], every, failing, tmp_path)
+
+
+def assert_refuses_and_then_recovers(game, every, failing, tmp_path):
     with harness.mount(*game) as healthy:
         expected = read_all(healthy)
         listings = {path: os.listdir(healthy / path) for path in expected if expected[path] is None}

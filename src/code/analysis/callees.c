@@ -127,8 +127,10 @@ static bool is_worth_copying(const struct analysis *an, struct traits traits)
 		return false;
 	if (an->routine.uses.count || traits.calls_method)
 		return size <= GENERATED_LIMIT;
-	if (traits.has_globals || an->lifted.unknown_count ||
-	    traits.direct_calls > SMALL_CALL_LIMIT)
+	/* A dispatcher that searches the interfaces asks once more if the method is generic. */
+	unsigned call_limit = SMALL_CALL_LIMIT + (traits.has_loop && traits.indirect_calls);
+
+	if (traits.has_globals || an->lifted.unknown_count || traits.direct_calls > call_limit)
 		return false;
 	if (traits.indirect_calls)
 		return traits.indirect_calls == 1 && size <= DISPATCHER_LIMIT;
@@ -182,7 +184,6 @@ static uint32_t summary_of(const struct game *game, struct function function)
 {
 	static struct lazy_kind kind = { .create = summaries_create, .destroy = summaries_destroy };
 	struct summaries *summaries = game_index(game, &kind);
-	uint64_t failures = memory_failures();
 
 	if (!summaries || function.key == NONE)
 		return LIFT_CALL;
@@ -194,8 +195,7 @@ static uint32_t summary_of(const struct game *game, struct function function)
 		return summary;
 	summary = summarise(game, function);
 	pthread_mutex_lock(&summaries->lock);
-	uint32_t *kept =
-		failures == memory_failures() ? map_slot(&summaries->by_key, function.key) : NULL;
+	uint32_t *kept = memory_failures() ? NULL : map_slot(&summaries->by_key, function.key);
 
 	if (kept)
 		*kept = summary;
@@ -259,7 +259,6 @@ const struct callee *callee_find(struct analysis *an, uint64_t pointer, uint64_t
 	if (row->level == level_of(an) && row->pointer == pointer && row->pic_base == pic_base)
 		return row;
 	struct callee callee = { .pointer = pointer, .pic_base = pic_base, .level = level_of(an) };
-	uint64_t failures = memory_failures();
 
 	for (unsigned hops = 0;; hops++) {
 		callee.function = body_of_call(game, pointer);
@@ -273,7 +272,7 @@ const struct callee *callee_find(struct analysis *an, uint64_t pointer, uint64_t
 		know_listed(an, &callee);
 	else
 		know_unlisted(an, &callee);
-	if (failures != memory_failures())
+	if (memory_failures())
 		callee.level = 0;
 	*row = callee;
 	return row;

@@ -102,6 +102,10 @@ static const void *add_locked(struct managed_store *store, uint64_t key, const v
 const void *managed_store_add(struct managed_store *store, uint64_t key, const void *item,
                               size_t size)
 {
+	if (memory_failures()) {
+		memory_note_failure(); /* for a caller that compares the count */
+		return NULL;
+	}
 	pthread_mutex_lock(&store->lock);
 	const void *kept = add_locked(store, key, item, size);
 

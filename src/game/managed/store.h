@@ -27,7 +27,10 @@ struct managed_store {
 struct managed_store *managed_store_of(const struct game *game);
 
 const void *managed_store_find(struct managed_store *store, uint64_t key);
-/* Keeps a copy of `item`, unless the key has one already, and returns the one that is kept. */
+/*
+ * Keeps a copy of `item`, unless the key has one already, and returns the one that is kept. Once
+ * memory has run out, an item may lack a part, so that attempt keeps nothing, here or in a cell.
+ */
 const void *managed_store_add(struct managed_store *store, uint64_t key, const void *item,
                               size_t size);
 
@@ -38,7 +41,8 @@ static inline const void *managed_cell_get(managed_cell *cell)
 
 static inline const void *managed_cell_set(managed_cell *cell, const void *item)
 {
-	atomic_store_explicit(cell, item, memory_order_release);
+	if (!memory_failures())
+		atomic_store_explicit(cell, item, memory_order_release);
 	return item;
 }
 

@@ -293,9 +293,7 @@ const struct managed_type *managed_pointer_to(const struct game *game,
 static const struct managed_type *remember(_Atomic(const struct managed_type *) const *place,
                                            const struct managed_type *answer)
 {
-	atomic_store_explicit((_Atomic(const struct managed_type *) *)place, answer,
-	                      memory_order_release);
-	return answer;
+	return managed_cell_set((managed_cell *)place, answer);
 }
 
 const struct managed_type *managed_byref(const struct game *game, const struct managed_type *type)
