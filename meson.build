@@ -25,7 +25,7 @@ add_project_arguments(
   language: 'c',
 )
 if get_option('fuzz')
-  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-DVERIFY_ANALYSIS', language: 'c')
 endif
 
 subdir('src')

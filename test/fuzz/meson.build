@@ -1,5 +1,6 @@
 # Each name is a libFuzzer program, fuzz_NAME.c, with its seeds in seeds.py.
 fuzz_targets = [
+  'analysis',
   'blob',
   'burst',
   'code',

@@ -1,11 +1,13 @@
 """The first inputs of each fuzz target, made from our own fixtures."""
 
 import gzip
+import struct
 from collections import namedtuple
 
 from fixture import build
 from fixture.attributes import collect_attributes
 from fixture.blobs import attribute_blob
+from fixture.games.arena import arena_game
 from fixture.games.burst import EARLY_SIGNATURES, burst_game, library, manifest
 from fixture.folders import globalgamemanagers, resource_pack
 from fuzz.handlers import with_handlers
@@ -108,6 +110,24 @@ def code(folder):
     yield build(target="wasm").binary
 
 
+def both_files(built):
+    return built.metadata + bytes(-len(built.metadata) % 8) + built.binary
+
+
+@target("src/code/analysis/*.c", "src/code/cpu/**/*.c", "src/code/xref/*.c")
+def analysis(folder):
+    for machine, version, level in [
+            ("elf-arm64", "31.1", "-O2"), ("elf-arm", "24.5", "-O2"), ("elf-thumb", "31.1", "-Os"),
+            ("elf-x86_64", "24.5", "-Os"), ("pe-x86_64", "31.1", "-O2"), ("elf-x86", "31.1", "-O2"),
+            ("pe-x86", "24.5", "-Os"), ("wasm", "31.1", "-Os"), ("wasm", "24.5", "-O2")]:
+        built = build(arena_game(), version, machine, level=level)
+        for name in ("Match::Command", "Match::Finally", "Rules::Finish"):
+            row, body = built.method(name).index, built.address(name)
+            code = built.binary[body.offset:body.offset + body.size]
+            yield (struct.pack("<2HI2040sQ", row, row, len(code), code, len(built.metadata)) +
+                   both_files(built))
+
+
 @target("src/metadata/blob.c", "src/game/attributes/attribute_values.c",
         "src/game/members/enum_names.c", "src/text/csharp/attribute_text.c",
         "src/text/csharp/constant.c")
@@ -150,4 +170,7 @@ def game(folder):
             ("108", "elf-thumb"), ("112", "wasm")]):
         built = build(tiny_game(), version, machine)
         yield (bytes([number % 5 == 4, 0, 0, 0]) + len(built.metadata).to_bytes(4, "little") +
-               built.metadata + bytes(-len(built.metadata) % 8) + built.binary)
+               both_files(built))
+    for version, machine in (("24.5", "wasm"), ("31.1", "elf-arm64")):
+        built = build(arena_game(), version, machine)
+        yield struct.pack("<2I", 0, len(built.metadata)) + both_files(built)

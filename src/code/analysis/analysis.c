@@ -146,6 +146,7 @@ static bool lift_and_walk(struct analysis *an, struct lift_body body)
 	lift_function(&an->lifted, an->game->binary, body, stands_alone(an) ? NULL : &advice);
 	if (an->lifted.is_cut)
 		return false;
+	verify_lifting(an);
 	an->frame = an->lifted.register_count;
 	an->hints.count = 0;
 	map_clear(&an->hint_rows);
@@ -191,6 +192,7 @@ const struct routine *analysis_run(struct analysis *an, struct analysis_subject 
 		forget_walk(an);
 		routine->blocks.count = 0;
 	}
+	verify_result(an);
 	return routine;
 }
 

@@ -8,6 +8,7 @@
  *   blocks.c    cuts the operations into blocks and orders them
  *   walk.c      runs each block, and again if a guess about a loop was wrong
  *   state.c     what registers and the frame hold, and the phis where paths meet
+ *   predicates.c  ARM's conditional instructions
  *   simplify.c  arithmetic and conditions; bytes.c takes values apart and joins them
  *   facts.c     what is known of a value, also along one edge
  *   places.c    what an address means; memory.c loads and stores; metadata.c reads the runtime
@@ -15,6 +16,7 @@
  *   settle.c    which method of a shared body is meant
  *   callees.c   what is known of a function before it is called
  *   switches.c  jump tables
+ *   verify.c    checks the result, in builds for fuzzing
  *   plain.c     the reading that gives calls and slots no meaning
  */
 #pragma once

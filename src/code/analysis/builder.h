@@ -177,6 +177,10 @@ uint32_t list_new(struct analysis *an, const uint32_t *items, uint32_t count);
 /* Lists a load, a store or a call in the block that is being walked. */
 void effect_add(struct analysis *an, ir_ref node);
 
+/* verify.c: a build for fuzzing stops at a broken rule, and any other does nothing. */
+void verify_lifting(const struct analysis *an);
+void verify_result(const struct analysis *an);
+
 /* blocks.c */
 void blocks_build(struct analysis *an);
 
@@ -200,6 +204,21 @@ static inline ir_ref register_read(struct analysis *an, uint32_t reg, uint32_t s
 {
 	return state_read(an, an->registers[reg], 0, size);
 }
+
+/* predicates.c */
+enum {
+	PREDICATED_REGISTERS = 15 /* all of ARM's but the program counter */
+};
+
+struct predicates {
+	unsigned count;
+	ir_ref selects[PREDICATED_REGISTERS];
+	ir_ref decided[PREDICATED_REGISTERS];
+};
+
+void predicates_enter(struct analysis *an, struct predicates *ret);
+/* Where the block rejoins the path round it, puts the selects back, so that they need no phi. */
+void predicates_leave(struct analysis *an, const struct predicates *predicates);
 
 /* simplify.c */
 ir_ref make_operation(struct analysis *an, enum ir_code code, unsigned detail, uint32_t size,

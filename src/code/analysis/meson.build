@@ -11,6 +11,7 @@ decoder_sources += files(
   'metadata.c',
   'places.c',
   'plain.c',
+  'predicates.c',
   'print.c',
   'routine.c',
   'settle.c',
@@ -18,5 +19,6 @@ decoder_sources += files(
   'simplify.c',
   'state.c',
   'switches.c',
+  'verify.c',
   'walk.c',
 )

@@ -303,5 +303,5 @@ bool place_is_in_table(const struct game *game, const struct memory_place *place
 void routine_deinit(struct routine *routine);
 /* One line for each node, for people who work on the analysis. */
 void routine_print(struct buffer *out, const struct routine *routine);
-/* NULL, or the first rule above that the routine breaks. */
-const char *routine_verify(const struct routine *routine);
+/* NULL, or the first rule above that the routine breaks, and in `at` the node or IR_NONE. */
+const char *routine_verify(const struct routine *routine, ir_ref *at);

@@ -215,8 +215,10 @@ static void walk_block(struct analysis *an, struct block *block)
 {
 	const struct ir_op *ops = an->lifted.ops.items;
 	const struct ir_op *last = NULL;
+	struct predicates predicates;
 
 	state_enter_block(an);
+	predicates_enter(an, &predicates);
 	if (!an->block)
 		signature_enter(an);
 	spend(an, block->ops.count);
@@ -230,6 +232,7 @@ static void walk_block(struct analysis *an, struct block *block)
 			plain_note(an, i);
 	}
 	leave(an, block, last);
+	predicates_leave(an, &predicates);
 	block->knowledge = an->knowledge;
 }
 

@@ -192,7 +192,7 @@ static unsigned highest_detail(const struct ir_op *op)
 		[IR_CONVERT] = IR_REAL_TO_REAL, [IR_MATH] = IR_REVERSE_BITS,
 		[IR_EXTEND] = IR_SIGNED,        [IR_FLAGS] = IR_FLAGS_FIXED,
 		[IR_TEST] = IR_NO_PARITY,       [IR_CALL] = IR_CALL_INDEX | IR_CALL_TAIL,
-		[IR_TRAP] = IR_TRAP_LOST,
+		[IR_TRAP] = IR_TRAP_LOST,       [IR_CONSTANT] = IR_PAGE,
 	};
 
 	if (op->code == IR_GET || op->code == IR_SET)

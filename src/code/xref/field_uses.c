@@ -148,14 +148,18 @@ static bool name_offsets(struct access *access, const struct memory_place *place
 	const struct routine *routine = access->references->routine;
 	const struct node *index = routine_node(routine, place->index);
 	const struct node *first = routine_node(routine, index->a);
+	const struct node *second = routine_node(routine, index->b);
 	struct memory_place one = *place, other = *place;
 
-	if (index->code != IR_SELECT || first->code != IR_CONSTANT ||
-	    routine_node(routine, index->b)->code != IR_CONSTANT)
+	if (second->code != IR_CONSTANT)
 		return false;
+	if (index->code == IR_SELECT && first->code == IR_CONSTANT)
+		one.offset += (int32_t)first->number;
+	else if (index->code != IR_MULTIPLY ||
+	         !analysis_is_truth(access->references->analysis, index->a))
+		return false;
+	other.offset += (int32_t)second->number;
 	one.index = other.index = IR_NONE;
-	one.offset += (int32_t)first->number;
-	other.offset += (int32_t)routine_node(routine, index->b)->number;
 	bool has_one = name_place(access, &one, depth);
 
 	return name_place(access, &other, depth) && has_one;
