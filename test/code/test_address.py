@@ -2,7 +2,7 @@
 
 import pytest
 
-from fixture import Instance, build, call, declare, field, method, small_game
+from fixture import Instance, build, call, declare, field, method, small_game, use_method
 from harness import Keys, cat, keys, ls, mount, run
 
 SCRIPTS = "images/Assembly-CSharp.dll"
@@ -168,7 +168,8 @@ def test_a_body_has_one_count_and_lists_each_entry_once():
     built = build(small_game(
         declare("public struct G.S", method("public void Idle()")),
         declare("public class G.Box<T>", method("public void Open()")),
-        declare("public class G.A", method("public static void Use()", call("S::Idle"))),
+        declare("public class G.A", method("public static void Use()", call("S::Idle"),
+                                           use_method("Box<int>::Open"))),
         instances=[Instance(f"Box<{each}>::Open", "S::Idle") for each in ("int", "long")]),
         target="wasm")
     code = built.code("S::Idle")

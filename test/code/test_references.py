@@ -163,7 +163,8 @@ def test_the_class_of_a_new_object_names_its_shared_constructor():
         declare("public class G.A", method("public .ctor()")),
         declare("public class G.B", method("public .ctor()", same_body_as="A::.ctor")),
         declare("public class G.C",
-                method("public static void New()", use_class("B"), call("B::.ctor")),
+                method("public static object Plain()", native="return `new object`();"),
+                method("public static B New()", native="return `new B`();"),
                 method("public static void Other()", use_class("C"), call("B::.ctor")))))
     assert keys(f"{GAME}/G.C/New.method", built).all("calls") == ["G.B::.ctor()"]
     assert keys(f"{GAME}/G.C/Other.method", built).all("calls") == [

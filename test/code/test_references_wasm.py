@@ -1,11 +1,14 @@
 """References through the thunks and wrappers that Emscripten leaves out of line."""
 
 import pytest
-from fixture import build, call, declare, method, small_game, string, use_class
+from fixture import build, call, declare, field, method, small_game, string
 from harness import cat, keys
 
 GAME = "images/Assembly-CSharp.dll"
 COPY = "volatile int32_t copy[8]; copy[0] = (int32_t)a0; copy[7] = 0;"
+# Emscripten exports this function, which shows where the flag of an exception lies.
+SET_THREW = "\\n".join(["i32.const il2cpp_steps", "i32.load 0", "i32.eqz", "if",
+                        *["i32.const il2cpp_steps", "local.get 0", "i32.store 0"] * 2, "end_if"])
 USE_ALL = "il2cpp_codegen_use(a0 + a1 + (int32_t)a2);"
 
 
@@ -71,19 +74,19 @@ def test_the_thunk_of_an_instance_is_followed_through_its_wrapper():
     assert "G.Box<T>::Open()" in keys(f"{GAME}/G.A/Use.method", built).all("calls")
 
 
-@pytest.mark.parametrize("callee, lines, calls", [
-    ("A::Find<int>", [COPY], ["G.A::Find<T>(int)"]),
-    ("A::Find<int>", ["if (a0) return;"], []),
-    ("A::Find<int>", ["*(word *)(a1 + 8) = a1;"], []),
-    ("A::Plain", [COPY], []),
+@pytest.mark.parametrize("callee, lines, name", [
+    ("A::Find<int>", [COPY], "G.A::Find<T>(int)"),
+    ("A::Find<int>", ["if (a0) return;"], "G.A::Find<T>(int)"),
+    ("A::Find<int>", ["*(word *)(a1 + 8) = a1;"], "G.A::Find<T>(int)"),
+    ("A::Plain", [COPY], "G.A::Plain(int)"),
 ])
-def test_a_wrapper_without_branches_leads_to_a_generic_instance(callee, lines, calls):
+def test_a_call_in_a_function_that_no_table_names_is_its_callers(callee, lines, name):
     built = build(small_game(declare(
         "public class G.A", method("public static void Find<T>(int a)"),
         method("public static void Plain(int a)"),
         method("public static void Use()", call(callee)))), target="wasm")
     wrap(built, built.code(callee).body, *lines)
-    assert keys(f"{GAME}/G.A/Use.method", built).all("calls") == calls
+    assert keys(f"{GAME}/G.A/Use.method", built).all("calls") == [name]
 
 
 @pytest.mark.parametrize("lines", [["*(int32_t *)a0 = -2;", "Clear(a0, a1);"],
@@ -100,19 +103,20 @@ def test_a_body_that_ends_in_a_helper_is_no_wrapper(lines):
         "G.Box<int>::Open()")
 
 
-def test_a_call_of_the_folded_empty_function_needs_a_slot_to_name_a_method():
+def test_a_call_of_the_folded_empty_function_needs_an_object_to_name_a_method():
+    """The write barrier is empty too, and takes the address of the reference that was stored."""
     built = build(small_game(
-        declare("public class G.B", method("public .ctor()"),
+        declare("public class G.B",
+                method("public .ctor()", native='asm volatile("" : : "r"(self), "r"(method));'),
                 method("public void Idle()", same_body_as="B::.ctor")),
-        declare("public class G.A",
-                method("public static void New()", use_class("B"), call("B::.ctor")),
-                method("public static void Store()", call("B::.ctor")),
-                method("public static void StoreStatic()", use_class("B")))), target="wasm")
-    empty = built.code("B::.ctor").body
-    empty.lines[:], empty.has_returned = ['__asm__ volatile("");'], True
-    static = built.code("A::StoreStatic").body
-    slot = static.lines.pop().removeprefix("il2cpp_codegen_use").rstrip(";")
-    static.lines.append(f"{empty.symbol}(((word *){slot})[23], 0);")
+        declare("public class G.A", field("public B own"), field("public static B shared"),
+                method("public static object Plain()", native="return `new object`();"),
+                method("public static B New()", native="return `new B`();"),
+                method("public void Store(B b)",
+                       native="self->own = b; `B::.ctor`((B *)&self->own);"),
+                method("public static void StoreStatic(B b)",
+                       native="`statics A`->shared = b; `B::.ctor`((B *)&`statics A`->shared);"))),
+        target="wasm")
     assert [keys(f"{GAME}/G.A/{name}.method", built).all("calls")
             for name in ("New", "Store", "StoreStatic")] == [["G.B::.ctor()"], [], []]
     assert "; does nothing\n" in cat("code/Assembly-CSharp.dll/G.A/Store.asm", built)
@@ -132,6 +136,9 @@ def test_a_call_with_64_bits_inside_a_try_is_seen(name, reads_flag, holds_pointe
         '__attribute__((import_name("b"))) uint32_t high_half(void);',
         f"uint64_t low = invoke({pointer if holds_pointer else 'a0'}, a1, (uint64_t)a1 >> 32, a2);"]
     adapter.finish("low | (uint64_t)high_half() << 32;")
+    set_threw = built.natives._function("setThrew", "void", ["int32_t", "int32_t"])
+    set_threw.placement = '__attribute__((export_name("setThrew"))) CODE'
+    set_threw.finish(f'({{ __asm__("{SET_THREW}"); }});')
     built.code("A::Use").body.lines += [
         "il2cpp_steps = 0;", f"Adapter({'a0' if holds_pointer else pointer}, 5, 0);",
         "(void)il2cpp_steps;" if reads_flag else "il2cpp_codegen_use(a0); il2cpp_codegen_use(0);"]
