@@ -56,7 +56,7 @@ def fuzz(name, args):
     write_seeds(name, corpus)
     duration = f"-max_total_time={args.seconds}" if args.seconds else "-runs=0"
     command = [program(args.build, name), corpus, duration, f"-seed={args.seed}", *LIMITS,
-               f"-artifact_prefix={work}/", "-print_final_stats=1"]
+               f"-artifact_prefix={work}/", "-print_final_stats=1", *TARGETS[name].options]
     log_path = work / "log.txt"
     with log_path.open("wb") as log:
         environment = {"UBSAN_OPTIONS": "print_stacktrace=1", **os.environ}

@@ -14,18 +14,18 @@ from fuzz.handlers import with_handlers
 from fuzz.tiny import tiny_game
 from packages import PLATFORM_TARGETS, STORED, files_for, metadata_name, zipped
 
-Target = namedtuple("Target", "seeds covers")
+Target = namedtuple("Target", "seeds covers options")
 TARGETS = {}
 
 
-def target(*covers):
+def target(*covers, options=()):
     """Marks the function that yields the seeds of the target of the same name, as bytes.
 
     It is given an empty folder to build in. `covers` are the patterns of the source files whose
-    line coverage is reported for the target.
+    line coverage is reported for the target, and `options` are for libFuzzer.
     """
     def register(seeds):
-        TARGETS[seeds.__name__] = Target(seeds, covers)
+        TARGETS[seeds.__name__] = Target(seeds, covers, options)
         return seeds
     return register
 
@@ -114,7 +114,9 @@ def both_files(built):
     return built.metadata + bytes(-len(built.metadata) % 8) + built.binary
 
 
-@target("src/code/analysis/*.c", "src/code/cpu/**/*.c", "src/code/xref/*.c")
+# With this many features, weighing the inputs by them takes longer than running one.
+@target("src/code/analysis/*.c", "src/code/cpu/**/*.c", "src/code/xref/*.c",
+        options=["-entropic=0"])
 def analysis(folder):
     for machine, version, level in [
             ("elf-arm64", "31.1", "-O2"), ("elf-arm", "24.5", "-O2"), ("elf-thumb", "31.1", "-Os"),

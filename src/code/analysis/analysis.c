@@ -149,6 +149,7 @@ static bool lift_and_walk(struct analysis *an, struct lift_body body)
 	verify_lifting(an);
 	an->frame = an->lifted.register_count;
 	an->hints.count = 0;
+	an->follows_every_branch = false;
 	map_clear(&an->hint_rows);
 	an->steps_left = STEPS_PER_OPERATION * (int64_t)an->lifted.ops.count + SPARE_STEPS;
 	blocks_build(an);

@@ -63,6 +63,7 @@ struct analysis {
 	VECTOR(struct loop_hint) hints;
 	unsigned walk_count;
 	unsigned lift_count;
+	bool follows_every_branch; /* also one whose condition is a constant */
 	bool must_walk_again;
 	bool must_lift_again;
 	size_t table_marks; /* the first of routine.marks, which outlive a walk */

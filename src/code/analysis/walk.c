@@ -137,7 +137,7 @@ static void leave_by_branch(struct analysis *an, struct block *block, ir_ref con
 	const struct node *truth = node_at(an, condition);
 
 	/* In a plain reading the constant may be a variable that a callee has changed. */
-	if (truth->code == IR_CONSTANT && !an->subject.is_plain) {
+	if (truth->code == IR_CONSTANT && !an->subject.is_plain && !an->follows_every_branch) {
 		block->exit = EXIT_JUMP;
 		open_edge(an, block, !truth->number, an->knowledge);
 		return;
@@ -236,6 +236,19 @@ static void walk_block(struct analysis *an, struct block *block)
 	block->knowledge = an->knowledge;
 }
 
+/* A loop with two entries can lose its first to a constant, and is then entered from behind. */
+static void check_skipped_blocks(struct analysis *an)
+{
+	const struct routine *routine = &an->routine;
+
+	for (size_t i = 0; i < routine->edges.count; i++) {
+		const struct edge *edge = &routine->edges.items[i];
+
+		if (edge->is_live && routine->blocks.items[edge->to].exit == EXIT_NONE)
+			an->must_walk_again = an->follows_every_branch = true;
+	}
+}
+
 void walk_blocks(struct analysis *an)
 {
 	struct routine *routine = &an->routine;
@@ -254,5 +267,6 @@ void walk_blocks(struct analysis *an)
 			walk_block(an, block);
 	}
 	an->block = 0;
+	check_skipped_blocks(an);
 	state_close_loops(an);
 }
