@@ -106,13 +106,14 @@ static void forget_walk(struct analysis *an)
 
 	routine->nodes.count = routine->effects.count = routine->lists.count = 0;
 	routine->places.count = routine->calls.count = 0;
-	routine->uses.count = routine->addresses.count = 0;
+	routine->uses.count = routine->addresses.count = routine->member_reads.count = 0;
 	routine->marks.count = an->table_marks;
 	routine->pic_base = 0;
 	an->guesses.count = an->links.count = 0;
 	map_clear(&an->merges);
+	an->search_block = NONE;
 	an->block = an->site = an->slicing_depth = an->popped = 0;
-	an->last_call = UNDEFINED;
+	an->last_call = an->caught = UNDEFINED;
 	an->must_walk_again = an->must_lift_again = an->runs_into_next_function = false;
 }
 

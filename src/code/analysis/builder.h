@@ -85,6 +85,8 @@ struct analysis {
 	ir_ref last_store; /* the address of this block's last store, or IR_NONE */
 	ir_ref last_call;
 	bool reads_table; /* the cases of a switch are being worked out */
+	uint32_t search_block; /* the last that read the count of a class's interfaces */
+	ir_ref caught; /* the load of the exception that a catch clause tested last */
 	ir_ref recent_slices[64];
 	uint32_t popped; /* bytes of arguments that the function takes off the stack */
 	/* It returns with a wrong stack pointer after a call, so that call does not come back. */
@@ -283,6 +285,8 @@ bool memory_fill(struct analysis *an, ir_ref to, ir_ref byte, ir_ref size);
 ir_ref metadata_of_slot(struct analysis *an, ir_ref address, int64_t offset, bool is_filled_only);
 /* The same for a slot that is not listed, where code has shown that it is one. */
 ir_ref metadata_of_stray_slot(struct analysis *an, uint64_t va, bool is_filled_only);
+/* The offset of the field whose FieldInfo lies at `info`, or IR_NONE. */
+ir_ref metadata_field_offset(struct analysis *an, ir_ref info);
 ir_ref make_is(struct analysis *an, ir_ref object, const struct managed_type *type);
 /* A constant for a load from a structure of the runtime, or IR_NONE and the load's fact. */
 ir_ref metadata_load(struct analysis *an, const struct memory_place *place, uint32_t size,
@@ -311,8 +315,9 @@ void signature_peek(struct analysis *an, const struct call_site *site,
 /* Makes the call. `compiled` has the convention of the code, and site->call.method the types. */
 void signature_call(struct analysis *an, struct call_site *site,
                     const struct managed_method *compiled, ir_ref delegate);
-/* The same through a method's invoker, which takes an array of arguments. */
-void signature_invoke(struct analysis *an, struct call_site *site);
+/* The same through a method's invoker, whose word at `receiver` is followed by an array of
+ * arguments and the address of the result. */
+void signature_invoke(struct analysis *an, struct call_site *site, unsigned receiver);
 
 /* calls.c */
 /* Gives the operation's value. */

@@ -13,6 +13,7 @@ enum {
 	SMALL_LIMIT = 200,
 	/* The runtime's own small functions mostly make more calls; a dispatcher asks it once. */
 	SMALL_CALL_LIMIT = 1,
+	DISPATCHER_CALL_LIMIT = 2, /* the call may be repeated after the search and its slow path */
 
 	POPPED_SHIFT = 8, /* a summary is a lift_treatment, with the popped bytes above it */
 };
@@ -89,6 +90,15 @@ struct lift_body callee_body(const struct game *game, struct function function)
 	return body_locate(game, function, thunks_next(game, function.key));
 }
 
+/* A build with assertions reports one with its text, file and line. */
+static bool is_assertion(const struct routine *routine, const struct call *call)
+{
+	for (uint32_t i = 0; i < 3; i++)
+		if (call_argument(routine, call, i)->code != IR_CONSTANT)
+			return false;
+	return true;
+}
+
 static struct traits traits_of(const struct routine *routine)
 {
 	struct traits traits = { 0 };
@@ -101,7 +111,7 @@ static struct traits traits_of(const struct routine *routine)
 			&routine->blocks.items[routine_node(routine, call->node)->block];
 
 		traits.direct_calls +=
-			call->key != NONE && !call->is_empty &&
+			call->key != NONE && !call->is_empty && !is_assertion(routine, call) &&
 			!(block->exit >= EXIT_STOP && block_last_call(routine, block) == call);
 		traits.calls_method |= call->kind == CALL_DIRECT;
 	}
@@ -111,10 +121,10 @@ static struct traits traits_of(const struct routine *routine)
 	for (size_t i = 0; i < routine->blocks.count; i++) {
 		const struct block *block = &routine->blocks.items[i];
 
-		traits.has_loop |= block->closes_loop;
+		traits.has_loop |= block->closes_loop && block->exit != EXIT_NONE;
 		traits.returns |= block->exit == EXIT_RETURN;
 		/* Code that ends right after a call has not lost its way. */
-		traits.is_lost |= block->exit == EXIT_LOST && !block_last_call(routine, block);
+		traits.is_lost |= block->exit == EXIT_LOST && (game_is_wasm(routine->game) || !block_last_call(routine, block));
 	}
 	return traits;
 }
@@ -133,7 +143,7 @@ static bool is_worth_copying(const struct analysis *an, struct traits traits)
 	if (traits.has_globals || an->lifted.unknown_count || traits.direct_calls > call_limit)
 		return false;
 	if (traits.indirect_calls)
-		return traits.indirect_calls == 1 && size <= DISPATCHER_LIMIT;
+		return traits.indirect_calls <= DISPATCHER_CALL_LIMIT && size <= DISPATCHER_LIMIT;
 	return !traits.has_loop && size <= SMALL_LIMIT;
 }
 
@@ -228,7 +238,9 @@ static void know_unlisted(const struct analysis *an, struct callee *callee)
 		return;
 	uint32_t summary = summary_of(game, callee->function);
 	uint32_t voted = map_get(&an->runtime->helpers, callee->function.key);
-	uint32_t icall = icalls_method_of(game, callee->function.key);
+	bool may_be_icall = voted == MAP_ABSENT && an->depth != ANALYSE_SAMPLE && !callee->is_empty &&
+	                    (uint8_t)summary != LIFT_CALL_FOR_GOOD;
+	uint32_t icall = may_be_icall ? icalls_method_of(game, callee->function.key) : NONE;
 
 	callee->treatment = (uint8_t)summary;
 	callee->popped = (uint16_t)(summary >> POPPED_SHIFT);
@@ -239,6 +251,9 @@ static void know_unlisted(const struct analysis *an, struct callee *callee)
 		callee->helper = (uint8_t)voted;
 		callee->treatment =
 			voted & HELPER_NEVER_RETURNS ? LIFT_CALL_FOR_GOOD : callee->treatment;
+	} else if (icall == ICALL_COPY) {
+		callee->helper = HELPER_COPY;
+		callee->treatment = LIFT_CALL;
 	} else if (icall != NONE) {
 		callee->only = managed_method_of(game, icall, MANAGED_NO_SCOPE);
 		callee->treatment = LIFT_CALL;

@@ -1,6 +1,7 @@
 /* What a call is: to a method, through a vtable or a delegate, to the runtime, or unknown. */
 #include "code/analysis/builder.h"
 
+#include "code/cpu/registers.h"
 #include "game/types/definition.h"
 
 #include <limits.h>
@@ -9,6 +10,9 @@ enum {
 	/* Arguments that are looked at where no signature says how many there are. */
 	GUESSED_ARGUMENTS = 4,
 	WASM_ARGUMENT_LIMIT = 16,
+	INVOKER_RECEIVER = 2, /* positions among the arguments */
+	CONSTRAINED_RECEIVER = 3,
+	PROBE_DISTANCE = 24, /* operations */
 };
 
 ir_ref call_add(struct analysis *an, struct call_site *site, const ir_ref *arguments,
@@ -115,11 +119,79 @@ static void call_unknown(struct analysis *an, struct call_site *site, const stru
 		leave_unknown_results(an, call);
 }
 
+/*
+ * Two helpers of fully shared code are known by what they take. One makes a constrained call, with
+ * (class, method, room for a box, address of the receiver, arguments, result); the other writes a
+ * field, with (object, FieldInfo, address of the value, size).
+ */
+static bool call_shared_helper(struct analysis *an, struct call_site *site)
+{
+	if (an->game->version < V(29) || an->depth >= ANALYSE_SAMPLE)
+		return false;
+	ir_ref first = signature_word(an, site, 0);
+	ir_ref second = signature_word(an, site, 1);
+	struct fact method = node_at(an, second)->fact;
+
+	if (node_at(an, first)->fact.kind == FACT_CLASS && method.kind == FACT_METHOD &&
+	    method.number == CALL_VIRTUAL && node_at(an, signature_word(an, site, 2))->code == NODE_FRAME) {
+		site->call.kind = CALL_VIRTUAL;
+		site->call.method = method.method;
+		site->call.row = method.method->row;
+		signature_invoke(an, site, CONSTRAINED_RECEIVER);
+		return true;
+	}
+	ir_ref offset = metadata_field_offset(an, second);
+
+	if (offset == IR_NONE || an->depth != ANALYSE_REFERENCES)
+		return false;
+	ir_ref address = make_operation(an, IR_ADD, 0, an->word, first,
+	                                make_extend(an, offset, an->word, true));
+
+	/* Without the size that a class gives, it only asks for the field's address. */
+	if (node_at(an, make_slice(an, signature_word(an, site, 3), 0, 4))->fact.kind == FACT_CLASS_STATE)
+		memory_store(an, address, 0, make_undefined(an, 1));
+	call_leave(an, site, 0);
+	call_give_word(an, site, address);
+	return true;
+}
+
+static bool is_register(const struct analysis *an, ir_ref op, unsigned reg)
+{
+	return an->lifted.ops.items[op].code == IR_GET && an->lifted.ops.items[op].number == reg;
+}
+
+/*
+ * Microsoft's compiler adds two calls that keep every register: one touches the pages that the
+ * stack is about to grow by, and one checks the cookie, which is mixed with the stack pointer.
+ */
+static bool is_stack_check(struct analysis *an, const struct call_site *site)
+{
+	if (!an->abi.is_microsoft || site->op->detail & IR_CALL_TAIL)
+		return false;
+	const struct node *cookie = node_at(an, register_read(an, X86_CX, an->word));
+	const struct ir_op *end = an->lifted.ops.items + an->lifted.ops.count;
+
+	if (cookie->code == IR_XOR && node_at(an, cookie->b)->code == NODE_FRAME)
+		return true;
+	for (const struct ir_op *op = site->op + 1;
+	     op < end && op - site->op < PROBE_DISTANCE && op->code != IR_CALL &&
+	     (op->code != IR_SET || op->number != X86_AX);
+	     op++)
+		if (op->code == IR_SUBTRACT && is_register(an, op->a, X86_SP) &&
+		    is_register(an, op->b, X86_AX))
+			return true;
+	return false;
+}
+
 static void call_function(struct analysis *an, struct call_site *site, struct callee callee)
 {
 	site->call.key = callee.function.key;
 	site->call.is_empty = callee.is_empty;
 	site->call.sharers = callee.owners.count;
+	if (!callee.owners.count && an->abi.pushes_return && is_stack_check(an, site)) {
+		an->registers[an->abi.stack_register] = make_offset(an, site->stack, an->word);
+		return;
+	}
 	if (!callee.owners.count && callee.only && callee.only != an->subject.method) {
 		site->call.kind = CALL_DIRECT;
 		site->call.method = callee.only;
@@ -135,7 +207,9 @@ static void call_function(struct analysis *an, struct call_site *site, struct ca
 
 	if (compiled)
 		signature_call(an, site, compiled, IR_NONE);
-	else
+	else if (callee.owners.count && callee.is_empty)
+		call_leave(an, site, 0);
+	else if (callee.owners.count || !call_shared_helper(an, site))
 		call_unknown(an, site, &callee);
 }
 
@@ -175,7 +249,7 @@ static void call_pointer(struct analysis *an, struct call_site *site)
 	}
 	site->call.row = site->call.method->row;
 	if (code->fact.kind == FACT_INVOKER)
-		signature_invoke(an, site);
+		signature_invoke(an, site, INVOKER_RECEIVER);
 	else
 		signature_call(an, site, site->call.method, delegate);
 }

@@ -134,11 +134,40 @@ static void box(struct analysis *an, struct helper_call *call)
 		fact_of_type(managed_has_form(type, HELD_OBJECT) ? FACT_VALUE : FACT_BOXED, type));
 }
 
+/* What `value` is the first word of, if nothing is known of that; else UNDEFINED. */
+static ir_ref untyped_base(const struct analysis *an, ir_ref value)
+{
+	const struct node *load = node_at(an, value);
+
+	if (load->code != IR_LOAD || load->number || load->size != an->word ||
+	    an->routine.places.items[load->c].kind != PLACE_UNKNOWN)
+		return UNDEFINED;
+	return load->a;
+}
+
+/* A catch clause tests the class of the exception that C++ has wrapped. Samples have too few. */
+static bool is_catch_test(struct analysis *an, struct helper_call *call)
+{
+	const struct managed_type *exception = managed_system_type(an->game, "Exception");
+	const struct managed_type *class = class_argument(call, 0);
+
+	if (class->code != TYPE_OBJECT &&
+	    !managed_ancestor(an->game, class, managed_definition(exception)))
+		return false;
+	take_arguments(an, call, 2);
+	return untyped_base(an, call->arguments[1]) != UNDEFINED;
+}
+
 static bool is_assignable(struct analysis *an, struct helper_call *call)
 {
-	if (!class_argument(call, 0) || call->facts[1].kind != FACT_CLASS_OF)
+	ir_ref object = call->facts[1].kind == FACT_CLASS_OF ? call->facts[1].number
+	                                                     : untyped_base(an, call->arguments[1]);
+
+	if (!class_argument(call, 0) || object == UNDEFINED)
 		return false;
-	call->result = make_is(an, call->facts[1].number, class_argument(call, 0));
+	if (untyped_base(an, object) != UNDEFINED)
+		an->caught = object;
+	call->result = make_is(an, object, class_argument(call, 0));
 	return true;
 }
 
@@ -262,6 +291,8 @@ static enum helper_kind kind_by_arguments(struct analysis *an, struct helper_cal
 		return callee->helper;
 	if (call->facts[0].kind == FACT_CLASS && is_guarded(an, call->facts[0]))
 		return HELPER_PREPARE;
+	if (call->facts[0].kind == FACT_CLASS && is_catch_test(an, call))
+		return HELPER_IS_ASSIGNABLE;
 	return is_thread_static_number(an, call) ? HELPER_THREAD_STATICS : HELPER_NONE;
 }
 

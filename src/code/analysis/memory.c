@@ -83,6 +83,9 @@ ir_ref memory_load(struct analysis *an, ir_ref address, int64_t offset, uint32_t
 		                (uint64_t)in_frame);
 	if (an->subject.is_plain)
 		return load_plainly(an, address, offset, size, &place);
+	if (an->caught && place.kind == PLACE_UNKNOWN && !place.offset && size == an->word &&
+	    place.base == node_at(an, an->caught)->a && fact_here(an, an->caught).kind)
+		return an->caught;
 	if (size == an->word && (place.kind == PLACE_GLOBAL || place.kind == PLACE_UNKNOWN))
 		known = metadata_of_slot(an, address, offset, false);
 	if (known == IR_NONE && place.kind == PLACE_GLOBAL)
@@ -161,10 +164,31 @@ static bool is_fixed_size(const struct node *size)
 	return size->code == IR_CONSTANT && size->number && size->number <= COPY_SIZE_LIMIT;
 }
 
+static bool is_shared_field(struct analysis *an, ir_ref address)
+{
+	return an->depth == ANALYSE_REFERENCES &&
+	       place_along(an, address, 0, an->knowledge).field != NONE;
+}
+
+/* A field of a fully shared type is read and written by copying as many bytes as its class says. */
+static bool copy_shared_field(struct analysis *an, ir_ref to, ir_ref from)
+{
+	bool reads = is_shared_field(an, from);
+	bool writes = is_shared_field(an, to);
+
+	if (reads)
+		memory_load(an, from, 0, 1);
+	if (writes)
+		memory_store(an, to, 0, make_undefined(an, 1));
+	else if (reads)
+		call_pass_address(an, an->last_call, to, NULL);
+	return reads || writes;
+}
+
 bool memory_copy(struct analysis *an, ir_ref to, ir_ref from, ir_ref size)
 {
 	if (!is_fixed_size(node_at(an, size)))
-		return false;
+		return copy_shared_field(an, to, from);
 	memory_store(an, to, 0, memory_load(an, from, 0, (uint32_t)node_at(an, size)->number));
 	return true;
 }

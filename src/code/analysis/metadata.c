@@ -9,6 +9,8 @@
 #include "game/types/definition.h"
 
 enum {
+	/* In a class, the bits of its Il2CppType. Code reads only the highest: it is a value type. */
+	TYPE_BITS_WORD = 5,
 	CHOICE_LIMIT = 64,
 	CHOICE_DEPTH_LIMIT = 4,
 	FIELD_INFO_WORDS = 3, /* the name, the type and the class; then the offset and the token */
@@ -205,6 +207,9 @@ static ir_ref load_from_class(struct analysis *an, const struct managed_type *ty
 	if (size == an->word && offset == at->element_class)
 		return make_metadata(an,
 		                     fact_of_type(FACT_CLASS, type->rank ? type->element : type));
+	if (size <= 4 && offset + size == TYPE_BITS_WORD * an->word + 4 &&
+	    type->form != HELD_VARIABLE && an->game->version >= V(27.2))
+		return make_constant(an, size, (uint64_t)(type->form != HELD_OBJECT) << (8 * size - 1));
 	if (size == 1 && offset == at->depth)
 		*ret = fact_of_type(FACT_DEPTH, type);
 	else if (at->vtable != NONE && offset > at->ancestors && offset < at->vtable)
@@ -222,8 +227,10 @@ static ir_ref load_from_class_of(struct analysis *an, struct fact class, int64_t
 
 	/* With no interfaces to search, the code asks the runtime, and that call names the method.
 	 */
-	if (size == 2 && offset == at->interface_count)
+	if (size == 2 && offset == at->interface_count) {
+		an->search_block = an->block;
 		return make_constant(an, size, 0);
+	}
 	*ret = class;
 	if (size == 1 && offset == at->depth)
 		ret->kind = FACT_DEPTH_OF;
@@ -262,12 +269,14 @@ static ir_ref load_from_method(struct analysis *an, struct fact fact, int64_t of
 }
 
 static ir_ref load_from_field_list(struct analysis *an, const struct managed_type *type,
-                                   int64_t offset)
+                                   int64_t offset, uint32_t size)
 {
 	int64_t stride = FIELD_INFO_WORDS * (int64_t)an->word + 8;
 	struct fact fact = fact_of_type(FACT_FIELD_OFFSET, type);
 
-	if (offset < 0 || offset % stride != FIELD_INFO_WORDS * (int64_t)an->word)
+	if (size == an->word && offset % stride == (FIELD_INFO_WORDS - 1) * (int64_t)an->word)
+		return make_metadata(an, fact_of_type(FACT_CLASS, type));
+	if (size != 4 || offset < 0 || offset % stride != FIELD_INFO_WORDS * (int64_t)an->word)
 		return IR_NONE;
 	fact.number = member_at(an->game->metadata, MEMBER_FIELD, managed_definition(type),
 	                        (uint32_t)(offset / stride));
@@ -290,6 +299,16 @@ static struct fact fact_in_header(struct analysis *an, const struct memory_place
 		return fact_of_type(FACT_VALUE,
 		                    managed_primitive(an->game, size == 4 ? TYPE_INT : TYPE_LONG));
 	return fact;
+}
+
+ir_ref metadata_field_offset(struct analysis *an, ir_ref info)
+{
+	struct memory_place place = place_along(an, info, 0, an->knowledge);
+	struct fact list = routine_node(&an->routine, place.base)->fact;
+
+	if (list.kind != FACT_FIELD_LIST || place.index != IR_NONE)
+		return IR_NONE;
+	return load_from_field_list(an, list.type, place.offset + FIELD_INFO_WORDS * (int64_t)an->word, 4);
 }
 
 ir_ref metadata_load(struct analysis *an, const struct memory_place *place, uint32_t size,
@@ -327,7 +346,7 @@ ir_ref metadata_load(struct analysis *an, const struct memory_place *place, uint
 		               ? constant_of(an, fact_in_pair(an, base.method, place->offset))
 		               : IR_NONE;
 	case FACT_FIELD_LIST:
-		return size == 4 ? load_from_field_list(an, base.type, place->offset) : IR_NONE;
+		return load_from_field_list(an, base.type, place->offset, size);
 	default:
 		return IR_NONE;
 	}

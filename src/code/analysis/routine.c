@@ -14,6 +14,7 @@ void routine_deinit(struct routine *routine)
 	vector_deinit(&routine->uses);
 	vector_deinit(&routine->addresses);
 	vector_deinit(&routine->marks);
+	vector_deinit(&routine->member_reads);
 }
 
 uint32_t list_new(struct analysis *an, const uint32_t *items, uint32_t count)

@@ -196,6 +196,14 @@ struct passed_address {
 	const struct managed_type *type; /* of what it leads to */
 };
 
+/* Bytes of a struct in a parameter, a result or a local, which the code computes with. */
+struct member_read {
+	const struct managed_type *type;
+	uint32_t site;
+	uint32_t offset;
+	uint32_t size;
+};
+
 /* The `detail` of a constant in a plain reading; 0 for a mere number. */
 enum constant_origin {
 	CONSTANT_FROM_PC = 1,
@@ -235,6 +243,7 @@ struct routine {
 
 	VECTOR(struct slot_use) uses;
 	VECTOR(struct passed_address) addresses;
+	VECTOR(struct member_read) member_reads; /* only for ANALYSE_REFERENCES */
 
 	/* Of a plain reading */
 	VECTOR(struct mark) marks;

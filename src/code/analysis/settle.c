@@ -6,6 +6,7 @@
 #include "code/analysis/builder.h"
 
 #include "game/managed/image_reach.h"
+#include "game/types/definition.h"
 
 enum {
 	PEEKED_WORDS = 8,
@@ -28,6 +29,7 @@ struct choice {
 	uint32_t rows[CANDIDATE_LIMIT];
 	const struct managed_method *compiled; /* the first */
 	bool results_differ;
+	bool has_reachable; /* the caller can name at least one of the owners */
 };
 
 static const struct managed_method *method_of_entry(const struct game *game,
@@ -109,7 +111,9 @@ static bool may_be(struct analysis *an, ir_ref value, const struct managed_type 
 	                  (fact.kind == FACT_VALUE && fact.type->form == HELD_ADDRESS) ||
 	                  (node->code == IR_ADD && place_along(an, value, 0, an->knowledge).kind);
 
-	if (wanted->form == HELD_ADDRESS)
+	if (wanted->scalar == TYPE_UINTPTR && node_type(node) && node_type(node)->scalar == TYPE_INTPTR)
+		return false;
+	if (wanted->form == HELD_ADDRESS || wanted->form == HELD_INTEGER)
 		return !is_object;
 	if (wanted->form != HELD_OBJECT)
 		return true;
@@ -146,14 +150,40 @@ static unsigned rank_constructor(struct analysis *an, const struct managed_metho
 	return rank;
 }
 
+/* Only `base.Method()` and a receiver that no class can override it in avoid the vtable. */
+static bool needs_vtable(struct analysis *an, const struct managed_method *method, ir_ref receiver)
+{
+	const struct metadata *metadata = an->game->metadata;
+	uint32_t flags = metadata_cell(metadata, COL_METHOD_FLAGS, method->row);
+	const struct node *object = node_at(an, receiver);
+	struct fact fact = fact_here(an, receiver);
+
+	if (!(flags & METHOD_VIRTUAL) || flags & METHOD_FINAL || method->owner->form != HELD_OBJECT ||
+	    fact.kind != FACT_VALUE || (object->code == NODE_PARAMETER && object->number == NODE_THIS))
+		return false;
+	return !((metadata_cell(metadata, COL_TYPE_FLAGS, managed_definition(fact.type)) |
+	          metadata_cell(metadata, COL_TYPE_FLAGS, method->owner->row)) & TYPE_FLAG_SEALED);
+}
+
+static uint32_t outermost(const struct game *game, uint32_t type)
+{
+	for (unsigned i = 0; i < LIMIT_TYPE_DEPTH && definition_outer(game, type) != NONE; i++)
+		type = definition_outer(game, type);
+	return type;
+}
+
 static bool is_hidden(const struct analysis *an, uint32_t row)
 {
 	const struct metadata *metadata = an->game->metadata;
 	uint32_t access = metadata_cell(metadata, COL_METHOD_FLAGS, row) & ACCESS_MASK;
+	struct span name = member_name(metadata, MEMBER_METHOD, row);
 
+	/* C# compiles the first to a comparison, and the others fill the vtables of arrays. */
+	if (span_is(name, "ReferenceEquals") || span_starts_with(name, "InternalArray__"))
+		return true;
 	return access <= ACCESS_PRIVATE &&
-	       member_image(metadata, MEMBER_METHOD, row) !=
-	               member_image(metadata, MEMBER_METHOD, an->subject.method->row);
+	       outermost(an->game, member_owner(metadata, MEMBER_METHOD, row)) !=
+	               outermost(an->game, an->subject.method->owner->row);
 }
 
 static unsigned rank_method(struct analysis *an, const struct call_site *site,
@@ -171,6 +201,13 @@ static unsigned rank_method(struct analysis *an, const struct call_site *site,
 	for (uint32_t i = 0; i < method->parameter_count; i++)
 		if (!may_be(an, words[1 + i], method->parameters[i]))
 			return RANK_RULED_OUT;
+	/* An empty function of the runtime has the same body, but is passed no MethodInfo. */
+	const struct node *info = node_at(an, words[1 + method->parameter_count]);
+
+	if (site->call.is_empty && !node_is_number(info, 0) && info->fact.kind != FACT_METHOD)
+		return RANK_RULED_OUT;
+	if (needs_vtable(an, method, words[0]))
+		return RANK_HIDDEN;
 	if (managed_method_is(game, method, ".ctor"))
 		return rank_constructor(an, method, words[0]);
 	if (managed_method_is(game, method, ".cctor"))
@@ -196,6 +233,7 @@ static void consider(struct analysis *an, const struct call_site *site, const st
 	const struct managed_method *method = is_in_slots ? compiled_form(an, callee, row) : NULL;
 	unsigned rank = method ? rank_method(an, site, method) : RANK_RULED_OUT;
 
+	choice->has_reachable |= is_in_slots;
 	if (rank == RANK_RULED_OUT || rank < choice->rank)
 		return;
 	if (rank > choice->rank)
@@ -231,8 +269,14 @@ static const struct managed_method *settle_by_types(struct analysis *an, struct 
 
 	for (uint32_t i = 0; i < callee->owners.count && callee->owners.count <= OWNER_LIMIT; i++)
 		consider(an, site, callee, owners_at(callee->owners, i), &choice);
-	if (choice.count == 1)
+	if (choice.count == 1 || (!choice.count && callee->is_empty))
 		return choice.compiled;
+	/* A function that no table lists has been folded with these methods. */
+	if (!choice.count && !choice.has_reachable && callee->owners.count <= OWNER_LIMIT) {
+		site->call.kind = CALL_UNKNOWN;
+		site->call.row = NONE;
+		return NULL;
+	}
 	/* Where nothing fits, the types are in doubt, and every method stays. */
 	for (uint32_t i = 0; !choice.compiled && i < MINIMUM(callee->owners.count, CANDIDATE_LIMIT);
 	     i++)
@@ -275,12 +319,12 @@ static const struct managed_method *instance_meant(struct analysis *an,
 const struct managed_method *settle_call(struct analysis *an, struct call_site *site,
                                          const struct callee *callee)
 {
-	const struct managed_method *compiled = callee->only;
+	const struct managed_method *compiled = callee->is_empty ? NULL : callee->only;
 
 	site->call.kind = CALL_DIRECT;
 	site->call.method = compiled;
 	site->call.row = owners_at(callee->owners, 0);
-	if (!compiled && callee->owners.count == 1)
+	if (!compiled && callee->owners.count == 1 && !callee->is_empty)
 		compiled = compiled_form(an, callee, site->call.row);
 	else if (!compiled && !(compiled = settle_by_argument(an, site, callee)))
 		compiled = settle_by_types(an, site, callee);

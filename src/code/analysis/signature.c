@@ -258,8 +258,12 @@ void signature_peek(struct analysis *an, const struct call_site *site,
 	ret[0] = method->is_static ? UNDEFINED : read_parts(an, site, &place);
 	for (uint32_t i = 0; i < method->parameter_count; i++) {
 		place = abi_argument(&an->abi, &cursor, shape_of(an, method->parameters[i]));
-		ret[1 + i] = can_be_address(method->parameters[i]) ? read_parts(an, site, &place)
-		                                                   : UNDEFINED;
+		bool is_word = method->parameters[i]->form == HELD_INTEGER &&
+		               managed_size(an->game, method->parameters[i]) == an->word;
+
+		ret[1 + i] = is_word || can_be_address(method->parameters[i])
+		                     ? read_parts(an, site, &place)
+		                     : UNDEFINED;
 	}
 	if (is_variable(an->game, method->result))
 		place_of_word(an, &cursor);
@@ -365,16 +369,16 @@ void signature_call(struct analysis *an, struct call_site *site,
 }
 
 /* void invoker(code, MethodInfo, this, arguments[], result) */
-void signature_invoke(struct analysis *an, struct call_site *site)
+void signature_invoke(struct analysis *an, struct call_site *site, unsigned receiver)
 {
 	const struct managed_method *method = site->call.method;
 	ir_ref arguments[LIMIT_MANAGED_PARAMETERS + 1];
-	ir_ref array = signature_word(an, site, 3);
-	ir_ref buffer = method->result->form == HELD_VOID ? IR_NONE : signature_word(an, site, 4);
+	ir_ref array = signature_word(an, site, receiver + 1);
+	ir_ref buffer = method->result->form == HELD_VOID ? IR_NONE : signature_word(an, site, receiver + 2);
 	uint32_t count = 0;
 
 	if (!method->is_static)
-		arguments[count++] = signature_word(an, site, 2);
+		arguments[count++] = signature_word(an, site, receiver);
 	for (uint32_t i = 0; i < method->parameter_count; i++)
 		arguments[count++] = value_behind(
 			an,

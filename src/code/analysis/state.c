@@ -188,6 +188,12 @@ static bool is_worth_keeping(const struct analysis *an, const struct node *value
 	         value->number == an->game->binary->base));
 }
 
+/* Interfaces are taken to be none, so a search that tests only at its head changes nothing. */
+static bool is_idle_search(const struct analysis *an, const struct block *loop)
+{
+	return entry_edge(an, loop, 0)->from == an->search_block;
+}
+
 static ir_ref merge_values(struct analysis *an, struct loop_guess bytes, const ir_ref *values)
 {
 	uint32_t number = bytes.state / state_width(an);
@@ -200,7 +206,7 @@ static ir_ref merge_values(struct analysis *an, struct loop_guess bytes, const i
 		hint = hint_of(an, bytes_key(bytes.state, bytes.offset, bytes.size));
 	bytes.is_phi = only == IR_NONE || hint.behaviour == LOOP_CHANGES ||
 	               (block->closes_loop && hint.behaviour == LOOP_UNTRIED &&
-	                !is_worth_keeping(an, node_at(an, only)));
+	                !is_worth_keeping(an, node_at(an, only)) && !is_idle_search(an, block));
 	bytes.value = only == UNDEFINED ? make_undefined(an, bytes.size) : only;
 	if (bytes.is_phi) {
 		phi_fact(an, block, values, &fact);

@@ -1,6 +1,10 @@
 /* One walk over the blocks: each lifted operation becomes a node, or changes a register. */
 #include "code/analysis/builder.h"
 
+enum {
+	ALLOCATION_ROOM = 1 << 16,
+};
+
 static ir_ref operand(struct analysis *an, ir_ref op)
 {
 	if (op == IR_NONE)
@@ -70,14 +74,58 @@ static ir_ref run_get(struct analysis *an, const struct ir_op *op)
 	return node_new(an, NODE_LATER, op->size, content, IR_NONE, op->detail);
 }
 
+/* Room of a size that is not fixed, as for a local of a fully shared type, is a frame of its own. */
+static void follow_allocation(struct analysis *an, ir_ref stack)
+{
+	struct node *node = node_at(an, state_force(an, stack));
+
+	if (node->code != IR_SUBTRACT || node_at(an, node->a)->code != NODE_FRAME)
+		return;
+	node->number = node_at(an, node->a)->number - ALLOCATION_ROOM;
+	node->code = NODE_FRAME;
+	node->a = node->b = IR_NONE;
+}
+
+/* Shifts and masks pack the pieces of a struct that is only copied; these use one of them. */
+static bool uses_operands(enum ir_code code)
+{
+	return (code >= IR_ADD && code <= IR_MULTIPLY) || code == IR_DIVIDE ||
+	       code == IR_REMAINDER || (code >= IR_COMPARE && code <= IR_MATH) || code == IR_FLAGS;
+}
+
+static void note_member_read(struct analysis *an, ir_ref value)
+{
+	const struct node *part = routine_node(&an->routine, value);
+
+	if (part->code != IR_SLICE || !node_type(part))
+		return;
+	const struct node *whole = node_at(an, part->a);
+
+	if (whole->code != IR_LOAD && managed_has_form(node_type(whole), HELD_STRUCT))
+		push_or_stop(an, &an->routine.member_reads,
+		             (struct member_read){ node_type(whole), an->site,
+		                                   (uint32_t)part->number, part->size });
+}
+
 static ir_ref run_operation(struct analysis *an, const struct ir_op *op)
 {
+	if (an->depth == ANALYSE_REFERENCES && op->code != IR_GET && op->code != IR_SET) {
+		bool uses_both = uses_operands(op->code) &&
+		                 (op->code != IR_FLAGS || op->detail != IR_FLAGS_FIXED);
+
+		if (uses_both || op->code == IR_LOAD || op->code == IR_STORE)
+			note_member_read(an, operand(an, op->a));
+		if (uses_both)
+			note_member_read(an, operand(an, op->b));
+	}
 	switch (op->code) {
 	case IR_CONSTANT:
 		return make_constant(an, op->size, op->number);
 	case IR_GET:
 		return run_get(an, op);
 	case IR_SET:
+		if (op->number == an->abi.stack_register)
+			follow_allocation(an, an->values.items[op->a]);
 		state_write(an, (uint32_t)op->number, op->detail, an->values.items[op->a]);
 		return UNDEFINED;
 	case IR_LOAD:
@@ -249,6 +297,30 @@ static void check_skipped_blocks(struct analysis *an)
 	}
 }
 
+/* Code that is not optimised keeps the loop of each `do { } while (0)`. */
+static void check_loops(struct analysis *an)
+{
+	struct routine *routine = &an->routine;
+
+	for (uint32_t number = 0; number < routine->blocks.count; number++) {
+		struct block *block = &routine->blocks.items[number];
+		bool is_closed = false;
+
+		if (block->exit == EXIT_NONE || block->entries.count < 2)
+			continue;
+		for (uint32_t i = 0; i < block->entries.count; i++) {
+			const struct edge *edge =
+				&routine->edges.items[routine->entries.items[block->entries.first + i]];
+
+			is_closed |= edge->is_live && edge->from >= number;
+		}
+		if (is_closed != block->closes_loop && (is_closed || !an->walk_count)) {
+			block->closes_loop = is_closed;
+			an->must_walk_again = true;
+		}
+	}
+}
+
 void walk_blocks(struct analysis *an)
 {
 	struct routine *routine = &an->routine;
@@ -269,4 +341,6 @@ void walk_blocks(struct analysis *an)
 	an->block = 0;
 	check_skipped_blocks(an);
 	state_close_loops(an);
+	if (an->steps_left >= 0)
+		check_loops(an);
 }

@@ -41,6 +41,12 @@ static uint32_t implementation_of(struct analysis *analysis, const struct game *
 	return routine->calls.items[0].key;
 }
 
+static bool is_copy(struct span method)
+{
+	return span_is(method, "InternalMemcpy") || span_is(method, "Memmove") ||
+	       span_is(method, "MemCpy");
+}
+
 static void *icalls_create(const void *owner)
 {
 	const struct game *game = owner;
@@ -62,7 +68,9 @@ static void *icalls_create(const void *owner)
 			uint32_t key = implementation_of(analysis, game, method);
 			uint32_t *known = key == NONE ? NULL : map_slot(methods, key);
 
-			if (known)
+			if (known && is_copy(member_name(metadata, MEMBER_METHOD, method)))
+				*known = ICALL_COPY;
+			else if (known && *known != ICALL_COPY)
 				*known = *known == MAP_ABSENT ? method : ICALL_SHARED;
 		}
 	}

@@ -15,6 +15,7 @@ enum {
 	/* Types with thread statics, whose methods are sampled as well. */
 	THREAD_STATIC_TYPES = 12,
 	THREAD_STATIC_METHODS = 12,
+	LOOP_DEPTH_LIMIT = 4,
 	OFFSET_LIMIT = 512,
 	USAGE_PAIRS_TRIED = 8,
 };
@@ -24,6 +25,7 @@ enum use {
 	USED_AS_BASE = 2,
 	USED_BY_CONSTRUCTOR = 4,
 	USED_AS_CONDITION = 8,
+	USED_AS_VTABLE_ENTRY = 16,
 };
 
 struct ballots {
@@ -60,6 +62,22 @@ static void note_list(struct survey *survey, uint32_t list)
 		note_use(survey, items.items[i], 0);
 }
 
+/* The first word of a vtable's entry is called. */
+static void note_vtable_entry(struct survey *survey, const struct call *call)
+{
+	const struct routine *routine = survey->routine;
+	const struct node *code = routine_node(routine, routine_node(routine, call->node)->a);
+
+	if (code->code != IR_LOAD || code->number)
+		return;
+	const struct node *entry = routine_node(routine, code->a);
+	struct ir_list choices = routine_list(routine, entry->code == NODE_PHI ? entry->b : 0);
+
+	note_use(survey, code->a, USED_AS_VTABLE_ENTRY);
+	for (uint32_t i = 0; i < choices.count; i++)
+		note_use(survey, choices.items[i], USED_AS_VTABLE_ENTRY);
+}
+
 static void note_uses(struct survey *survey)
 {
 	const struct routine *routine = survey->routine;
@@ -82,6 +100,7 @@ static void note_uses(struct survey *survey)
 	for (size_t i = 0; i < routine->calls.count; i++) {
 		const struct call *call = &routine->calls.items[i];
 
+		note_vtable_entry(survey, call);
 		if (!call->method)
 			continue;
 		note_list(survey, call->arguments);
@@ -202,6 +221,18 @@ static bool follows_store(const struct survey *survey, const struct node *before
 	       node_is_number(routine_node(routine, address->b), (uint64_t)place->offset);
 }
 
+/* The search for an interface is a loop, so what it only keeps comes out of it as a phi. */
+static const struct node *before_loop(const struct routine *routine, const struct node *node)
+{
+	for (unsigned i = 0; i < LOOP_DEPTH_LIMIT; i++) {
+		if (node->code == IR_EXTEND || node->code == IR_AND || node->code == IR_JOIN)
+			node = routine_node(routine, node->a);
+		else if (node->code == NODE_PHI && routine->blocks.items[node->block].closes_loop)
+			node = routine_node(routine, routine_list(routine, node->b).items[0]);
+	}
+	return node;
+}
+
 static enum helper_kind kind_of_call(const struct survey *survey, const struct call *call,
                                      const struct node *before, bool is_last)
 {
@@ -222,7 +253,7 @@ static enum helper_kind kind_of_call(const struct survey *survey, const struct c
 	if (!is_last && second->fact.kind == FACT_CLASS && survey->uses.items[call->node]) {
 		if (!managed_is_interface(survey->game, second->fact.type))
 			return HELPER_AS;
-		if (third->code == IR_CONSTANT)
+		if (before_loop(survey->routine, third)->code == IR_CONSTANT || survey->uses.items[call->node] & USED_AS_VTABLE_ENTRY)
 			return HELPER_FIND_INTERFACE;
 		/* The slot may be one that the sample cannot see, as in a dispatcher. */
 		return survey->uses.items[call->node] & USED_AS_CONDITION ? HELPER_AS : HELPER_NONE;
@@ -265,7 +296,7 @@ static void poll_block(struct survey *survey, const struct block *block)
 
 			ballots->calls++;
 			ballots->votes[kind]++;
-			ballots->ends += is_last && block->exit == EXIT_LOST;
+			ballots->ends += is_last && block->exit == EXIT_LOST && !game_is_wasm(survey->game);
 			survey->votes[kind]++;
 		}
 		before = node->code == IR_LOAD ? before : node;
@@ -353,7 +384,7 @@ static void count_votes(const struct survey *survey, struct runtime_knowledge *k
 		if (kind == NONE || ballots->votes[kind] < ballots->calls / 16 ||
 		    (ballots->votes[kind] < 2 && ballots->votes[kind] * 8 < survey->votes[kind]))
 			kind = HELPER_NONE;
-		if (ballots->ends)
+		if (ballots->ends && (kind == HELPER_NONE || kind == HELPER_THROW))
 			kind |= HELPER_NEVER_RETURNS;
 		uint32_t *kept = kind ? map_slot(&knowledge->helpers, ballots->key) : NULL;
 

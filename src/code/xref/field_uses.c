@@ -98,14 +98,23 @@ static bool is_the_runtimes(const struct access *access, const struct memory_pla
 	const struct game *game = access->game;
 	const struct managed_method *method = access->references->routine->method;
 
+	int64_t first_character = 2 * game->binary->pointer_size + sizeof(int32_t);
+
 	if (place->type->code == TYPE_STRING)
-		return place->index != IR_NONE ||
-		       place->offset > 2 * game->binary->pointer_size + 4;
+		return place->index != IR_NONE || place->offset > first_character ||
+		       (place->offset == first_character && method && method->owner != place->type);
 	const struct managed_type *delegate = managed_system_type(game, "Delegate");
 
 	return delegate && managed_ancestor(game, place->type, delegate->row) &&
 	       !(method &&
 	         (method->owner == delegate || managed_base(game, method->owner) == delegate));
+}
+
+/* The frame, and what an IntPtr leads to. */
+static bool is_native_memory(const struct node *base)
+{
+	return base->code == NODE_FRAME ||
+	       (node_type(base) && node_type(base)->scalar == TYPE_INTPTR);
 }
 
 static bool name_place(struct access *access, const struct memory_place *place, unsigned depth);
@@ -195,7 +204,7 @@ static bool name_place(struct access *access, const struct memory_place *place, 
 		name_in_value(access, place);
 		return true;
 	case PLACE_UNKNOWN:
-		return routine_node(access->references->routine, place->base)->code == NODE_FRAME ||
+		return is_native_memory(routine_node(access->references->routine, place->base)) ||
 		       place_is_in_table(access->game, place) || name_choices(access, place, depth);
 	case PLACE_RUNTIME: /* one of several blocks of statics, perhaps */
 		name_choices(access, place, depth);
@@ -233,4 +242,14 @@ void field_uses_collect(struct references *references)
 	for (size_t i = 0; i < routine->addresses.count; i++)
 		name_access(references, REFERS_BY_ADDRESS, &routine->addresses.items[i].place, 1,
 		            routine->addresses.items[i].type);
+	for (size_t i = 0; i < routine->member_reads.count; i++) {
+		const struct member_read *read = &routine->member_reads.items[i];
+		struct memory_place place = { .kind = PLACE_ELEMENT,
+			                      .site = read->site,
+			                      .offset = read->offset,
+			                      .type = read->type,
+			                      .field = NONE };
+
+		name_access(references, REFERS_BY_READ, &place, read->size, NULL);
+	}
 }
