@@ -84,9 +84,9 @@ struct analysis {
 	uint32_t knowledge;
 	ir_ref last_store; /* the address of this block's last store, or IR_NONE */
 	ir_ref last_call;
-	bool reads_table; /* the cases of a switch are being worked out */
+	bool reads_table;      /* the cases of a switch are being worked out */
 	uint32_t search_block; /* the last that read the count of a class's interfaces */
-	ir_ref caught; /* the load of the exception that a catch clause tested last */
+	ir_ref caught;         /* the load of the exception that a catch clause tested last */
 	ir_ref recent_slices[64];
 	uint32_t popped; /* bytes of arguments that the function takes off the stack */
 	/* It returns with a wrong stack pointer after a call, so that call does not come back. */

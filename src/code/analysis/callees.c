@@ -124,7 +124,8 @@ static struct traits traits_of(const struct routine *routine)
 		traits.has_loop |= block->closes_loop && block->exit != EXIT_NONE;
 		traits.returns |= block->exit == EXIT_RETURN;
 		/* Code that ends right after a call has not lost its way. */
-		traits.is_lost |= block->exit == EXIT_LOST && (game_is_wasm(routine->game) || !block_last_call(routine, block));
+		traits.is_lost |= block->exit == EXIT_LOST &&
+		                  (game_is_wasm(routine->game) || !block_last_call(routine, block));
 	}
 	return traits;
 }
@@ -238,8 +239,8 @@ static void know_unlisted(const struct analysis *an, struct callee *callee)
 		return;
 	uint32_t summary = summary_of(game, callee->function);
 	uint32_t voted = map_get(&an->runtime->helpers, callee->function.key);
-	bool may_be_icall = voted == MAP_ABSENT && an->depth != ANALYSE_SAMPLE && !callee->is_empty &&
-	                    (uint8_t)summary != LIFT_CALL_FOR_GOOD;
+	bool may_be_icall = voted == MAP_ABSENT && an->depth != ANALYSE_SAMPLE &&
+	                    !callee->is_empty && (uint8_t)summary != LIFT_CALL_FOR_GOOD;
 	uint32_t icall = may_be_icall ? icalls_method_of(game, callee->function.key) : NONE;
 
 	callee->treatment = (uint8_t)summary;
@@ -301,7 +302,9 @@ enum lift_treatment callee_treat(void *context, uint64_t target, struct lift_bod
 	if (callee->treatment == LIFT_COPY && an->subject.is_plain)
 		return LIFT_CALL;
 	if (callee->treatment == LIFT_COPY) {
-		*ret = callee_body(an->game, callee->function);
+		/* A WebAssembly stub may drop the result, so it is copied with what it calls. */
+		*ret = callee_body(an->game, game_is_wasm(an->game) ? body_of_call(an->game, target)
+		                                                    : callee->function);
 		ret->bytes = span_first(ret->bytes, SUMMARY_BODY_LIMIT);
 	}
 	return callee->treatment;

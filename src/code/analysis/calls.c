@@ -133,7 +133,8 @@ static bool call_shared_helper(struct analysis *an, struct call_site *site)
 	struct fact method = node_at(an, second)->fact;
 
 	if (node_at(an, first)->fact.kind == FACT_CLASS && method.kind == FACT_METHOD &&
-	    method.number == CALL_VIRTUAL && node_at(an, signature_word(an, site, 2))->code == NODE_FRAME) {
+	    method.number == CALL_VIRTUAL &&
+	    node_at(an, signature_word(an, site, 2))->code == NODE_FRAME) {
 		site->call.kind = CALL_VIRTUAL;
 		site->call.method = method.method;
 		site->call.row = method.method->row;
@@ -148,7 +149,8 @@ static bool call_shared_helper(struct analysis *an, struct call_site *site)
 	                                make_extend(an, offset, an->word, true));
 
 	/* Without the size that a class gives, it only asks for the field's address. */
-	if (node_at(an, make_slice(an, signature_word(an, site, 3), 0, 4))->fact.kind == FACT_CLASS_STATE)
+	if (node_at(an, make_slice(an, signature_word(an, site, 3), 0, 4))->fact.kind ==
+	    FACT_CLASS_STATE)
 		memory_store(an, address, 0, make_undefined(an, 1));
 	call_leave(an, site, 0);
 	call_give_word(an, site, address);

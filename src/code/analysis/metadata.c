@@ -9,7 +9,8 @@
 #include "game/types/definition.h"
 
 enum {
-	/* In a class, the bits of its Il2CppType. Code reads only the highest: it is a value type. */
+	/* In a class, the bits of its Il2CppType. Code reads only the highest: it is a value type.
+	 */
 	TYPE_BITS_WORD = 5,
 	CHOICE_LIMIT = 64,
 	CHOICE_DEPTH_LIMIT = 4,
@@ -209,7 +210,8 @@ static ir_ref load_from_class(struct analysis *an, const struct managed_type *ty
 		                     fact_of_type(FACT_CLASS, type->rank ? type->element : type));
 	if (size <= 4 && offset + size == TYPE_BITS_WORD * an->word + 4 &&
 	    type->form != HELD_VARIABLE && an->game->version >= V(27.2))
-		return make_constant(an, size, (uint64_t)(type->form != HELD_OBJECT) << (8 * size - 1));
+		return make_constant(an, size,
+		                     (uint64_t)(type->form != HELD_OBJECT) << (8 * size - 1));
 	if (size == 1 && offset == at->depth)
 		*ret = fact_of_type(FACT_DEPTH, type);
 	else if (at->vtable != NONE && offset > at->ancestors && offset < at->vtable)
@@ -308,7 +310,8 @@ ir_ref metadata_field_offset(struct analysis *an, ir_ref info)
 
 	if (list.kind != FACT_FIELD_LIST || place.index != IR_NONE)
 		return IR_NONE;
-	return load_from_field_list(an, list.type, place.offset + FIELD_INFO_WORDS * (int64_t)an->word, 4);
+	return load_from_field_list(an, list.type,
+	                            place.offset + FIELD_INFO_WORDS * (int64_t)an->word, 4);
 }
 
 ir_ref metadata_load(struct analysis *an, const struct memory_place *place, uint32_t size,

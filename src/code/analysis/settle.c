@@ -111,7 +111,8 @@ static bool may_be(struct analysis *an, ir_ref value, const struct managed_type 
 	                  (fact.kind == FACT_VALUE && fact.type->form == HELD_ADDRESS) ||
 	                  (node->code == IR_ADD && place_along(an, value, 0, an->knowledge).kind);
 
-	if (wanted->scalar == TYPE_UINTPTR && node_type(node) && node_type(node)->scalar == TYPE_INTPTR)
+	if (wanted->scalar == TYPE_UINTPTR && node_type(node) &&
+	    node_type(node)->scalar == TYPE_INTPTR)
 		return false;
 	if (wanted->form == HELD_ADDRESS || wanted->form == HELD_INTEGER)
 		return !is_object;
@@ -158,11 +159,13 @@ static bool needs_vtable(struct analysis *an, const struct managed_method *metho
 	const struct node *object = node_at(an, receiver);
 	struct fact fact = fact_here(an, receiver);
 
-	if (!(flags & METHOD_VIRTUAL) || flags & METHOD_FINAL || method->owner->form != HELD_OBJECT ||
-	    fact.kind != FACT_VALUE || (object->code == NODE_PARAMETER && object->number == NODE_THIS))
+	if (!(flags & METHOD_VIRTUAL) || flags & METHOD_FINAL ||
+	    method->owner->form != HELD_OBJECT || fact.kind != FACT_VALUE ||
+	    (object->code == NODE_PARAMETER && object->number == NODE_THIS))
 		return false;
 	return !((metadata_cell(metadata, COL_TYPE_FLAGS, managed_definition(fact.type)) |
-	          metadata_cell(metadata, COL_TYPE_FLAGS, method->owner->row)) & TYPE_FLAG_SEALED);
+	          metadata_cell(metadata, COL_TYPE_FLAGS, method->owner->row)) &
+	         TYPE_FLAG_SEALED);
 }
 
 static uint32_t outermost(const struct game *game, uint32_t type)

@@ -374,7 +374,8 @@ void signature_invoke(struct analysis *an, struct call_site *site, unsigned rece
 	const struct managed_method *method = site->call.method;
 	ir_ref arguments[LIMIT_MANAGED_PARAMETERS + 1];
 	ir_ref array = signature_word(an, site, receiver + 1);
-	ir_ref buffer = method->result->form == HELD_VOID ? IR_NONE : signature_word(an, site, receiver + 2);
+	ir_ref buffer = method->result->form == HELD_VOID ? IR_NONE
+	                                                  : signature_word(an, site, receiver + 2);
 	uint32_t count = 0;
 
 	if (!method->is_static)

@@ -74,7 +74,8 @@ static ir_ref run_get(struct analysis *an, const struct ir_op *op)
 	return node_new(an, NODE_LATER, op->size, content, IR_NONE, op->detail);
 }
 
-/* Room of a size that is not fixed, as for a local of a fully shared type, is a frame of its own. */
+/* Room of a size that is not fixed, as for a local of a fully shared type, is a frame of its own.
+ */
 static void follow_allocation(struct analysis *an, ir_ref stack)
 {
 	struct node *node = node_at(an, state_force(an, stack));
@@ -310,7 +311,8 @@ static void check_loops(struct analysis *an)
 			continue;
 		for (uint32_t i = 0; i < block->entries.count; i++) {
 			const struct edge *edge =
-				&routine->edges.items[routine->entries.items[block->entries.first + i]];
+				&routine->edges
+					 .items[routine->entries.items[block->entries.first + i]];
 
 			is_closed |= edge->is_live && edge->from >= number;
 		}

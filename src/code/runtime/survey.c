@@ -8,6 +8,8 @@ enum {
 	/* The sample ends when the common helpers are decided, but has at least so many methods. */
 	FEWEST_METHODS = 200,
 	MOST_METHODS = 2000,
+	/* Enough to have met a `throw`, if the build shows one. */
+	THROWING_METHODS = 300,
 	TRIED_METHOD_LIMIT = 16 * MOST_METHODS,
 	SMALLEST_BODY = 48, /* bytes */
 	LARGEST_BODY = 1500,
@@ -242,7 +244,7 @@ static enum helper_kind kind_of_call(const struct survey *survey, const struct c
 
 	if (call->kind == CALL_HELPER)
 		return call->helper;
-	if (first->fact.kind == FACT_CLASS)
+	if (first->fact.kind == FACT_CLASS && !is_last)
 		return kind_for_class(survey, call, first->fact.type);
 	if (survey->game->version < V(27) && names_loaded_slots(survey, first))
 		return HELPER_FILL_SLOTS;
@@ -251,9 +253,13 @@ static enum helper_kind kind_of_call(const struct survey *survey, const struct c
 	if (follows_store(survey, before, call))
 		return HELPER_WRITE_BARRIER;
 	if (!is_last && second->fact.kind == FACT_CLASS && survey->uses.items[call->node]) {
+		/* Unboxing has just compared a value type's class, which is left in a register. */
+		if (second->fact.type->form != HELD_OBJECT)
+			return HELPER_NONE;
 		if (!managed_is_interface(survey->game, second->fact.type))
 			return HELPER_AS;
-		if (before_loop(survey->routine, third)->code == IR_CONSTANT || survey->uses.items[call->node] & USED_AS_VTABLE_ENTRY)
+		if (before_loop(survey->routine, third)->code == IR_CONSTANT ||
+		    survey->uses.items[call->node] & USED_AS_VTABLE_ENTRY)
 			return HELPER_FIND_INTERFACE;
 		/* The slot may be one that the sample cannot see, as in a dispatcher. */
 		return survey->uses.items[call->node] & USED_AS_CONDITION ? HELPER_AS : HELPER_NONE;
@@ -296,7 +302,8 @@ static void poll_block(struct survey *survey, const struct block *block)
 
 			ballots->calls++;
 			ballots->votes[kind]++;
-			ballots->ends += is_last && block->exit == EXIT_LOST && !game_is_wasm(survey->game);
+			ballots->ends +=
+				is_last && block->exit == EXIT_LOST && !game_is_wasm(survey->game);
 			survey->votes[kind]++;
 		}
 		before = node->code == IR_LOAD ? before : node;
@@ -330,7 +337,8 @@ static bool is_decided(const struct survey *survey)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(common); i++)
-		if (survey->votes[common[i]] < DECIDING_VOTES)
+		if (survey->votes[common[i]] < DECIDING_VOTES &&
+		    (common[i] != HELPER_THROW || survey->methods < THROWING_METHODS))
 			return false;
 	return survey->methods >= FEWEST_METHODS;
 }
