@@ -139,8 +139,9 @@ static ir_ref untyped_base(const struct analysis *an, ir_ref value)
 {
 	const struct node *load = node_at(an, value);
 
-	if (load->code != IR_LOAD || load->number || load->size != an->word ||
-	    an->routine.places.items[load->c].kind != PLACE_UNKNOWN)
+	if (load->code != IR_LOAD || load->number || load->size != an->word || load->fact.kind ||
+	    an->routine.places.items[load->c].type ||
+	    an->routine.places.items[load->c].kind == PLACE_GLOBAL)
 		return UNDEFINED;
 	return load->a;
 }
@@ -165,8 +166,12 @@ static bool is_assignable(struct analysis *an, struct helper_call *call)
 
 	if (!class_argument(call, 0) || object == UNDEFINED)
 		return false;
-	if (untyped_base(an, object) != UNDEFINED)
+	if (untyped_base(an, call->arguments[1]) != UNDEFINED)
+		an->routine.places.items[node_at(an, call->arguments[1])->c].kind = PLACE_RUNTIME;
+	if (untyped_base(an, object) != UNDEFINED) {
+		an->routine.places.items[node_at(an, object)->c].kind = PLACE_RUNTIME;
 		an->caught = object;
+	}
 	call->result = make_is(an, object, class_argument(call, 0));
 	return true;
 }

@@ -319,6 +319,9 @@ static void check_loops(struct analysis *an)
 		if (is_closed != block->closes_loop && (is_closed || !an->walk_count)) {
 			block->closes_loop = is_closed;
 			an->must_walk_again = true;
+			/* What was found about other loops rests on this one. */
+			an->hints.count = 0;
+			map_clear(&an->hint_rows);
 		}
 	}
 }

@@ -110,13 +110,6 @@ static bool is_the_runtimes(const struct access *access, const struct memory_pla
 	         (method->owner == delegate || managed_base(game, method->owner) == delegate));
 }
 
-/* The frame, and what an IntPtr leads to. */
-static bool is_native_memory(const struct node *base)
-{
-	return base->code == NODE_FRAME ||
-	       (node_type(base) && node_type(base)->scalar == TYPE_INTPTR);
-}
-
 static bool name_place(struct access *access, const struct memory_place *place, unsigned depth);
 
 /* A compiler merges accesses that differ only in their address. */
@@ -204,7 +197,7 @@ static bool name_place(struct access *access, const struct memory_place *place, 
 		name_in_value(access, place);
 		return true;
 	case PLACE_UNKNOWN:
-		return is_native_memory(routine_node(access->references->routine, place->base)) ||
+		return routine_node(access->references->routine, place->base)->code == NODE_FRAME ||
 		       place_is_in_table(access->game, place) || name_choices(access, place, depth);
 	case PLACE_RUNTIME: /* one of several blocks of statics, perhaps */
 		name_choices(access, place, depth);
