@@ -89,8 +89,12 @@ static ir_ref simplify_zero_test(struct analysis *an, ir_ref a, bool is_not)
 		if (node_at(an, node->b)->code != IR_CONSTANT)
 			return IR_NONE;
 		return compare_with_number(an, condition, node->a, -node_at(an, node->b)->number);
-	case NODE_FRAME:
 	case NODE_METADATA:
+		/* A generic method fills its slots where it finds that it has no context yet. */
+		if (node->fact.kind == FACT_METHOD_CONTEXT && !wants_body(an))
+			return IR_NONE;
+		return make_constant(an, IR_TRUTH_SIZE, is_not);
+	case NODE_FRAME:
 	case NODE_LITERAL:
 		return make_constant(an, IR_TRUTH_SIZE, is_not);
 	default:
