@@ -48,6 +48,8 @@ struct survey {
 	unsigned statics[OFFSET_LIMIT];
 	unsigned interface_counts[OFFSET_LIMIT];
 	unsigned methods;
+	/* Only the runtime can do these, while a cast to a class may have a function of its own. */
+	unsigned interface_casts;
 };
 
 static void note_use(struct survey *survey, ir_ref node, enum use use)
@@ -305,6 +307,10 @@ static void poll_block(struct survey *survey, const struct block *block)
 			ballots->ends +=
 				is_last && block->exit == EXIT_LOST && !game_is_wasm(survey->game);
 			survey->votes[kind]++;
+			survey->interface_casts +=
+				kind == HELPER_AS &&
+				managed_is_interface(survey->game,
+			                             call_argument(routine, call, 1)->fact.type);
 		}
 		before = node->code == IR_LOAD ? before : node;
 	}
@@ -340,7 +346,7 @@ static bool is_decided(const struct survey *survey)
 		if (survey->votes[common[i]] < DECIDING_VOTES &&
 		    (common[i] != HELPER_THROW || survey->methods < THROWING_METHODS))
 			return false;
-	return survey->methods >= FEWEST_METHODS;
+	return survey->methods >= FEWEST_METHODS && survey->interface_casts >= 2;
 }
 
 static void poll_sample(struct survey *survey)
