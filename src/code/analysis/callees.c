@@ -15,6 +15,10 @@ enum {
 	SMALL_CALL_LIMIT = 1,
 	DISPATCHER_CALL_LIMIT = 2, /* the call may be repeated after the search and its slow path */
 
+	/* Instructions and calls of a check, such as that of a cast, with its way of failing. */
+	CHECK_LIMIT = 40,
+	CHECK_CALL_LIMIT = 3,
+
 	POPPED_SHIFT = 8, /* a summary is a lift_treatment, with the popped bytes above it */
 };
 
@@ -64,7 +68,9 @@ static const struct {
 static bool know_by_name(struct callee *callee, struct span name)
 {
 	for (size_t i = 0; name.size && i < ARRAY_SIZE(imports); i++)
-		if (span_is(name, imports[i].name)) {
+		/* Old releases of Emscripten put _ before each C name. */
+		if (span_is(name, imports[i].name) ||
+		    (name.data[0] == '_' && span_is(span_from(name, 1), imports[i].name))) {
 			callee->helper = imports[i].helper;
 			callee->treatment = imports[i].treatment;
 			return true;
@@ -130,6 +136,38 @@ static struct traits traits_of(const struct routine *routine)
 	return traits;
 }
 
+static bool block_has_call(const struct routine *routine, const struct block *block)
+{
+	for (uint32_t i = 0; i < block->effects.count; i++)
+		if (routine_node(routine, routine->effects.items[block->effects.first + i])->code ==
+		    IR_CALL)
+			return true;
+	return false;
+}
+
+/* A short function that has a way round its last call: `if (!ok) Raise(GetException())`. */
+static bool is_check(const struct analysis *an, struct traits traits)
+{
+	const struct routine *routine = &an->routine;
+	bool has_branch = false;
+
+	if (an->lifted.instruction_count > CHECK_LIMIT || traits.has_loop ||
+	    traits.indirect_calls || !traits.direct_calls ||
+	    traits.direct_calls > CHECK_CALL_LIMIT || an->lifted.unknown_count)
+		return false;
+	for (size_t i = 0; i < routine->blocks.count && !has_branch; i++) {
+		has_branch = routine->blocks.items[i].exit == EXIT_BRANCH;
+		/* The runtime's own wrappers do their work first, and test afterwards. */
+		if (block_has_call(routine, &routine->blocks.items[i]) && routine->calls.count > 2)
+			return false;
+	}
+	for (size_t i = 0; i < routine->effects.count; i++)
+		if (routine_node(routine, routine->effects.items[i])->code == IR_STORE &&
+		    traits.has_globals)
+			return false;
+	return has_branch;
+}
+
 static bool is_worth_copying(const struct analysis *an, struct traits traits)
 {
 	size_t size = an->lifted.ops.count;
@@ -138,6 +176,8 @@ static bool is_worth_copying(const struct analysis *an, struct traits traits)
 		return false;
 	if (an->routine.uses.count || traits.calls_method)
 		return size <= GENERATED_LIMIT;
+	if (is_check(an, traits))
+		return true;
 	/* A dispatcher that searches the interfaces asks once more if the method is generic. */
 	unsigned call_limit = SMALL_CALL_LIMIT + (traits.has_loop && traits.indirect_calls);
 

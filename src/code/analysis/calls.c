@@ -250,6 +250,9 @@ static void call_pointer(struct analysis *an, struct call_site *site)
 		return;
 	}
 	site->call.row = site->call.method->row;
+	site->is_bare = site->call.kind == CALL_DIRECT &&
+	                metadata_cell(an->game->metadata, COL_METHOD_IMPL_FLAGS, site->call.row) &
+	                        METHOD_IMPL_INTERNAL_CALL;
 	if (code->fact.kind == FACT_INVOKER)
 		signature_invoke(an, site, INVOKER_RECEIVER);
 	else

@@ -4,6 +4,7 @@
  */
 #include "code/analysis/builder.h"
 
+#include "code/runtime/icall_caches.h"
 #include "game/runtime/rgctx.h"
 #include "game/runtime/usage_slots.h"
 #include "game/types/definition.h"
@@ -314,12 +315,31 @@ ir_ref metadata_field_offset(struct analysis *an, ir_ref info)
 	                            place.offset + FIELD_INFO_WORDS * (int64_t)an->word, 4);
 }
 
+static ir_ref load_icall(struct analysis *an, uint64_t address)
+{
+	const struct game *game = an->game;
+	const struct managed_method *caller = an->subject.method;
+
+	if (an->depth >= ANALYSE_SAMPLE || !caller || binary_word(game->binary, address) ||
+	    metadata_cell(game->metadata, COL_METHOD_IMPL_FLAGS, caller->row) &
+	            METHOD_IMPL_INTERNAL_CALL)
+		return IR_NONE;
+	uint32_t row = icall_caches_find(
+		game, member_image(game->metadata, MEMBER_METHOD, caller->row), address);
+	struct fact code = fact_of_method(FACT_CODE, managed_method_of(game, row, MANAGED_NO_SCOPE),
+	                                  CALL_DIRECT);
+
+	return code.kind ? make_metadata(an, code) : IR_NONE;
+}
+
 ir_ref metadata_load(struct analysis *an, const struct memory_place *place, uint32_t size,
                      struct fact *ret)
 {
 	*ret = RUNTIME_FACT;
 	if (place->kind == PLACE_GLOBAL) {
 		ret->kind = size == 1 ? FACT_STARTED : FACT_NONE;
+		if (size == an->word)
+			return load_icall(an, (uint64_t)place->offset);
 		return size == 1 && wants_body(an) ? make_constant(an, size, 1) : IR_NONE;
 	}
 	struct fact base = fact_here(an, place->base);

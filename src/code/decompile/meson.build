@@ -22,6 +22,7 @@ decoder_sources += files(
   'translate/calls.c',
   'translate/checks.c',
   'translate/comparisons.c',
+  'translate/delegates.c',
   'translate/loads.c',
   'translate/places.c',
   'translate/shared.c',

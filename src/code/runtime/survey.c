@@ -237,6 +237,16 @@ static const struct node *before_loop(const struct routine *routine, const struc
 	return node;
 }
 
+/* Nothing else takes an object and a class, and has no result. */
+static bool is_failed_cast(const struct survey *survey, const struct call *call)
+{
+	const struct routine *routine = survey->routine;
+
+	return routine_list(routine, call->arguments).count == 2 &&
+	       !routine_node(routine, call->node)->size &&
+	       call_argument(routine, call, 1)->fact.kind == FACT_CLASS;
+}
+
 static enum helper_kind kind_of_call(const struct survey *survey, const struct call *call,
                                      const struct node *before, bool is_last)
 {
@@ -250,8 +260,12 @@ static enum helper_kind kind_of_call(const struct survey *survey, const struct c
 		return kind_for_class(survey, call, first->fact.type);
 	if (survey->game->version < V(27) && names_loaded_slots(survey, first))
 		return HELPER_FILL_SLOTS;
-	if (is_last && is_exception(survey, call))
+	/* Old releases of Emscripten do not mark a call that never returns, but pass no leftovers.
+	 */
+	if ((is_last || game_is_wasm(survey->game)) && is_exception(survey, call))
 		return HELPER_THROW;
+	if (game_is_wasm(survey->game) && is_failed_cast(survey, call))
+		return HELPER_THROW_CAST;
 	if (follows_store(survey, before, call))
 		return HELPER_WRITE_BARRIER;
 	if (!is_last && second->fact.kind == FACT_CLASS && survey->uses.items[call->node]) {
@@ -400,6 +414,8 @@ static void count_votes(const struct survey *survey, struct runtime_knowledge *k
 			kind = HELPER_NONE;
 		if (ballots->ends && (kind == HELPER_NONE || kind == HELPER_THROW))
 			kind |= HELPER_NEVER_RETURNS;
+		if (kind == HELPER_THROW || kind == HELPER_THROW_CAST)
+			kind = (kind == HELPER_THROW ? kind : HELPER_NONE) | HELPER_NEVER_RETURNS;
 		uint32_t *kept = kind ? map_slot(&knowledge->helpers, ballots->key) : NULL;
 
 		if (kept)

@@ -123,28 +123,6 @@ static void add_arguments(struct translator *t, const struct call *call, struct 
 	}
 }
 
-/* A delegate's constructor takes the target and the method. */
-static struct syntax *method_group(struct translator *t, const struct call *call)
-{
-	const struct node *bound = node_of(t, argument_of(t, call, 2));
-
-	if (bound->fact.kind != FACT_METHOD || call->method->parameter_count != 2 ||
-	    definition_kind(t->game, call->method->owner->row) != DEFINITION_DELEGATE)
-		return NULL;
-	const struct managed_method *method = bound->fact.method;
-	struct syntax *group =
-		syntax_new(t->shop, SYNTAX_METHOD_GROUP, call->method->owner, NULL, NULL);
-	ir_ref target = argument_of(t, call, 1);
-
-	group->method = method;
-	if (!method->is_static || !node_is_number(node_of(t, target), 0))
-		group->first = syntax_bare(value_as(
-			t, target,
-			method->owner->form == HELD_OBJECT && !method->is_static ? method->owner
-										 : NULL));
-	return group;
-}
-
 static const struct managed_type *class_of(struct translator *t, const struct call *call,
                                            uint32_t position)
 {
@@ -171,7 +149,9 @@ static bool construct(struct translator *t, const struct call *call)
 			return false;
 		type = class_of(t, call_of(t, object), 0);
 	}
-	struct syntax *made = syntax_new(t->shop, SYNTAX_NEW, type, method_group(t, call), NULL);
+	struct syntax *group =
+		delegate_method_group(t, type, argument_of(t, call, 1), argument_of(t, call, 2));
+	struct syntax *made = syntax_new(t->shop, SYNTAX_NEW, type, group, NULL);
 
 	made->method = call->method;
 	if (!made->first)

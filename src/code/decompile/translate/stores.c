@@ -253,7 +253,8 @@ void store_translate(struct translator *t, const struct block *block, uint32_t p
 	ir_ref store = t->routine->effects.items[block->effects.first + position];
 	struct group group = { .place = t->routine->places.items[node_of(t, store)->c] };
 
-	if (state_of(t, store)->is_merged || state_of(t, store)->is_done)
+	if (state_of(t, store)->is_merged || state_of(t, store)->is_done ||
+	    delegate_translate_stores(t, block, position))
 		return;
 	add_store(t, &group, store);
 	if (group.place.kind >= PLACE_OBJECT && group.place.kind <= PLACE_REFERENT)

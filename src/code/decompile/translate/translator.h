@@ -125,6 +125,11 @@ bool places_share_base(struct translator *t, const struct memory_place *one,
 struct syntax *load_as(struct translator *t, ir_ref node, const struct managed_type *type);
 /* stores.c */
 void store_translate(struct translator *t, const struct block *block, uint32_t position);
+/* delegates.c: NULL unless `type` is a delegate and `bound` a method. */
+struct syntax *delegate_method_group(struct translator *t, const struct managed_type *type,
+                                     ir_ref target, ir_ref bound);
+/* False unless the stores from this one on are a delegate's constructor. */
+bool delegate_translate_stores(struct translator *t, const struct block *block, uint32_t position);
 /* calls.c */
 void call_translate(struct translator *t, ir_ref node);
 /* NULL unless the node is the result of a call, or what a call left in a variable that it was lent.
