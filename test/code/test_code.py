@@ -65,7 +65,8 @@ def test_callers_come_first_and_only_methods_with_code_have_a_file(tmp_path):
     assert lines(cat(f"{DOOR}/Creak.asm", built))[:5] == [
         "name: Game.Door::Creak()", "caller: Game.Door::Open()", "caller: Game.Door::Slam()", "",
         "code: Game.Door::Creak()"]
-    assert ls(DOOR, built) == ["ctor.asm", "Open.asm", "Creak.asm", "Slam.asm"]
+    assert ls(DOOR, built) == [f"{name}.{suffix}" for name in ("ctor", "Open", "Creak", "Slam")
+                               for suffix in ("asm", "cs")]
     assert ls("code", built.metadata_path) == []
     run("--extract", tmp_path, "--only", "code", built)
     assert (tmp_path / DOOR / "Open.asm").read_text() == cat(f"{DOOR}/Open.asm", built)
