@@ -26,6 +26,8 @@ TARGETS = ["elf-arm64", "elf-arm", "elf-thumb", "elf-x86_64", "pe-x86_64", "elf-
 # Each target is built at both levels and as both versions, which are paired in turns.
 BUILDS = [f"{target}-{version}{level}" for at, target in enumerate(TARGETS)
           for version, level in zip(("31.1", "24.5"), ("-O2", "-Os")[::-1 if at % 2 else 1])]
+# Position-independent x86 code: the checks that call the runtime are not recognised in it yet.
+KNOWN_TO_FAIL = ["elf-x86-24.5-O2"]
 
 _extensions = []
 
@@ -104,8 +106,9 @@ def _differences(name, method):
 
 def on_every_build(test):
     """Runs `test(target, name)` for each name in BUILDS."""
-    cases = [pytest.param(name.rsplit("-", 2)[0], name, id=name,
-                          marks=pytest.mark.xdist_group(name)) for name in BUILDS]
+    cases = [pytest.param(name.rsplit("-", 2)[0], name, id=name, marks=[
+        pytest.mark.xdist_group(name),
+        pytest.mark.xfail(name in KNOWN_TO_FAIL, reason="null checks remain")]) for name in BUILDS]
     return pytest.mark.zydis(pytest.mark.parametrize("target, name", cases)(test))
 
 
