@@ -7,7 +7,7 @@
  *
  *   blocks.c    cuts the operations into blocks and orders them
  *   walk.c      runs each block, and again if a guess about a loop was wrong
- *   state.c     what registers and the frame hold, and the phis where paths meet
+ *   state.c     what registers and the frame hold; merges.c the phis where paths meet
  *   predicates.c  ARM's conditional instructions
  *   simplify.c  arithmetic and conditions; bytes.c takes values apart and joins them
  *   facts.c     what is known of a value, also along one edge

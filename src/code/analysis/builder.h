@@ -197,6 +197,7 @@ void state_write(struct analysis *an, uint32_t reg, int64_t offset, ir_ref value
 ir_ref state_read(struct analysis *an, ir_ref content, int64_t offset, uint32_t size);
 ir_ref state_force(struct analysis *an, ir_ref value);
 
+/* merges.c */
 /* A phi of the same block as `model`, with a value for each of its edges. */
 ir_ref make_phi_like(struct analysis *an, const struct node *model, const ir_ref *values,
                      uint32_t size);

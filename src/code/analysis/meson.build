@@ -8,6 +8,7 @@ decoder_sources += files(
   'facts.c',
   'helpers.c',
   'memory.c',
+  'merges.c',
   'metadata.c',
   'places.c',
   'plain.c',

@@ -2,7 +2,7 @@
  * What generated code shows of the runtime that it was built with. No table of a game says where
  * the runtime keeps a class's statics, or which function allocates an object, and the metadata
  * version does not fix either. So a sample of the methods is analysed without that knowledge, and
- * each piece of code that can have only one meaning casts a vote: survey.c has the ballots, and
+ * each piece of code that can have only one meaning casts a vote: ballots.c has the rules, and
  * offsets.c what is assumed where they are too few.
  */
 #pragma once

@@ -1,1 +1,1 @@
-decoder_sources += files('icall_caches.c', 'icalls.c', 'offsets.c', 'survey.c')
+decoder_sources += files('icall_caches.c', 'ballots.c', 'icalls.c', 'offsets.c', 'survey.c')

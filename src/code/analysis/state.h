@@ -1,0 +1,28 @@
+/* Private to state.c and merges.c, which call each other to read a register. */
+#pragma once
+
+#include "code/analysis/builder.h"
+
+static inline uint32_t state_width(const struct analysis *an)
+{
+	return an->frame + 1;
+}
+
+static inline const struct edge *entry_edge(const struct analysis *an, const struct block *block,
+                                            uint32_t position)
+{
+	const struct routine *routine = &an->routine;
+
+	return &routine->edges.items[routine->entries.items[block->entries.first + position]];
+}
+
+static inline ir_ref *states_of(const struct analysis *an, uint32_t block)
+{
+	return an->states.items + (size_t)block * state_width(an);
+}
+
+ir_ref state_read_at_depth(struct analysis *an, ir_ref content, int64_t offset, uint32_t size,
+                           unsigned depth);
+ir_ref merges_read(struct analysis *an, struct loop_guess bytes, unsigned depth);
+/* An address in the frame or the binary, or a constant of the runtime. */
+bool value_is_fixed_address(const struct analysis *an, const struct node *value);
