@@ -10,9 +10,17 @@ from harness import cat, lines, ls, run
 
 SOURCE = "source/Assembly-CSharp.dll"
 
+BODY = re.compile(r"^( *)((?:\w+ )*(?:get|set|add|remove)|[^\n/]*\([^\n/]*?)( //.*)?\n"
+                  r"\1\{\n(?:\1 .*\n)*\1\}$", re.MULTILINE)
+
+
+def outline(text):
+    """With `{ }` for each body; those are tested in bodies/."""
+    return BODY.sub(r"\1\2 { }\3", text)
+
 
 def source(name, *inputs):
-    return cat(f"{SOURCE}/{name}.cs", *inputs)
+    return outline(cat(f"{SOURCE}/{name}.cs", *inputs))
 
 
 def code(text):
@@ -79,7 +87,7 @@ LINES = {
 def test_members_are_written_as_csharp_writes_them(version, tmp_path):
     run("--extract", tmp_path, "--only", SOURCE, build(version=version))
     for name, expected in LINES.items():
-        text = (tmp_path / SOURCE / f"{name}.cs").read_text()
+        text = outline((tmp_path / SOURCE / f"{name}.cs").read_text())
         assert set(expected) <= set(code(text))
         assert not re.search(r"\b(get|set|add|remove|op)_|value__|\.c?ctor", " ".join(code(text)))
 

@@ -5,8 +5,10 @@ import subprocess
 
 import pytest
 
-from fixture import build, call, declare, method, sample_game, string, use_class
-from harness import fnv1a, keys, lines, ls, mount, table
+from fixture import build, call, declare, field, method, sample_game, string, use_class
+from fixture.games.arena import arena_game
+from fixture.games.arena.code import code
+from harness import cat, fnv1a, keys, lines, ls, mount, table
 
 
 def changed_game():
@@ -42,26 +44,28 @@ def test_a_method_a_literal_and_a_constant_are_the_whole_difference(version, tar
     assert sorted(found.pop(f"{health}/Max.field")) == [
         "< signature: public const int Max = 100", "< value: 100",
         "> signature: public const int Max = 120", "> value: 120"]
+    source = found.pop("source/Assembly-CSharp.dll/Game.Health.cs")
+    assert {"<     public const int Max = 100;", ">     public const int Max = 120;",
+            ">     public void Revive(int lives)"} <= set(source)
     assert {path: len([line for line in changes if line[2:].strip()])
             for path, changes in found.items()} == {
-        "index/methods.tsv": 1, "index/literals.tsv": 1, "index/refs.tsv": 1, "index/fields.tsv": 2,
-        "source/Assembly-CSharp.dll/Game.Health.cs": 3}
+        "index/methods.tsv": 1, "index/literals.tsv": 1, "index/refs.tsv": 1, "index/fields.tsv": 2}
     assert all(re.search("Revive|a new literal|Max|^..\\s*$", line)
                for changes in found.values() for line in changes)
 
 
-@pytest.mark.zydis
 def test_a_new_instantiation_leaves_the_generic_method_alone():
     def release(*steps):
         game = sample_game()
         game.find("Game.Extensions::Swap").body.append(use_class("Player"))
         game.find("Game.Health::Heal").body[:0] = steps
-        return build(game)
+        return build(game, target="elf-arm64")
 
     after = release(call("Extensions::Swap<string>"))
     found = differences(release(), after)
     assert set(found) == {"images/Assembly-CSharp.dll/Game.Health/Heal@float,Status.method",
-                          "index/refs.tsv", "index/generics.tsv"}
+                          "source/Assembly-CSharp.dll/Game.Health.cs", "index/refs.tsv",
+                          "index/generics.tsv"}
     swap = "images/Assembly-CSharp.dll/Game.Extensions/Swap-1@TRef,TRef.method"
     assert keys(swap, after)["uses"] == "Game.Player"
     assert list(keys(swap, after, "-ostable")) == ["signature", "name"]
@@ -81,7 +85,46 @@ def test_the_compilers_ordinals_are_dropped():
         game.find("Game.Health").members += [
             declare(f"private class <Fade>d__{ordinal}"),
             declare(f"private class <>c__DisplayClass{ordinal}_0",
-                    method(f"internal void <Fade>b__{ordinal}_0()"))]
+                    method(f"internal void <Fade>b__{ordinal}_0()",
+                           call("Health::Reset", tail=True)))]
         return build(game)
 
     assert differences(release(8), release(81)) == {}
+
+
+def shop_release(target, reward, operator, earlier_methods):
+    """Methods that come earlier shift all addresses, and the ordinals of generated names."""
+    game = arena_game()
+    closure = f"<>c__DisplayClass{earlier_methods}_0"
+    game.find("Assembly-CSharp").types[:0] = [
+        declare("public class Early", *(
+            code(f"public static string Name{each}()", f"return `string name {each}`;")
+            for each in range(earlier_methods))),
+        declare("public class Shop", field("public int coins"),
+                declare(f"private class {closure}", field("public int price"),
+                        code("public .ctor()", "")),
+                code("public void Reward()", f"self->coins += {reward};"),
+                code("public int Change(int price)", f"return self->coins {operator} price;"),
+                code("public object Offer(int price)", f"""
+                    auto offer = `new Shop.{closure}`();
+                    offer->price = price;
+                    return offer;"""),
+                code("public int Audit(int at)", """
+                    static volatile int ledger[8];
+                    ledger[1] = self->coins;
+                    return ledger[at];"""))]
+    return build(game, "31.1", target)
+
+
+@pytest.mark.zydis
+@pytest.mark.parametrize("target", ["elf-arm64", "pe-x86_64", "wasm"])
+def test_a_changed_number_or_operator_is_one_line(target):
+    before, after = shop_release(target, 5, "-", 1), shop_release(target, 500, "/", 12)
+    found = {path: changes for path, changes in differences(before, after).items()
+             if path.startswith("source/") and "Early" not in path}
+    shop = "source/Assembly-CSharp.dll/Shop.cs"
+    assert found == {shop: ["<         coins += 5;", ">         coins += 500;",
+                            "<         return coins - price;", ">         return coins / price;"]}
+    addresses = [re.findall(r"__raw_store\((0x\w+),", cat(shop, each)) for each in (before, after)]
+    assert addresses[0] and addresses[0] != addresses[1]
+    assert "__raw_store(_, 0x0, coins);" in cat(shop, after, "-ostable")

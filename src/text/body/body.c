@@ -81,6 +81,8 @@ void body_write(struct source_writer *source, uint32_t method, spell_notes notes
 void body_file_render(struct buffer *out, const struct view *view, uint32_t row)
 {
 	struct source_writer source = { .out = out, .view = view };
+	size_t start = out->size;
 
 	body_write(&source, row, declaration_write(out, view, MEMBER_METHOD, row, AS_SOURCE));
+	source_escape_comment_marks(out, start);
 }

@@ -1,9 +1,7 @@
 #include "text/body/printer.h"
 
 #include "base/escape.h"
-#include "game/functions/function.h"
 #include "game/types/definition.h"
-#include "text/csharp/source_names.h"
 
 static const struct {
 	const char *symbol;
@@ -161,7 +159,7 @@ void print_variable(struct printer *p, const struct variable *variable)
 	if (variable->role == VARIABLE_THIS) {
 		print_text(p, "this");
 	} else if (variable->name.size) {
-		source_names_write(p->out, p->view, variable->name);
+		print_name(p, variable->name);
 	} else {
 		print_text(p, "_");
 		if (variable->role == VARIABLE_PARAMETER)
@@ -208,44 +206,6 @@ static void print_new_array(struct printer *p, const struct syntax *node)
 		print_between(p, " { ", items, " }");
 }
 
-static void print_raw(struct printer *p, const struct syntax *node)
-{
-	/* The key of a function is an address, which shifts between builds. */
-	if (!strcmp(node->text, "function") ||
-	    (!strcmp(node->text, "address") && syntax_is(node->first, SYNTAX_CONSTANT) &&
-	     !node->first->next)) {
-		bool is_function = node->text[0] == 'f';
-
-		print_text(p, is_function ? "" : "__raw_address(");
-		if (p->view->stable)
-			print_text(p, "_");
-		else if (is_function && game_is_wasm(p->game))
-			buffer_uint(p->out, node->first->number);
-		else
-			buffer_hex(p->out, node->first->number);
-		print_text(p, is_function ? "" : ")");
-		return;
-	}
-	print_text(p, "__raw_");
-	print_text(p, node->text);
-	if (node->type->form != HELD_VOID) {
-		print_text(p, "<");
-		print_type(p, node->type);
-		print_text(p, ">");
-	}
-	print_text(p, "(");
-	SYNTAX_EACH (child, node) {
-		print_text(p, child == node->first ? "" : ", ");
-		if (child->kind == SYNTAX_CONSTANT && child->type->code == TYPE_INT &&
-		    child == node->first->next && child->number <= INT32_MAX &&
-		    (!strcmp(node->text, "load") || !strcmp(node->text, "store")))
-			buffer_hex(p->out, child->number);
-		else
-			print_expression(p, child, PRECEDENCE_CONDITIONAL);
-	}
-	print_text(p, ")");
-}
-
 static void print_literal(struct printer *p, const struct syntax *node)
 {
 	struct span text;
@@ -277,7 +237,10 @@ static void print_plain(struct printer *p, const struct syntax *node)
 {
 	switch (node->kind) {
 	case SYNTAX_CONSTANT:
-		print_constant(p, node);
+		if (print_hides_constant(p, node))
+			print_text(p, "_");
+		else
+			print_constant(p, node);
 		break;
 	case SYNTAX_LITERAL:
 		print_literal(p, node);
@@ -368,8 +331,12 @@ void print_expression(struct printer *p, const struct syntax *node, enum precede
 {
 	node = syntax_bare(node);
 	bool is_enclosed = precedence_of(p, node) < least;
+	bool was_in_raw = p->is_in_raw;
 
+	p->is_in_raw &= node->kind == SYNTAX_CONSTANT || node->kind == SYNTAX_BINARY ||
+	                node->kind == SYNTAX_CAST || node->kind == SYNTAX_CONDITIONAL;
 	print_text(p, is_enclosed ? "(" : "");
 	print_plain(p, node);
+	p->is_in_raw = was_in_raw;
 	print_text(p, is_enclosed ? ")" : "");
 }

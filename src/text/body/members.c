@@ -3,7 +3,6 @@
 #include "text/body/printer.h"
 
 #include "game/types/definition.h"
-#include "text/csharp/source_names.h"
 
 enum call_form {
 	CALL_FORM_METHOD,
@@ -18,11 +17,6 @@ enum call_form {
 static struct span name_of(const struct printer *p, const struct managed_method *method)
 {
 	return member_name(p->view->metadata, MEMBER_METHOD, method->row);
-}
-
-static void print_name(struct printer *p, struct span name)
-{
-	source_names_write(p->out, p->view, name);
 }
 
 static enum syntax_operator operator_of(const struct printer *p,

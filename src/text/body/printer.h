@@ -11,6 +11,7 @@ struct printer {
 	const struct game *game;
 	const struct workshop *shop;
 	VECTOR(uint64_t) labels; /* numbered in the order in which they are met */
+	bool is_in_raw;          /* in the arithmetic of an argument of `__raw` */
 };
 
 /* How tightly an expression binds. */
@@ -58,6 +59,15 @@ void print_arguments(struct printer *p, const struct managed_method *method,
                      const struct syntax *first);
 void print_method_group(struct printer *p, const struct syntax *node);
 void print_composed(struct printer *p, const struct syntax *node);
+
+/* names.c: `<>1__state` is written `__1__state`, and `a+b` is written `a\u002bb`. */
+void print_name(struct printer *p, struct span name);
+void print_type_name(struct printer *p, uint32_t definition);
+
+/* raw.c */
+void print_raw(struct printer *p, const struct syntax *node);
+/* Whether a stable view leaves a number out, because it may be an address. */
+bool print_hides_constant(const struct printer *p, const struct syntax *node);
 
 /* types.c */
 void print_type(struct printer *p, const struct managed_type *type);

@@ -5,7 +5,6 @@
 #include "game/members/enum_names.h"
 #include "game/types/definition.h"
 #include "text/csharp/constant.h"
-#include "text/csharp/source_names.h"
 
 void print_type_arguments(struct printer *p, const struct managed_list *arguments, uint32_t first,
                           uint32_t end)
@@ -39,8 +38,7 @@ static void print_defined(struct printer *p, const struct managed_type *type)
 		generic_parameters_of(p->game, MEMBER_TYPE, nesting.chain[i], &parameters);
 		if (i >= first) {
 			print_text(p, i > first ? "." : "");
-			p->source->notes |=
-				source_names_write_type(p->out, p->view, nesting.chain[i]);
+			print_type_name(p, nesting.chain[i]);
 			print_type_arguments(p, type->arguments, written, parameters.count);
 		}
 		written = parameters.count;
@@ -70,9 +68,8 @@ void print_type(struct printer *p, const struct managed_type *type)
 	} else if (spell_keyword(type->code)) {
 		print_text(p, spell_keyword(type->code));
 	} else if (managed_is_parameter(type)) {
-		source_names_write(
-			p->out, p->view,
-			metadata_text(p->view->metadata, COL_GENERIC_PARAMETER_NAME, type->row));
+		print_name(p,
+		           metadata_text(p->view->metadata, COL_GENERIC_PARAMETER_NAME, type->row));
 	} else if (type->rank) {
 		print_array(p, type);
 	} else if (type->element) {

@@ -142,37 +142,6 @@ static void write_errors(struct source_writer *source)
 	}
 }
 
-static bool has_comment_mark(struct span text)
-{
-	for (size_t star; (star = span_find_byte(text, '*')) != SIZE_MAX;
-	     text = span_from(text, star + 1))
-		if (span_uint(text, star - 1, 1) == '/' || span_uint(text, star + 1, 1) == '/')
-			return true;
-	return false;
-}
-
-/* Escapes each slash beside a star, so that a game's names and strings cannot open or close a block
- * comment. */
-static void escape_comment_marks(struct buffer *out, size_t start)
-{
-	struct span text = buffer_since(out, start);
-
-	if (!has_comment_mark(text))
-		return;
-	BUFFER_LOCAL(copy, 1024);
-	buffer_span(&copy, text);
-	out->size = start;
-	out->failed |= copy.failed;
-	text = buffer_since(&copy, 0);
-	for (size_t i = 0; i < text.size; i++) {
-		if (text.data[i] == '/' &&
-		    (span_uint(text, i + 1, 1) == '*' || span_uint(text, i - 1, 1) == '*'))
-			buffer_text(out, "\\u002f");
-		else
-			buffer_char(out, (char)text.data[i]);
-	}
-}
-
 void source_file_render(struct buffer *out, const struct view *view, uint32_t row)
 {
 	struct source_writer source = { .out = out, .view = view };
@@ -188,5 +157,5 @@ void source_file_render(struct buffer *out, const struct view *view, uint32_t ro
 	while (source.depth)
 		source_close(&source);
 	write_errors(&source);
-	escape_comment_marks(out, start);
+	source_escape_comment_marks(out, start);
 }

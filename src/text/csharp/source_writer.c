@@ -122,3 +122,32 @@ void source_comment_on_code(struct source_writer *source, uint32_t method)
 		buffer_uint(source->out, slot);
 	}
 }
+
+static bool has_comment_mark(struct span text)
+{
+	for (size_t star; (star = span_find_byte(text, '*')) != SIZE_MAX;
+	     text = span_from(text, star + 1))
+		if (span_uint(text, star - 1, 1) == '/' || span_uint(text, star + 1, 1) == '/')
+			return true;
+	return false;
+}
+
+void source_escape_comment_marks(struct buffer *out, size_t start)
+{
+	struct span text = buffer_since(out, start);
+
+	if (!has_comment_mark(text))
+		return;
+	BUFFER_LOCAL(copy, 1024);
+	buffer_span(&copy, text);
+	out->size = start;
+	out->failed |= copy.failed;
+	text = buffer_since(&copy, 0);
+	for (size_t i = 0; i < text.size; i++) {
+		if (text.data[i] == '/' &&
+		    (span_uint(text, i + 1, 1) == '*' || span_uint(text, i - 1, 1) == '*'))
+			buffer_text(out, "\\u002f");
+		else
+			buffer_char(out, (char)text.data[i]);
+	}
+}

@@ -28,6 +28,11 @@ void source_attributes(struct source_writer *source, struct attributes attribute
 void source_member_attributes(struct source_writer *source, enum member_kind kind, uint32_t row);
 /* Comments on where the method's code is. */
 void source_comment_on_code(struct source_writer *source, uint32_t method);
+/*
+ * Escapes each slash beside a star from `start` on, so that a game's names and strings cannot open
+ * or close a block comment.
+ */
+void source_escape_comment_marks(struct buffer *out, size_t start);
 
 /* source_members.c: all that lies between the braces of a type, but for nested types. */
 void source_members_write(struct source_writer *source, uint32_t definition);
