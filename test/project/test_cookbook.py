@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from fixture import build, method, sample_game
+from fixture.games.arena import arena_game
 from harness import PROGRAM, ROOT, TIMEOUT, lines, mount, unmount
 
 RECIPES = re.findall(r"^## (.*?)\n.*?^```sh\n(.*?)^```\n\n```text\n(.*?)^```",
@@ -45,10 +46,11 @@ def test_every_heading_has_a_recipe():
 @pytest.mark.parametrize("script, output", [each[1:] for each in RECIPES],
                          ids=[each[0] for each in RECIPES])
 def test_recipe(script, output, tmp_path):
-    built = build(target="wasm" if "trace.txt" in script else "elf-arm64")
+    built = build(arena_game() if "Arena." in script else None,
+                  target="wasm" if "trace.txt" in script else "elf-arm64")
     if "trace.txt" in script:
         write_trace(tmp_path / "trace.txt", built)
-    else:
+    elif "tombstone.txt" in script:
         write_tombstone(tmp_path / "tombstone.txt", built)
     (tmp_path / "game-1.0").symlink_to(built.folder)
     if "game-1.1" in script:
