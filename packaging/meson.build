@@ -3,7 +3,10 @@ install_man('../docs/il2cppfs.1')
 # What the three shells offer.
 words = {
   'ARCHITECTURES': 'arm64 x86_64 arm x86 wasm',
-  'DIRECTORIES': 'code data export images index layout literals resources source tables',
+  'DIRECTORIES': ' '.join([
+    'code data export images index layout lines literals resources source tables',
+    'xrefs',
+  ]),
   'FILES': ' '.join([
     'info',
     'index/burst.tsv index/callbacks.tsv index/fields.tsv index/generics.tsv index/icalls.tsv',

@@ -33,6 +33,8 @@ const char options_help[] =
 	"    resources/             the assemblies' embedded resources\n"
 	"    data/                  the bytes of static arrays\n"
 	"    tables/                the raw tables of the metadata and the binary\n"
+	"    xrefs/                 who calls, reads, writes or uses each member\n"
+	"    lines/                 each image as one file, for grep, rg and fzf\n"
 	"\n"
 	"Options:\n"
 	"    --cat PATH             print one file of the tree\n"

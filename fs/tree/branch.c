@@ -62,6 +62,8 @@ static const struct branch branches[] = {
 	  .filter = data_files_has,
 	  .bytes = data_files_bytes },
 	{ .name = "tables", .shape = shape_documents, .documents = raw_tables_document },
+	{ .name = "xrefs", .shape = shape_xrefs },
+	{ .name = "lines", .shape = shape_lines, .read_after_stat = true, .is_copy = true },
 };
 
 uint32_t branch_count(void)

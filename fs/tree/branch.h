@@ -24,7 +24,11 @@ struct branch {
 	bool stable;    /* present under -o stable */
 	bool transient; /* its names are endless, so the kernel is not to keep them */
 	bool read_once; /* usually read once, so a mount does not keep its indexes */
-	bool flat;      /* one long directory, where a file's key is its position */
+	/* Its documents are costly and are read whole, so a mount keeps the text that it counted.
+	 */
+	bool read_after_stat;
+	bool is_copy; /* it only repeats other files, so --check leaves it out */
+	bool flat;    /* one long directory, where a file's key is its position */
 	/* Why this build cannot show the branch for this game, or NULL. */
 	const char *(*unsupported_reason)(const struct view *view);
 
@@ -54,7 +58,17 @@ extern const struct node_ops shape_documents[];
 /* <finder>/<any name that it accepts> */
 extern const struct node_ops shape_finders[];
 
-/* Branch 0 is the root itself. */
+/* <image>.txt and literals.txt */
+extern const struct node_ops shape_lines[];
+/* images/ and literals/ once more */
+extern const struct node_ops shape_xrefs[];
+
+/* Branch 0 is the root itself. The walked branches follow it. */
+enum {
+	BRANCH_IMAGES = 1,
+	BRANCH_LITERALS,
+};
+
 uint32_t branch_count(void);
 const struct branch *branch_at(uint32_t number);
 uint32_t branch_number(const struct branch *branch);

@@ -23,9 +23,10 @@ decoder_sources += files(
   'wasm/invoke.c',
   'wasm/mnemonics.c',
   'wasm/text.c',
-  'xref/callers.c',
+  'xref/authors.c',
   'xref/field_uses.c',
   'xref/references.c',
+  'xref/referrers.c',
   'xref/state_machine.c',
 )
 

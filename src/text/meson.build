@@ -50,5 +50,6 @@ decoder_sources += files(
   'spelling/spell.c',
   'spelling/spell_definition_name.c',
   'xref/reference_text.c',
+  'xref/xref_files.c',
 )
 subdir('body')

@@ -61,7 +61,7 @@ def test_the_contract_has_the_whole_root(sample):
 
 def kind_of(path):
     """As a table's header names it, in "Key of `.method`"."""
-    if path.parts[0] in ("layout", "literals"):
+    if path.parts[0] in ("layout", "literals", "xrefs"):
         return path.parts[0] + "/"
     return path.suffix or path.name
 
@@ -69,7 +69,7 @@ def kind_of(path):
 @pytest.mark.parametrize("version, target", [("24.1", "wasm-old"), ("31.1", "elf-thumb")])
 def test_every_key_has_a_row_for_its_kind_of_file(version, target, tmp_path):
     built = build(None, version, target)
-    for only in ("/", "layout"):
+    for only in ("/", "layout", "xrefs"):
         run("--extract", tmp_path, "--only", only, built)
     used = {(kind_of(path.relative_to(tmp_path)), key)
             for path in tmp_path.rglob("*") if path.is_file() for key in Keys(path.read_text())}

@@ -29,7 +29,8 @@ struct counting_pass {
 void documents_init(struct documents *documents)
 {
 	*documents = (struct documents){ .lock = PTHREAD_MUTEX_INITIALIZER,
-		                         .pass_ended = PTHREAD_COND_INITIALIZER };
+		                         .pass_ended = PTHREAD_COND_INITIALIZER,
+		                         .handover.lock = PTHREAD_MUTEX_INITIALIZER };
 }
 
 void documents_deinit(struct documents *documents)
@@ -38,6 +39,7 @@ void documents_deinit(struct documents *documents)
 		documents->counted = extents->next;
 		free(extents);
 	}
+	handover_deinit(&documents->handover);
 }
 
 static struct extents *find_extents(const struct documents *documents, struct node file)
@@ -59,11 +61,18 @@ int documents_size(const struct documents *documents, struct node file, uint64_t
 	return extents->code;
 }
 
+struct count {
+	struct extents *extents;
+	struct handover_text *text; /* NULL if none is to be kept */
+};
+
 static int note_chunk(void *context, uint32_t chunk, struct span bytes, const struct faults *faults)
 {
-	struct extents *extents = context;
+	const struct count *count = context;
+	struct extents *extents = count->extents;
 
 	extents->starts[chunk + 1] = extents->starts[chunk] + bytes.size;
+	handover_append(count->text, bytes);
 	return extents->owner->cancelled ? ENOTCONN : 0;
 }
 
@@ -79,7 +88,11 @@ static int count_content(struct documents *documents, const struct view *view,
 	*extents = (struct extents){ .owner = documents, .content = content };
 	extents->content.view = view;
 
-	int code = stream_content(&content, (struct stream_sink){ note_chunk, extents });
+	struct count count = { extents, NULL };
+	if (content.node.branch->read_after_stat)
+		count.text = handover_begin(content.node);
+	int code = stream_content(&content, (struct stream_sink){ note_chunk, &count });
+	handover_end(&documents->handover, count.text, code == 0);
 	/* EFBIG is remembered, because it is permanent and costly to find out. Other failures may
 	 * be temporary. */
 	if (code && code != EFBIG) {
@@ -161,7 +174,7 @@ static void prepare_from(const struct extents *extents, struct chunks *chunks, u
 	}
 }
 
-int documents_read(const struct documents *documents, struct chunks *chunks, struct node file,
+int documents_read(struct documents *documents, struct chunks *chunks, struct node file,
                    uint64_t offset, size_t size, struct buffer *out)
 {
 	struct extents *extents = find_extents(documents, file);
@@ -172,6 +185,8 @@ int documents_read(const struct documents *documents, struct chunks *chunks, str
 	if (offset >= file_size)
 		return 0;
 	uint64_t end = offset + MINIMUM(size, file_size - offset);
+	if (handover_read(&documents->handover, file, offset, end - offset, out))
+		return render_status_confirm(extents->content.view, render_status_of(out));
 	if (offset && chunks_hold(chunks, &extents->content, chunk_at(extents, offset - 1)))
 		prepare_from(extents, chunks, end);
 

@@ -1,9 +1,11 @@
 /* This folder serves large files at any offset, safely under threads. One counting pass gives a
  * document's size and where each chunk starts. Those are kept, and the text is not. chunks.h caches
- * the chunks around a reader, and export_views.h frees the indexes that only an export needs. */
+ * the chunks around a reader, handover.h spares a costly file its second rendering, and
+ * export_views.h frees the indexes that only an export needs. */
 #pragma once
 
 #include "mount/documents/chunks.h"
+#include "mount/documents/handover.h"
 
 struct documents {
 	_Atomic(struct extents *) counted;
@@ -11,6 +13,7 @@ struct documents {
 	pthread_mutex_t lock;
 	pthread_cond_t pass_ended;
 	struct counting_pass *passes; /* under way; each file has at most one */
+	struct handover handover;
 };
 
 void documents_init(struct documents *documents);
@@ -22,5 +25,5 @@ int documents_size(const struct documents *documents, struct node file, uint64_t
 int documents_count(struct documents *documents, struct export_views *export_views,
                     const struct view *view, struct node file);
 /* Appends the bytes, and has the chunks after them rendered if the reader is going in order. */
-int documents_read(const struct documents *documents, struct chunks *chunks, struct node file,
+int documents_read(struct documents *documents, struct chunks *chunks, struct node file,
                    uint64_t offset, size_t size, struct buffer *out);

@@ -3,12 +3,6 @@
 #include "tree/branch.h"
 #include "tree/shapes/owners.h"
 
-enum {
-	ASSEMBLY_FILE = OWNERS_LEVEL_COUNT,
-	TYPE_FILE,
-	MEMBER_FILE, /* one level for each kind of member, from here on */
-};
-
 static bool top_child(const struct view *view, struct node top, uint32_t position, struct node *ret)
 {
 	*ret = node_at(top, OWNERS_IMAGE, position);
@@ -30,7 +24,7 @@ static bool image_child(const struct view *view, struct node image, uint32_t pos
                         struct node *ret)
 {
 	if (position == 0)
-		*ret = node_at(image, ASSEMBLY_FILE, image.key);
+		*ret = node_at(image, IMAGES_ASSEMBLY_FILE, image.key);
 	else
 		*ret = node_at(image, OWNERS_TYPE,
 		               member_at(view->metadata, MEMBER_TYPE, image.key, position - 1));
@@ -59,13 +53,13 @@ static bool type_child(const struct view *view, struct node type, uint32_t posit
                        struct node *ret)
 {
 	if (position-- == 0) {
-		*ret = node_at(type, TYPE_FILE, type.key);
+		*ret = node_at(type, IMAGES_TYPE_FILE, type.key);
 		return true;
 	}
 	for (enum member_kind kind = 0; kind < MEMBER_TYPE; kind++) {
 		uint32_t count = member_count(view->metadata, kind, type.key);
 		if (position < count) {
-			*ret = node_at(type, MEMBER_FILE + kind,
+			*ret = node_at(type, IMAGES_MEMBER_FILE + kind,
 			               member_at(view->metadata, kind, type.key, position));
 			return ret->key != NONE;
 		}
@@ -80,7 +74,7 @@ static bool type_find(const struct view *view, struct node type, struct span nam
 		return type_child(view, type, 0, ret);
 	for (enum member_kind kind = 0; kind < MEMBER_TYPE; kind++) {
 		if (span_ends_with(name, member_kind_name(kind))) {
-			*ret = node_at(type, MEMBER_FILE + kind,
+			*ret = node_at(type, IMAGES_MEMBER_FILE + kind,
 			               names_find_member(view, kind, type.key, name));
 			return ret->key != NONE;
 		}
@@ -91,33 +85,33 @@ static bool type_find(const struct view *view, struct node type, struct span nam
 /* `assembly` and `type` describe the directory that they lie in, and share its key. */
 static void heading_name(struct buffer *out, const struct view *view, struct node file)
 {
-	buffer_text(out, file.level == TYPE_FILE ? "type" : "assembly");
+	buffer_text(out, file.level == IMAGES_TYPE_FILE ? "type" : "assembly");
 }
 
 static struct node heading_parent(const struct view *view, struct node file)
 {
-	return node_at(file, file.level == TYPE_FILE ? OWNERS_TYPE : OWNERS_IMAGE, file.key);
+	return node_at(file, file.level == IMAGES_TYPE_FILE ? OWNERS_TYPE : OWNERS_IMAGE, file.key);
 }
 
 static void member_file_name(struct buffer *out, const struct view *view, struct node file)
 {
-	buffer_span(out, names_member(view, file.level - MEMBER_FILE, file.key));
+	buffer_span(out, names_member(view, file.level - IMAGES_MEMBER_FILE, file.key));
 }
 
 static struct node member_file_parent(const struct view *view, struct node file)
 {
-	return owners_directory(view, file, file.level - MEMBER_FILE);
+	return owners_directory(view, file, file.level - IMAGES_MEMBER_FILE);
 }
 
 static void file_render(struct buffer *out, const struct view *view, struct node file)
 {
 	static file_renderer *const renderers[] = {
-		[ASSEMBLY_FILE] = assembly_file_render,
-		[TYPE_FILE] = type_file_render,
-		[MEMBER_FILE + MEMBER_FIELD] = field_file_render,
-		[MEMBER_FILE + MEMBER_PROPERTY] = property_file_render,
-		[MEMBER_FILE + MEMBER_EVENT] = event_file_render,
-		[MEMBER_FILE + MEMBER_METHOD] = method_file_render,
+		[IMAGES_ASSEMBLY_FILE] = assembly_file_render,
+		[IMAGES_TYPE_FILE] = type_file_render,
+		[IMAGES_MEMBER_FILE + MEMBER_FIELD] = field_file_render,
+		[IMAGES_MEMBER_FILE + MEMBER_PROPERTY] = property_file_render,
+		[IMAGES_MEMBER_FILE + MEMBER_EVENT] = event_file_render,
+		[IMAGES_MEMBER_FILE + MEMBER_METHOD] = method_file_render,
 	};
 
 	renderers[file.level](out, view, file.key);
@@ -134,10 +128,10 @@ const struct node_ops shape_images[] = {
 	                   .count = image_count, .child = image_child, .find = image_find },
 	[OWNERS_TYPE] = { NODE_DIRECTORY, .name = owners_type_name, .parent = owners_type_parent,
 	                  .count = type_count, .child = type_child, .find = type_find },
-	[ASSEMBLY_FILE] = { HEADING_OPS },
-	[TYPE_FILE] = { HEADING_OPS },
-	[MEMBER_FILE + MEMBER_FIELD] = { MEMBER_OPS },
-	[MEMBER_FILE + MEMBER_PROPERTY] = { MEMBER_OPS },
-	[MEMBER_FILE + MEMBER_EVENT] = { MEMBER_OPS },
-	[MEMBER_FILE + MEMBER_METHOD] = { MEMBER_OPS },
+	[IMAGES_ASSEMBLY_FILE] = { HEADING_OPS },
+	[IMAGES_TYPE_FILE] = { HEADING_OPS },
+	[IMAGES_MEMBER_FILE + MEMBER_FIELD] = { MEMBER_OPS },
+	[IMAGES_MEMBER_FILE + MEMBER_PROPERTY] = { MEMBER_OPS },
+	[IMAGES_MEMBER_FILE + MEMBER_EVENT] = { MEMBER_OPS },
+	[IMAGES_MEMBER_FILE + MEMBER_METHOD] = { MEMBER_OPS },
 };

@@ -12,6 +12,14 @@ enum {
 	OWNERS_LEVEL_COUNT
 };
 
+/* The further levels of images/. */
+enum {
+	IMAGES_ASSEMBLY_FILE = OWNERS_LEVEL_COUNT,
+	IMAGES_TYPE_FILE,
+	IMAGES_MEMBER_FILE, /* one level for each kind of member, from here on */
+	IMAGES_LEVEL_COUNT = IMAGES_MEMBER_FILE + MEMBER_TYPE
+};
+
 uint32_t owners_image_count(const struct view *view, struct node top);
 void owners_image_name(struct buffer *out, const struct view *view, struct node image);
 void owners_type_name(struct buffer *out, const struct view *view, struct node type);

@@ -1,7 +1,8 @@
 /*
  * What a method's code refers to, read off its analysis (code/analysis/). references.c has the
  * calls and slots, field_uses.c names the fields that an access covers, state_machine.c leads from
- * an iterator or an async method to its body, and callers.c turns the calls of all methods round.
+ * an iterator or an async method to its body, and referrers.c turns the references of all methods
+ * round.
  */
 #pragma once
 

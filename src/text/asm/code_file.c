@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "code/disassembler.h"
 #include "code/functions/function_lookup.h"
-#include "code/xref/callers.h"
+#include "code/xref/referrers.h"
 #include "text/asm/listing.h"
 #include "text/lines.h"
 
@@ -30,14 +30,14 @@ bool code_file_exists(const struct view *view, uint32_t method)
 
 static void write_callers(struct buffer *out, const struct view *view, uint32_t method)
 {
-	struct callers callers = callers_find(view->game, method);
+	struct row_list callers = referrers_find(view->game, TARGET_METHOD, method, RELATION_CALLS);
 
 	for (uint32_t i = 0; i < callers.count && !out->failed; i++) {
-		struct caller caller = callers_at(callers, i);
+		struct referrer caller = referrers_at(callers, i);
 
 		line_begin(out, "caller");
-		spell_member(out, view, MEMBER_METHOD, caller.method, NULL);
-		buffer_text(out, caller.is_shared ? " (shared)\n" : "\n");
+		spell_member(out, view, MEMBER_METHOD, caller.row, NULL);
+		buffer_text(out, caller.is_uncertain ? " (shared)\n" : "\n");
 	}
 }
 
