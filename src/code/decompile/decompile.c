@@ -2,13 +2,18 @@
 
 #include "code/cpu/lift.h"
 #include "code/decompile/rules/rules.h"
+#include "code/decompile/steps.h"
 #include "code/decompile/translate/translator.h"
+#include "code/xref/references.h"
 
 enum {
 	STEPS_PER_NODE = 2000,
 	SPARE_STEPS = 1 << 20,
 	ROUND_LIMIT = 24,
 	INSTANCES_TRIED = 64,
+	/* A body takes in its lambdas until they have this many nodes, each counting a few more. */
+	NODE_LIMIT = 1 << 18,
+	NODES_PER_METHOD = 512,
 };
 
 /* Code that all classes share assumes least about a generic argument; fully shared code hides most.
@@ -59,6 +64,7 @@ static void set_up(struct workshop *shop)
 		if (!shop->primitives[code] || !shop->primitives[TYPE_OBJECT] ||
 		    !shop->primitives[TYPE_INTPTR])
 			workshop_give_up(shop);
+	shop->self = NULL;
 	if (!method->is_static) {
 		shop->self = variable_new(shop, method->owner);
 		shop->self->role = VARIABLE_THIS;
@@ -85,7 +91,7 @@ static bool simplify_expressions(struct graph *graph)
 	return has_changed;
 }
 
-static void simplify(struct graph *graph)
+void method_simplify(struct graph *graph)
 {
 	bool has_changed = true;
 
@@ -98,56 +104,89 @@ static void simplify(struct graph *graph)
 	}
 }
 
-static struct syntax *make_body(struct workshop *shop, struct analysis *analysis,
-                                const struct routine *routine)
-{
-	struct graph graph = { .shop = shop };
+struct translation {
+	struct analysis *analysis;
+	const struct routine *routine;
+	struct graph *graph;
+};
 
+static void translate(struct workshop *shop, void *context)
+{
+	const struct translation *translation = context;
+
+	shop->steps_left =
+		STEPS_PER_NODE * (int64_t)translation->routine->nodes.count + SPARE_STEPS;
 	set_up(shop);
-	translate_routine(&graph, analysis, routine);
-	simplify(&graph);
-	graph_coalesce(&graph);
-	simplify(&graph);
-	struct syntax *body = graph_structure(&graph);
+	translate_routine(translation->graph, translation->analysis, translation->routine);
+}
+
+bool method_translate(struct workshop *shop, uint32_t row, struct method_graph *ret)
+{
+	const struct game *game = shop->game;
+	uint32_t instance = plainest_instance(game, row);
+	struct analysis_subject subject = instance == NONE
+	                                          ? analysis_subject_of_method(game, row)
+	                                          : analysis_subject_of_instance(game, instance);
+	uint32_t site;
+
+	*ret = (struct method_graph){ .graph.shop = shop };
+	if (subject.function.key == NONE)
+		return false;
+	if (shop->node_count > NODE_LIMIT)
+		workshop_give_up(shop);
+	struct analysis *analysis = subject.method ? analysis_acquire(game) : NULL;
+	const struct routine *routine =
+		analysis ? analysis_run(analysis, subject, ANALYSE_BODY) : NULL;
+	bool is_empty = routine && !routine->is_past_budget && !routine->blocks.count;
+	bool is_made = false;
+
+	shop->method = subject.method;
+	shop->node_count += routine && routine->blocks.count
+	                            ? routine->nodes.count + NODES_PER_METHOD
+	                            : NODE_LIMIT / 4;
+	if (routine && routine->blocks.count) {
+		ret->move_next = state_machine_find(routine, &site);
+		shop->steps_left = 0;
+		is_made = workshop_attempt(shop, translate,
+		                           &(struct translation){ analysis, routine, &ret->graph });
+	}
+	analysis_release(analysis);
+	if (!is_made && !is_empty)
+		workshop_give_up(shop);
+	return is_made;
+}
+
+struct syntax *method_body(struct workshop *shop, uint32_t row)
+{
+	struct method_graph method;
+	struct graph *graph = &method.graph;
+
+	if (!method_translate(shop, row, &method))
+		return NULL;
+	method_simplify(graph);
+	graph_coalesce(graph);
+	method_simplify(graph);
+	struct syntax *body = graph_structure(graph);
 
 	rules_apply(shop, body);
 	variables_declare(shop, body);
-	variables_name(shop, body);
 	return body;
-}
-
-static void make_or_give_up(struct decompiled *ret, struct analysis *analysis,
-                            const struct routine *routine)
-{
-	ret->shop.steps_left = STEPS_PER_NODE * (int64_t)routine->nodes.count + SPARE_STEPS;
-	if (setjmp(ret->shop.give_up))
-		return;
-	ret->block = make_body(&ret->shop, analysis, routine);
-	ret->status = BODY_MADE;
 }
 
 void decompile_method(const struct game *game, uint32_t method, struct decompiled *ret)
 {
-	*ret = (struct decompiled){ .status = BODY_ABSENT, .instance = NONE, .shop.game = game };
+	*ret = (struct decompiled){ .status = BODY_ABSENT, .shop.game = game };
 	if (!game->binary || lift_unsupported_reason(game->binary))
 		return;
-	ret->instance = plainest_instance(game, method);
-	struct analysis_subject subject =
-		ret->instance == NONE ? analysis_subject_of_method(game, method)
-				      : analysis_subject_of_instance(game, ret->instance);
-
-	if (subject.function.key == NONE)
-		return;
-	struct analysis *analysis = subject.method ? analysis_acquire(game) : NULL;
-	const struct routine *routine =
-		analysis ? analysis_run(analysis, subject, ANALYSE_BODY) : NULL;
-
-	ret->shop.method = subject.method;
-	if (!routine || routine->is_past_budget || routine->blocks.count)
+	if (setjmp(ret->shop.give_up)) {
 		ret->status = BODY_PAST_BUDGET;
-	if (routine && routine->blocks.count)
-		make_or_give_up(ret, analysis, routine);
-	analysis_release(analysis);
+		return;
+	}
+	ret->block = method_body(&ret->shop, method);
+	if (!ret->block)
+		return;
+	variables_name(&ret->shop, ret->block);
+	ret->status = BODY_MADE;
 }
 
 void decompiled_deinit(struct decompiled *decompiled)

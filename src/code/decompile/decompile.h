@@ -19,8 +19,6 @@ enum body_status {
 struct decompiled {
 	enum body_status status;
 	struct syntax *block;
-	/* The generic instance whose code was read, or NONE. */
-	uint32_t instance;
 	struct workshop shop; /* owns the tree */
 };
 

@@ -7,6 +7,30 @@ void workshop_give_up(struct workshop *shop)
 	longjmp(shop->give_up, 1);
 }
 
+static bool runs_to_end(struct workshop *shop, void (*work)(struct workshop *, void *),
+                        void *context)
+{
+	if (setjmp(shop->give_up))
+		return false;
+	work(shop, context);
+	return true;
+}
+
+bool workshop_attempt(struct workshop *shop, void (*work)(struct workshop *, void *), void *context)
+{
+	int64_t steps_left = shop->steps_left;
+	unsigned depth = shop->depth;
+	jmp_buf outer;
+
+	memcpy(outer, shop->give_up, sizeof(outer));
+	bool is_done = runs_to_end(shop, work, context);
+
+	memcpy(shop->give_up, outer, sizeof(outer));
+	shop->depth = depth;
+	shop->steps_left = is_done ? MAXIMUM(steps_left, shop->steps_left) : steps_left;
+	return is_done;
+}
+
 void workshop_enter(struct workshop *shop)
 {
 	if (++shop->depth > LIMIT_BODY_DEPTH)

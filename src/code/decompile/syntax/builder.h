@@ -14,6 +14,7 @@ struct workshop {
 	struct arena arena;
 	VECTOR(struct variable *) variables;
 	int64_t steps_left;
+	size_t node_count; /* of the routines that were translated */
 	unsigned depth;
 	uint32_t label_count; /* a new label takes this number */
 	jmp_buf give_up;
@@ -29,6 +30,13 @@ struct workshop {
  * lies in the arena.
  */
 _Noreturn void workshop_give_up(struct workshop *shop);
+
+/*
+ * False if `work` gave up, which then costs the caller no steps. It must not have changed anything
+ * that the caller still needs.
+ */
+bool workshop_attempt(struct workshop *shop, void (*work)(struct workshop *, void *),
+                      void *context);
 
 static inline void workshop_spend(struct workshop *shop, int64_t steps)
 {

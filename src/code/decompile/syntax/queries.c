@@ -81,7 +81,7 @@ bool syntax_can_stand_alone(const struct workshop *shop, const struct syntax *no
 {
 	if (node->kind != SYNTAX_CALL)
 		return node->kind == SYNTAX_NEW || node->kind == SYNTAX_RAW ||
-		       node->kind == SYNTAX_ASSIGN;
+		       node->kind == SYNTAX_ASSIGN || node->kind == SYNTAX_AWAIT;
 	return !(metadata_cell(shop->game->metadata, COL_METHOD_FLAGS, node->method->row) &
 	         METHOD_SPECIAL_NAME);
 }
@@ -127,6 +127,8 @@ bool syntax_leaves(const struct syntax *statement)
 		return false;
 	if (statement->kind == SYNTAX_BLOCK)
 		return syntax_leaves(syntax_last(statement));
+	if (statement->kind == SYNTAX_YIELD)
+		return !statement->first;
 	if (statement->kind == SYNTAX_IF)
 		return syntax_leaves(syntax_child(statement, 2)) &&
 		       syntax_leaves(syntax_child(statement, 1));
@@ -219,6 +221,8 @@ struct effects effects_of_node(const struct syntax *node)
 	case SYNTAX_CALL:
 	case SYNTAX_NEW:
 	case SYNTAX_RAW:
+	case SYNTAX_AWAIT:
+	case SYNTAX_YIELD:
 		effects.reads = ALL_MEMORY;
 		effects.acts = !(node->flags & FLAG_PURE);
 		effects.writes = effects.acts ? ALL_MEMORY : 0;

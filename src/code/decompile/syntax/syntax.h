@@ -36,6 +36,13 @@ enum syntax_kind {
 	SYNTAX_FUNCTION,     /* the arguments of `text`, a library function without effects */
 	/* What was not recovered: `__raw_` and `text`, with `type` as its type argument. */
 	SYNTAX_RAW,
+	SYNTAX_AWAIT, /* a task */
+	SYNTAX_YIELD, /* the value of `yield return`; without one it is `yield break` */
+	/*
+	 * A SYNTAX_DECLARE for each parameter of `method`, then a block. Without a `type` it is a
+	 * local function. They are put in when the rules are done.
+	 */
+	SYNTAX_LAMBDA,
 	SYNTAX_ASSIGN, /* place, value; `op` is OPERATOR_NONE, or as in `+=` */
 
 	/* Statements. An expression with an effect is one too. */
@@ -115,7 +122,8 @@ struct variable {
 	/* It may be set more than once, or on some paths only. Any other is set before each read.
 	 */
 	bool is_reassigned;
-	struct span name; /* of a local, once the body is finished */
+	struct span name;       /* of a local, once the body is finished */
+	struct span given_name; /* the programmer's, of a local that was a generated type's field */
 
 	/* For the pass that is running */
 	struct syntax *note;

@@ -1,0 +1,19 @@
+/* The steps that make a body. generated/ also takes other methods through them. */
+#pragma once
+
+#include "code/decompile/flow/graph.h"
+
+struct method_graph {
+	struct graph graph;
+	uint32_t
+		move_next; /* the method that holds its body, if it is a state machine's; or NONE */
+};
+
+/*
+ * Makes the method the workshop's own, with a budget that follows its size, and translates it.
+ * False if it has no code.
+ */
+bool method_translate(struct workshop *shop, uint32_t row, struct method_graph *ret);
+void method_simplify(struct graph *graph);
+/* All steps but the naming of locals. NULL if it has no code. */
+struct syntax *method_body(struct workshop *shop, uint32_t row);
