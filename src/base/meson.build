@@ -11,6 +11,7 @@ decoder_sources += files(
   'span.c',
   'utf8.c',
   'vector.c',
+  'threads/answers.c',
   'threads/attempt.c',
   'threads/lazy.c',
   'threads/parallel.c',

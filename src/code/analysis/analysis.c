@@ -184,7 +184,7 @@ const struct routine *analysis_run(struct analysis *an, struct analysis_subject 
 	routine->method = subject.method;
 	routine->start = body.start;
 	routine->lifted = &an->lifted;
-	routine->blocks.count = an->lifted.cases.count = an->table_marks = 0;
+	routine->blocks.count = an->lifted.cases.count = an->table_marks = an->copied_count = 0;
 	forget_walk(an);
 	an->must_lift_again = body.bytes.size && !lift_unsupported_reason(an->game->binary);
 	for (an->lift_count = 0; is_whole && an->must_lift_again; an->lift_count++)

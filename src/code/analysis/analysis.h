@@ -16,6 +16,7 @@
  *   settle.c    which method of a shared body is meant
  *   callees.c   what is known of a function before it is called
  *   switches.c  jump tables
+ *   unused.c    which arguments a method ignores
  *   verify.c    checks the result, in builds for fuzzing
  *   plain.c     the reading that gives calls and slots no meaning
  */
@@ -69,6 +70,9 @@ ir_ref analysis_slice(struct analysis *analysis, ir_ref node, uint32_t offset, u
 ir_ref analysis_join(struct analysis *analysis, ir_ref low, ir_ref high);
 /* What the address `node` means with all that is known at the end of a block. */
 struct memory_place analysis_place_in(struct analysis *analysis, ir_ref node, uint32_t block);
+ir_ref analysis_sum(struct analysis *analysis, ir_ref one, ir_ref other);
+/* Whether an object is known to be null with this `knowledge` of a block or an edge. */
+bool analysis_is_null(const struct analysis *analysis, ir_ref node, uint32_t knowledge);
 /* False if that has spent the budget. */
 bool analysis_is_within_budget(const struct analysis *analysis);
 /* Whether both are one value. Constants are made anew at each use. */
@@ -84,6 +88,15 @@ ir_ref analysis_frame_at_call(struct analysis *analysis, const struct call *call
 
 /* Before version 27: the rows of usagePairs in the list that this argument names, if any. */
 struct range analysis_usage_list(const struct routine *routine, const struct node *argument);
+
+/* The fact of `size` bytes at `offset` within a value of this type. */
+struct fact fact_inside(const struct game *game, const struct managed_type *type, uint64_t offset,
+                        uint32_t size);
+/* The outermost type that starts there, or NULL. */
+const struct managed_type *place_type(const struct game *game, const struct memory_place *place);
+
+/* Whether a method's code surely makes no use of an argument; `this` is at position 0. */
+bool analysis_ignores_argument(const struct game *game, uint32_t method, uint32_t position);
 
 /* A method's own code, and that of a generic instance. Behind a thunk, they are its body. */
 struct analysis_subject analysis_subject_of_method(const struct game *game, uint32_t method);

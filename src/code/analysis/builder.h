@@ -59,6 +59,8 @@ struct analysis {
 	struct callee_cache callees;
 
 	/* Kept from one walk to the next */
+	uint32_t copied[32]; /* the keys of shared bodies whose code stands in for their calls */
+	unsigned copied_count;
 	struct map hint_rows;
 	VECTOR(struct loop_hint) hints;
 	unsigned walk_count;
@@ -253,9 +255,6 @@ uint32_t knowledge_add(struct analysis *an, uint32_t knowledge, ir_ref value,
                        const struct managed_type *type);
 uint32_t knowledge_assume(struct analysis *an, uint32_t knowledge, ir_ref condition, bool holds);
 uint32_t knowledge_merge(struct analysis *an, const struct block *block);
-/* The fact of `size` bytes at `offset` within a value of this type. */
-struct fact fact_inside(const struct game *game, const struct managed_type *type, uint64_t offset,
-                        uint32_t size);
 
 static inline struct fact fact_here(const struct analysis *an, ir_ref value)
 {
@@ -266,8 +265,6 @@ static inline struct fact fact_here(const struct analysis *an, ir_ref value)
 struct memory_place place_along(struct analysis *an, ir_ref address, int64_t offset,
                                 uint32_t knowledge);
 struct fact place_content(const struct game *game, const struct memory_place *place, uint32_t size);
-/* The outermost type that starts there, or NULL. */
-const struct managed_type *place_type(const struct game *game, const struct memory_place *place);
 
 /* memory.c */
 ir_ref memory_load(struct analysis *an, ir_ref address, int64_t offset, uint32_t size);
@@ -334,6 +331,9 @@ void call_give_word(struct analysis *an, struct call_site *site, ir_ref value);
 
 /* helpers.c: false if the callee is no helper that is known. */
 bool helper_run(struct analysis *an, struct call_site *site, const struct callee *callee);
+
+/* To call an enum's method, code lays out a box in its frame. Any other object is given back. */
+ir_ref helper_box_in_frame(struct analysis *an, ir_ref object);
 
 /* settle.c: fills in site->call, and gives the method as its code was compiled. */
 const struct managed_method *settle_call(struct analysis *an, struct call_site *site,

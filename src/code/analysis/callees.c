@@ -1,8 +1,10 @@
 #include "code/analysis/builder.h"
 
+#include "base/threads/answers.h"
 #include "code/functions/helpers.h"
 #include "code/functions/thunks.h"
 #include "code/runtime/icalls.h"
+#include "code/runtime/throwers.h"
 
 enum {
 	/* Bytes of a function that are looked at to judge it. */
@@ -16,15 +18,16 @@ enum {
 	DISPATCHER_CALL_LIMIT = 2, /* the call may be repeated after the search and its slow path */
 
 	/* Instructions and calls of a check, such as that of a cast, with its way of failing. */
-	CHECK_LIMIT = 40,
+	CHECK_LIMIT = 64,
 	CHECK_CALL_LIMIT = 3,
 
-	POPPED_SHIFT = 8, /* a summary is a lift_treatment, with the popped bytes above it */
+	TINY_EFFECT_LIMIT = 3,
 };
 
-struct summaries {
-	pthread_mutex_t lock;
-	struct map by_key;
+struct summary {
+	uint8_t treatment; /* an enum lift_treatment */
+	bool is_tiny;
+	uint16_t popped;
 };
 
 struct traits {
@@ -188,14 +191,13 @@ static bool is_worth_copying(const struct analysis *an, struct traits traits)
 	return !traits.has_loop && size <= SMALL_LIMIT;
 }
 
-static uint32_t summarise(const struct game *game, struct function function)
+static struct summary summarise(const struct game *game, struct function function)
 {
 	struct analysis *an = analysis_acquire(game);
-	enum lift_treatment treatment = LIFT_CALL;
-	uint32_t popped = 0;
+	struct summary summary = { .treatment = LIFT_CALL };
 
 	if (!an)
-		return LIFT_CALL;
+		return summary;
 	const struct routine *routine = analysis_run(
 		an, (struct analysis_subject){ function, .size_limit = SUMMARY_BODY_LIMIT },
 		ANALYSE_ALONE);
@@ -203,55 +205,46 @@ static uint32_t summarise(const struct game *game, struct function function)
 
 	if (routine->blocks.count && !routine->is_past_budget) {
 		if (!traits.is_lost && (!traits.returns || an->runs_into_next_function))
-			treatment = LIFT_CALL_FOR_GOOD;
+			summary.treatment = LIFT_CALL_FOR_GOOD;
 		else if (is_worth_copying(an, traits))
-			treatment = LIFT_COPY;
-		popped = (uint16_t)an->popped;
+			summary.treatment = LIFT_COPY;
+		summary.is_tiny = summary.treatment == LIFT_COPY && !routine->uses.count &&
+		                  routine->effects.count <= TINY_EFFECT_LIMIT;
+		summary.popped = (uint16_t)an->popped;
 	}
 	analysis_release(an);
-	return popped << POPPED_SHIFT | treatment;
-}
-
-static void *summaries_create(const void *game)
-{
-	struct summaries *summaries = memory_new(struct summaries, 1);
-
-	(void)game;
-	if (summaries)
-		pthread_mutex_init(&summaries->lock, NULL);
-	return summaries;
-}
-
-static void summaries_destroy(void *pointer)
-{
-	struct summaries *summaries = pointer;
-
-	pthread_mutex_destroy(&summaries->lock);
-	map_deinit(&summaries->by_key);
-	free(summaries);
-}
-
-static uint32_t summary_of(const struct game *game, struct function function)
-{
-	static struct lazy_kind kind = { .create = summaries_create, .destroy = summaries_destroy };
-	struct summaries *summaries = game_index(game, &kind);
-
-	if (!summaries || function.key == NONE)
-		return LIFT_CALL;
-	pthread_mutex_lock(&summaries->lock);
-	uint32_t summary = map_get(&summaries->by_key, function.key);
-
-	pthread_mutex_unlock(&summaries->lock);
-	if (summary != MAP_ABSENT)
-		return summary;
-	summary = summarise(game, function);
-	pthread_mutex_lock(&summaries->lock);
-	uint32_t *kept = memory_failures() ? NULL : map_slot(&summaries->by_key, function.key);
-
-	if (kept)
-		*kept = summary;
-	pthread_mutex_unlock(&summaries->lock);
 	return summary;
+}
+
+static struct summary summary_of(const struct game *game, struct function function)
+{
+	static struct lazy_kind kind = ANSWERS_KIND;
+	struct answers *answers = game_index(game, &kind);
+	struct summary summary = { .treatment = LIFT_CALL };
+
+	if (function.key != NONE &&
+	    !answers_get(answers, function.key, &summary, sizeof(summary))) {
+		summary = summarise(game, function);
+		answers_put(answers, function.key, &summary, sizeof(summary));
+	}
+	return summary;
+}
+
+static bool is_copied(const struct analysis *an, uint32_t key)
+{
+	for (unsigned i = 0; i < an->copied_count; i++)
+		if (an->copied[i] == key)
+			return true;
+	return false;
+}
+
+void callee_copy_if_tiny(struct analysis *an, const struct callee *callee)
+{
+	if (an->copied_count == ARRAY_SIZE(an->copied) || is_copied(an, callee->function.key) ||
+	    !summary_of(an->game, callee->function).is_tiny)
+		return;
+	an->copied[an->copied_count++] = callee->function.key;
+	an->must_lift_again = true;
 }
 
 static void know_listed(const struct analysis *an, struct callee *callee)
@@ -265,7 +258,7 @@ static void know_listed(const struct analysis *an, struct callee *callee)
 	/* A compiler that sees such a method's body puts nothing after its calls. */
 	if (an->depth != ANALYSE_ALONE && !game_is_wasm(game) &&
 	    span_starts_with(member_name(game->metadata, MEMBER_METHOD, first), "Throw") &&
-	    (uint8_t)summary_of(game, callee->function) == LIFT_CALL_FOR_GOOD)
+	    summary_of(game, callee->function).treatment == LIFT_CALL_FOR_GOOD)
 		callee->treatment = LIFT_CALL_FOR_GOOD;
 }
 
@@ -277,14 +270,14 @@ static void know_unlisted(const struct analysis *an, struct callee *callee)
 	    an->depth == ANALYSE_ALONE ||
 	    helpers_is_import(game, callee->pointer, callee->pic_base))
 		return;
-	uint32_t summary = summary_of(game, callee->function);
+	struct summary summary = summary_of(game, callee->function);
 	uint32_t voted = map_get(&an->runtime->helpers, callee->function.key);
 	bool may_be_icall = voted == MAP_ABSENT && an->depth != ANALYSE_SAMPLE &&
-	                    !callee->is_empty && (uint8_t)summary != LIFT_CALL_FOR_GOOD;
+	                    !callee->is_empty && summary.treatment != LIFT_CALL_FOR_GOOD;
 	uint32_t icall = may_be_icall ? icalls_method_of(game, callee->function.key) : NONE;
 
-	callee->treatment = (uint8_t)summary;
-	callee->popped = (uint16_t)(summary >> POPPED_SHIFT);
+	callee->treatment = summary.treatment;
+	callee->popped = summary.popped;
 	if (callee->is_empty) {
 		callee->helper = HELPER_NOTHING;
 		callee->treatment = LIFT_CALL;
@@ -298,12 +291,14 @@ static void know_unlisted(const struct analysis *an, struct callee *callee)
 	} else if (icall != NONE) {
 		callee->only = managed_method_of(game, icall, MANAGED_NO_SCOPE);
 		callee->treatment = LIFT_CALL;
+	} else if (wants_body(an) && thrower_of(game, callee->function).never_returns) {
+		callee->treatment = LIFT_CALL_FOR_GOOD;
 	}
 }
 
 static uint8_t level_of(const struct analysis *an)
 {
-	return (uint8_t)MAXIMUM(an->depth, ANALYSE_BODY);
+	return (uint8_t)(1 + an->depth);
 }
 
 const struct callee *callee_find(struct analysis *an, uint64_t pointer, uint64_t pic_base)
@@ -339,13 +334,16 @@ enum lift_treatment callee_treat(void *context, uint64_t target, struct lift_bod
 	struct analysis *an = context;
 	const struct callee *callee = callee_find(an, target, 0);
 
-	if (callee->treatment == LIFT_COPY && an->subject.is_plain)
+	enum lift_treatment treatment =
+		is_copied(an, callee->function.key) ? LIFT_COPY : callee->treatment;
+
+	if (treatment == LIFT_COPY && an->subject.is_plain)
 		return LIFT_CALL;
-	if (callee->treatment == LIFT_COPY) {
+	if (treatment == LIFT_COPY) {
 		/* A WebAssembly stub may drop the result, so it is copied with what it calls. */
 		*ret = callee_body(an->game, game_is_wasm(an->game) ? body_of_call(an->game, target)
 		                                                    : callee->function);
 		ret->bytes = span_first(ret->bytes, SUMMARY_BODY_LIMIT);
 	}
-	return callee->treatment;
+	return treatment;
 }

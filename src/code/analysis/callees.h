@@ -38,6 +38,10 @@ const struct callee *callee_find(struct analysis *an, uint64_t pointer, uint64_t
 struct callee callee_of_import(const struct game *game, uint64_t word);
 bool callee_import_at(const struct game *game, uint64_t word);
 
+/* Has the function lifted again with this callee's code in the place of its calls, if that is
+ * short. */
+void callee_copy_if_tiny(struct analysis *an, const struct callee *callee);
+
 /* For struct lift_advice, with an analysis as its context. */
 enum lift_treatment callee_treat(void *context, uint64_t target, struct lift_body *ret);
 struct lift_body callee_body(const struct game *game, struct function function);

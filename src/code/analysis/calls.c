@@ -207,6 +207,10 @@ static void call_function(struct analysis *an, struct call_site *site, struct ca
 	const struct managed_method *compiled =
 		callee.owners.count ? settle_call(an, site, &callee) : NULL;
 
+	/* What the code does is certain, where the name of its method is not. */
+	if (wants_body(an) && callee.owners.count && !callee.is_empty &&
+	    site->call.kind != CALL_DIRECT)
+		callee_copy_if_tiny(an, &callee);
 	if (compiled)
 		signature_call(an, site, compiled, IR_NONE);
 	else if (callee.owners.count && callee.is_empty)

@@ -176,6 +176,19 @@ static struct fact select_fact(struct analysis *an, ir_ref condition, ir_ref the
 	return has_second ? second : NO_FACT;
 }
 
+static bool is_null_as_number(struct analysis *an, ir_ref value, ir_ref other, ir_ref condition,
+                              bool holds)
+{
+	const struct node *test = node_at(an, condition);
+	const struct node *node = node_at(an, value);
+
+	return test->code == IR_COMPARE && test->detail == (holds ? IR_EQUAL : IR_NOT_EQUAL) &&
+	       node_is_number(node_at(an, test->b), 0) &&
+	       test->a == (node->code == IR_SLICE ? node->a : value) &&
+	       managed_has_form(node_type(node_at(an, test->a)), HELD_OBJECT) &&
+	       !managed_has_form(node_type(node_at(an, other)), HELD_OBJECT);
+}
+
 ir_ref make_select(struct analysis *an, ir_ref condition, ir_ref then, ir_ref otherwise)
 {
 	const struct node *a = node_at(an, then);
@@ -184,6 +197,11 @@ ir_ref make_select(struct analysis *an, ir_ref condition, ir_ref then, ir_ref ot
 	condition = make_truth(an, condition);
 	if (node_at(an, condition)->code == IR_CONSTANT)
 		return node_at(an, condition)->number ? then : otherwise;
+	/* A register that holds null serves as the number 0 too. */
+	if (is_null_as_number(an, then, otherwise, condition, true))
+		a = node_at(an, then = make_constant(an, a->size, 0));
+	else if (is_null_as_number(an, otherwise, then, condition, false))
+		b = node_at(an, otherwise = make_constant(an, b->size, 0));
 	if (analysis_is_same(an, then, otherwise) || b->code == NODE_UNDEFINED ||
 	    (a->code == IR_CONSTANT && node_is_number(b, a->number)))
 		return then;

@@ -38,6 +38,14 @@ struct fact fact_along(const struct analysis *an, ir_ref value, uint32_t knowled
 	return link && link->type ? fact_of_object(link->type) : node->fact;
 }
 
+bool analysis_is_null(const struct analysis *an, ir_ref value, uint32_t knowledge)
+{
+	const struct knowledge_link *link =
+		node_at(an, value)->is_refined ? link_about(an, value, knowledge) : NULL;
+
+	return link && !link->type;
+}
+
 bool fact_equal(struct fact one, struct fact other)
 {
 	return one.kind == other.kind && one.type == other.type && one.number == other.number;
@@ -102,7 +110,8 @@ bool fact_for_merge(struct analysis *an, ir_ref value, uint32_t knowledge, struc
 	if (node->code == NODE_UNDEFINED || node_is_number(node, 0) || (link && !link->type))
 		return false;
 	*ret = link ? fact_of_object(link->type) : node->fact;
-	if (node->code == IR_ADD && node->size == an->word)
+	if ((node->code == IR_ADD && node->size == an->word) ||
+	    (ret->kind == FACT_STATICS && wants_body(an)))
 		*ret = fact_of_address(an, value, knowledge);
 	return true;
 }

@@ -134,6 +134,33 @@ static void box(struct analysis *an, struct helper_call *call)
 		fact_of_type(managed_has_form(type, HELD_OBJECT) ? FACT_VALUE : FACT_BOXED, type));
 }
 
+ir_ref helper_box_in_frame(struct analysis *an, ir_ref object)
+{
+	struct call_site site = { .call = { CALL_HELPER, HELPER_BOX, .row = NONE, .key = NONE,
+		                            .site = an->site } };
+	struct helper_call call = { .site = &site };
+
+	if (node_at(an, object)->code != NODE_FRAME)
+		return object;
+	call.arguments[0] = state_force(an, memory_load(an, object, 0, an->word));
+	call.arguments[1] = make_offset(an, object, 2 * (int64_t)an->word);
+	call.facts[0] = node_at(an, call.arguments[0])->fact;
+	if (!class_argument(&call, 0))
+		return object;
+	box(an, &call);
+	return call.result;
+}
+
+static void new_grid(struct analysis *an, struct helper_call *call)
+{
+	const struct managed_type *type = class_argument(call, 0);
+
+	if (wants_body(an) && managed_is_array(type))
+		call->arguments[1] = state_force(
+			an, memory_load(an, call->arguments[1], 0, type->rank * an->word));
+	list_call(an, call, fact_of_type(FACT_VALUE, type));
+}
+
 /* What `value` is the first word of, if nothing is known of that; else UNDEFINED. */
 static ir_ref untyped_base(const struct analysis *an, ir_ref value)
 {
@@ -187,9 +214,11 @@ static bool run_kind(struct analysis *an, struct helper_call *call, enum helper_
 	case HELPER_PREPARE:
 		call->result = call->arguments[0];
 		return true;
+	case HELPER_NEW_GRID:
+		new_grid(an, call);
+		return true;
 	case HELPER_NEW_OBJECT:
 	case HELPER_NEW_ARRAY:
-	case HELPER_NEW_GRID:
 	case HELPER_AS:
 		list_call(
 			an, call,
@@ -296,6 +325,10 @@ static enum helper_kind kind_by_arguments(struct analysis *an, struct helper_cal
 		return callee->helper;
 	if (call->facts[0].kind == FACT_CLASS && is_guarded(an, call->facts[0]))
 		return HELPER_PREPARE;
+	/* A game has too few of these for the sample, and nothing else takes such a class first. */
+	if (class_argument(call, 0) && class_argument(call, 0)->rank > 1 &&
+	    node_at(an, signature_word(an, call->site, 1))->code == NODE_FRAME)
+		return HELPER_NEW_GRID;
 	if (call->facts[0].kind == FACT_CLASS && is_catch_test(an, call))
 		return HELPER_IS_ASSIGNABLE;
 	return is_thread_static_number(an, call) ? HELPER_THREAD_STATICS : HELPER_NONE;

@@ -20,6 +20,7 @@ decoder_sources += files(
   'simplify.c',
   'state.c',
   'switches.c',
+  'unused.c',
   'verify.c',
   'walk.c',
 )

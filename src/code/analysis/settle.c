@@ -27,7 +27,7 @@ struct choice {
 	unsigned rank;
 	uint32_t count;
 	uint32_t rows[CANDIDATE_LIMIT];
-	const struct managed_method *compiled; /* the first */
+	const struct managed_method *compiled; /* the likeliest */
 	bool results_differ;
 	bool has_reachable; /* the caller can name at least one of the owners */
 };
@@ -241,10 +241,13 @@ static void consider(struct analysis *an, const struct call_site *site, const st
 		return;
 	if (rank > choice->rank)
 		*choice = (struct choice){ .rank = rank, .compiled = method };
+	choice->results_differ |= method->result != choice->compiled->result;
+	if (span_starts_with(member_name(game->metadata, MEMBER_METHOD, row), "op_"))
+		choice->compiled =
+			method; /* an operator is written more often than its named twin */
 	if (choice->count < CANDIDATE_LIMIT)
 		choice->rows[choice->count] = row;
 	choice->count++;
-	choice->results_differ |= method->result != choice->compiled->result;
 }
 
 /* The generic method among the owners whose MethodInfo is passed. */

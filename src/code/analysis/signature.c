@@ -310,6 +310,8 @@ static ir_ref make_call(struct analysis *an, struct call_site *site, ir_ref *arg
 	uint32_t size = method->result->form == HELD_VOID ? 0 : shape_of(an, method->result).size;
 	if (first && method->owner->form != HELD_OBJECT)
 		arguments[0] = memory_lend(an, arguments[0], method->owner);
+	else if (first && wants_body(an))
+		arguments[0] = helper_box_in_frame(an, arguments[0]);
 	for (uint32_t i = 0; i < method->parameter_count; i++)
 		if (method->parameters[i]->code == TYPE_BYREF)
 			arguments[first + i] = memory_lend(an, arguments[first + i],

@@ -36,6 +36,11 @@ ir_ref make_offset(struct analysis *an, ir_ref address, int64_t offset)
 	return offset ? make_with_number(an, IR_ADD, address, (uint64_t)offset) : address;
 }
 
+ir_ref analysis_sum(struct analysis *an, ir_ref one, ir_ref other)
+{
+	return make_operation(an, IR_ADD, 0, node_at(an, one)->size, one, other);
+}
+
 static ir_ref simplify_sum(struct analysis *an, ir_ref a, ir_ref b)
 {
 	const struct node *left = node_at(an, a);

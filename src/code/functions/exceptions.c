@@ -1,5 +1,6 @@
 #include "code/functions/exceptions.h"
 
+#include "base/threads/answers.h"
 #include "binary/strings.h"
 #include "code/functions/owners.h"
 #include "code/machine/replay.h"
@@ -9,12 +10,6 @@ enum {
 	FUNCTION_LIMIT = 12,
 	CALL_LIMIT = 2,   /* the first may fetch the image, or an empty message */
 	SIZE_LIMIT = 512, /* bytes */
-};
-
-struct answers {
-	pthread_mutex_t lock;
-	struct map positions; /* in `names`, by key */
-	VECTOR(struct span) names;
 };
 
 static struct span string_argument(struct replay *replay, const struct replay_call *call,
@@ -54,60 +49,17 @@ static struct span search(struct replay *replay, const struct game *game, struct
 	return SPAN_EMPTY;
 }
 
-static void *answers_create(const void *game)
-{
-	struct answers *answers = memory_new(struct answers, 1);
-
-	(void)game;
-	if (answers)
-		pthread_mutex_init(&answers->lock, NULL);
-	return answers;
-}
-
-static void answers_destroy(void *pointer)
-{
-	struct answers *answers = pointer;
-
-	pthread_mutex_destroy(&answers->lock);
-	map_deinit(&answers->positions);
-	vector_deinit(&answers->names);
-	free(answers);
-}
-
-static bool answers_get(struct answers *answers, uint32_t key, struct span *ret)
-{
-	pthread_mutex_lock(&answers->lock);
-	uint32_t position = map_get(&answers->positions, key);
-
-	if (position != MAP_ABSENT)
-		*ret = answers->names.items[position];
-	pthread_mutex_unlock(&answers->lock);
-	return position != MAP_ABSENT;
-}
-
-static void answers_put(struct answers *answers, uint32_t key, struct span name)
-{
-	pthread_mutex_lock(&answers->lock);
-	uint32_t *position = map_slot(&answers->positions, key);
-
-	if (position && vector_push(&answers->names, name))
-		*position = (uint32_t)answers->names.count - 1;
-	pthread_mutex_unlock(&answers->lock);
-}
-
 struct span exception_created_by(const struct game *game, struct function function)
 {
-	static struct lazy_kind kind = { .create = answers_create, .destroy = answers_destroy };
+	static struct lazy_kind kind = ANSWERS_KIND;
 	struct answers *answers = game_index(game, &kind);
 	struct replay replay = { .size_limit = SIZE_LIMIT };
-	uint64_t failures = memory_failures();
 	struct span name = SPAN_EMPTY;
 
-	if (!answers || function.key == NONE || answers_get(answers, function.key, &name))
+	if (function.key == NONE || answers_get(answers, function.key, &name, sizeof(name)))
 		return name;
 	name = search(&replay, game, function);
 	replay_deinit(&replay);
-	if (failures == memory_failures())
-		answers_put(answers, function.key, name);
+	answers_put(answers, function.key, &name, sizeof(name));
 	return name;
 }

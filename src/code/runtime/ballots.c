@@ -110,7 +110,8 @@ static void poll_offsets(struct survey *survey)
 		    has_statics(survey->game, base.type, STORAGE_STATIC))
 			survey->statics[place->offset]++;
 		if (base.kind == FACT_CLASS_OF && load->size == 2)
-			survey->interface_counts[place->offset]++;
+			survey->interface_counts[place->offset] +=
+				place->offset % 2 == 0; /* not the flags */
 	}
 }
 
@@ -152,8 +153,12 @@ static enum helper_kind kind_for_class(const struct survey *survey, const struct
 		return HELPER_BOX;
 	if (uses & USED_AS_BASE && has_statics(game, class, STORAGE_THREAD))
 		return HELPER_THREAD_STATICS;
-	/* Nothing else can be done with an abstract or a static class. */
-	return flags & TYPE_FLAG_ABSTRACT && !uses ? HELPER_PREPARE : HELPER_NONE;
+	/* Nothing else can be done with an abstract or a static class, or with nothing but a class.
+	 */
+	bool is_alone =
+		game_is_wasm(game) && routine_list(survey->routine, call->arguments).count == 1;
+
+	return (flags & TYPE_FLAG_ABSTRACT || is_alone) && !uses ? HELPER_PREPARE : HELPER_NONE;
 }
 
 static bool is_exception(const struct survey *survey, const struct call *call)
@@ -223,6 +228,10 @@ static enum helper_kind kind_of_call(const struct survey *survey, const struct c
 		return call->helper;
 	if (first->fact.kind == FACT_CLASS && !is_last)
 		return kind_for_class(survey, call, first->fact.type);
+	/* Unity 2018.2 prepares an object's class before it searches the interfaces. */
+	if (first->fact.kind == FACT_CLASS_OF && second->code == NODE_UNDEFINED &&
+	    !survey->uses.items[call->node])
+		return HELPER_PREPARE;
 	if (survey->game->version < V(27) && names_loaded_slots(survey, first))
 		return HELPER_FILL_SLOTS;
 	/* Old releases of Emscripten do not mark a call that never returns, but pass no leftovers.

@@ -1,1 +1,8 @@
-decoder_sources += files('icall_caches.c', 'ballots.c', 'icalls.c', 'offsets.c', 'survey.c')
+decoder_sources += files(
+  'ballots.c',
+  'icall_caches.c',
+  'icalls.c',
+  'offsets.c',
+  'survey.c',
+  'throwers.c',
+)

@@ -67,6 +67,20 @@ static struct placer first_place(const struct game *game, const struct managed_t
 	return placer;
 }
 
+static const struct managed_type *type_of_field(const struct game *game,
+                                                const struct managed_type *owner, uint32_t row)
+{
+	const struct managed_type *type = managed_type_at(
+		game, metadata_cell(game->metadata, COL_FIELD_TYPE, row), managed_scope_of(owner));
+
+	/* This is how a span refers to its elements, since a field could not be declared `ref T`.
+	 */
+	if (type && type->code == TYPE_INTPTR && owner->arguments && owner->arguments->count == 1 &&
+	    span_is(member_name(game->metadata, MEMBER_TYPE, owner->row), "ByReference`1"))
+		return managed_pointer_to(game, owner->arguments->items[0]);
+	return type;
+}
+
 static void place_fields(const struct game *game, const struct managed_type *type,
                          enum storage storage, unsigned depth, struct managed_layout *layout)
 {
@@ -81,8 +95,7 @@ static void place_fields(const struct game *game, const struct managed_type *typ
 		placer.lost |= field.storage == STORAGE_UNKNOWN;
 		if (field.storage != storage)
 			continue;
-		const struct managed_type *held = managed_type_at(
-			game, metadata_cell(metadata, COL_FIELD_TYPE, row), managed_scope_of(type));
+		const struct managed_type *held = type_of_field(game, type, row);
 		struct type_size extent = extent_at_depth(game, held, depth + 1);
 		/* Before Unity 2018.1 thread statics have no stored offsets either. */
 		bool is_computed =

@@ -14,6 +14,9 @@ static const struct {
 	{ SYNTAX_CONDITIONAL, rule_drop_cast_guard },
 	{ SYNTAX_CONDITIONAL, rule_simplify_logic },
 	{ SYNTAX_UNARY, rule_simplify_logic },
+	{ SYNTAX_ELEMENT, rule_index_span },
+	{ SYNTAX_REFERENT, rule_index_span },
+	{ SYNTAX_COMPOSE, rule_make_span },
 
 	{ SYNTAX_IF, rule_shape_if },
 	{ SYNTAX_IF, rule_drop_cast_guard },

@@ -23,6 +23,7 @@ rule rule_shape_if, rule_flatten_if, rule_choose_value;  /* branches.c */
 rule rule_shape_loop, rule_unrotate_loop, rule_make_for; /* loops.c */
 rule rule_compound_assignment;                           /* assignments.c */
 rule rule_drop_cast_guard, rule_drop_repeated_cast;      /* casts.c */
+rule rule_index_span, rule_make_span;                    /* spans.c */
 rule rule_fold_temporaries;                              /* temporaries.c */
 
 /* temporaries.c. `tail` is an expression that is evaluated after the block, or NULL. */

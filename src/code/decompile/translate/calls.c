@@ -1,19 +1,13 @@
 /* Calls, `new`, boxing, `as` and `throw`. */
 #include "code/decompile/translate/translator.h"
 
+#include "code/functions/owners.h"
+#include "code/runtime/throwers.h"
 #include "game/types/definition.h"
-#include "metadata/parameters.h"
 
 static const struct call *call_of(const struct translator *t, ir_ref node)
 {
 	return &t->routine->calls.items[node_of(t, node)->c];
-}
-
-static ir_ref argument_of(struct translator *t, const struct call *call, uint32_t position)
-{
-	struct ir_list arguments = routine_list(t->routine, call->arguments);
-
-	return position < arguments.count ? phi_resolve(t, arguments.items[position]) : 0;
 }
 
 static void define(struct translator *t, ir_ref at, ir_ref node, struct syntax *value)
@@ -21,106 +15,6 @@ static void define(struct translator *t, ir_ref at, ir_ref node, struct syntax *
 	struct variable *variable = rendition_add(t, node, 0, value->type);
 
 	statement_add(t, at, syntax_assign(t->shop, syntax_variable(t->shop, variable), value));
-}
-
-/* The renditions of a call, apart from its result, are the variables that it was lent, by offset.
- */
-static uint32_t lent_key(uint64_t offset)
-{
-	return (uint32_t)offset ^ INT32_MAX;
-}
-
-static struct variable *lend(struct translator *t, const struct call *call, const struct node *lent,
-                             bool is_read)
-{
-	const struct managed_type *type = node_type(lent)->element;
-	struct variable *variable = rendition_find(t, call->node, lent_key(lent->number), type);
-
-	if (variable)
-		return variable;
-	struct syntax *value = NULL;
-
-	if (is_read)
-		value = node_of(t, phi_resolve(t, lent->a))->code == NODE_UNDEFINED
-		                ? syntax_constant(t->shop, type, 0)
-		                : value_as(t, lent->a, type);
-	variable = rendition_add(t, call->node, lent_key(lent->number), type);
-	variable->is_reassigned = type->form != HELD_INTEGER && type->form != HELD_REAL;
-	if (value)
-		statement_add(t, call->node,
-		              syntax_assign(t->shop, syntax_variable(t->shop, variable), value));
-	return variable;
-}
-
-static bool is_out(const struct translator *t, const struct managed_method *method,
-                   uint32_t position)
-{
-	struct parameters parameters = parameters_of(t->game->metadata, method->row);
-	struct type type =
-		type_at_index(t->game, parameters_type(t->game->metadata, &parameters, position));
-
-	return (type.flags & (PARAMETER_IN | PARAMETER_OUT)) == PARAMETER_OUT;
-}
-
-static struct syntax *reference_to(struct translator *t, const struct call *call, ir_ref ref,
-                                   const struct managed_type *type, bool is_written_only)
-{
-	struct workshop *shop = t->shop;
-	const struct node *node = node_of(t, ref);
-	struct syntax *value =
-		node->code == NODE_LENT
-			? syntax_new(shop, SYNTAX_REFERENCE, type,
-	                             syntax_variable(shop, lend(t, call, node, !is_written_only)),
-	                             NULL)
-			: value_as(t, ref, type);
-
-	if (value->kind != SYNTAX_REFERENCE)
-		value = syntax_new(shop, SYNTAX_REFERENCE, type,
-		                   syntax_new(shop, SYNTAX_REFERENT, type->element, value, NULL),
-		                   NULL);
-	value->flags |= is_written_only ? FLAG_OUT : 0;
-	return value;
-}
-
-static struct syntax *receiver_of(struct translator *t, const struct call *call)
-{
-	const struct managed_type *owner = call->method->owner;
-	ir_ref ref = argument_of(t, call, 0);
-	const struct managed_type *own = value_type(t, ref);
-
-	if (owner->form != HELD_OBJECT)
-		return reference_to(t, call, ref, managed_byref(t->game, owner),
-		                    managed_method_is(t->game, call->method, ".ctor"))
-		        ->first;
-	if (own && managed_ancestor(t->game, own, owner->row))
-		return syntax_bare(value_as(t, ref, own));
-	struct syntax *receiver = value_as(t, ref, owner);
-
-	/* A class may implement an interface's method under another name. */
-	if (managed_is_interface(t->game, owner) &&
-	    !managed_is_interface(t->game, syntax_bare(receiver)->type) &&
-	    receiver->kind == SYNTAX_CAST)
-		receiver->flags &= ~FLAG_IMPLICIT;
-	return syntax_bare(receiver);
-}
-
-static void add_arguments(struct translator *t, const struct call *call, struct syntax *to)
-{
-	const struct managed_method *method = call->method;
-
-	for (uint32_t i = 0; i < method->parameter_count; i++) {
-		const struct managed_type *type = method->parameters[i];
-		ir_ref ref = argument_of(t, call, i + !method->is_static);
-		struct syntax *argument;
-
-		if (type->code == TYPE_BYREF)
-			argument = reference_to(t, call, ref, type, is_out(t, method, i));
-		else if (node_of(t, ref)->code == NODE_UNDEFINED) /* the callee ignores it */
-			argument = syntax_constant(t->shop, type, 0);
-		else
-			argument = value_as(t, ref, type);
-		syntax_append(to, argument);
-	}
 }
 
 static const struct managed_type *class_of(struct translator *t, const struct call *call,
@@ -155,7 +49,7 @@ static bool construct(struct translator *t, const struct call *call)
 
 	made->method = call->method;
 	if (!made->first)
-		add_arguments(t, call, made);
+		arguments_add(t, call, made);
 	if (type->form == HELD_OBJECT)
 		define(t, call->node, object, made);
 	else
@@ -168,12 +62,27 @@ static struct syntax *type_of(struct translator *t, const struct call *call)
 	const struct node *handle = node_of(t, argument_of(t, call, 0));
 
 	if (handle->fact.kind != FACT_TYPE_HANDLE ||
-	    !managed_method_is(t->game, call->method, "GetTypeFromHandle"))
+	    (!managed_method_is(t->game, call->method, "GetTypeFromHandle") &&
+	     !managed_method_is(t->game, call->method, "internal_from_handle")))
 		return NULL;
 	struct syntax *named = syntax_new(t->shop, SYNTAX_TYPEOF, call->method->result, NULL, NULL);
 
 	named->named = handle->fact.type;
 	return named;
+}
+
+/* Whether the methods that share the body are one operator and its named twin. */
+static bool has_one_meaning(struct translator *t, const struct call *call)
+{
+	const struct metadata *metadata = t->game->metadata;
+	struct ir_list rows = routine_list(t->routine, call->candidates);
+
+	return rows.count == 2 && managed_method_is(t->game, call->method, "op_Equality") &&
+	       member_owner(metadata, MEMBER_METHOD, rows.items[0]) ==
+	               member_owner(metadata, MEMBER_METHOD, rows.items[1]) &&
+	       span_is(member_name(metadata, MEMBER_METHOD,
+	                           rows.items[rows.items[0] == call->method->row]),
+	               "Equals");
 }
 
 static void call_method(struct translator *t, const struct call *call)
@@ -191,7 +100,9 @@ static void call_method(struct translator *t, const struct call *call)
 		    metadata_cell(t->game->metadata, COL_METHOD_FLAGS, method->row) &
 		            METHOD_VIRTUAL)
 			made->flags = FLAG_EXACT;
-		add_arguments(t, call, made);
+		if (call->kind == CALL_SHARED && !has_one_meaning(t, call))
+			made->flags |= FLAG_SHARED;
+		arguments_add(t, call, made);
 	}
 	if (method->result->form == HELD_VOID)
 		statement_add(t, call->node, made);
@@ -211,12 +122,51 @@ static void call_raw(struct translator *t, const struct call *call)
 	if (call->method) { /* one of several that share a body */
 		if (!call->method->is_static)
 			syntax_append(raw, receiver_of(t, call));
-		add_arguments(t, call, raw);
+		arguments_add(t, call, raw);
 	}
 	for (uint32_t i = 0; !call->method && i < routine_list(t->routine, call->arguments).count;
 	     i++)
 		syntax_append(raw, value_as(t, argument_of(t, call, i), NULL));
 	statement_add(t, call->node, raw);
+}
+
+/* The runtime makes the exceptions of C#'s own checks, such as that for overflow. */
+static bool make_exception(struct translator *t, const struct call *call)
+{
+	const struct node *target = node_of(t, node_of(t, call->node)->a);
+	struct owners owners;
+
+	if (call->key == NONE || call->sharers || target->code != IR_CONSTANT)
+		return false;
+	struct thrower thrower =
+		thrower_of(t->game, owners_of_call(t->game, target->number, 0, &owners));
+	const struct managed_type *type = thrower.exception;
+	const struct call *last =
+		block_last_call(t->routine, &t->routine->blocks.items[t->source_block]);
+
+	if (!type || (!thrower.never_returns && (!last || last->helper != HELPER_THROW ||
+	                                         argument_of(t, last, 0) != call->node)))
+		return false;
+	struct syntax *made = syntax_new(t->shop, SYNTAX_NEW, type, NULL, NULL);
+
+	if (thrower.never_returns)
+		statement_add(t, call->node, syntax_new(t->shop, SYNTAX_THROW, NULL, made, NULL));
+	else
+		define(t, call->node, call->node, made);
+	return true;
+}
+
+static struct syntax *new_array(struct translator *t, const struct call *call,
+                                const struct managed_type *type)
+{
+	struct syntax *made = syntax_new(t->shop, SYNTAX_NEW_ARRAY, type, NULL, NULL);
+
+	for (uint32_t i = 0; i < type->rank; i++)
+		syntax_append(
+			made,
+			value_as(t, slice_of(t, argument_of(t, call, 1), (uint64_t)i * t->word, 4),
+		                 primitive(t, TYPE_INT)));
+	return made;
 }
 
 static struct syntax *helper_value(struct translator *t, const struct call *call)
@@ -228,12 +178,9 @@ static struct syntax *helper_value(struct translator *t, const struct call *call
 
 	switch (class ? call->helper : HELPER_NONE) {
 	case HELPER_NEW_ARRAY:
-		return class->rank != 1
-		               ? NULL
-		               : syntax_new(shop, SYNTAX_NEW_ARRAY, class,
-		                            value_as(t, slice_of(t, argument_of(t, call, 1), 0, 4),
-		                                     primitive(t, TYPE_INT)),
-		                            NULL);
+		return class->rank == 1 ? new_array(t, call, class) : NULL;
+	case HELPER_NEW_GRID:
+		return class->rank > 1 ? new_array(t, call, class) : NULL;
 	case HELPER_BOX:
 		return syntax_convert(shop, value_as(t, argument_of(t, call, 1), class),
 		                      class->form == HELD_OBJECT ? class : object);
@@ -262,8 +209,12 @@ void call_translate(struct translator *t, ir_ref node)
 	const struct call *call = call_of(t, node);
 	struct syntax *value;
 
+	if (call->kind == CALL_UNKNOWN && make_exception(t, call))
+		return;
 	if (call->kind != CALL_HELPER) {
-		(call->method && call->kind != CALL_SHARED ? call_method : call_raw)(t, call);
+		(call->method && (call->kind != CALL_SHARED || call->candidates)
+		         ? call_method
+		         : call_raw)(t, call);
 	} else if (call->helper == HELPER_THROW) {
 		value = value_as(t, argument_of(t, call, 0),
 		                 value_type(t, argument_of(t, call, 0))
@@ -302,7 +253,7 @@ struct syntax *call_result(struct translator *t, ir_ref ref, const struct manage
 
 	if (node->code == NODE_RESULT) {
 		variable = node_of(t, node->a)->code == IR_CALL && node->fact.kind
-		                   ? rendition_find(t, node->a, lent_key(node->number), NULL)
+		                   ? argument_lent(t, node->a, node->number)
 		                   : NULL;
 		if (variable)
 			return syntax_variable(t->shop, variable);

@@ -155,6 +155,12 @@ void check_translate(struct translator *t, const struct block *block, uint32_t p
 	struct graph_block *edge = t->edges[block->edges.first + passing];
 	ir_ref cast = IR_NONE;
 
+	const struct node *test = node_of(t, block->value);
+
+	if (test->code == IR_COMPARE && node_is_number(node_of(t, test->b), 0)) {
+		t->checked = test->a;
+		t->checked_until = t->routine->edges.items[block->edges.first + passing].to;
+	}
 	is_check(t, block->value, passing, 0, &cast);
 	if (node_of(t, cast)->code != NODE_IS)
 		return;

@@ -4,6 +4,13 @@
  */
 #include "code/decompile/translate/translator.h"
 
+#include "code/runtime/knowledge.h"
+#include "game/types/definition.h"
+
+enum {
+	RANK_AFTER_DEPTH = 2 /* bytes, in an Il2CppClass */
+};
+
 /* Bytes that are read from one place, with nothing that could change them in between. */
 struct reading {
 	ir_ref first; /* of the loads, in the order of the code; IR_NONE before any */
@@ -68,50 +75,109 @@ static bool is_undisturbed(struct translator *t, const struct reading *reading, 
 	return true;
 }
 
-static struct syntax *in_header(struct translator *t, const struct memory_place *place,
+static struct syntax *array_property(struct translator *t, ir_ref array, const char *name,
+                                     struct syntax *argument)
+{
+	const struct managed_type *owner = managed_system_type(t->game, "Array");
+	const struct managed_method *method = managed_method_of(
+		t->game, definition_find_method(t->game, managed_definition(owner), name),
+		MANAGED_NO_SCOPE);
+
+	if (!method || method->is_static || method->parameter_count != (argument != NULL))
+		return NULL;
+	struct syntax *call = syntax_new(t->shop, SYNTAX_CALL, method->result,
+	                                 syntax_bare(value_as(t, array, owner)), argument);
+
+	call->method = method;
+	call->flags = FLAG_PURE;
+	return call;
+}
+
+static bool is_any_array(struct translator *t, const struct managed_type *type)
+{
+	return managed_is_array(type) || (type && type == managed_system_type(t->game, "Array"));
+}
+
+/* The length, the lengths and the rank of an array. */
+static struct syntax *in_header(struct translator *t, ir_ref load, const struct memory_place *place,
                                 uint32_t size)
 {
-	const struct managed_type *type = integer_type(t, size, true);
+	const struct runtime_knowledge *runtime = runtime_knowledge_of(t->game);
+	const struct managed_type *type = integer_type(t, size, size > 1);
+	struct fact base = node_of(t, place->base)->fact;
+	struct syntax *value = NULL;
+	ir_ref array;
+	uint32_t dimension = dimension_of_length(t, load, &array);
 
-	if (place->kind != PLACE_RUNTIME || !managed_is_array(place->type) ||
-	    place->offset != 3 * (int64_t)t->word || size < 4 || !type)
+	if (!type || !runtime)
 		return NULL;
-	return syntax_convert(t->shop,
-	                      syntax_new(t->shop, SYNTAX_LENGTH, primitive(t, TYPE_INT),
-	                                 syntax_bare(value_as(t, place->base, place->type)), NULL),
-	                      type);
+	if (dimension != NONE && size >= 4)
+		value = array_property(t, array, "GetLength", raw_number(t, dimension));
+	else if (base.kind == FACT_CLASS_OF && base.number && is_any_array(t, base.type) &&
+	         size == 1 && place->offset == (int64_t)runtime->offsets.depth + RANK_AFTER_DEPTH)
+		value = array_property(t, base.number, "get_Rank", NULL);
+	else if (is_any_array(t, place->type) && place->offset == 3 * (int64_t)t->word && size >= 4)
+		value = syntax_new(t->shop, SYNTAX_LENGTH, primitive(t, TYPE_INT),
+		                   syntax_bare(value_as(t, place->base, place->type)), NULL);
+	return value ? syntax_convert(t->shop, value, type) : NULL;
 }
 
-static struct syntax *named_read(struct translator *t, const struct memory_place *place,
-                                 uint32_t size, const struct managed_type *type)
+/* Compilers read only the bytes of a number that they need. */
+static struct syntax *part_of_number(struct translator *t, struct syntax *whole, uint64_t offset,
+                                     uint32_t size)
 {
+	const struct managed_type *type = integer_type(t, size, false);
+
+	whole = struct_innermost(t, whole, &offset, size);
+	uint32_t whole_size = managed_size(t->game, whole->type);
+
+	if (!type || whole->type->form != HELD_INTEGER || managed_is_parameter(whole->type) ||
+	    offset + size > whole_size)
+		return NULL;
+	if (offset)
+		whole = syntax_operation(
+			t->shop, OPERATOR_SHIFT_RIGHT,
+			syntax_convert(t->shop, whole,
+		                       integer_type(t, MAXIMUM(whole_size, 4),
+		                                    !type_is_unsigned(whole->type))),
+			raw_number(t, 8 * offset));
+	return syntax_convert(t->shop, whole, type);
+}
+
+static struct syntax *named_read(struct translator *t, const struct reading *reading, uint32_t size,
+                                 const struct managed_type *type)
+{
+	const struct memory_place *place = &reading->place;
 	uint64_t offset;
 	struct syntax *whole = place_outermost(t, place, size, &offset);
-	struct syntax *part =
-		whole ? struct_member(t, whole, offset, size, type) : in_header(t, place, size);
 
-	if (part || !whole)
-		return part;
-	/* The low bytes of a number, or what a pointer of another type leads to */
-	if (whole->type->form == HELD_INTEGER && !offset &&
-	    size < managed_size(t->game, whole->type) && integer_type(t, size, false))
-		return syntax_convert(t->shop, whole, integer_type(t, size, false));
-	if (place->kind != PLACE_REFERENT ||
-	    !type_has_code(value_type(t, place->base), TYPE_POINTER) || type->form == HELD_OBJECT ||
-	    offset)
-		return NULL;
-	whole = syntax_new(t->shop, SYNTAX_REFERENCE, managed_pointer_to(t->game, whole->type),
-	                   whole, NULL);
-	return syntax_new(t->shop, SYNTAX_REFERENT, type,
-	                  syntax_convert(t->shop, whole, managed_pointer_to(t->game, type)), NULL);
+	if (!whole)
+		return place->kind == PLACE_RUNTIME || place->kind == PLACE_OBJECT
+		               ? in_header(t, reading->first, place, size)
+		               : NULL;
+	struct syntax *part = struct_member(t, whole, offset, size, type);
+
+	if (!part)
+		part = part_of_number(t, whole, offset, size);
+	/* Several numbers of an array at once, or what a pointer of another type leads to */
+	if (!part && type->form != HELD_OBJECT && whole->type->form <= HELD_REAL &&
+	    place->kind >= PLACE_ELEMENT && size == managed_size(t->game, type))
+		part = place_as(t, whole, offset, type);
+	return part;
 }
 
-static struct syntax *raw_read(struct translator *t, const struct reading *reading,
+static struct syntax *raw_read(struct translator *t, ir_ref ref, const struct reading *reading,
                                const struct managed_type *type)
 {
 	const struct node *load = node_of(t, reading->first);
 	uint64_t offset = load->number + (uint64_t)(reading->place.offset -
 	                                            t->routine->places.items[load->c].offset);
+	struct syntax *pointer = node_of(t, ref)->size == managed_size(t->game, type)
+	                                 ? pointer_at(t, load->a, (int64_t)offset, type)
+	                                 : NULL;
+
+	if (pointer)
+		return referent_of(t, pointer);
 	struct syntax *address = value_as(t, load->a, NULL);
 	struct syntax *raw = raw_value(t, "load", type, address, raw_number(t, offset));
 
@@ -135,16 +201,21 @@ struct syntax *load_as(struct translator *t, ir_ref ref, const struct managed_ty
 	if (variable)
 		return syntax_variable(t->shop, variable);
 	struct graph_block *user = t->block;
+	uint32_t user_knowledge = t->knowledge;
 	uint32_t user_source = t->source_block;
 
 	t->source_block = node_of(t, reading.first)->block;
 	t->block = t->blocks[t->source_block];
-	struct syntax *value = named_read(t, &reading.place, node->size, type);
+	t->knowledge = t->routine->blocks.items[t->source_block].knowledge;
+	struct syntax *value = named_read(t, &reading, node->size, type);
 
 	if (!value && node->code != IR_JOIN &&
-	    (type->form != HELD_STRUCT || reading.place.kind == PLACE_UNKNOWN))
-		value = raw_read(t, &reading, type);
+	    (type->form != HELD_STRUCT || reading.place.kind == PLACE_UNKNOWN ||
+	     (reading.place.kind == PLACE_REFERENT &&
+	      !managed_has_form(reading.place.type, HELD_STRUCT))))
+		value = raw_read(t, ref, &reading, type);
 	t->block = user;
+	t->knowledge = user_knowledge;
 	t->source_block = user_source;
 	if (!value)
 		return NULL;

@@ -32,18 +32,24 @@ static bool overlaps(const struct group *group, int64_t offset, uint32_t size)
 	return false;
 }
 
-static void add_store(struct translator *t, struct group *group, ir_ref store)
+static void add_piece(struct translator *t, struct group *group, struct piece piece)
 {
-	const struct node *node = node_of(t, store);
-	struct piece piece = { store, t->routine->places.items[node->c].offset, node->size,
-		               node->b };
 	unsigned at = group->count++;
 
 	for (; at && group->pieces[at - 1].offset > piece.offset; at--)
 		group->pieces[at] = group->pieces[at - 1];
 	group->pieces[at] = piece;
-	group->last = store;
-	state_of(t, store)->is_merged = true;
+	group->last = piece.store;
+	state_of(t, piece.store)->is_merged = true;
+}
+
+static void add_store(struct translator *t, struct group *group, ir_ref store)
+{
+	const struct node *node = node_of(t, store);
+
+	add_piece(t, group,
+	          (struct piece){ store, t->routine->places.items[node->c].offset, node->size,
+	                          node->b });
 }
 
 /* Whether both touch one field or element of the place. */
@@ -94,6 +100,34 @@ static bool lets_pass(struct translator *t, const struct group *group, const str
 	       place->offset != t->routine->places.items[before->c].offset;
 }
 
+/* A run of bytes is cleared with a few wide stores, of which the last may overlap another. */
+static bool add_overlapping_zeros(struct translator *t, struct group *group, ir_ref store)
+{
+	const struct node *node = node_of(t, store);
+	int64_t first = t->routine->places.items[node->c].offset;
+	int64_t end = first + node->size;
+
+	for (unsigned i = 0; i < group->count; i++) {
+		const struct piece *piece = &group->pieces[i];
+
+		if (piece->offset >= end || first >= piece->offset + piece->size)
+			continue;
+		if (!value_is_zero(t, piece->value) || !value_is_zero(t, node->b))
+			return false;
+		if (piece->offset <= first)
+			first = piece->offset + piece->size;
+		else if (piece->offset + piece->size >= end)
+			end = piece->offset;
+		else
+			return false;
+	}
+	if (first < end)
+		add_piece(t, group,
+		          (struct piece){ store, first, (uint32_t)(end - first),
+		                          slice_of(t, node->b, 0, (uint32_t)(end - first)) });
+	return first < end;
+}
+
 static void gather(struct translator *t, struct group *group, const struct block *block,
                    uint32_t position)
 {
@@ -112,9 +146,13 @@ static void gather(struct translator *t, struct group *group, const struct block
 
 		if (state_of(t, ref)->is_merged || state_of(t, ref)->is_done)
 			continue;
-		if (!places_share_base(t, place, &group->place) ||
-		    overlaps(group, place->offset, node->size))
+		if (!places_share_base(t, place, &group->place))
 			return;
+		if (overlaps(group, place->offset, node->size)) {
+			if (!add_overlapping_zeros(t, group, ref))
+				return;
+			continue;
+		}
 		/* One to another field of the same object may come first: no code sees the order.
 		 */
 		if (share_member(t, group, place, node->size))
@@ -157,16 +195,36 @@ static void assign_raw(struct translator *t, const struct group *group, int64_t 
 
 		if (first >= end)
 			continue;
-		struct syntax *address = value_as(t, store->a, NULL);
-		struct syntax *raw =
-			raw_value(t, "store", NULL, address,
-		                  raw_number(t, store->number + (uint64_t)(first - piece->offset)));
-		ir_ref value = slice_of(t, piece->value, (uint64_t)(first - piece->offset),
-		                        (uint32_t)(end - first));
+		uint64_t distance = store->number +
+		                    (uint64_t)(first - t->routine->places.items[store->c].offset);
+		struct syntax *value =
+			value_as(t,
+		                 slice_of(t, piece->value, (uint64_t)(first - piece->offset),
+		                          (uint32_t)(end - first)),
+		                 NULL);
+		struct syntax *pointer =
+			managed_size(t->game, value->type) == end - first
+				? pointer_at(t, store->a, (int64_t)distance, value->type)
+				: NULL;
+		struct syntax *statement =
+			pointer ? syntax_assign(t->shop, referent_of(t, pointer), value)
+				: raw_value(t, "store", NULL, value_as(t, store->a, NULL),
+		                            raw_number(t, distance));
 
-		syntax_append(raw, value_as(t, value, NULL));
-		statement_add(t, group->last, raw);
+		if (!pointer)
+			syntax_append(statement, value);
+		statement_add(t, group->last, statement);
 	}
+}
+
+/* False for a fixed buffer, which declares only its first element, and where fields overlap. */
+static bool has_fields_for(struct translator *t, const struct group *group,
+                           const struct managed_type *type)
+{
+	const struct managed_layout *layout = managed_layout_of(t->game, type, STORAGE_INSTANCE);
+
+	return layout && !(layout->has_overlaps && group->count == 1) &&
+	       layout->size < (uint64_t)layout->end + MAXIMUM(layout->alignment, 1);
 }
 
 /* `member` lies at `offset` of the group's place. */
@@ -182,8 +240,7 @@ static void assign_member(struct translator *t, const struct group *group, struc
 		              syntax_assign(t->shop, member, value_as(t, value, member->type)));
 		return;
 	}
-	if (member->type->form != HELD_STRUCT ||
-	    managed_layout_of(t->game, member->type, STORAGE_INSTANCE)->scalar_count == UINT8_MAX) {
+	if (member->type->form != HELD_STRUCT || !has_fields_for(t, group, member->type)) {
 		struct syntax *part =
 			group->count == 1 && group->pieces[0].offset >= offset
 				? struct_member(t, member,

@@ -34,14 +34,33 @@ struct syntax *struct_member(struct translator *t, struct syntax *whole, uint64_
 	return fitting;
 }
 
-static bool is_blank(struct translator *t, ir_ref ref)
+struct syntax *struct_innermost(struct translator *t, struct syntax *whole, uint64_t *offset,
+                                uint32_t size)
+{
+	for (unsigned depth = 0; depth < LIMIT_TYPE_DEPTH && whole->type->code == TYPE_VALUE;
+	     depth++) {
+		const struct managed_field *field =
+			whole->type->form == HELD_STRUCT
+				? managed_field_at(t->game, whole->type, STORAGE_INSTANCE, *offset,
+		                                   size)
+				: NULL;
+
+		if (!field)
+			break;
+		*offset -= field->offset;
+		whole = syntax_field(t->shop, whole, field);
+	}
+	return whole;
+}
+
+bool value_is_zero(struct translator *t, ir_ref ref)
 {
 	const struct node *node = node_of(t, ref);
 	bool blank = node->code == NODE_UNDEFINED || node_is_number(node, 0);
 
 	workshop_enter(t->shop);
 	if (node->code == IR_JOIN)
-		blank = is_blank(t, node->a) && is_blank(t, node->b);
+		blank = value_is_zero(t, node->a) && value_is_zero(t, node->b);
 	workshop_leave(t->shop);
 	return blank;
 }
@@ -70,7 +89,7 @@ struct syntax *struct_compose(struct translator *t, ir_ref node, const struct ma
 	const struct managed_field *field;
 	uint64_t at = 0;
 
-	if (!stored || is_blank(t, node))
+	if (!stored || value_is_zero(t, node))
 		return syntax_constant(t->shop, type, 0);
 	if (node_of(t, node)->code == NODE_METADATA) {
 		const struct managed_type *handle = primitive(t, TYPE_INTPTR);

@@ -57,6 +57,29 @@ static struct graph_block *entry_of(const struct translator *t, const struct nod
 	                        [t->routine->blocks.items[phi->block].entries.first + position]];
 }
 
+bool phi_has_value(struct translator *t, const struct node *phi, uint32_t position)
+{
+	return entry_of(t, phi, position) &&
+	       node_of(t, routine_list(t->routine, phi->b).items[position])->code != NODE_UNDEFINED;
+}
+
+struct syntax *phi_part(struct translator *t, ir_ref node, enum phi_part part,
+                        const struct managed_type *type)
+{
+	struct variable *variable = rendition_find(t, node, part, type);
+
+	if (!variable) {
+		struct pending_phi *pending = workshop_new(t->shop, struct pending_phi, 1);
+
+		variable = rendition_add(t, node, part, type);
+		variable->is_reassigned =
+			!t->routine->blocks.items[node_of(t, node)->block].closes_loop;
+		*pending = (struct pending_phi){ node, part, variable, t->phis };
+		t->phis = pending;
+	}
+	return syntax_variable(t->shop, variable);
+}
+
 ir_ref phi_resolve(struct translator *t, ir_ref node)
 {
 	while (node_of(t, node)->code == NODE_PHI) {
@@ -67,8 +90,7 @@ ir_ref phi_resolve(struct translator *t, ir_ref node)
 		for (uint32_t i = 0; i < values.count; i++) {
 			ir_ref value = values.items[i];
 
-			if (!entry_of(t, node_of(t, node), i) || value == node ||
-			    node_of(t, value)->code == NODE_UNDEFINED)
+			if (!phi_has_value(t, node_of(t, node), i) || value == node)
 				continue;
 			if (only != IR_NONE && !analysis_is_same(t->analysis, only, value))
 				return node;
@@ -148,7 +170,7 @@ static struct syntax *ending_of(struct translator *t, const struct block *block)
 		return syntax_new(
 			t->shop, SYNTAX_RETURN, NULL,
 			block->value == IR_NONE ? NULL : value_as(t, block->value, result), NULL);
-	if (last && last->helper == HELPER_THROW && last->kind == CALL_HELPER)
+	if (last && syntax_is(syntax_last(state_of(t, last->node)->statements), SYNTAX_THROW))
 		return NULL;
 	/* The callee never returns. C# cannot know that, and wants the path ended. */
 	if (last && last->method)
@@ -166,6 +188,7 @@ static void translate_block(struct translator *t, uint32_t number)
 
 	t->block = t->blocks[number];
 	t->source_block = number;
+	t->knowledge = block->knowledge;
 	for (uint32_t i = 0; i < block->effects.count; i++)
 		state_of(t, t->routine->effects.items[block->effects.first + i])->position = i;
 	for (uint32_t i = 0; i < block->effects.count; i++) {
@@ -212,18 +235,19 @@ static void translate_phi(struct translator *t, const struct pending_phi *pendin
 	}
 	for (uint32_t i = 0; i < routine_list(t->routine, phi->b).count; i++) {
 		ir_ref value = routine_list(t->routine, phi->b).items[i];
+		uint32_t entry = t->routine->blocks.items[phi->block].entries.first + i;
+		const struct edge *edge =
+			&t->routine->edges.items[t->routine->entries.items[entry]];
 
 		t->block = entry_of(t, phi, i);
-		t->source_block =
-			t->routine->edges
-				.items[t->routine->entries.items
-		                               [t->routine->blocks.items[phi->block].entries.first +
-		                                i]]
-				.from;
-		if (!t->block || node_of(t, value)->code == NODE_UNDEFINED)
+		t->source_block = edge->from;
+		t->knowledge = edge->knowledge;
+		if (!phi_has_value(t, phi, i))
 			continue;
-		struct syntax *copy = syntax_assign(shop, syntax_variable(shop, carrier),
-		                                    value_as(t, value, carrier->type));
+		struct syntax *copy = syntax_assign(
+			shop, syntax_variable(shop, carrier),
+			pending->part ? cursor_part_on_edge(t, pending->node, i, pending->part)
+				      : value_as(t, value, carrier->type));
 
 		syntax_append(entry_of(t, phi, i)->statements, copy);
 	}

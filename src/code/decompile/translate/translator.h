@@ -29,8 +29,16 @@ struct node_state {
 	bool is_cast;        /* an `as` whose failure throws */
 };
 
+/* The offsets of a phi's renditions. cursors.c explains the last two. */
+enum phi_part {
+	PHI_WHOLE,
+	PHI_ARRAY,
+	PHI_INDEX,
+};
+
 struct pending_phi {
 	ir_ref node;
+	enum phi_part part;
 	struct variable *variable;
 	struct pending_phi *next;
 };
@@ -49,6 +57,10 @@ struct translator {
 	struct graph_block **edges;  /* by edge: a block on it; NULL where it is not taken */
 	struct graph_block *block;   /* the one being translated */
 	uint32_t source_block;       /* of the routine, where that lies or starts */
+	uint32_t knowledge;          /* what the analysis knows there */
+	/* The object of the last check for null, and the block in which that is still the last */
+	ir_ref checked;
+	uint32_t checked_until;
 	struct pending_phi *phis;
 };
 
@@ -79,6 +91,11 @@ struct variable *rendition_add(struct translator *t, ir_ref node, uint32_t offse
 void statement_add(struct translator *t, ir_ref effect, struct syntax *statement);
 /* A phi that one edge alone still reaches is that edge's value. */
 ir_ref phi_resolve(struct translator *t, ir_ref node);
+
+bool phi_has_value(struct translator *t, const struct node *phi, uint32_t position);
+/* Its variable of this type, which each edge is then made to set. */
+struct syntax *phi_part(struct translator *t, ir_ref node, enum phi_part part,
+                        const struct managed_type *type);
 
 /* checks.c: whether the branch of this block is a check of the runtime, and which edge passes it.
  */
@@ -112,13 +129,67 @@ struct syntax *struct_compose(struct translator *t, ir_ref node, const struct ma
 struct syntax *struct_member(struct translator *t, struct syntax *whole, uint64_t offset,
                              uint32_t size, const struct managed_type *type);
 
+/* The smallest part that holds all those bytes, with `offset` then counted from it. */
+struct syntax *struct_innermost(struct translator *t, struct syntax *whole, uint64_t *offset,
+                                uint32_t size);
+
+/* Whether all its bytes are 0, or do not matter. */
+bool value_is_zero(struct translator *t, ir_ref node);
+
 /* places.c */
 /* The field, element or referent that holds the first byte; NULL if the place has no name. */
 struct syntax *place_outermost(struct translator *t, const struct memory_place *place,
                                uint32_t size, uint64_t *ret_offset);
-struct syntax *address_as(struct translator *t, ir_ref node, const struct managed_type *type);
+
 bool places_share_base(struct translator *t, const struct memory_place *one,
                        const struct memory_place *other);
+
+/* indices.c. `bytes` is a node or IR_NONE, to which `offset` is added. */
+/* The element that those bytes reach, counted from `start` unless that is NULL, and how far into
+ * it. */
+struct syntax *index_of(struct translator *t, struct syntax *start, ir_ref bytes, int64_t offset,
+                        uint32_t stride, uint64_t *ret_offset);
+bool index_is_whole(struct translator *t, ir_ref bytes, int64_t offset, uint32_t stride);
+struct syntax *index_plus(struct translator *t, struct syntax *index, int64_t distance);
+/* The first of the indices in an array of several dimensions; NULL if they cannot be told apart. */
+struct syntax *indices_in_grid(struct translator *t, const struct memory_place *place,
+                               uint32_t rank, uint32_t stride, uint64_t *ret_offset);
+/* The dimension of such an array whose length the node is, or NONE. */
+uint32_t dimension_of_length(struct translator *t, ir_ref node, ir_ref *ret_array);
+
+/* cursors.c */
+bool cursor_is(struct translator *t, ir_ref node);
+/* For a place whose base is an array of one dimension, or a cursor. */
+struct syntax *element_at(struct translator *t, const struct memory_place *place,
+                          uint64_t *ret_offset);
+struct syntax *cursor_part_on_edge(struct translator *t, ir_ref phi, uint32_t position,
+                                   enum phi_part part);
+
+/* pointers.c */
+struct syntax *address_as(struct translator *t, ir_ref node, const struct managed_type *type);
+/* The pointer that a sum, or an address among elements, is best held as; NULL if it is no address.
+ */
+const struct managed_type *address_type(struct translator *t, ir_ref node);
+/* Between `ref`, pointers and IntPtr; NULL for any other value. */
+struct syntax *address_convert(struct translator *t, struct syntax *value,
+                               const struct managed_type *type);
+struct syntax *referent_of(struct translator *t, struct syntax *address);
+/* Some bytes of a place as another type, by way of a pointer. */
+struct syntax *place_as(struct translator *t, struct syntax *place, uint64_t offset,
+                        const struct managed_type *type);
+/* NULL unless the address is a pointer, a `ref` or an IntPtr, plus numbers. */
+struct syntax *pointer_at(struct translator *t, ir_ref address, int64_t offset,
+                          const struct managed_type *element);
+/* What a pointer or a `ref` leads to, or one of its neighbours; or NULL. */
+struct syntax *pointer_element(struct translator *t, const struct memory_place *place,
+                               uint64_t *ret_offset);
+
+/* arguments.c */
+struct syntax *receiver_of(struct translator *t, const struct call *call);
+void arguments_add(struct translator *t, const struct call *call, struct syntax *to);
+ir_ref argument_of(struct translator *t, const struct call *call, uint32_t position);
+/* The variable that a call was lent at this offset of the frame, or NULL. */
+struct variable *argument_lent(struct translator *t, ir_ref call, uint64_t offset);
 
 /* loads.c: some bytes of a load, or of a value that neighbouring loads make up; NULL if it is none.
  */

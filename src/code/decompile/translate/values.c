@@ -65,8 +65,8 @@ static const struct managed_type *type_of_choices(struct translator *t, const st
 	}
 	if (type_has_code(found, TYPE_BOOL) && !may_be_truth)
 		return integer_type(t, node->size, node->size >= 4);
-	/* Objects and addresses that agree have a fact. */
-	return found && (found->form == HELD_OBJECT || found->form == HELD_ADDRESS) ? NULL : found;
+	/* Objects and `ref`s that agree have a fact. */
+	return found && (found->form == HELD_OBJECT || found->code == TYPE_BYREF) ? NULL : found;
 }
 
 static const struct managed_type *type_of_sum(struct translator *t, const struct node *node,
@@ -89,13 +89,31 @@ static const struct managed_type *type_of_sum(struct translator *t, const struct
 	                    !first || (first->code != TYPE_UINT && first->code != TYPE_ULONG));
 }
 
+/* A `ref` can neither be null nor move on. */
+static bool steps_through(struct translator *t, const struct node *phi)
+{
+	struct ir_list values = routine_list(t->routine, phi->b);
+
+	for (uint32_t i = 0; i < values.count; i++)
+		if (node_is_number(node_of(t, values.items[i]), 0))
+			return true;
+	return t->routine->blocks.items[phi->block].closes_loop &&
+	       phi->fact.type->element->form <= HELD_REAL;
+}
+
 static const struct managed_type *type_at_depth(struct translator *t, ir_ref ref, unsigned depth)
 {
 	const struct node *node = node_of(t, ref);
 	const struct managed_type *inner;
 
+	if (node->code == NODE_PHI && type_has_code(node_type(node), TYPE_BYREF) &&
+	    steps_through(t, node))
+		return managed_pointer_to(t->game, node->fact.type->element);
 	if (node->fact.kind == FACT_VALUE)
 		return node->fact.type;
+	if ((node->code == IR_ADD || node->fact.kind == FACT_AMONG_ELEMENTS) &&
+	    (inner = address_type(t, ref)))
+		return inner;
 	if (node->fact.kind == FACT_BOXED)
 		return primitive(t, TYPE_OBJECT);
 	if (node->code != IR_CONSTANT && analysis_is_truth(t->analysis, ref))
@@ -178,13 +196,9 @@ struct syntax *value_reinterpret(struct translator *t, struct syntax *value,
 	if (from->form == HELD_INTEGER && type->form == HELD_REAL)
 		return syntax_named(shop, SYNTAX_FUNCTION, bit_converter(from, type), type,
 		                    syntax_convert(shop, value, integer_type(t, size, true)), NULL);
-	if (from->code == TYPE_POINTER && type->code == TYPE_BYREF) {
-		if (from->element == type->element)
-			return syntax_new(
-				shop, SYNTAX_REFERENCE, type,
-				syntax_new(shop, SYNTAX_REFERENT, type->element, value, NULL),
-				NULL);
-	}
+	if ((from->form == HELD_ADDRESS || type->form == HELD_ADDRESS) &&
+	    (part = address_convert(t, value, type)))
+		return part;
 	return pure_raw(t, "cast", type, value, NULL);
 }
 
@@ -228,7 +242,6 @@ static struct syntax *parameter_of(struct translator *t, const struct node *node
 
 static struct syntax *phi_as(struct translator *t, ir_ref ref, const struct managed_type *type)
 {
-	struct variable *variable = rendition_find(t, ref, 0, NULL);
 	const struct managed_type *own = value_type(t, ref);
 
 	/* Its values have the types of their sources. A struct and an enum are told by their use.
@@ -236,16 +249,7 @@ static struct syntax *phi_as(struct translator *t, ir_ref ref, const struct mana
 	if (!own || (own->form == HELD_STRUCT) != (type->form == HELD_STRUCT) ||
 	    (type_is_enum(type) && own->code == type->scalar))
 		own = type;
-	if (!variable || (variable->type != own && !(variable = rendition_find(t, ref, 0, own)))) {
-		struct pending_phi *pending = workshop_new(t->shop, struct pending_phi, 1);
-
-		*pending = (struct pending_phi){ ref, variable = rendition_add(t, ref, 0, own),
-			                         t->phis };
-		t->phis = pending;
-		variable->is_reassigned =
-			!t->routine->blocks.items[node_of(t, ref)->block].closes_loop;
-	}
-	return syntax_variable(t->shop, variable);
+	return phi_part(t, ref, PHI_WHOLE, own);
 }
 
 static struct syntax *slice_as(struct translator *t, const struct node *node,
@@ -299,6 +303,8 @@ static struct syntax *pure_as(struct translator *t, ir_ref ref, const struct man
 		return NULL;
 	if (type->form == HELD_ADDRESS && (node->code == IR_ADD || node->code == NODE_METADATA))
 		return address_as(t, ref, type);
+	if (node->code == IR_ADD && type_has_code(value_type(t, ref), TYPE_POINTER))
+		return address_as(t, ref, value_type(t, ref));
 	if (node->code == NODE_METADATA)
 		return metadata_as(t, node, type);
 	if (node->code == IR_COMPARE || node->code == IR_REAL_COMPARE || node->code == NODE_IS ||
@@ -372,6 +378,8 @@ static struct syntax *natural_as(struct translator *t, ir_ref ref, const struct 
 		return value;
 	if (node->code == NODE_PARAMETER)
 		return parameter_of(t, node);
+	if (node->code == NODE_PHI && type->form == HELD_ADDRESS && cursor_is(t, ref))
+		return address_as(t, ref, type);
 	if (node->code == NODE_PHI)
 		return phi_as(t, ref, type);
 	if ((value = load_as(t, ref, type)) || (value = call_result(t, ref, type)))
@@ -388,16 +396,40 @@ static const struct managed_type *suggested_type(struct translator *t, ir_ref re
 	return type ? type : primitive(t, TYPE_OBJECT);
 }
 
+static bool holds_type(struct translator *t, struct syntax *value, const struct managed_type *type)
+{
+	if (value->type->form != HELD_STRUCT)
+		return false;
+	/* Generic code is compiled for one argument, and stands for all. */
+	if (value->type->row == type->row || managed_is_parameter(value->type) ||
+	    managed_is_parameter(type))
+		return true;
+	const struct syntax *part = struct_member(t, value, 0, managed_size(t->game, type), type);
+
+	return part && part->type == type;
+}
+
+/* Code takes the number 0 from any register that is known to hold null. */
+static bool is_null_as_number(struct translator *t, ir_ref ref, const struct managed_type *type)
+{
+	const struct node *node = node_of(t, ref);
+
+	return type->form != HELD_OBJECT &&
+	       analysis_is_null(t->analysis, node->code == IR_SLICE ? node->a : ref, t->knowledge);
+}
+
 struct syntax *value_as(struct translator *t, ir_ref ref, const struct managed_type *type)
 {
 	ref = phi_resolve(t, ref);
 	if (!type)
 		type = suggested_type(t, ref);
+	if (is_null_as_number(t, ref, type))
+		return syntax_constant(t->shop, type, 0);
 	workshop_enter(t->shop);
 	struct syntax *value = natural_as(t, ref, type);
 
 	/* A struct that wraps one value is often that value's node. */
-	if (type->form == HELD_STRUCT && value->type->form != HELD_STRUCT)
+	if (type->form == HELD_STRUCT && !holds_type(t, value, type))
 		value = struct_compose(t, ref, type);
 	else if (type->code == TYPE_BYREF && value->type->form == HELD_ADDRESS &&
 	         value->type != type)
