@@ -176,7 +176,7 @@ ir_ref merges_read(struct analysis *an, struct loop_guess bytes, unsigned depth)
 	uint64_t key = bytes_key(bytes.state, bytes.offset, bytes.size);
 	uint32_t count = an->routine.blocks.items[bytes.state / state_width(an)].entries.count;
 	ir_ref value = map_get(&an->merges, key);
-	ir_ref few[FEW_EDGES];
+	ir_ref few[FEW_EDGES] = { 0 };
 
 	if (value != MAP_ABSENT)
 		return value;

@@ -85,7 +85,7 @@ static void print_node(struct buffer *out, const struct routine *routine, ir_ref
 		buffer_printf(out, " [%s %llx ", places[place->kind],
 		              (unsigned long long)place->offset);
 		print_type(out, routine, place->type);
-		buffer_printf(out, "] @%llx", (unsigned long long)(routine->start + place->site));
+		buffer_printf(out, "] @%llx", (unsigned long long)routine->start + place->site);
 	} else if (node->code == IR_CALL) {
 		const struct call *call = &routine->calls.items[node->c];
 
@@ -93,7 +93,7 @@ static void print_node(struct buffer *out, const struct routine *routine, ir_ref
 		              (int)call->key);
 		print_name(out, routine, MEMBER_METHOD, call->method ? call->method->row : NONE);
 		print_list(out, routine, call->arguments);
-		buffer_printf(out, " @%llx", (unsigned long long)(routine->start + call->site));
+		buffer_printf(out, " @%llx", (unsigned long long)routine->start + call->site);
 	}
 	print_fact(out, routine, node->fact);
 	buffer_char(out, '\n');

@@ -287,7 +287,7 @@ static void stop(const struct analysis *an, struct buffer *listing, const char *
 void verify_lifting(const struct analysis *an)
 {
 	struct buffer listing = { 0 };
-	ir_ref at;
+	ir_ref at = IR_NONE;
 	const char *rule = VERIFY_ANALYSIS ? lifted_verify(&an->lifted, &at) : NULL;
 
 	if (rule) {
@@ -299,7 +299,7 @@ void verify_lifting(const struct analysis *an)
 void verify_result(const struct analysis *an)
 {
 	struct buffer listing = { 0 };
-	ir_ref at;
+	ir_ref at = IR_NONE;
 	const char *rule = VERIFY_ANALYSIS ? routine_verify(&an->routine, &at) : NULL;
 
 	if (rule) {

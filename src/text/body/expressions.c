@@ -233,6 +233,17 @@ static void print_with_type(struct printer *p, const char *before, const struct 
 	print_text(p, after);
 }
 
+static void print_referent(struct printer *p, const struct syntax *node)
+{
+	print_text(p, node->first->type->code == TYPE_POINTER ? "*" : "");
+	print_expression(p,
+	                 node->first->kind == SYNTAX_REFERENCE &&
+	                                 node->first->type->code == TYPE_BYREF
+	                         ? node->first->first
+	                         : node->first,
+	                 precedence_of(p, node));
+}
+
 static void print_plain(struct printer *p, const struct syntax *node)
 {
 	switch (node->kind) {
@@ -260,13 +271,7 @@ static void print_plain(struct printer *p, const struct syntax *node)
 		print_text(p, ".Length");
 		break;
 	case SYNTAX_REFERENT:
-		print_text(p, node->first->type->code == TYPE_POINTER ? "*" : "");
-		print_expression(p,
-		                 node->first->kind == SYNTAX_REFERENCE &&
-		                                 node->first->type->code == TYPE_BYREF
-		                         ? node->first->first
-		                         : node->first,
-		                 precedence_of(p, node));
+		print_referent(p, node);
 		break;
 	case SYNTAX_REFERENCE:
 		print_text(p, node->type->code == TYPE_POINTER ? "&"

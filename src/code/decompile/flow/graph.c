@@ -67,7 +67,7 @@ static void search(struct graph *graph)
 
 struct graph_block *graph_common_dominator(struct graph_block *one, struct graph_block *other)
 {
-	while (one != other) {
+	while (one && other && one != other) {
 		if (one->order > other->order)
 			one = one->dominator;
 		else

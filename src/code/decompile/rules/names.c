@@ -185,7 +185,7 @@ static void take_members(struct namer *namer, const struct syntax *node)
 		name = member_name(metadata, MEMBER_METHOD, node->method->row);
 	if (span_starts_with(name, "get_") || span_starts_with(name, "set_") ||
 	    span_starts_with(name, "<"))
-		name = stem_of(span_from(name, name.data[0] == '<' ? 0 : 3));
+		name = stem_of(span_from(name, span_starts_with(name, "<") ? 0 : 3));
 	if (name.size)
 		take(namer, name);
 	workshop_enter(namer->shop);

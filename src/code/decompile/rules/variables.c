@@ -19,7 +19,7 @@ static void note_use(struct declarer *d, const struct variable *variable, const 
 {
 	const struct scope *first = d->firsts[variable->number] ? d->firsts[variable->number] : use;
 
-	while (first->block != use->block) {
+	while (first && use && first->block != use->block) {
 		workshop_spend(d->shop, 1);
 		if (first->depth > use->depth)
 			first = first->outer;

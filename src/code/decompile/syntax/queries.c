@@ -101,9 +101,9 @@ void syntax_count(struct workshop *shop, const struct syntax *node, int change)
 	const struct syntax *changed = syntax_changed_place(node);
 	struct variable *written = changed ? syntax_root(changed) : NULL;
 
-	if (node->kind == SYNTAX_VARIABLE)
+	if (node->kind == SYNTAX_VARIABLE && node->variable)
 		node->variable->reads += (uint32_t)change;
-	if (declares(node))
+	else if (declares(node))
 		written = node->variable;
 	if (written)
 		written->writes += (uint32_t)change;
@@ -204,8 +204,9 @@ struct effects effects_of_node(const struct syntax *node)
 	struct effects effects = { .writes = changed ? memory_of(changed) : 0 };
 
 	if (declares(node))
-		written = node->variable;
-	effects.variables_written = written ? bit_of(written->number) : 0;
+		effects.variables_written = bit_of(node->variable->number);
+	else if (written)
+		effects.variables_written = bit_of(written->number);
 	switch (node->kind) {
 	case SYNTAX_VARIABLE:
 		effects.variables_read = bit_of(node->variable->number);

@@ -105,7 +105,7 @@ void check_translate(struct translator *t, const struct block *block, uint32_t p
 
 /* values.c */
 /* The node's bytes as this type, or with NULL as the type that they suggest. */
-struct syntax *value_as(struct translator *t, ir_ref node, const struct managed_type *type);
+struct syntax *value_as(struct translator *t, ir_ref ref, const struct managed_type *type);
 /* NULL for a constant, and where nothing tells. */
 const struct managed_type *value_type(struct translator *t, ir_ref node);
 /* The signed or unsigned integer of a size; NULL if there is none. */
@@ -118,9 +118,9 @@ struct syntax *value_reinterpret(struct translator *t, struct syntax *value,
                                  const struct managed_type *type);
 
 /* arithmetic.c: `type` is what the result is wanted as, and may be NULL. */
-struct syntax *arithmetic_of(struct translator *t, ir_ref node, const struct managed_type *type);
+struct syntax *arithmetic_of(struct translator *t, ir_ref ref, const struct managed_type *type);
 /* comparisons.c: whether the node is not zero. */
-struct syntax *condition_of(struct translator *t, ir_ref node);
+struct syntax *condition_of(struct translator *t, ir_ref ref);
 
 /* structs.c */
 struct syntax *struct_compose(struct translator *t, ir_ref node, const struct managed_type *type);
@@ -193,7 +193,7 @@ struct variable *argument_lent(struct translator *t, ir_ref call, uint64_t offse
 
 /* loads.c: some bytes of a load, or of a value that neighbouring loads make up; NULL if it is none.
  */
-struct syntax *load_as(struct translator *t, ir_ref node, const struct managed_type *type);
+struct syntax *load_as(struct translator *t, ir_ref ref, const struct managed_type *type);
 /* stores.c */
 void store_translate(struct translator *t, const struct block *block, uint32_t position);
 /* delegates.c: NULL unless `type` is a delegate and `bound` a method. */
@@ -205,7 +205,7 @@ bool delegate_translate_stores(struct translator *t, const struct block *block, 
 void call_translate(struct translator *t, ir_ref node);
 /* NULL unless the node is the result of a call, or what a call left in a variable that it was lent.
  */
-struct syntax *call_result(struct translator *t, ir_ref node, const struct managed_type *type);
+struct syntax *call_result(struct translator *t, ir_ref ref, const struct managed_type *type);
 
 /* shared.c: gives each value without effects that is used twice a statement, and folds the rest. */
 void shared_values_place(struct graph *graph);
