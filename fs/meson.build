@@ -59,6 +59,7 @@ program_sources = files(
   'mount/documents/export_views.c',
   'mount/documents/handover.c',
   'mount/prefetch/listing_invalidation.c',
+  'mount/prefetch/lookahead.c',
   'mount/prefetch/push.c',
   'mount/prefetch/readers.c',
 )

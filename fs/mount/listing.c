@@ -58,9 +58,13 @@ static uint32_t add_children(struct server *server, const struct listing *listin
 		/* One file gets a level less, so that a reader who wants it asks, and earns credit.
 		 */
 		enum appetite appetite = visit->appetite - (holds_back && !files);
-		if (listing->takes_attributes && is_worth_measuring(child, appetite))
-			entry.measured =
-				!server_measure(server, child, &text, &entry.stat) && !text.failed;
+		bool is_walked = appetite != APPETITE_NAMES && node_ops(child)->format == NODE_TEXT;
+		if (listing->takes_attributes && is_worth_measuring(child, appetite)) {
+			int code = is_walked ? server_measure_in_walk(server, child, position,
+			                                              &text, &entry.stat)
+			                     : server_measure(server, child, &text, &entry.stat);
+			entry.measured = !code && !text.failed;
+		}
 		if (entry.measured && node_ops(listing->directory)->needs_no_input)
 			entry.measured = !server_confirm(server, child, 0);
 		if (!listing->add(listing->reply, &entry))

@@ -33,6 +33,7 @@ void server_init(struct server *server, const struct view *view, const struct ke
 	documents_init(&server->documents);
 	chunks_init(&server->chunks);
 	readers_init(&server->readers);
+	lookahead_init(&server->lookahead, view);
 	listing_invalidation_init(&server->invalidation, kernel);
 }
 
@@ -43,6 +44,7 @@ void server_cancel(struct server *server)
 
 void server_deinit(struct server *server)
 {
+	lookahead_deinit(&server->lookahead);
 	chunks_deinit(&server->chunks);
 	documents_deinit(&server->documents);
 	readers_deinit(&server->readers);
@@ -87,6 +89,13 @@ struct stat server_outline(struct server *server, struct node node)
 	return stat;
 }
 
+static int set_size(struct stat *stat, uint64_t size, int code)
+{
+	stat->st_size = (off_t)size;
+	stat->st_blocks = (blkcnt_t)((size + 511) / 512);
+	return stat->st_ino ? code : EOVERFLOW;
+}
+
 int server_measure(struct server *server, struct node node, struct buffer *text, struct stat *stat)
 {
 	const struct node_ops *ops = node_ops(node);
@@ -112,9 +121,16 @@ int server_measure(struct server *server, struct node node, struct buffer *text,
 		size = text->size;
 		break;
 	}
-	stat->st_size = (off_t)size;
-	stat->st_blocks = (blkcnt_t)((size + 511) / 512);
-	return stat->st_ino ? code : EOVERFLOW;
+	return set_size(stat, size, code);
+}
+
+int server_measure_in_walk(struct server *server, struct node file, uint32_t next,
+                           struct buffer *text, struct stat *stat)
+{
+	text->size = 0;
+	if (server->pushes && lookahead_take(&server->lookahead, file, next, text))
+		return set_size(stat, text->size, 0);
+	return server_measure(server, file, text, stat);
 }
 
 int server_stat(struct server *server, struct node node, struct stat *ret)

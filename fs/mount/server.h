@@ -5,6 +5,7 @@
 #include "mount/inodes.h"
 #include "mount/options.h"
 #include "mount/prefetch/listing_invalidation.h"
+#include "mount/prefetch/lookahead.h"
 #include "mount/prefetch/push.h"
 #include "mount/prefetch/readers.h"
 
@@ -19,6 +20,7 @@ struct server {
 	struct documents documents;
 	struct chunks chunks;
 	struct readers readers;
+	struct lookahead lookahead;
 	struct push push;
 	struct listing_invalidation invalidation;
 };
@@ -43,6 +45,9 @@ struct stat server_outline(struct server *server, struct node node);
 /* Adds the size and link count to an outline. The caller must still check the render status. A text
  * file is left in `text`. EINPROGRESS for a document that has yet to be counted. */
 int server_measure(struct server *server, struct node node, struct buffer *text, struct stat *stat);
+/* The same for a text file that a walking reader lists, before the position `next`. */
+int server_measure_in_walk(struct server *server, struct node file, uint32_t next,
+                           struct buffer *text, struct stat *stat);
 /* An outline, completed, and its confirmed status. */
 int server_stat(struct server *server, struct node node, struct stat *ret);
 

@@ -134,6 +134,23 @@ def test_parallel_readers_get_the_bytes_of_cat(truth):
         list(pool.map(read, range(READERS)))
 
 
+ROUTES = {"in order": lambda names: names, "backwards": lambda names: names[::-1],
+          "with gaps": lambda names: [name for at, name in enumerate(names) if at % 7 < 5]}
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_files_that_are_rendered_ahead_of_a_walk_have_their_own_bytes(route, truth):
+    def walk(directory):
+        entries = list(os.scandir(mountpoint / directory))
+        for path in (f"{directory}/{each.name}" for each in entries if each.is_file()):
+            assert (mountpoint / path).read_bytes() == truth.files[path], path
+        for name in ROUTES[route]([each.name for each in entries if each.is_dir()]):
+            walk(f"{directory}/{name}")
+
+    with harness.mount(large_game()) as mountpoint:
+        walk("images")
+
+
 def test_walkers_on_the_same_path_agree(truth):
     """Each reads what the other is being pushed."""
     lines = sum(data.count(b"\n") for path, data in truth.files.items()

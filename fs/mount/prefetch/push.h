@@ -1,7 +1,7 @@
 /*
  * This folder puts files into the kernel's page cache before they are read, which saves a round
- * trip for each. readers.h guesses what each reader will want, this header stores it, and
- * listing_invalidation.h has cached directories listed again.
+ * trip for each. readers.h guesses what each reader will want, lookahead.h renders it early, this
+ * header stores it, and listing_invalidation.h has cached directories listed again.
  *
  * Storing waits for a page that an unanswered read has locked, and not even SIGKILL ends that wait.
  * So no read may depend on a thread that stores. Only the answer to a listing stores, so that
