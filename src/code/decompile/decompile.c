@@ -1,6 +1,7 @@
 #include "code/decompile/decompile.h"
 
 #include "code/cpu/lift.h"
+#include "code/decompile/inlined/inlined.h"
 #include "code/decompile/rules/rules.h"
 #include "code/decompile/steps.h"
 #include "code/decompile/translate/translator.h"
@@ -120,7 +121,17 @@ static void translate(struct workshop *shop, void *context)
 	translate_routine(translation->graph, translation->analysis, translation->routine);
 }
 
-bool method_translate(struct workshop *shop, uint32_t row, struct method_graph *ret)
+static bool is_surely_large(const struct game *game, struct function function, size_t limit)
+{
+	struct body body;
+
+	/* Functions that no table lists may lie before the next one. */
+	return limit && function_body(game, function.key, &body) && body.has_size &&
+	       body.bytes.size > 2 * limit;
+}
+
+bool method_translate_as_compiled(struct workshop *shop, uint32_t row, size_t size_limit,
+                                  struct method_graph *ret)
 {
 	const struct game *game = shop->game;
 	uint32_t instance = plainest_instance(game, row);
@@ -130,8 +141,9 @@ bool method_translate(struct workshop *shop, uint32_t row, struct method_graph *
 	uint32_t site;
 
 	*ret = (struct method_graph){ .graph.shop = shop };
-	if (subject.function.key == NONE)
+	if (subject.function.key == NONE || is_surely_large(game, subject.function, size_limit))
 		return false;
+	subject.size_limit = size_limit;
 	if (shop->node_count > NODE_LIMIT)
 		workshop_give_up(shop);
 	struct analysis *analysis = subject.method ? analysis_acquire(game) : NULL;
@@ -154,6 +166,14 @@ bool method_translate(struct workshop *shop, uint32_t row, struct method_graph *
 	if (!is_made && !is_empty)
 		workshop_give_up(shop);
 	return is_made;
+}
+
+bool method_translate(struct workshop *shop, uint32_t row, struct method_graph *ret)
+{
+	if (!method_translate_as_compiled(shop, row, 0, ret))
+		return false;
+	inlined_restore(&ret->graph);
+	return true;
 }
 
 struct syntax *method_body(struct workshop *shop, uint32_t row)

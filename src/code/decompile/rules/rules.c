@@ -1,5 +1,7 @@
 #include "code/decompile/rules/rules.h"
 
+#include "code/decompile/inlined/inlined.h"
+
 enum {
 	ROUND_LIMIT = 12
 };
@@ -76,4 +78,5 @@ void rules_apply(struct workshop *shop, struct syntax *body)
 		has_changed |= apply_below(shop, body, STAGE_ALL);
 	}
 	apply_below(shop, body, STAGE_LAST);
+	inlined_restore_accessors(shop, body);
 }

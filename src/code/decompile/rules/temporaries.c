@@ -32,11 +32,7 @@ static bool is_place(const struct syntax *node)
 /* A struct's method gets a copy that is thrown away, or is of a kind that changes nothing. */
 static bool may_be_receiver(const struct mover *mover, const struct syntax *call)
 {
-	struct span name =
-		member_name(mover->shop->game->metadata, MEMBER_METHOD, call->method->row);
-
-	return !is_place(mover->value) || span_starts_with(name, "get_") ||
-	       span_is(name, "ToString") || span_is(name, "Equals") || span_is(name, "GetHashCode");
+	return !is_place(mover->value) || method_keeps_receiver(mover->shop, call->method);
 }
 
 static bool move_through(struct mover *mover, struct syntax *node);

@@ -157,6 +157,15 @@ struct syntax *syntax_field(struct workshop *shop, struct syntax *object,
 	return node;
 }
 
+struct syntax *syntax_call(struct workshop *shop, const struct managed_method *method,
+                           struct syntax *a, struct syntax *b)
+{
+	struct syntax *node = syntax_new(shop, SYNTAX_CALL, method->result, a, b);
+
+	node->method = method;
+	return node;
+}
+
 struct syntax *syntax_assign(struct workshop *shop, struct syntax *place, struct syntax *value)
 {
 	return syntax_new(shop, SYNTAX_ASSIGN, place->type, place, value);

@@ -77,6 +77,9 @@ struct syntax *syntax_truth(struct workshop *shop, bool truth);
 struct syntax *syntax_variable(struct workshop *shop, struct variable *variable);
 struct syntax *syntax_field(struct workshop *shop, struct syntax *object,
                             const struct managed_field *field);
+/* `a` and `b` are the first of the receiver and the arguments. */
+struct syntax *syntax_call(struct workshop *shop, const struct managed_method *method,
+                           struct syntax *a, struct syntax *b);
 struct syntax *syntax_assign(struct workshop *shop, struct syntax *place, struct syntax *value);
 /* Of the type of `a`, or for a comparison bool. `b` is NULL for a unary operator. */
 struct syntax *syntax_operation(struct workshop *shop, enum syntax_operator op, struct syntax *a,
@@ -133,6 +136,8 @@ struct syntax **syntax_children(struct workshop *shop, const struct syntax *node
                                 uint32_t *ret_count);
 /* The place that a node may change, or NULL. A struct's method may change its receiver. */
 const struct syntax *syntax_changed_place(const struct syntax *node);
+/* Whether a struct's method is of a kind that changes nothing. */
+bool method_keeps_receiver(const struct workshop *shop, const struct managed_method *method);
 /* Whether C# takes the expression as a statement. */
 bool syntax_can_stand_alone(const struct workshop *shop, const struct syntax *node);
 /* The variable that a place is, or is a part of; else NULL. */

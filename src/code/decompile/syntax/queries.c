@@ -96,6 +96,14 @@ const struct syntax *syntax_changed_place(const struct syntax *node)
 	return NULL;
 }
 
+bool method_keeps_receiver(const struct workshop *shop, const struct managed_method *method)
+{
+	struct span name = member_name(shop->game->metadata, MEMBER_METHOD, method->row);
+
+	return span_starts_with(name, "get_") || span_is(name, "ToString") ||
+	       span_is(name, "Equals") || span_is(name, "GetHashCode");
+}
+
 void syntax_count(struct workshop *shop, const struct syntax *node, int change)
 {
 	const struct syntax *changed = syntax_changed_place(node);
@@ -224,7 +232,7 @@ struct effects effects_of_node(const struct syntax *node)
 	case SYNTAX_RAW:
 	case SYNTAX_AWAIT:
 	case SYNTAX_YIELD:
-		effects.reads = ALL_MEMORY;
+		effects.reads = node->flags & FLAG_ARITHMETIC ? 0 : ALL_MEMORY;
 		effects.acts = !(node->flags & FLAG_PURE);
 		effects.writes = effects.acts ? ALL_MEMORY : 0;
 		break;

@@ -213,9 +213,14 @@ static struct syntax *high_product(struct translator *t, const struct node *node
 {
 	const struct managed_type *wide = integer_type(t, 8, node->detail);
 	struct syntax *a = widened(t, node->a, node->detail, wide);
-	struct syntax *product = syntax_operation(t->shop, OPERATOR_MULTIPLY, a,
-	                                          widened(t, node->b, node->detail, wide));
+	struct syntax *b = widened(t, node->b, node->detail, wide);
+	struct syntax *product = node->size < 8 ? syntax_operation(t->shop, OPERATOR_MULTIPLY, a, b)
+	                                        : raw_value(t, "multiply_high", wide, a, b);
 
+	if (product->kind == SYNTAX_RAW) {
+		product->flags = FLAG_PURE | FLAG_ARITHMETIC;
+		return product;
+	}
 	return syntax_convert(t->shop,
 	                      syntax_operation(t->shop, OPERATOR_SHIFT_RIGHT, product,
 	                                       raw_number(t, 8 * (uint64_t)node->size)),
@@ -245,8 +250,7 @@ struct syntax *arithmetic_of(struct translator *t, ir_ref ref, const struct mana
 	case IR_JOIN:
 		return joined(t, node);
 	case IR_MULTIPLY_HIGH:
-		return node->size < 8 ? high_product(t, node)
-		                      : raw_operation(t, "multiply_high", node, type);
+		return high_product(t, node);
 	default:
 		value = type->form == HELD_REAL ? sign_operation(t, node, type) : NULL;
 		return value ? value : integer_operation(t, ref, type);

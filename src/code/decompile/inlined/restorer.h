@@ -1,0 +1,51 @@
+/* Private to restore.c and structs.c, which call each other. */
+#pragma once
+
+#include "code/decompile/inlined/match.h"
+
+enum {
+	SOURCE_LIMIT = 12
+};
+
+/* A type whose methods may have been copied into the body. */
+struct source {
+	uint32_t definition;
+	const struct pattern_list *patterns;
+	/* Its work is known by its arithmetic. That of any other shows in a hidden member. */
+	bool is_arithmetic;
+};
+
+struct restorer {
+	struct workshop *shop;
+	struct values values;
+	struct source sources[SOURCE_LIMIT];
+	unsigned source_count;
+	unsigned probe_depth;
+	int probes_left;
+};
+
+/* The fields of a struct, as the code has them. Those that it does not use are NULL. */
+struct lanes {
+	const struct managed_type *type;
+	const struct syntax *const *items;
+};
+
+/* restore.c */
+void restore_expression(struct restorer *r, struct syntax *node, struct spot spot);
+/* The first pattern that the value is, with arguments that a programmer would have written. */
+bool restore_find(struct restorer *r, struct match *ret, const struct syntax *node,
+                  struct spot spot);
+/* Whether each argument is of its parameter's type, and can be worked out at `spot`. */
+bool restore_arguments_fit(struct restorer *r, const struct match *match, struct spot spot);
+/* The call for a match, which is to stand at `spot`. Its arguments are not yet restored. */
+struct syntax *restore_call(struct restorer *r, const struct match *match, struct spot spot);
+
+/* structs.c */
+/* Whether it is a few numbers of one type, as vectors and colours are. */
+bool struct_is_vector(const struct workshop *shop, const struct managed_type *type);
+/* Whether the lanes are one value of their type: a variable, a field, the result of a pattern. */
+bool lanes_belong_together(struct restorer *r, struct lanes lanes, struct spot spot);
+bool lanes_are_complete(const struct workshop *shop, struct lanes lanes);
+/* Only for lanes that are complete or belong together. */
+struct syntax *lanes_as_struct(struct restorer *r, struct lanes lanes, struct spot spot);
+void struct_restore(struct restorer *r, struct syntax *composed, struct spot spot);

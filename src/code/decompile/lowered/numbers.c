@@ -1,0 +1,153 @@
+/* Conversions of reals to integers, and products that became sums and shifts. */
+#include "code/decompile/lowered/lowered.h"
+
+#include "code/ir/evaluate.h"
+
+enum {
+	TEST_DEPTH_LIMIT = 3,
+	SUM_DEPTH_LIMIT = 3,
+	/* A longer shift was most likely written as one. */
+	SHIFT_LIMIT = 4,
+};
+
+enum verdict {
+	VERDICT_FALSE,
+	VERDICT_TRUE,
+	VERDICT_NONE, /* it is no test of the range */
+};
+
+static const struct syntax *without_widening(struct values *values, const struct syntax *node)
+{
+	node = value_behind(values, node);
+	if (node->kind == SYNTAX_CAST && node->first->type->code == TYPE_FLOAT &&
+	    node->type->code == TYPE_DOUBLE)
+		return value_behind(values, node->first);
+	return node;
+}
+
+/* What a test of whether `real` fits the cast says where it does, as for 1. */
+static enum verdict range_test(struct values *values, const struct syntax *test,
+                               const struct syntax *cast, unsigned depth)
+{
+	test = value_behind(values, test);
+	if (!depth || (test->kind != SYNTAX_BINARY && test->kind != SYNTAX_UNARY))
+		return VERDICT_NONE;
+	if (!syntax_is_comparison(test)) {
+		enum verdict first = range_test(values, test->first, cast, depth - 1);
+
+		if (test->op == OPERATOR_NOT)
+			return first == VERDICT_NONE ? first : (enum verdict) !first;
+		return range_test(values, test->first->next ? test->first->next : test, cast,
+		                  depth - 1) == first &&
+		                       test->op >= OPERATOR_AND_ALSO
+		               ? first
+		               : VERDICT_NONE;
+	}
+	const struct syntax *real = without_widening(values, test->first);
+	const struct syntax *bound = test->first->next;
+	uint32_t bits = 8 * managed_size(values->shop->game, cast->type);
+	bool is_unsigned = type_is_unsigned(cast->type);
+	double limit = (double)((uint64_t)1 << (bits - 1)) * (is_unsigned ? 2 : 1);
+
+	if (real->kind == SYNTAX_FUNCTION && !strcmp(real->text, "Math.Abs"))
+		real = without_widening(values, real->first);
+	if (bound->kind != SYNTAX_CONSTANT || bound->type->form != HELD_REAL ||
+	    !values_same(values, real, without_widening(values, cast->first)))
+		return VERDICT_NONE;
+	double number = ir_real_of(
+		(struct ir_number){ bound->number, managed_size(values->shop->game, bound->type) });
+	bool is_less = test->op == OPERATOR_LESS || test->op == OPERATOR_LESS_EQUAL;
+
+	if (number >= limit)
+		return is_less || test->op == OPERATOR_NOT_EQUAL;
+	if (number == 0 && is_unsigned &&
+	    (test->op == OPERATOR_LESS || test->op == OPERATOR_GREATER_EQUAL))
+		return !is_less;
+	return VERDICT_NONE;
+}
+
+static bool converts_real(const struct syntax *node)
+{
+	return node->kind == SYNTAX_CAST && node->type->form == HELD_INTEGER &&
+	       node->first->type->form == HELD_REAL;
+}
+
+/* C# leaves open what a real that does not fit becomes. Some CPUs trap, so the code tests first. */
+struct syntax *conversion_of(struct values *values, const struct syntax *node)
+{
+	if (node->type->form != HELD_INTEGER || node->type->code == TYPE_BOOL)
+		return NULL;
+	node = value_gated(values, node);
+	for (unsigned arm = 1; node->kind == SYNTAX_CONDITIONAL && arm <= 2; arm++) {
+		const struct syntax *whole = value_behind(values, syntax_child(node, arm));
+		const struct syntax *other = value_behind(values, syntax_child(node, 3 - arm));
+		const struct syntax *cast = whole->kind == SYNTAX_CAST && !converts_real(whole)
+		                                    ? value_behind(values, whole->first)
+		                                    : whole;
+
+		if (converts_real(cast) && other->kind == SYNTAX_CONSTANT &&
+		    (!other->number || other->number == (uint64_t)1 << 31 ||
+		     other->number == (uint64_t)1 << 63) &&
+		    range_test(values, node->first, cast, TEST_DEPTH_LIMIT) == (arm == 1))
+			return syntax_copy(values->shop, whole);
+	}
+	return NULL;
+}
+
+/* The node is the result times `*ret`. */
+static const struct syntax *factored(struct values *values, const struct syntax *node,
+                                     unsigned depth, uint64_t *ret)
+{
+	const struct syntax *value = value_behind(values, node);
+	const struct syntax *right = value->kind == SYNTAX_BINARY ? value->first->next : NULL;
+	uint64_t second;
+
+	*ret = 1;
+	if (!right || !depth)
+		return node;
+	const struct syntax *rest = factored(values, value->first, depth - 1, ret);
+
+	if (value->op == OPERATOR_SHIFT_LEFT && right->kind == SYNTAX_CONSTANT &&
+	    right->number < 16) {
+		*ret <<= right->number;
+	} else if ((value->op == OPERATOR_ADD || value->op == OPERATOR_SUBTRACT) &&
+	           values_same(values, rest, factored(values, right, depth - 1, &second))) {
+		*ret += value->op == OPERATOR_ADD ? second : -second;
+	} else {
+		*ret = 1;
+		return node;
+	}
+	return rest;
+}
+
+static bool is_bitwise(const struct syntax *node)
+{
+	return syntax_is(node, SYNTAX_BINARY) && node->op >= OPERATOR_AND &&
+	       node->op <= OPERATOR_SHIFT_RIGHT;
+}
+
+struct syntax *product_of(struct values *values, const struct syntax *node,
+                          const struct syntax *parent)
+{
+	struct workshop *shop = values->shop;
+	const struct managed_type *type = node->type;
+	uint64_t factor;
+
+	if (type->form == HELD_REAL && node->op == OPERATOR_ADD &&
+	    values_same(values, node->first, node->first->next))
+		return syntax_operation(
+			shop, OPERATOR_MULTIPLY, syntax_copy(shop, node->first),
+			syntax_constant(shop, type, ir_bits_of(2, managed_size(shop->game, type))));
+	if ((type->code != TYPE_INT && type->code != TYPE_LONG) ||
+	    (node->op != OPERATOR_ADD && node->op != OPERATOR_SUBTRACT &&
+	     node->op != OPERATOR_SHIFT_LEFT))
+		return NULL;
+	const struct syntax *rest = factored(values, node, SUM_DEPTH_LIMIT, &factor);
+
+	if (rest == node || rest->type != type || rest->kind == SYNTAX_CONSTANT ||
+	    (!(factor & (factor - 1)) && (factor > 1U << SHIFT_LIMIT || is_bitwise(parent) ||
+	                                  is_bitwise(value_behind(values, rest)))))
+		return NULL;
+	return syntax_operation(shop, OPERATOR_MULTIPLY, syntax_copy(shop, rest),
+	                        syntax_constant(shop, type, factor));
+}
