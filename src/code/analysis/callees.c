@@ -19,7 +19,7 @@ enum {
 
 	/* Instructions and calls of a check, such as that of a cast, with its way of failing. */
 	CHECK_LIMIT = 64,
-	CHECK_CALL_LIMIT = 3,
+	CHECK_CALL_LIMIT = 4,
 
 	TINY_EFFECT_LIMIT = 3,
 };
@@ -27,6 +27,7 @@ enum {
 struct summary {
 	uint8_t treatment; /* an enum lift_treatment */
 	bool is_tiny;
+	bool is_check;
 	uint16_t popped;
 };
 
@@ -59,7 +60,7 @@ static const struct {
 	{ "__aeabi_memclr4", HELPER_CLEAR, LIFT_CALL },
 	{ "__aeabi_memclr8", HELPER_CLEAR, LIFT_CALL },
 	{ "abort", HELPER_NONE, LIFT_CALL_FOR_GOOD },
-	{ "__stack_chk_fail", HELPER_NONE, LIFT_CALL_FOR_GOOD },
+	{ "__stack_chk_fail", HELPER_STACK_SMASHED, LIFT_CALL_FOR_GOOD },
 	{ "__cxa_throw", HELPER_NONE, LIFT_CALL_FOR_GOOD },
 	{ "__cxa_rethrow", HELPER_NONE, LIFT_CALL_FOR_GOOD },
 	{ "__cxa_end_cleanup", HELPER_NONE, LIFT_CALL_FOR_GOOD },
@@ -154,7 +155,8 @@ static bool is_check(const struct analysis *an, struct traits traits)
 	const struct routine *routine = &an->routine;
 	bool has_branch = false;
 
-	if (an->lifted.instruction_count > CHECK_LIMIT || traits.has_loop ||
+	if (traits.is_lost || an->lifted.cases.count ||
+	    an->lifted.instruction_count > CHECK_LIMIT || traits.has_loop ||
 	    traits.indirect_calls || !traits.direct_calls ||
 	    traits.direct_calls > CHECK_CALL_LIMIT || an->lifted.unknown_count)
 		return false;
@@ -179,8 +181,7 @@ static bool is_worth_copying(const struct analysis *an, struct traits traits)
 		return false;
 	if (an->routine.uses.count || traits.calls_method)
 		return size <= GENERATED_LIMIT;
-	if (is_check(an, traits))
-		return true;
+
 	/* A dispatcher that searches the interfaces asks once more if the method is generic. */
 	unsigned call_limit = SMALL_CALL_LIMIT + (traits.has_loop && traits.indirect_calls);
 
@@ -210,6 +211,7 @@ static struct summary summarise(const struct game *game, struct function functio
 			summary.treatment = LIFT_COPY;
 		summary.is_tiny = summary.treatment == LIFT_COPY && !routine->uses.count &&
 		                  routine->effects.count <= TINY_EFFECT_LIMIT;
+		summary.is_check = is_check(an, traits);
 		summary.popped = (uint16_t)an->popped;
 	}
 	analysis_release(an);
@@ -267,11 +269,13 @@ static void know_unlisted(const struct analysis *an, struct callee *callee)
 	const struct game *game = an->game;
 
 	if (know_by_name(callee, helpers_linked_name(game, callee->pointer, callee->pic_base)) ||
-	    an->depth == ANALYSE_ALONE ||
-	    helpers_is_import(game, callee->pointer, callee->pic_base))
+	    an->depth == ANALYSE_ALONE)
+		return;
+	uint32_t voted = map_get(&an->runtime->helpers, callee->function.key);
+
+	if (voted == MAP_ABSENT && helpers_is_import(game, callee->pointer, callee->pic_base))
 		return;
 	struct summary summary = summary_of(game, callee->function);
-	uint32_t voted = map_get(&an->runtime->helpers, callee->function.key);
 	bool may_be_icall = voted == MAP_ABSENT && an->depth != ANALYSE_SAMPLE &&
 	                    !callee->is_empty && summary.treatment != LIFT_CALL_FOR_GOOD;
 	uint32_t icall = may_be_icall ? icalls_method_of(game, callee->function.key) : NONE;
@@ -293,6 +297,8 @@ static void know_unlisted(const struct analysis *an, struct callee *callee)
 		callee->treatment = LIFT_CALL;
 	} else if (wants_body(an) && thrower_of(game, callee->function).never_returns) {
 		callee->treatment = LIFT_CALL_FOR_GOOD;
+	} else if (wants_body(an) && summary.is_check && summary.treatment == LIFT_CALL) {
+		callee->treatment = LIFT_COPY;
 	}
 }
 

@@ -157,6 +157,45 @@ static bool call_shared_helper(struct analysis *an, struct call_site *site)
 	return true;
 }
 
+/* A generic method's `_inline` copy is in no table, but takes the MethodInfo that names it. */
+static bool call_inline_copy(struct analysis *an, struct call_site *site,
+                             const struct callee *callee)
+{
+	ir_ref words[LIMIT_MANAGED_PARAMETERS + 2];
+
+	if (!wants_body(an) || callee->treatment != LIFT_CALL || callee->helper)
+		return false;
+	for (unsigned i = 0; i < GUESSED_ARGUMENTS; i++) {
+		ir_ref word = signature_word(an, site, i);
+		struct fact fact = node_at(an, word)->fact;
+
+		if (fact.kind != FACT_METHOD || fact.number != CALL_DIRECT ||
+		    fact.method == an->subject.method ||
+		    !method_is_generic(an->game, fact.method->row))
+			continue;
+		signature_peek(an, site, fact.method, words);
+		if (!analysis_is_same(an, words[1 + fact.method->parameter_count], word))
+			continue;
+		site->call.kind = CALL_DIRECT;
+		site->call.method = fact.method;
+		site->call.row = fact.method->row;
+		signature_call(an, site, fact.method, IR_NONE);
+		return true;
+	}
+	return false;
+}
+
+/* A `fixed` statement adds this to a string.  */
+static bool call_string_offset(struct analysis *an, struct call_site *site)
+{
+	if (!wants_body(an) || site->call.kind != CALL_DIRECT ||
+	    !managed_method_is(an->game, site->call.method, "get_OffsetToStringData"))
+		return false;
+	call_leave(an, site, 0);
+	call_give_word(an, site, make_constant(an, an->word, 2 * an->word + 4));
+	return true;
+}
+
 static bool is_register(const struct analysis *an, ir_ref op, unsigned reg)
 {
 	return an->lifted.ops.items[op].code == IR_GET && an->lifted.ops.items[op].number == reg;
@@ -207,15 +246,19 @@ static void call_function(struct analysis *an, struct call_site *site, struct ca
 	const struct managed_method *compiled =
 		callee.owners.count ? settle_call(an, site, &callee) : NULL;
 
+	if (compiled && call_string_offset(an, site))
+		return;
 	/* What the code does is certain, where the name of its method is not. */
 	if (wants_body(an) && callee.owners.count && !callee.is_empty &&
 	    site->call.kind != CALL_DIRECT)
 		callee_copy_if_tiny(an, &callee);
-	if (compiled)
-		signature_call(an, site, compiled, IR_NONE);
-	else if (callee.owners.count && callee.is_empty)
+	if (callee.owners.count && callee.is_empty &&
+	    (!compiled || (wants_body(an) && site->call.kind == CALL_SHARED)))
 		call_leave(an, site, 0);
-	else if (callee.owners.count || !call_shared_helper(an, site))
+	else if (compiled)
+		signature_call(an, site, compiled, IR_NONE);
+	else if (callee.owners.count ||
+	         !(call_shared_helper(an, site) || call_inline_copy(an, site, &callee)))
 		call_unknown(an, site, &callee);
 }
 

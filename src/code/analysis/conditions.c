@@ -108,7 +108,8 @@ static ir_ref simplify_against_number(struct analysis *an, enum ir_condition con
 	const struct node *node = node_at(an, a);
 
 	if (!number && (condition == IR_ABOVE || condition == IR_BELOW_EQUAL) &&
-	    node->code != IR_LOAD) /* that may be a check of bounds */
+	    (node->code != IR_LOAD ||
+	     managed_has_form(node_type(node), HELD_OBJECT))) /* not a length */
 		return compare_with_number(an, condition == IR_ABOVE ? IR_NOT_EQUAL : IR_EQUAL, a,
 		                           0);
 	if (condition > IR_NOT_EQUAL)

@@ -11,6 +11,7 @@ enum {
 	/* Usage lists may overlap, so their length alone bounds nothing. */
 	PAIRS_PER_OPERATION = 4,
 	GUARD_DEPTH_LIMIT = 4,
+	REPORT_ASSERTION = 2, /* _CRT_ASSERT */
 };
 
 struct helper_call {
@@ -238,6 +239,10 @@ static bool run_kind(struct analysis *an, struct helper_call *call, enum helper_
 	case HELPER_FIND_GENERIC:
 		find_generic(an, call);
 		return true;
+	case HELPER_ASSERTION:
+		call->result = make_constant(an, an->word, 0);
+		return true;
+	case HELPER_STACK_SMASHED:
 	case HELPER_THROW:
 		list_call(an, call, NO_FACT);
 		return true;
@@ -309,6 +314,30 @@ static bool is_thread_static_number(struct analysis *an, struct helper_call *cal
 	return layout && layout->count;
 }
 
+static bool is_assertion(struct analysis *an, struct helper_call *call)
+{
+	if (!an->abi.is_microsoft ||
+	    !node_is_number(node_at(an, call->arguments[0]), REPORT_ASSERTION))
+		return false;
+	take_arguments(an, call, 3);
+	const struct node *file = node_at(an, call->arguments[1]);
+
+	return file->code == IR_CONSTANT && binary_is_mapped(an->game->binary, file->number, 1) &&
+	       node_at(an, call->arguments[2])->code == IR_CONSTANT;
+}
+
+/* It takes an exception and the method that throws, and does not return. */
+static bool is_throw(struct analysis *an, struct helper_call *call, const struct callee *callee)
+{
+	if (callee->treatment != LIFT_CALL_FOR_GOOD ||
+	    !node_at(an, call->arguments[0])->is_constructed)
+		return false;
+	take_arguments(an, call, 2);
+	return call->facts[0].kind == FACT_VALUE && call->facts[1].kind == FACT_METHOD &&
+	       managed_ancestor(an->game, call->facts[0].type,
+	                        managed_definition(managed_system_type(an->game, "Exception")));
+}
+
 static enum helper_kind kind_by_arguments(struct analysis *an, struct helper_call *call,
                                           const struct callee *callee)
 {
@@ -321,8 +350,12 @@ static enum helper_kind kind_by_arguments(struct analysis *an, struct helper_cal
 		if (call->facts[1].kind == FACT_METHOD)
 			return HELPER_FIND_GENERIC;
 	}
+	if (!callee->helper && is_assertion(an, call))
+		return HELPER_ASSERTION;
 	if (callee->helper || an->depth >= ANALYSE_SAMPLE)
 		return callee->helper;
+	if (is_throw(an, call, callee))
+		return HELPER_THROW;
 	if (call->facts[0].kind == FACT_CLASS && is_guarded(an, call->facts[0]))
 		return HELPER_PREPARE;
 	/* A game has too few of these for the sample, and nothing else takes such a class first. */

@@ -71,6 +71,30 @@ static ir_ref load_plainly(struct analysis *an, ir_ref address, int64_t offset, 
 	return load;
 }
 
+/* For `c ? a : b` of two fields, a compiler chooses between their offsets. */
+static bool is_choice_of_fields(const struct analysis *an, const struct memory_place *place)
+{
+	const struct node *index = routine_node(&an->routine, place->index);
+
+	return place->kind >= PLACE_OBJECT && place->kind <= PLACE_THREAD &&
+	       index->code == IR_SELECT && node_at(an, index->a)->code == IR_CONSTANT &&
+	       node_at(an, index->b)->code == IR_CONSTANT &&
+	       fact_here(an, place->base).kind != FACT_BOXED;
+}
+
+static ir_ref load_chosen_field(struct analysis *an, const struct memory_place *place,
+                                uint32_t size)
+{
+	const struct node *index = node_at(an, place->index);
+	ir_ref first = memory_load(an, place->base,
+	                           place->offset + (int32_t)node_at(an, index->a)->number, size);
+
+	return make_select(an, index->c, first,
+	                   memory_load(an, place->base,
+	                               place->offset + (int32_t)node_at(an, index->b)->number,
+	                               size));
+}
+
 ir_ref memory_load(struct analysis *an, ir_ref address, int64_t offset, uint32_t size)
 {
 	struct memory_place place = place_along(an, address, offset, an->knowledge);
@@ -83,6 +107,8 @@ ir_ref memory_load(struct analysis *an, ir_ref address, int64_t offset, uint32_t
 		                (uint64_t)in_frame);
 	if (an->subject.is_plain)
 		return load_plainly(an, address, offset, size, &place);
+	if (is_choice_of_fields(an, &place))
+		return load_chosen_field(an, &place, size);
 	if (an->caught && place.kind == PLACE_UNKNOWN && !place.offset && size == an->word &&
 	    place.base == node_at(an, an->caught)->a && fact_here(an, an->caught).kind)
 		return an->caught;

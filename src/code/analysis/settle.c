@@ -6,6 +6,7 @@
 #include "code/analysis/builder.h"
 
 #include "game/managed/image_reach.h"
+#include "game/runtime/rgctx.h"
 #include "game/types/definition.h"
 
 enum {
@@ -89,6 +90,39 @@ static const struct managed_method *method_in_slots(struct analysis *an, uint32_
 
 		only = !*ret_any || only == method ? method : NULL;
 		*ret_any = true;
+	}
+	return only;
+}
+
+/* The same for generic code, whose contexts list the instances that it calls. */
+static const struct managed_method *method_in_context(struct analysis *an, uint32_t row)
+{
+	const struct game *game = an->game;
+	const struct managed_method *caller = an->subject.method;
+	bool is_in_slots;
+	const struct managed_method *only = method_in_slots(an, row, &is_in_slots);
+
+	for (int is_class = 0; is_class <= 1; is_class++) {
+		enum member_kind kind = is_class ? MEMBER_TYPE : MEMBER_METHOD;
+		uint32_t owner = is_class ? caller->owner->row : caller->row;
+		struct range entries;
+
+		rgctx_rows(game, kind, owner, &entries);
+		for (uint32_t i = 0; i < entries.count && spend(an, 1); i++) {
+			struct rgctx entry = rgctx_at(
+				game, member_image(game->metadata, kind, owner), entries.first + i);
+
+			if (entry.kind != RGCTX_METHOD || entry.method.kind != REFERENCE_SPEC ||
+			    spec_method(game, entry.method.index) != row)
+				continue;
+			const struct managed_method *method = managed_method_named(
+				game, entry.method, managed_method_scope(caller));
+
+			if (is_in_slots && method != only)
+				return NULL;
+			only = method;
+			is_in_slots = true;
+		}
 	}
 	return only;
 }
@@ -317,9 +351,9 @@ static const struct managed_method *instance_meant(struct analysis *an,
 
 	if (owner && !compiled->arguments)
 		return managed_method_of(an->game, compiled->row, managed_scope_of(owner));
-	return an->subject.method && method_is_generic(an->game, an->subject.method->row)
-	               ? NULL
-	               : method_in_slots(an, compiled->row, &is_in_slots);
+	if (an->subject.method && method_is_generic(an->game, an->subject.method->row))
+		return method_in_context(an, compiled->row);
+	return method_in_slots(an, compiled->row, &is_in_slots);
 }
 
 const struct managed_method *settle_call(struct analysis *an, struct call_site *site,

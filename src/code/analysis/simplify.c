@@ -127,6 +127,10 @@ static ir_ref simplify_with_number(struct analysis *an, enum ir_code code, ir_re
 		return number ? IR_NONE : a;
 	case IR_SHIFT_LEFT:
 	case IR_SHIFT_RIGHT:
+		/* Only zero has 32 leading zeros, and ARM code tests for it that way. */
+		if (code == IR_SHIFT_RIGHT && number == 5 && left->size == 4 &&
+		    left->code == IR_MATH && left->detail == IR_LEADING_ZEROS)
+			return make_not(an, left->a);
 		return number && left->fact.kind != FACT_CLASS_STATE ? IR_NONE : a;
 	default:
 		return IR_NONE;

@@ -62,6 +62,13 @@ static bool call_uses(const struct routine *routine, const uint32_t *derived,
 	struct ir_list arguments = routine_list(routine, call->arguments);
 	ir_ref target = routine_node(routine, call->node)->a;
 
+	const struct block *block =
+		&routine->blocks.items[routine_node(routine, call->node)->block];
+
+	/* The function behind a failed check takes nothing, whatever the registers hold. */
+	if (call->kind == CALL_UNKNOWN && block->exit >= EXIT_STOP &&
+	    block_last_call(routine, block) == call)
+		return false;
 	for (uint32_t i = 0; i < arguments.count; i++)
 		if (derived[arguments.items[i]] &&
 		    (call->kind != CALL_DIRECT || depth == DEPTH_LIMIT ||

@@ -207,16 +207,6 @@ static const struct node *before_loop(const struct routine *routine, const struc
 	return node;
 }
 
-/* Nothing else takes an object and a class, and has no result. */
-static bool is_failed_cast(const struct survey *survey, const struct call *call)
-{
-	const struct routine *routine = survey->routine;
-
-	return routine_list(routine, call->arguments).count == 2 &&
-	       !routine_node(routine, call->node)->size &&
-	       call_argument(routine, call, 1)->fact.kind == FACT_CLASS;
-}
-
 static enum helper_kind kind_of_call(const struct survey *survey, const struct call *call,
                                      const struct node *before, bool is_last)
 {
@@ -238,8 +228,7 @@ static enum helper_kind kind_of_call(const struct survey *survey, const struct c
 	 */
 	if ((is_last || game_is_wasm(survey->game)) && is_exception(survey, call))
 		return HELPER_THROW;
-	if (game_is_wasm(survey->game) && is_failed_cast(survey, call))
-		return HELPER_THROW_CAST;
+
 	if (follows_store(survey, before, call))
 		return HELPER_WRITE_BARRIER;
 	if (!is_last && second->fact.kind == FACT_CLASS && survey->uses.items[call->node]) {

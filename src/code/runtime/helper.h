@@ -17,9 +17,10 @@ enum helper_kind {
 	HELPER_FIND_INTERFACE, /* (object, interface, slot): the entry of its vtable */
 	HELPER_FIND_GENERIC,   /* (method of a vtable, generic method) */
 	HELPER_THROW,          /* (exception) */
-	HELPER_THROW_CAST, /* (object, class); to its callers only a function that never returns */
-	HELPER_COPY,       /* memcpy and memmove */
-	HELPER_FILL,       /* memset */
-	HELPER_CLEAR,      /* (address, size) */
+	HELPER_STACK_SMASHED,  /* (): the stack protector has failed */
+	HELPER_ASSERTION,      /* (kind, file, line): a debug build asks whether to break */
+	HELPER_COPY,           /* memcpy and memmove */
+	HELPER_FILL,           /* memset */
+	HELPER_CLEAR,          /* (address, size) */
 	HELPER_KIND_COUNT
 };

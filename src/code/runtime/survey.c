@@ -94,10 +94,8 @@ static void count_votes(const struct survey *survey, struct runtime_knowledge *k
 		if (kind == NONE || ballots->votes[kind] < ballots->calls / 16 ||
 		    (ballots->votes[kind] < 2 && ballots->votes[kind] * 8 < survey->votes[kind]))
 			kind = HELPER_NONE;
-		if (ballots->ends && (kind == HELPER_NONE || kind == HELPER_THROW))
+		if (kind == HELPER_THROW || (ballots->ends && kind == HELPER_NONE))
 			kind |= HELPER_NEVER_RETURNS;
-		if (kind == HELPER_THROW || kind == HELPER_THROW_CAST)
-			kind = (kind == HELPER_THROW ? kind : HELPER_NONE) | HELPER_NEVER_RETURNS;
 		uint32_t *kept = kind ? map_slot(&knowledge->helpers, ballots->key) : NULL;
 
 		if (kept)

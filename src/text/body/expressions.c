@@ -343,7 +343,6 @@ void print_expression(struct printer *p, const struct syntax *node, enum precede
 	print_text(p, is_enclosed ? "(" : "");
 	print_plain(p, node);
 	p->is_in_raw = was_in_raw;
-	if (node->kind == SYNTAX_CALL && node->flags & FLAG_SHARED)
-		print_text(p, " /* shared body */");
+	p->calls_shared_body |= node->kind == SYNTAX_CALL && node->flags & FLAG_SHARED;
 	print_text(p, is_enclosed ? ")" : "");
 }

@@ -11,6 +11,7 @@ struct printer {
 	const struct game *game;
 	const struct workshop *shop;
 	VECTOR(uint64_t) labels; /* numbered in the order in which they are met */
+	bool calls_shared_body;  /* on this line */
 	bool is_in_raw;          /* in the arithmetic of an argument of `__raw` */
 };
 

@@ -2,6 +2,12 @@
 
 static void print_statement(struct printer *p, const struct syntax *node);
 
+static void print_line_end(struct printer *p)
+{
+	print_text(p, p->calls_shared_body ? " // or another method with the same code\n" : "\n");
+	p->calls_shared_body = false;
+}
+
 static void print_statements(struct printer *p, const struct syntax *block)
 {
 	SYNTAX_EACH (statement, block)
@@ -24,7 +30,7 @@ static bool is_one_line(const struct syntax *statement)
 /* Ends the line that leads to it. */
 static void print_nested(struct printer *p, const struct syntax *block)
 {
-	print_text(p, "\n");
+	print_line_end(p);
 	if (!is_one_line(syntax_only(block))) {
 		print_block(p, block);
 		return;
@@ -136,7 +142,7 @@ static void print_section(struct printer *p, const struct syntax *section)
 static void print_switch(struct printer *p, const struct syntax *node)
 {
 	print_enclosed(p, "switch", node->first);
-	print_text(p, "\n");
+	print_line_end(p);
 	source_open(p->source);
 	for (const struct syntax *section = node->first->next; section; section = section->next)
 		if (!(section->flags & FLAG_DEFAULT) || syntax_last(section)->first)
@@ -158,7 +164,7 @@ static void print_try(struct printer *p, const struct syntax *node)
 				print_type(p, clause->type);
 			print_text(p, ")");
 		}
-		print_text(p, "\n");
+		print_line_end(p);
 		print_block(p, clause->first);
 	}
 }
@@ -211,7 +217,8 @@ static void print_statement(struct printer *p, const struct syntax *node)
 		print_block(p, node->first);
 		source_begin(p->source, "");
 		print_enclosed(p, "while", node->first->next);
-		print_text(p, ";\n");
+		print_text(p, ";");
+		print_line_end(p);
 		break;
 	case SYNTAX_FOR:
 		print_for(p, node);
@@ -230,7 +237,8 @@ static void print_statement(struct printer *p, const struct syntax *node)
 		break;
 	case SYNTAX_RETURN ... SYNTAX_GOTO:
 		print_jump(p, node);
-		print_text(p, ";\n");
+		print_text(p, ";");
+		print_line_end(p);
 		break;
 	case SYNTAX_LABEL:
 		print_label(p, node->number);
@@ -239,10 +247,11 @@ static void print_statement(struct printer *p, const struct syntax *node)
 	case SYNTAX_COMMENT:
 		print_text(p, "// ");
 		print_text(p, node->text);
-		print_text(p, "\n");
+		print_line_end(p);
 		break;
 	default:
 		print_simple(p, node);
-		print_text(p, ";\n");
+		print_text(p, ";");
+		print_line_end(p);
 	}
 }

@@ -17,6 +17,21 @@ static void define(struct translator *t, ir_ref at, ir_ref node, struct syntax *
 	statement_add(t, at, syntax_assign(t->shop, syntax_variable(t->shop, variable), value));
 }
 
+struct syntax *pure_call(struct translator *t, const struct managed_type *owner, const char *name,
+                         struct syntax *receiver, struct syntax *argument)
+{
+	const struct managed_method *method = managed_method_of(
+		t->game, definition_find_method(t->game, owner->row, name), MANAGED_NO_SCOPE);
+
+	if (!method || method->is_static || method->parameter_count != (argument != NULL))
+		return NULL;
+	struct syntax *call = syntax_new(t->shop, SYNTAX_CALL, method->result, receiver, argument);
+
+	call->method = method;
+	call->flags = FLAG_PURE;
+	return call;
+}
+
 static const struct managed_type *class_of(struct translator *t, const struct call *call,
                                            uint32_t position)
 {

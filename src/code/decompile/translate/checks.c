@@ -97,6 +97,8 @@ static bool is_check(struct translator *t, ir_ref condition, bool failing, unsig
 	if (depth == CONDITION_DEPTH_LIMIT)
 		return false;
 	switch (node->code) {
+	case IR_UNKNOWN: /* the flags that a loop's own test has left */
+		return true;
 	case NODE_IS:
 		*ret_cast = condition;
 		return !failing;
@@ -134,13 +136,22 @@ static bool is_check(struct translator *t, ir_ref condition, bool failing, unsig
 	       (!type || type->form == HELD_OBJECT || type->form >= HELD_ADDRESS);
 }
 
+static bool is_stack_protector(const struct translator *t, const struct block *failure)
+{
+	const struct call *call = block_last_call(t->routine, failure);
+
+	return call && call->helper == HELPER_STACK_SMASHED;
+}
+
 bool check_find(struct translator *t, const struct block *block, uint32_t *ret_passing)
 {
 	for (uint32_t failing = 0; failing <= 1; failing++) {
 		ir_ref cast = IR_NONE;
 
-		if (!only_throws(t, block_after(t, block, failing)) ||
-		    !is_check(t, block->value, !failing, 0, &cast))
+		const struct block *failure = block_after(t, block, failing);
+
+		if (!is_stack_protector(t, failure) &&
+		    !(only_throws(t, failure) && is_check(t, block->value, !failing, 0, &cast)))
 			continue;
 		if (node_of(t, cast)->code == IR_CALL)
 			state_of(t, cast)->is_cast = true;

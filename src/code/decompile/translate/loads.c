@@ -5,7 +5,6 @@
 #include "code/decompile/translate/translator.h"
 
 #include "code/runtime/knowledge.h"
-#include "game/types/definition.h"
 
 enum {
 	RANK_AFTER_DEPTH = 2 /* bytes, in an Il2CppClass */
@@ -79,18 +78,9 @@ static struct syntax *array_property(struct translator *t, ir_ref array, const c
                                      struct syntax *argument)
 {
 	const struct managed_type *owner = managed_system_type(t->game, "Array");
-	const struct managed_method *method = managed_method_of(
-		t->game, definition_find_method(t->game, managed_definition(owner), name),
-		MANAGED_NO_SCOPE);
 
-	if (!method || method->is_static || method->parameter_count != (argument != NULL))
-		return NULL;
-	struct syntax *call = syntax_new(t->shop, SYNTAX_CALL, method->result,
-	                                 syntax_bare(value_as(t, array, owner)), argument);
-
-	call->method = method;
-	call->flags = FLAG_PURE;
-	return call;
+	return owner ? pure_call(t, owner, name, syntax_bare(value_as(t, array, owner)), argument)
+	             : NULL;
 }
 
 static bool is_any_array(struct translator *t, const struct managed_type *type)

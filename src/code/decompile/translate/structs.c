@@ -81,6 +81,46 @@ static struct syntax *common_source(struct translator *t, const struct syntax *c
 	return source;
 }
 
+/* `typeof(T).TypeHandle`, or NULL. */
+static struct syntax *type_handle(struct translator *t, struct fact fact)
+{
+	const struct managed_type *type = managed_system_type(t->game, "Type");
+
+	if (fact.kind != FACT_TYPE_HANDLE || !type)
+		return NULL;
+	struct syntax *named = syntax_new(t->shop, SYNTAX_TYPEOF, type, NULL, NULL);
+
+	named->named = fact.type;
+	return pure_call(t, type, "get_TypeHandle", named, NULL);
+}
+
+struct syntax *struct_as_number(struct translator *t, ir_ref node, struct syntax *whole)
+{
+	const struct managed_type *type = whole->type;
+	uint32_t size = node_of(t, node)->size;
+	const struct managed_type *wide = integer_type(t, size <= 4 ? 4 : size, false);
+	const struct managed_field *field;
+	struct syntax *number = NULL;
+
+	for (uint64_t at = 0;
+	     wide && (field = managed_field_from(t->game, type, STORAGE_INSTANCE, at, 1));
+	     at = (uint64_t)field->offset + field->size) {
+		if (!integer_type(t, field->size, false) || field->size >= size)
+			return whole;
+		struct syntax *part =
+			syntax_convert(t->shop,
+		                       value_as(t, slice_of(t, node, field->offset, field->size),
+		                                integer_type(t, field->size, false)),
+		                       wide);
+
+		if (field->offset)
+			part = syntax_operation(t->shop, OPERATOR_SHIFT_LEFT, part,
+			                        raw_number(t, 8 * (uint64_t)field->offset));
+		number = number ? syntax_operation(t->shop, OPERATOR_OR, number, part) : part;
+	}
+	return number ? number : whole;
+}
+
 struct syntax *struct_compose(struct translator *t, ir_ref node, const struct managed_type *type)
 {
 	const struct managed_type *stored = managed_stored_as(type);
@@ -93,8 +133,9 @@ struct syntax *struct_compose(struct translator *t, ir_ref node, const struct ma
 		return syntax_constant(t->shop, type, 0);
 	if (node_of(t, node)->code == NODE_METADATA) {
 		const struct managed_type *handle = primitive(t, TYPE_INTPTR);
+		struct syntax *named = type_handle(t, node_of(t, node)->fact);
 
-		return value_reinterpret(t, value_as(t, node, handle), type);
+		return value_reinterpret(t, named ? named : value_as(t, node, handle), type);
 	}
 	/* Where fields overlap, the smallest are taken. */
 	for (; (field = managed_field_from(t->game, stored, STORAGE_INSTANCE, at, 1));

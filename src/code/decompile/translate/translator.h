@@ -129,6 +129,8 @@ struct syntax *struct_compose(struct translator *t, ir_ref node, const struct ma
 struct syntax *struct_member(struct translator *t, struct syntax *whole, uint64_t offset,
                              uint32_t size, const struct managed_type *type);
 
+/* The fields of a small struct, packed as code holds them in a register; else `whole`. */
+struct syntax *struct_as_number(struct translator *t, ir_ref node, struct syntax *whole);
 /* The smallest part that holds all those bytes, with `offset` then counted from it. */
 struct syntax *struct_innermost(struct translator *t, struct syntax *whole, uint64_t *offset,
                                 uint32_t size);
@@ -203,6 +205,9 @@ struct syntax *delegate_method_group(struct translator *t, const struct managed_
 bool delegate_translate_stores(struct translator *t, const struct block *block, uint32_t position);
 /* calls.c */
 void call_translate(struct translator *t, ir_ref node);
+/* Of a method of the class library that only reads; NULL if the build lacks it. */
+struct syntax *pure_call(struct translator *t, const struct managed_type *owner, const char *name,
+                         struct syntax *receiver, struct syntax *argument);
 /* NULL unless the node is the result of a call, or what a call left in a variable that it was lent.
  */
 struct syntax *call_result(struct translator *t, ir_ref ref, const struct managed_type *type);

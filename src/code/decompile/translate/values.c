@@ -53,6 +53,7 @@ static const struct managed_type *type_of_choices(struct translator *t, const st
 	                                               : (struct ir_list){ pair, 2 };
 	const struct managed_type *found = NULL;
 	bool may_be_truth = true;
+	bool has_number = false;
 
 	for (uint32_t i = 0; i < values.count; i++) {
 		const struct node *value = node_of(t, values.items[i]);
@@ -60,13 +61,18 @@ static const struct managed_type *type_of_choices(struct translator *t, const st
 		may_be_truth &= value->code == NODE_UNDEFINED || value == node ||
 		                (value->code == IR_CONSTANT && value->number <= 1) ||
 		                analysis_is_truth(t->analysis, values.items[i]);
+		has_number |= (value->code == IR_CONSTANT && value->number) ||
+		              (value->code > IR_CONSTANT && value->code <= IR_MATH) ||
+		              (node_type(value) && node_type(value)->form != HELD_OBJECT);
 		if (!found && i < PHI_VALUES_TRIED && values.items[i] != IR_NONE)
 			found = type_at_depth(t, values.items[i], depth + 1);
 	}
 	if (type_has_code(found, TYPE_BOOL) && !may_be_truth)
 		return integer_type(t, node->size, node->size >= 4);
 	/* Objects and `ref`s that agree have a fact. */
-	return found && (found->form == HELD_OBJECT || found->code == TYPE_BYREF) ? NULL : found;
+	if (managed_has_form(found, HELD_OBJECT))
+		return node->size == t->word && !has_number ? primitive(t, TYPE_OBJECT) : NULL;
+	return type_has_code(found, TYPE_BYREF) ? NULL : found;
 }
 
 static const struct managed_type *type_of_sum(struct translator *t, const struct node *node,
@@ -264,6 +270,8 @@ static struct syntax *slice_as(struct translator *t, const struct node *node,
 		return part;
 	if (type->form == HELD_STRUCT)
 		return NULL;
+	if (!node->number && analysis_is_truth(t->analysis, node->a))
+		return value_as(t, node->a, primitive(t, TYPE_BOOL));
 	if (node_of(t, node->a)->code == IR_CALL && !whole && !node->number)
 		return value_as(t, node->a, type);
 	if (!integer_type(t, whole_size, true) || !integer_type(t, node->size, true))
@@ -431,6 +439,9 @@ struct syntax *value_as(struct translator *t, ir_ref ref, const struct managed_t
 	/* A struct that wraps one value is often that value's node. */
 	if (type->form == HELD_STRUCT && !holds_type(t, value, type))
 		value = struct_compose(t, ref, type);
+	else if (type->form == HELD_INTEGER && value->type->form == HELD_STRUCT &&
+	         !struct_member(t, value, 0, node_of(t, ref)->size, type))
+		value = struct_as_number(t, ref, value);
 	else if (type->code == TYPE_BYREF && value->type->form == HELD_ADDRESS &&
 	         value->type != type)
 		value = address_as(t, ref, type);
