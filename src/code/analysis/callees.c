@@ -18,8 +18,9 @@ enum {
 	DISPATCHER_CALL_LIMIT = 2, /* the call may be repeated after the search and its slow path */
 
 	/* Instructions and calls of a check, such as that of a cast, with its way of failing. */
-	CHECK_LIMIT = 64,
+	CHECK_LIMIT = 80,
 	CHECK_CALL_LIMIT = 4,
+	LOWEST_CLASS_FLAGS = 0x60,
 
 	TINY_EFFECT_LIMIT = 3,
 };
@@ -27,7 +28,9 @@ enum {
 struct summary {
 	uint8_t treatment; /* an enum lift_treatment */
 	bool is_tiny;
-	bool is_check;
+	bool could_be_check;
+	bool sets_element;
+	bool gives_nothing;
 	uint16_t popped;
 };
 
@@ -37,7 +40,10 @@ struct traits {
 	bool calls_method;
 	bool has_loop;
 	bool has_globals;
+	bool sets_element; /* it stores at an index */
+	bool reads_flags;  /* of its first argument, as one that initialises a class does */
 	bool returns;
+	bool has_result; /* other than a constant */
 	bool is_lost;
 };
 
@@ -128,11 +134,25 @@ static struct traits traits_of(const struct routine *routine)
 	for (size_t i = 0; i < routine->places.count; i++)
 		traits.has_globals |= routine->places.items[i].kind == PLACE_GLOBAL ||
 		                      place_is_in_table(routine->game, &routine->places.items[i]);
+	for (size_t i = 0; i < routine->effects.count; i++) {
+		const struct node *load = routine_node(routine, routine->effects.items[i]);
+		traits.sets_element |= load->code == IR_STORE &&
+		                       routine_node(routine, load->b)->code == NODE_ENTRY &&
+		                       routine_node(routine, load->a)->code == IR_ADD;
+		const struct node *base = routine_node(
+			routine,
+			load->code == IR_LOAD ? routine->places.items[load->c].base : IR_NONE);
+
+		traits.reads_flags |= base->code == NODE_ENTRY && !base->number &&
+		                      routine->places.items[load->c].offset > LOWEST_CLASS_FLAGS;
+	}
 	for (size_t i = 0; i < routine->blocks.count; i++) {
 		const struct block *block = &routine->blocks.items[i];
 
 		traits.has_loop |= block->closes_loop && block->exit != EXIT_NONE;
 		traits.returns |= block->exit == EXIT_RETURN;
+		traits.has_result |= block->exit == EXIT_RETURN && block->value != IR_NONE &&
+		                     routine_node(routine, block->value)->code != IR_CONSTANT;
 		/* Code that ends right after a call has not lost its way. */
 		traits.is_lost |= block->exit == EXIT_LOST &&
 		                  (game_is_wasm(routine->game) || !block_last_call(routine, block));
@@ -140,37 +160,12 @@ static struct traits traits_of(const struct routine *routine)
 	return traits;
 }
 
-static bool block_has_call(const struct routine *routine, const struct block *block)
+static bool could_be_check(const struct analysis *an, struct traits traits)
 {
-	for (uint32_t i = 0; i < block->effects.count; i++)
-		if (routine_node(routine, routine->effects.items[block->effects.first + i])->code ==
-		    IR_CALL)
-			return true;
-	return false;
-}
-
-/* A short function that has a way round its last call: `if (!ok) Raise(GetException())`. */
-static bool is_check(const struct analysis *an, struct traits traits)
-{
-	const struct routine *routine = &an->routine;
-	bool has_branch = false;
-
-	if (traits.is_lost || an->lifted.cases.count ||
-	    an->lifted.instruction_count > CHECK_LIMIT || traits.has_loop ||
-	    traits.indirect_calls || !traits.direct_calls ||
-	    traits.direct_calls > CHECK_CALL_LIMIT || an->lifted.unknown_count)
-		return false;
-	for (size_t i = 0; i < routine->blocks.count && !has_branch; i++) {
-		has_branch = routine->blocks.items[i].exit == EXIT_BRANCH;
-		/* The runtime's own wrappers do their work first, and test afterwards. */
-		if (block_has_call(routine, &routine->blocks.items[i]) && routine->calls.count > 2)
-			return false;
-	}
-	for (size_t i = 0; i < routine->effects.count; i++)
-		if (routine_node(routine, routine->effects.items[i])->code == IR_STORE &&
-		    traits.has_globals)
-			return false;
-	return has_branch;
+	return !traits.is_lost && !traits.has_loop && !traits.reads_flags &&
+	       !traits.indirect_calls && !an->lifted.cases.count && !an->lifted.unknown_count &&
+	       an->lifted.instruction_count <= CHECK_LIMIT &&
+	       traits.direct_calls <= CHECK_CALL_LIMIT;
 }
 
 static bool is_worth_copying(const struct analysis *an, struct traits traits)
@@ -211,7 +206,9 @@ static struct summary summarise(const struct game *game, struct function functio
 			summary.treatment = LIFT_COPY;
 		summary.is_tiny = summary.treatment == LIFT_COPY && !routine->uses.count &&
 		                  routine->effects.count <= TINY_EFFECT_LIMIT;
-		summary.is_check = is_check(an, traits);
+		summary.could_be_check = could_be_check(an, traits);
+		summary.sets_element = traits.sets_element && !traits.has_globals;
+		summary.gives_nothing = game_is_wasm(game) && !traits.is_lost && !traits.has_result;
 		summary.popped = (uint16_t)an->popped;
 	}
 	analysis_release(an);
@@ -264,6 +261,19 @@ static void know_listed(const struct analysis *an, struct callee *callee)
 		callee->treatment = LIFT_CALL_FOR_GOOD;
 }
 
+/* A check is a short function with a way round its failure: `if (!ok) Raise(GetException())`. */
+static void know_thrower(const struct game *game, struct callee *callee, struct summary summary)
+{
+	struct thrower thrower = thrower_of(game, callee->function);
+
+	if (thrower.never_returns) {
+		callee->treatment = LIFT_CALL_FOR_GOOD;
+	} else if ((thrower.may_fail || summary.sets_element) && summary.could_be_check) {
+		callee->treatment = LIFT_COPY;
+		callee->helper = HELPER_NONE;
+	}
+}
+
 static void know_unlisted(const struct analysis *an, struct callee *callee)
 {
 	const struct game *game = an->game;
@@ -282,6 +292,7 @@ static void know_unlisted(const struct analysis *an, struct callee *callee)
 
 	callee->treatment = summary.treatment;
 	callee->popped = summary.popped;
+	callee->gives_nothing = summary.gives_nothing;
 	if (callee->is_empty) {
 		callee->helper = HELPER_NOTHING;
 		callee->treatment = LIFT_CALL;
@@ -295,11 +306,10 @@ static void know_unlisted(const struct analysis *an, struct callee *callee)
 	} else if (icall != NONE) {
 		callee->only = managed_method_of(game, icall, MANAGED_NO_SCOPE);
 		callee->treatment = LIFT_CALL;
-	} else if (wants_body(an) && thrower_of(game, callee->function).never_returns) {
-		callee->treatment = LIFT_CALL_FOR_GOOD;
-	} else if (wants_body(an) && summary.is_check && summary.treatment == LIFT_CALL) {
-		callee->treatment = LIFT_COPY;
 	}
+	/* A cast takes what `as` takes, so the survey cannot tell the two apart. */
+	if (wants_body(an) && !callee->only && (!callee->helper || callee->helper == HELPER_AS))
+		know_thrower(game, callee, summary);
 }
 
 static uint8_t level_of(const struct analysis *an)

@@ -16,7 +16,8 @@ struct callee {
 	uint64_t pic_base;
 	uint8_t level; /* 1 + how much knowledge went into this; 0 for an empty row of the cache */
 	bool is_empty;
-	uint16_t popped; /* bytes of arguments that it takes off the stack */
+	bool gives_nothing; /* or only a constant; known in WebAssembly */
+	uint16_t popped;    /* bytes of arguments that it takes off the stack */
 	enum helper_kind helper;
 	enum lift_treatment treatment;
 	struct function function; /* after any stubs */

@@ -4,6 +4,7 @@
  */
 #include "code/analysis/builder.h"
 
+#include "code/runtime/throwers.h"
 #include "game/runtime/usage_slots.h"
 
 enum {
@@ -314,6 +315,13 @@ static bool is_thread_static_number(struct analysis *an, struct helper_call *cal
 	return layout && layout->count;
 }
 
+static bool only_takes_class(struct analysis *an, struct helper_call *call,
+                             const struct callee *callee)
+{
+	return callee->gives_nothing && callee->treatment != LIFT_CALL_FOR_GOOD &&
+	       node_at(an, signature_word(an, call->site, 1))->code == NODE_UNDEFINED;
+}
+
 static bool is_assertion(struct analysis *an, struct helper_call *call)
 {
 	if (!an->abi.is_microsoft ||
@@ -329,13 +337,25 @@ static bool is_assertion(struct analysis *an, struct helper_call *call)
 /* It takes an exception and the method that throws, and does not return. */
 static bool is_throw(struct analysis *an, struct helper_call *call, const struct callee *callee)
 {
-	if (callee->treatment != LIFT_CALL_FOR_GOOD ||
-	    !node_at(an, call->arguments[0])->is_constructed)
+	if (callee->treatment != LIFT_CALL_FOR_GOOD || call->facts[0].kind != FACT_VALUE)
 		return false;
 	take_arguments(an, call, 2);
-	return call->facts[0].kind == FACT_VALUE && call->facts[1].kind == FACT_METHOD &&
+	return call->facts[1].kind == FACT_METHOD &&
+	       !thrower_of(an->game, callee->function).exception &&
 	       managed_ancestor(an->game, call->facts[0].type,
 	                        managed_definition(managed_system_type(an->game, "Exception")));
+}
+
+/* Of the functions that take an object and a class, it is the one that cannot fail. */
+static bool is_type_test(struct analysis *an, struct helper_call *call, const struct callee *callee)
+{
+	if (!wants_body(an) || callee->treatment != LIFT_CALL ||
+	    call->facts[0].kind != FACT_VALUE || call->facts[0].type->form != HELD_OBJECT)
+		return false;
+	take_arguments(an, call, 2);
+	return (call->facts[1].kind == FACT_ELEMENT_CLASS_OF ||
+	        managed_has_form(class_argument(call, 1), HELD_OBJECT)) &&
+	       !callee->gives_nothing && !thrower_of(an->game, callee->function).may_fail;
 }
 
 static enum helper_kind kind_by_arguments(struct analysis *an, struct helper_call *call,
@@ -356,7 +376,10 @@ static enum helper_kind kind_by_arguments(struct analysis *an, struct helper_cal
 		return callee->helper;
 	if (is_throw(an, call, callee))
 		return HELPER_THROW;
-	if (call->facts[0].kind == FACT_CLASS && is_guarded(an, call->facts[0]))
+	if (is_type_test(an, call, callee))
+		return HELPER_AS;
+	if (call->facts[0].kind == FACT_CLASS &&
+	    (is_guarded(an, call->facts[0]) || only_takes_class(an, call, callee)))
 		return HELPER_PREPARE;
 	/* A game has too few of these for the sample, and nothing else takes such a class first. */
 	if (class_argument(call, 0) && class_argument(call, 0)->rank > 1 &&

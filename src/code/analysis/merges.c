@@ -127,6 +127,60 @@ static bool is_idle_search(const struct analysis *an, const struct block *loop)
 	return entry_edge(an, loop, 0)->from == an->search_block;
 }
 
+static const struct edge *only_entry(const struct analysis *an, const struct block *block)
+{
+	const struct edge *only = NULL;
+
+	for (uint32_t i = 0; i < block->entries.count && block->entries.count <= FEW_EDGES; i++) {
+		if (!entry_edge(an, block, i)->is_live)
+			continue;
+		if (only)
+			return NULL;
+		only = entry_edge(an, block, i);
+	}
+	return only;
+}
+
+/* The edge out of a branch from which this one is reached, with nothing done on the way; or NULL.
+ */
+static const struct edge *edge_from_branch(const struct analysis *an, const struct edge *edge)
+{
+	for (unsigned hops = 0; hops < FEW_EDGES; hops++) {
+		const struct block *from = &an->routine.blocks.items[edge->from];
+
+		if (from->exit == EXIT_BRANCH)
+			return edge;
+		if (from->exit != EXIT_JUMP || from->effects.count || from->closes_loop ||
+		    !(edge = only_entry(an, from)))
+			break;
+	}
+	return NULL;
+}
+
+/* Code that is not optimised branches to turn a condition into 1 or 0. IR_NONE for any other merge.
+ */
+static ir_ref merge_as_truth(struct analysis *an, const struct block *block, const ir_ref *values)
+{
+	const struct edge *sides[2] = { NULL, NULL };
+
+	for (uint32_t i = 0; i < block->entries.count; i++) {
+		const struct node *value = routine_node(&an->routine, values[i]);
+
+		if (values[i] == IR_NONE)
+			continue;
+		if (value->code != IR_CONSTANT || value->number > 1 || sides[value->number])
+			return IR_NONE;
+		sides[value->number] = edge_from_branch(an, entry_edge(an, block, i));
+		if (!sides[value->number])
+			return IR_NONE;
+	}
+	if (!sides[0] || !sides[1] || sides[0]->from != sides[1]->from)
+		return IR_NONE;
+	ir_ref condition = an->routine.blocks.items[sides[0]->from].value;
+
+	return sides[1] < sides[0] ? condition : make_not(an, condition);
+}
+
 static ir_ref merge_values(struct analysis *an, struct loop_guess bytes, const ir_ref *values)
 {
 	uint32_t number = bytes.state / state_width(an);
@@ -135,6 +189,13 @@ static ir_ref merge_values(struct analysis *an, struct loop_guess bytes, const i
 	struct loop_hint hint = { 0 };
 	struct fact fact;
 
+	ir_ref truth =
+		only == IR_NONE && !block->closes_loop && bytes.size <= 8 && !an->subject.is_plain
+			? merge_as_truth(an, block, values)
+			: IR_NONE;
+
+	if (truth != IR_NONE)
+		return make_extend(an, truth, bytes.size, false);
 	if (block->closes_loop)
 		hint = hint_of(an, bytes_key(bytes.state, bytes.offset, bytes.size));
 	bytes.is_phi =

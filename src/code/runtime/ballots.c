@@ -207,6 +207,19 @@ static const struct node *before_loop(const struct routine *routine, const struc
 	return node;
 }
 
+/* Before a store into an array, the value is tested against the class of the array's elements. */
+static bool is_store_check(const struct survey *survey, const struct node *value,
+                           const struct node *class)
+{
+	const struct routine *routine = survey->routine;
+
+	if (class->code != IR_LOAD || !managed_has_form(node_type(value), HELD_OBJECT))
+		return false;
+	struct fact owner = routine_node(routine, routine->places.items[class->c].base)->fact;
+
+	return owner.kind == FACT_CLASS_OF && managed_is_array(owner.type);
+}
+
 static enum helper_kind kind_of_call(const struct survey *survey, const struct call *call,
                                      const struct node *before, bool is_last)
 {
@@ -229,6 +242,8 @@ static enum helper_kind kind_of_call(const struct survey *survey, const struct c
 	if ((is_last || game_is_wasm(survey->game)) && is_exception(survey, call))
 		return HELPER_THROW;
 
+	if (!is_last && is_store_check(survey, first, second))
+		return HELPER_AS;
 	if (follows_store(survey, before, call))
 		return HELPER_WRITE_BARRIER;
 	if (!is_last && second->fact.kind == FACT_CLASS && survey->uses.items[call->node]) {

@@ -9,8 +9,8 @@
 enum {
 	/* A function that only throws is short, and is at most this far from the one that raises.
 	 */
-	SIZE_LIMIT = 512,
-	CALL_LIMIT = 8,
+	SIZE_LIMIT = 768,
+	CALL_LIMIT = 16,
 	DEPTH_LIMIT = 2,
 };
 
@@ -71,6 +71,7 @@ static bool is_way_on(const struct routine *routine, const struct block *block, 
 static struct thrower follow_paths(const struct routine *routine, unsigned depth)
 {
 	bool is_reached[SIZE_LIMIT] = { true };
+	bool returns = false;
 	struct thrower found = { 0 };
 
 	if (!routine->blocks.count || routine->blocks.count > SIZE_LIMIT ||
@@ -79,16 +80,21 @@ static struct thrower follow_paths(const struct routine *routine, unsigned depth
 	for (size_t number = 0; number < routine->blocks.count; number++) {
 		const struct block *block = &routine->blocks.items[number];
 
-		if (!is_reached[number] || follow_calls(routine, block, depth, &found))
+		if (!is_reached[number])
 			continue;
-		if (block->exit == EXIT_RETURN || block->closes_loop ||
-		    (block->exit == EXIT_LOST && !block_last_call(routine, block)))
-			return (struct thrower){ 0 };
+		if (follow_calls(routine, block, depth, &found)) {
+			found.may_fail = true;
+			continue;
+		}
+		returns |= block->exit == EXIT_RETURN || block->closes_loop ||
+		           (block->exit == EXIT_LOST && !block_last_call(routine, block));
 		for (uint32_t i = 0; i < block->edges.count; i++)
 			is_reached[routine->edges.items[block->edges.first + i].to] |=
 				is_way_on(routine, block, i);
 	}
-	found.never_returns = true;
+	found.never_returns = !returns;
+	if (returns)
+		found.exception = NULL;
 	return found;
 }
 

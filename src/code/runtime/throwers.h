@@ -7,6 +7,7 @@
 struct thrower {
 	/* Also where its compiler did not know that, and so kept the code after its calls. */
 	bool never_returns;
+	bool may_fail;                        /* on some path it calls such a function */
 	const struct managed_type *exception; /* the one that it makes, or NULL */
 };
 

@@ -185,7 +185,9 @@ static void move_elements(struct x86 *x, unsigned count)
 	for (unsigned done = 0, size; done < total; done += size) {
 		ir_ref value;
 
-		size = is_zero && total - done >= x->word_size ? x->word_size : x->rule->lane;
+		/* Compilers copy only between places that do not overlap. */
+		size = (is_zero || is_copy) && total - done >= x->word_size ? x->word_size
+		                                                            : x->rule->lane;
 		if (is_copy)
 			value = emit_load(e, from, done, size);
 		else
