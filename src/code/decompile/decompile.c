@@ -10,7 +10,6 @@
 enum {
 	STEPS_PER_NODE = 2000,
 	SPARE_STEPS = 1 << 20,
-	ROUND_LIMIT = 24,
 	INSTANCES_TRIED = 64,
 	/* A body takes in its lambdas until they have this many nodes, each counting a few more. */
 	NODE_LIMIT = 1 << 18,
@@ -78,31 +77,9 @@ static void set_up(struct workshop *shop)
 	}
 }
 
-static bool simplify_expressions(struct graph *graph)
-{
-	bool has_changed = false;
-
-	for (uint32_t i = 0; i < graph->count; i++) {
-		has_changed |=
-			rules_apply_to_expressions(graph->shop, graph->blocks[i]->statements);
-		if (graph->blocks[i]->value)
-			has_changed |=
-				rules_apply_to_expressions(graph->shop, graph->blocks[i]->value);
-	}
-	return has_changed;
-}
-
 void method_simplify(struct graph *graph)
 {
-	bool has_changed = true;
-
-	for (unsigned round = 0; has_changed && round < ROUND_LIMIT; round++) {
-		has_changed = graph_tidy(graph);
-		has_changed |= graph_fold_temporaries(graph);
-		has_changed |= graph_merge_conditions(graph);
-		if (!has_changed)
-			has_changed = simplify_expressions(graph) || graph_copy_endings(graph);
-	}
+	graph_simplify(graph);
 }
 
 struct translation {

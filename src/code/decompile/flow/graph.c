@@ -1,6 +1,12 @@
 #include "code/decompile/flow/graph.h"
 
+#include "code/decompile/syntax/numbers.h"
+
 #define UNSEEN UINT32_MAX
+
+enum {
+	ALIKE_DEPTH_LIMIT = 3
+};
 
 struct graph_block *graph_add_block(struct graph *graph)
 {
@@ -141,4 +147,113 @@ void graph_count(struct graph *graph)
 		if (graph->blocks[i]->value)
 			syntax_count(graph->shop, graph->blocks[i]->value, 1);
 	}
+}
+
+void graph_list_sources(struct graph *graph)
+{
+	size_t count = 0;
+
+	for (uint32_t i = 0; i < graph->count; i++)
+		count += graph->blocks[i]->entry_count;
+	struct graph_block **sources = workshop_new(graph->shop, struct graph_block *, count);
+
+	for (uint32_t i = 0; i < graph->count; i++)
+		graph->blocks[i]->sources = sources += graph->blocks[i]->entry_count;
+	for (uint32_t i = graph->count; i--;)
+		for (uint32_t n = 0; n < graph->blocks[i]->successor_count; n++)
+			*--graph->blocks[i]->successors[n]->sources = graph->blocks[i];
+}
+
+uint32_t graph_loop_members(struct graph *graph, struct graph_block *head,
+                            struct graph_block **members)
+{
+	uint32_t count = 1;
+
+	members[0] = head;
+	head->is_listed = true;
+	for (uint32_t i = 0; i < count; i++) {
+		workshop_spend(graph->shop, members[i]->entry_count);
+		for (uint32_t n = 0; n < members[i]->entry_count; n++) {
+			struct graph_block *source = members[i]->sources[n];
+
+			if (source->is_listed || (!i && source->order < head->order))
+				continue;
+			source->is_listed = true;
+			members[count++] = source;
+		}
+	}
+	for (uint32_t i = 0; i < count; i++)
+		members[i]->is_listed = false;
+	return count;
+}
+
+static bool are_alike(struct workshop *shop, const struct graph_block *one,
+                      const struct graph_block *other, unsigned depth)
+{
+	if (one == other)
+		return true;
+	if (!depth || one->exit != other->exit || one->exit == GRAPH_SWITCH || one->is_loop_head ||
+	    other->is_loop_head || !syntax_equal(shop, one->statements, other->statements) ||
+	    !syntax_equal(shop, one->value, other->value))
+		return false;
+	for (uint32_t i = 0; i < one->successor_count; i++)
+		if (!are_alike(shop, one->successors[i], other->successors[i], depth - 1))
+			return false;
+	return true;
+}
+
+bool graph_are_alike(struct graph *graph, const struct graph_block *one,
+                     const struct graph_block *other)
+{
+	return are_alike(graph->shop, one, other, ALIKE_DEPTH_LIMIT);
+}
+
+void graph_move_statements(struct graph_block *to, struct graph_block *from)
+{
+	struct syntax *last = syntax_last(to->statements);
+
+	*(last ? &last->next : &to->statements->first) = from->statements->first;
+	from->statements->first = NULL;
+}
+
+bool variable_is_steady(const struct variable *variable)
+{
+	if (variable->role == VARIABLE_THIS)
+		return variable->type->form == HELD_OBJECT;
+	return variable->is_phi ||
+	       (!variable->is_reassigned && variable->writes == (variable->role == VARIABLE_LOCAL));
+}
+
+static bool is_calculated(struct workshop *shop, const struct syntax *node)
+{
+	bool is_so = node->kind == SYNTAX_CONSTANT || node->kind == SYNTAX_UNARY ||
+	             node->kind == SYNTAX_BINARY || node->kind == SYNTAX_CONDITIONAL ||
+	             (node->kind == SYNTAX_CAST && node->first->type->form == HELD_INTEGER) ||
+	             (node->kind == SYNTAX_VARIABLE && variable_is_steady(node->variable));
+
+	workshop_enter(shop);
+	for (node = node->first; node && is_so; node = node->next)
+		is_so = is_calculated(shop, node);
+	workshop_leave(shop);
+	return is_so;
+}
+
+struct definitions graph_definitions(struct graph *graph)
+{
+	struct workshop *shop = graph->shop;
+	struct definitions definitions = {
+		workshop_new(shop, const struct syntax *, shop->variables.count),
+		shop->variables.count,
+	};
+
+	graph_count(graph);
+	for (uint32_t i = 0; i < graph->count; i++)
+		SYNTAX_EACH (statement, graph->blocks[i]->statements) {
+			const struct variable *variable = syntax_assigned(statement);
+
+			if (variable && !variable->is_phi && variable_is_steady(variable) &&
+			    is_calculated(shop, statement->first->next))
+				definitions.values[variable->number] = statement->first->next;
+		}
+	return definitions;
 }

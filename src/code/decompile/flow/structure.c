@@ -124,7 +124,9 @@ static void choose_loop_follower(struct structurer *s, struct graph_block *head)
 	struct position *loop = at(s, head);
 	struct graph_block *exit = NULL;
 
-	for (struct graph_block *known = loop->loop_followers; known;
+	if (!head->statements->first)
+		exit = exit_of(s, head, head);
+	for (struct graph_block *known = loop->loop_followers; known && !exit;
 	     known = at(s, known)->next_follower)
 		if (known->exit != GRAPH_END ||
 		    known->statements->first != syntax_last(known->statements))
@@ -219,7 +221,10 @@ static struct syntax *section_of(struct structurer *s, struct graph_block *block
 	workshop_spend(s->shop, block->successor_count / 4);
 	if (to == block->successors[block->successor_count - 1])
 		section->flags = FLAG_DEFAULT;
-	for (uint32_t i = first; !section->flags && i < block->successor_count; i++)
+	/* A string is named even where its section is the default. */
+	if (section->flags && block->value->type->code == TYPE_STRING)
+		first = 0;
+	for (uint32_t i = first; i + 1 < block->successor_count; i++)
 		if (block->successors[i] == to)
 			put(&end, syntax_take(s->shop, block->cases[i]));
 	put(&end, arm_of(s, block, to));

@@ -35,7 +35,8 @@ static struct graph_block *successor_for(const struct graph_block *block,
 	const struct syntax *test = block->value;
 	bool is_negated = syntax_is_operator(test, OPERATOR_NOT);
 
-	if (block->exit == GRAPH_SWITCH && syntax_is_variable(test, variable)) {
+	if (block->exit == GRAPH_SWITCH && syntax_is_variable(test, variable) &&
+	    variable->type->form == HELD_INTEGER) {
 		uint32_t i = 0;
 
 		while (i + 1 < block->successor_count && block->cases[i]->number != known->number)
@@ -144,11 +145,10 @@ bool graph_tidy(struct graph *graph)
 	return true;
 }
 
-bool graph_fold_temporaries(struct graph *graph)
+bool graph_take_copies(struct graph *graph)
 {
 	struct workshop *shop = graph->shop;
 	bool has_copies = false;
-	bool has_changed = false;
 
 	graph_count(graph);
 	for (uint32_t i = 0; i < graph->count; i++)
@@ -158,36 +158,77 @@ bool graph_fold_temporaries(struct graph *graph)
 		if (graph->blocks[i]->value)
 			copies_put(shop, graph->blocks[i]->value);
 	}
-	if (has_copies)
-		graph_count(graph);
-	for (uint32_t i = graph->count; i--;)
-		has_changed |= temporaries_fold(shop, graph->blocks[i]->statements,
-		                                graph->blocks[i]->value);
-	return has_changed || has_copies;
+	return has_copies;
 }
 
-/* `result = x; goto end; end: return result;` was `return x;`. */
-bool graph_copy_endings(struct graph *graph)
+bool graph_fold_temporaries(struct graph *graph)
 {
-	bool has_changed = false;
+	bool has_changed = graph_take_copies(graph);
 
-	for (uint32_t i = 0; i < graph->count; i++) {
-		struct graph_block *block = graph->blocks[i];
-		struct syntax *ending = block->exit == GRAPH_JUMP
-		                                ? syntax_only(block->successors[0]->statements)
-		                                : NULL;
-		struct syntax *last = syntax_last(block->statements);
-
-		if (!syntax_is(ending, SYNTAX_RETURN) || !ending->first || !syntax_assigned(last) ||
-		    !syntax_is_variable(ending->first, syntax_assigned(last)))
-			continue;
-		syntax_replace(last, syntax_new(graph->shop, SYNTAX_RETURN, NULL, last->first->next,
-		                                NULL));
-		block->exit = GRAPH_END;
-		block->successor_count = 0;
-		has_changed = true;
-	}
 	if (has_changed)
-		graph_order(graph);
+		graph_count(graph);
+	for (uint32_t i = graph->count; i--;)
+		has_changed |= temporaries_fold(graph->shop, graph->blocks[i]->statements,
+		                                graph->blocks[i]->value);
 	return has_changed;
+}
+
+/* A variable's `mark` says that something needs it. */
+static void mark_needed(struct workshop *shop, const struct syntax *node)
+{
+	if (node->kind == SYNTAX_VARIABLE)
+		node->variable->mark = true;
+	workshop_enter(shop);
+	SYNTAX_EACH (child, node)
+		mark_needed(shop, child);
+	workshop_leave(shop);
+}
+
+static bool is_idle(struct workshop *shop, const struct syntax *statement)
+{
+	const struct variable *variable = syntax_assigned(statement);
+
+	return variable && !variable->mark && variable->role == VARIABLE_LOCAL &&
+	       !effects_are_visible(effects_of(shop, statement->first->next));
+}
+
+/* A counter that only a bounds check read still reads itself. */
+bool graph_drop_idle_variables(struct graph *graph)
+{
+	struct workshop *shop = graph->shop;
+	struct syntax **idle = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < shop->variables.count; i++)
+		shop->variables.items[i]->mark = false;
+	for (uint32_t i = 0; i < graph->count; i++)
+		SYNTAX_EACH (statement, graph->blocks[i]->statements)
+			count++;
+	idle = workshop_new(shop, struct syntax *, count);
+	count = 0;
+	for (uint32_t i = 0; i < graph->count; i++) {
+		SYNTAX_EACH (statement, graph->blocks[i]->statements)
+			if (is_idle(shop, statement))
+				idle[count++] = statement;
+			else
+				mark_needed(shop, statement);
+		if (graph->blocks[i]->value)
+			mark_needed(shop, graph->blocks[i]->value);
+	}
+	for (size_t before = SIZE_MAX; count < before;) {
+		workshop_spend(shop, (int64_t)count / 4);
+		before = count;
+		for (size_t i = count; i--;)
+			if (syntax_assigned(idle[i])->mark) {
+				mark_needed(shop, idle[i]);
+				idle[i] = idle[--count];
+			}
+	}
+	for (uint32_t i = 0; count && i < graph->count; i++)
+		for (struct syntax **link = &graph->blocks[i]->statements->first; *link;)
+			if (syntax_assigned(*link) && !syntax_assigned(*link)->mark)
+				*link = (*link)->next;
+			else
+				link = &(*link)->next;
+	return count;
 }

@@ -23,7 +23,6 @@ static const struct {
 	{ SYNTAX_IF, rule_shape_if },
 	{ SYNTAX_IF, rule_drop_cast_guard },
 	{ SYNTAX_IF, rule_choose_value },
-	{ SYNTAX_IF, rule_unrotate_loop },
 	{ SYNTAX_WHILE, rule_shape_loop },
 	{ SYNTAX_BLOCK, rule_flatten_if },
 	{ SYNTAX_BLOCK, rule_drop_repeated_cast },

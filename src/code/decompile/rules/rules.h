@@ -18,16 +18,18 @@ typedef bool rule(struct workshop *shop, struct syntax *node);
 bool rules_apply_to_expressions(struct workshop *shop, struct syntax *node);
 void rules_apply(struct workshop *shop, struct syntax *body);
 
-rule rule_simplify_logic, rule_simplify_comparison;      /* logic.c */
-rule rule_shape_if, rule_flatten_if, rule_choose_value;  /* branches.c */
-rule rule_shape_loop, rule_unrotate_loop, rule_make_for; /* loops.c */
-rule rule_compound_assignment;                           /* assignments.c */
-rule rule_drop_cast_guard, rule_drop_repeated_cast;      /* casts.c */
-rule rule_index_span, rule_make_span;                    /* spans.c */
-rule rule_fold_temporaries;                              /* temporaries.c */
+rule rule_simplify_logic, rule_simplify_comparison;     /* logic.c */
+rule rule_shape_if, rule_flatten_if, rule_choose_value; /* branches.c */
+rule rule_shape_loop, rule_make_for;                    /* loops.c */
+rule rule_compound_assignment;                          /* assignments.c */
+rule rule_drop_cast_guard, rule_drop_repeated_cast;     /* casts.c */
+rule rule_index_span, rule_make_span;                   /* spans.c */
+rule rule_fold_temporaries;                             /* temporaries.c */
 
 /* temporaries.c. `tail` is an expression that is evaluated after the block, or NULL. */
 bool temporaries_fold(struct workshop *shop, struct syntax *block, struct syntax *tail);
+/* A field of `this` or of a variable reads better than a name for it. */
+bool temporaries_is_repeatable(const struct syntax *value);
 /* Takes out each `a = b` where `b` can stand for `a` everywhere, and makes `b` the note of `a`. */
 bool copies_take(struct workshop *shop, struct syntax *block);
 /* Replaces each variable that has a note by that. */

@@ -127,8 +127,7 @@ static bool move_through(struct mover *mover, struct syntax *node)
 	return is_open && effects_commute(mover->effects, effects_of_node(node));
 }
 
-/* A field of `this` or of a variable reads better than a name for it. */
-static bool is_repeatable(const struct syntax *value)
+bool temporaries_is_repeatable(const struct syntax *value)
 {
 	if (syntax_size(value, REPEATED_SIZE_LIMIT + 1) > REPEATED_SIZE_LIMIT)
 		return false;
@@ -144,7 +143,7 @@ static bool fold(struct workshop *shop, struct syntax *statement, struct syntax 
 	struct syntax *value = statement->first->next;
 	struct mover mover = { shop, variable, value, effects_of(shop, value), .use_count = 0 };
 
-	if (variable->reads > (is_repeatable(value) ? USE_LIMIT : 1) ||
+	if (variable->reads > (temporaries_is_repeatable(value) ? USE_LIMIT : 1) ||
 	    syntax_size(value, FOLDED_SIZE_LIMIT) == FOLDED_SIZE_LIMIT ||
 	    (variable->writes > 1 && variable->reads > 1) || variable->writes > 2)
 		return false;

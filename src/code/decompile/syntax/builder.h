@@ -166,6 +166,9 @@ struct effects effects_of_node(const struct syntax *node);
 /* Whether the two may run in either order. */
 bool effects_commute(struct effects one, struct effects other);
 
+/* Whether an expression may be evaluated where it was not: it has no effect and cannot throw. */
+bool syntax_is_harmless(struct workshop *shop, const struct syntax *node);
+
 static inline bool effects_are_visible(struct effects effects)
 {
 	return effects.acts || effects.writes || effects.variables_written;

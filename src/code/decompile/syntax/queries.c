@@ -271,3 +271,45 @@ bool effects_commute(struct effects one, struct effects other)
 {
 	return !disturbs(one, other) && !disturbs(other, one);
 }
+
+bool syntax_is_harmless(struct workshop *shop, const struct syntax *node)
+{
+	bool is_harmless = true;
+
+	switch (node->kind) {
+	case SYNTAX_FIELD:
+		is_harmless = !node->first || node->first->type->form == HELD_STRUCT ||
+		              syntax_is_this(node->first);
+		break;
+	case SYNTAX_BINARY:
+		is_harmless =
+			(node->op != OPERATOR_DIVIDE && node->op != OPERATOR_REMAINDER) ||
+			node->type->form == HELD_REAL ||
+			(node->first->next->kind == SYNTAX_CONSTANT && node->first->next->number);
+		break;
+	case SYNTAX_CAST:
+		is_harmless =
+			!(node->flags & FLAG_CHECKED) &&
+			(node->first->type->form != HELD_OBJECT || node->flags & FLAG_IMPLICIT);
+		break;
+	case SYNTAX_CONSTANT:
+	case SYNTAX_LITERAL:
+	case SYNTAX_VARIABLE:
+	case SYNTAX_COMPOSE:
+	case SYNTAX_MEMBER:
+	case SYNTAX_UNARY:
+	case SYNTAX_CONDITIONAL:
+	case SYNTAX_AS:
+	case SYNTAX_IS:
+	case SYNTAX_TYPEOF:
+	case SYNTAX_FUNCTION:
+		break;
+	default:
+		return false;
+	}
+	workshop_enter(shop);
+	for (node = node->first; node && is_harmless; node = node->next)
+		is_harmless = syntax_is_harmless(shop, node);
+	workshop_leave(shop);
+	return is_harmless;
+}

@@ -124,6 +124,8 @@ struct variable {
 	/* It may be set more than once, or on some paths only. Any other is set before each read.
 	 */
 	bool is_reassigned;
+	/* Until variables are coalesced: it is set on the ways into one block, and nowhere else. */
+	bool is_phi;
 	struct span name;       /* of a local, once the body is finished */
 	struct span given_name; /* the programmer's, of a local that was a generated type's field */
 

@@ -82,7 +82,7 @@ static void place(struct placer *placer, struct variable *variable)
 
 	variable->note = NULL;
 	statement->mark = home.statement ? home.statement->mark : UINT32_MAX;
-	if (home.statement) {
+	if (statement->mark != UINT32_MAX) {
 		syntax_insert_before(shop, home.statement, statement);
 	} else {
 		struct syntax **link = &home.block->statements->first;

@@ -226,6 +226,7 @@ static void translate_phi(struct translator *t, const struct pending_phi *pendin
 	struct variable *carrier = pending->variable;
 	struct workshop *shop = t->shop;
 
+	pending->variable->is_phi = true;
 	if (t->routine->blocks.items[phi->block].closes_loop) {
 		carrier = variable_new(shop, carrier->type);
 		carrier->is_reassigned = true;
