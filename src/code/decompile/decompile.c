@@ -1,9 +1,9 @@
 #include "code/decompile/decompile.h"
 
 #include "code/cpu/lift.h"
+#include "code/decompile/generated/generated.h"
 #include "code/decompile/inlined/inlined.h"
 #include "code/decompile/rules/rules.h"
-#include "code/decompile/steps.h"
 #include "code/decompile/translate/translator.h"
 #include "code/xref/references.h"
 
@@ -96,6 +96,7 @@ static void translate(struct workshop *shop, void *context)
 		STEPS_PER_NODE * (int64_t)translation->routine->nodes.count + SPARE_STEPS;
 	set_up(shop);
 	translate_routine(translation->graph, translation->analysis, translation->routine);
+	caches_remove(translation->graph);
 }
 
 static bool is_surely_large(const struct game *game, struct function function, size_t limit)
@@ -130,6 +131,7 @@ bool method_translate_as_compiled(struct workshop *shop, uint32_t row, size_t si
 	bool is_made = false;
 
 	shop->method = subject.method;
+	shop->method_count++;
 	shop->node_count += routine && routine->blocks.count
 	                            ? routine->nodes.count + NODES_PER_METHOD
 	                            : NODE_LIMIT / 4;
@@ -167,6 +169,8 @@ struct syntax *method_body(struct workshop *shop, uint32_t row)
 
 	rules_apply(shop, body);
 	variables_declare(shop, body);
+	lambdas_inline(shop, body);
+	closures_dissolve(shop, body);
 	return body;
 }
 
@@ -183,6 +187,7 @@ void decompile_method(const struct game *game, uint32_t method, struct decompile
 	if (!ret->block)
 		return;
 	variables_name(&ret->shop, ret->block);
+	scopes_name(&ret->shop, ret->block);
 	ret->status = BODY_MADE;
 }
 

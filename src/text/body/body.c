@@ -1,16 +1,8 @@
 #include "text/body/body.h"
 
+#include "code/decompile/generated/members.h"
 #include "text/body/printer.h"
 #include "text/csharp/declaration.h"
-
-/* The call of another constructor on `this`, among the statements of a constructor; else NULL. */
-static struct syntax **find_chained_call(const struct workshop *shop, struct syntax *block)
-{
-	for (struct syntax **link = &block->first; *link; link = &(*link)->next)
-		if (syntax_calls(shop, *link, NULL, ".ctor") && syntax_is_this((*link)->first))
-			return link;
-	return NULL;
-}
 
 static bool is_constant(const struct syntax *node)
 {
@@ -22,11 +14,10 @@ static bool is_constant(const struct syntax *node)
 
 /* C# has that call before the body. What the code does ahead of it were the fields' initialisers.
  */
-static void write_chained_call(struct printer *p, struct syntax *block)
+static void write_chained_call(struct printer *p, const struct decompiled *body)
 {
-	struct syntax **link = managed_method_is(p->game, p->shop->method, ".ctor")
-	                               ? find_chained_call(p->shop, block)
-	                               : NULL;
+	const struct syntax *block = body->block;
+	struct syntax **link = constructor_chained_call(body);
 	struct syntax *call = link ? *link : NULL;
 
 	for (const struct syntax *argument = call ? call->first->next : NULL; argument;
@@ -52,29 +43,34 @@ static void write_chained_call(struct printer *p, struct syntax *block)
 		};
 }
 
-void body_write(struct source_writer *source, uint32_t method, spell_notes notes)
+void body_print(struct source_writer *source, uint32_t method, const struct decompiled *body,
+                spell_notes notes)
 {
-	struct decompiled body;
-	struct printer p = { source, source->out, source->view, source->view->game,
-		             .shop = &body.shop };
+	struct printer p = printer_new(source, &body->shop);
 
-	decompile_method(p.game, method, &body);
-	if (body.status == BODY_MADE)
-		write_chained_call(&p, body.block);
-	if (body.status == BODY_ABSENT)
+	if (body->status == BODY_MADE)
+		write_chained_call(&p, body);
+	if (body->status == BODY_ABSENT)
 		print_text(&p, " { }");
 	source_comment_on_code(source, method);
 	source_end(source, notes);
-	if (body.status == BODY_MADE) {
-		print_block(&p, body.block);
-	} else if (body.status == BODY_PAST_BUDGET) {
+	if (body->status == BODY_MADE) {
+		print_block(&p, body->block);
+	} else if (body->status == BODY_PAST_BUDGET) {
 		source_open(source);
-		source_begin(
-			source,
-			"throw __raw_body(); // too large or too tangled to be shown: see its .asm file in code/\n");
+		source_begin(source, "throw __raw_body(); // too large or too tangled to be shown: "
+		                     "see its .asm file in code/\n");
 		source_close(source);
 	}
-	vector_deinit(&p.labels);
+	printer_deinit(&p);
+}
+
+void body_write(struct source_writer *source, uint32_t method, spell_notes notes)
+{
+	struct decompiled body;
+
+	decompile_method(source->view->game, method, &body);
+	body_print(source, method, &body, notes);
 	decompiled_deinit(&body);
 }
 

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "code/decompile/decompile.h"
 #include "text/csharp/source_writer.h"
 #include "text/files.h"
 
@@ -13,6 +14,9 @@
  * method without code gets `{ }` on that line.
  */
 void body_write(struct source_writer *source, uint32_t method, spell_notes notes);
+/* The same for a method that has been decompiled. */
+void body_print(struct source_writer *source, uint32_t method, const struct decompiled *body,
+                spell_notes notes);
 
 /* code/IMAGE/TYPE/METHOD.cs */
 file_renderer body_file_render;

@@ -52,10 +52,12 @@ static enum precedence precedence_of(const struct printer *p, const struct synta
 		                                               : PRECEDENCE_PRIMARY;
 	case SYNTAX_REFERENCE:
 	case SYNTAX_CAST:
+	case SYNTAX_AWAIT:
 		return PRECEDENCE_UNARY;
 	case SYNTAX_CALL:
 		return precedence_of_call(p, node);
 	case SYNTAX_CONDITIONAL:
+	case SYNTAX_LAMBDA:
 		return PRECEDENCE_CONDITIONAL;
 	case SYNTAX_AS:
 	case SYNTAX_IS:
@@ -323,6 +325,13 @@ static void print_plain(struct printer *p, const struct syntax *node)
 	case SYNTAX_FUNCTION:
 		print_text(p, node->text);
 		print_between(p, "(", node->first, ")");
+		break;
+	case SYNTAX_AWAIT:
+	case SYNTAX_YIELD:
+		print_suspension(p, node);
+		break;
+	case SYNTAX_LAMBDA:
+		print_lambda(p, node);
 		break;
 	case SYNTAX_ASSIGN:
 		print_assignment(p, node);

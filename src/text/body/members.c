@@ -2,6 +2,7 @@
  * syntax. */
 #include "text/body/printer.h"
 
+#include "code/decompile/generated/members.h"
 #include "game/types/definition.h"
 
 enum call_form {
@@ -118,12 +119,11 @@ static void print_qualifier(struct printer *p, const struct syntax *object,
 /* The field behind a property that has no code of its own goes by the property's name. */
 static struct span field_name(const struct printer *p, const struct managed_field *field)
 {
-	static const char suffix[] = ">k__BackingField";
-	struct span name = member_name(p->view->metadata, MEMBER_FIELD, field->row);
+	struct span stored = member_name(p->view->metadata, MEMBER_FIELD, field->row);
+	struct span name = property_of_field(stored);
 
-	if (!span_starts_with(name, "<") || !span_ends_with(name, suffix))
-		return name;
-	name = span_first(span_from(name, 1), name.size - sizeof(suffix));
+	if (!name.size)
+		return stored;
 	/* In its own accessors that would be a recursion, and C# has a keyword for it. */
 	if (field->owner->row == p->shop->method->owner->row &&
 	    form_of(p, p->shop->method) <= CALL_FORM_SET && form_of(p, p->shop->method) &&

@@ -1,6 +1,8 @@
 decoder_sources += files(
   'body.c',
   'expressions.c',
+  'initialisers.c',
+  'lambdas.c',
   'members.c',
   'names.c',
   'raw.c',

@@ -34,6 +34,17 @@ enum precedence {
 	PRECEDENCE_PRIMARY,
 };
 
+static inline struct printer printer_new(struct source_writer *source, const struct workshop *shop)
+{
+	return (struct printer){ source, source->out, source->view, source->view->game,
+		                 .shop = shop };
+}
+
+static inline void printer_deinit(struct printer *p)
+{
+	vector_deinit(&p->labels);
+}
+
 static inline void print_text(struct printer *p, const char *text)
 {
 	buffer_text(p->out, text);
@@ -60,6 +71,11 @@ void print_arguments(struct printer *p, const struct managed_method *method,
                      const struct syntax *first);
 void print_method_group(struct printer *p, const struct syntax *node);
 void print_composed(struct printer *p, const struct syntax *node);
+
+/* lambdas.c */
+void print_lambda(struct printer *p, const struct syntax *lambda);
+/* `await` and `yield` */
+void print_suspension(struct printer *p, const struct syntax *node);
 
 /* names.c: `<>1__state` is written `__1__state`, and `a+b` is written `a\u002bb`. */
 void print_name(struct printer *p, struct span name);

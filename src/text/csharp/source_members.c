@@ -5,6 +5,7 @@
 #include "game/members/property.h"
 #include "game/types/definition.h"
 #include "text/body/body.h"
+#include "text/body/initialisers.h"
 #include "text/csharp/declaration.h"
 #include "text/csharp/source_writer.h"
 
@@ -12,6 +13,7 @@ struct source_members {
 	struct source_writer *source;
 	uint32_t definition;
 	size_t start;
+	struct initialisers initialisers;
 	uint8_t is_accessor[(UINT16_MAX + 1) / 8]; /* a bit for each method, by position */
 };
 
@@ -23,12 +25,8 @@ static bool has_body(const struct metadata *metadata, uint32_t method)
 	         METHOD_IMPL_INTERNAL_CALL);
 }
 
-static void end_method(struct source_writer *source, uint32_t method, spell_notes notes)
+static void end_without_body(struct source_writer *source, uint32_t method, spell_notes notes)
 {
-	if (has_body(source->view->metadata, method)) {
-		body_write(source, method, notes);
-		return;
-	}
 	buffer_char(source->out, ';');
 	source_comment_on_code(source, method);
 	source_end(source, notes);
@@ -54,6 +52,8 @@ static void write_field(struct source_members *members, uint32_t row)
 	source_member_attributes(source, MEMBER_FIELD, row);
 	source_begin(source, "");
 	spell_notes notes = declaration_write(source->out, view, MEMBER_FIELD, row, AS_SOURCE);
+	initialisers_write(&members->initialisers,
+	                   member_position(view->metadata, MEMBER_FIELD, row));
 	buffer_char(source->out, in_enum ? ',' : ';');
 	if (field.storage == STORAGE_THREAD)
 		source_comment(source, "thread static");
@@ -97,29 +97,77 @@ static void write_method_attributes(struct source_writer *source, uint32_t metho
 	source_member_attributes(source, MEMBER_METHOD, method);
 }
 
-static void write_accessor(struct source_members *members, enum member_kind kind, uint32_t row,
-                           enum column column, const char *word)
+struct accessor {
+	uint32_t method; /* or NONE */
+	const char *word;
+	struct decompiled body;
+	bool is_implied; /* the compiler writes it by itself */
+};
+
+static void read_accessor(struct source_members *members, enum member_kind kind, uint32_t row,
+                          enum column column, struct accessor *accessor)
 {
-	struct source_writer *source = members->source;
-	const struct metadata *metadata = source->view->metadata;
-	uint32_t method = member_accessor(metadata, kind, row, column);
-	uint16_t position = (uint16_t)member_position(metadata, MEMBER_METHOD, method);
+	const struct view *view = members->source->view;
+	uint32_t method = accessor->method = member_accessor(view->metadata, kind, row, column);
+	uint16_t position = (uint16_t)member_position(view->metadata, MEMBER_METHOD, method);
+	struct span name = member_name(view->metadata, kind, row);
 
 	if (method == NONE)
 		return;
 	members->is_accessor[position / 8] |= (uint8_t)(1U << position % 8);
+	if (!has_body(view->metadata, method))
+		return;
+	decompile_method(view->game, method, &accessor->body);
+	if (accessor->body.status != BODY_MADE)
+		return;
+	if (kind == MEMBER_PROPERTY)
+		accessor->is_implied = accessor_is_automatic(&accessor->body, name);
+	else
+		accessor->is_implied =
+			accessor_is_field_like(&accessor->body, name, column == COL_EVENT_ADD);
+}
+
+static void write_accessor(struct source_writer *source, const struct accessor *accessor,
+                           uint32_t main_accessor, bool is_automatic)
+{
+	const struct metadata *metadata = source->view->metadata;
+	uint32_t method = accessor->method;
+
+	if (method == NONE)
+		return;
 	write_method_attributes(source, method);
 	struct parameters parameters = parameters_of(metadata, method);
-	if (column != COL_PROPERTY_GET && parameters.count) /* the attributes of `value` */
+	if (strcmp(accessor->word, "get") != 0 && parameters.count) /* the attributes of `value` */
 		source_attributes(source,
 		                  attributes_of_parameter(source->view->game, method, &parameters,
 		                                          parameters.count - 1),
 		                  "param: ");
-	source_begin(source,
-	             declaration_accessor_access(metadata, method,
-	                                         declaration_main_accessor(metadata, kind, row)));
-	buffer_text(source->out, word);
-	end_method(source, method, 0);
+	source_begin(source, declaration_accessor_access(metadata, method, main_accessor));
+	buffer_text(source->out, accessor->word);
+	if (is_automatic || !has_body(metadata, method))
+		end_without_body(source, method, 0);
+	else
+		body_print(source, method, &accessor->body, 0);
+}
+
+/* C# does not declare those of a field-like event, but they have addresses. */
+static void comment_on_accessor(struct source_writer *source, const struct accessor *accessor)
+{
+	source_begin(source, "// ");
+	buffer_text(source->out, accessor->word);
+	source_comment_on_code(source, accessor->method);
+	source_end(source, 0);
+}
+
+/* Whether nothing is lost if it is not shown. */
+static bool is_unremarkable(const struct game *game, const struct accessor *accessor)
+{
+	struct attributes attributes = attributes_of_member(game, MEMBER_METHOD, accessor->method);
+
+	return accessor->is_implied &&
+	       attributes.count ==
+	               (attributes_find(game, &attributes, "System.Runtime.CompilerServices",
+	                                "CompilerGeneratedAttribute") != NONE);
 }
 
 /* `this` hides the name of an indexer, which is Item unless this attribute gives another. */
@@ -139,31 +187,54 @@ static void write_with_accessors(struct source_members *members, enum member_kin
                                  uint32_t row)
 {
 	struct source_writer *source = members->source;
+	const struct view *view = source->view;
+	bool is_event = kind == MEMBER_EVENT;
+	struct accessor pair[] = { { .word = is_event ? "add" : "get" },
+		                   { .word = is_event ? "remove" : "set" } };
 
-	if (kind == MEMBER_PROPERTY)
+	read_accessor(members, kind, row, is_event ? COL_EVENT_ADD : COL_PROPERTY_GET, &pair[0]);
+	read_accessor(members, kind, row, is_event ? COL_EVENT_REMOVE : COL_PROPERTY_SET, &pair[1]);
+	if (!is_event)
 		write_indexer_name(source, row);
 	source_member_attributes(source, kind, row);
 	source_begin(source, "");
-	source_end(source, declaration_write(source->out, source->view, kind, row, AS_SOURCE));
-	source_open(source);
-	if (kind == MEMBER_PROPERTY) {
-		write_accessor(members, kind, row, COL_PROPERTY_GET, "get");
-		write_accessor(members, kind, row, COL_PROPERTY_SET, "set");
+	spell_notes notes = declaration_write(source->out, view, kind, row, AS_SOURCE);
+
+	if (is_event && is_unremarkable(view->game, &pair[0]) &&
+	    is_unremarkable(view->game, &pair[1])) {
+		buffer_char(source->out, ';');
+		source_end(source, notes);
+		comment_on_accessor(source, &pair[0]);
+		comment_on_accessor(source, &pair[1]);
 	} else {
-		write_accessor(members, kind, row, COL_EVENT_ADD, "add");
-		write_accessor(members, kind, row, COL_EVENT_REMOVE, "remove");
+		source_end(source, notes);
+		source_open(source);
+		for (size_t i = 0; i < ARRAY_SIZE(pair); i++)
+			write_accessor(source, &pair[i],
+			               declaration_main_accessor(view->metadata, kind, row),
+			               !is_event && pair[i].is_implied);
+		source_close(source);
 	}
-	source_close(source);
+	decompiled_deinit(&pair[0].body);
+	decompiled_deinit(&pair[1].body);
 }
 
-static void write_method(struct source_writer *source, uint32_t method)
+static void write_method(struct source_members *members, uint32_t method)
 {
-	const struct view *view = source->view;
+	struct source_writer *source = members->source;
+	const struct decompiled *constructor = initialisers_body(&members->initialisers, method);
 
 	write_method_attributes(source, method);
 	source_begin(source, "");
-	end_method(source, method,
-	           declaration_write(source->out, view, MEMBER_METHOD, method, AS_SOURCE));
+	spell_notes notes =
+		declaration_write(source->out, source->view, MEMBER_METHOD, method, AS_SOURCE);
+
+	if (!has_body(source->view->metadata, method))
+		end_without_body(source, method, notes);
+	else if (constructor)
+		body_print(source, method, constructor, notes);
+	else
+		body_write(source, method, notes);
 }
 
 static void write_kind(struct source_members *members, enum member_kind kind)
@@ -184,7 +255,7 @@ static void write_kind(struct source_members *members, enum member_kind kind)
 		if (source->out->size != members->start)
 			buffer_char(source->out, '\n');
 		if (kind == MEMBER_METHOD)
-			write_method(source, row);
+			write_method(members, row);
 		else
 			write_with_accessors(members, kind, row);
 	}
@@ -192,10 +263,12 @@ static void write_kind(struct source_members *members, enum member_kind kind)
 
 void source_members_write(struct source_writer *source, uint32_t definition)
 {
-	struct source_members members = { source, definition, source->out->size, { 0 } };
+	struct source_members members = { source, definition, .start = source->out->size };
 
+	initialisers_init(&members.initialisers, source, definition);
 	write_kind(&members, MEMBER_FIELD);
 	write_kind(&members, MEMBER_EVENT);
 	write_kind(&members, MEMBER_PROPERTY);
 	write_kind(&members, MEMBER_METHOD);
+	initialisers_deinit(&members.initialisers);
 }

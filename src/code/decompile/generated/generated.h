@@ -1,0 +1,22 @@
+/*
+ * What the C# compiler moved into types and methods of its own is put back.
+ *
+ *   on the graph:  caches.c ─▶ machines.c ─▶ iterators.c or awaits.c
+ *   on the tree:   lambdas.c ─▶ closures.c ─▶ scopes.c
+ *
+ * Those types are known by their names, which no programmer can write. Where the code is not as
+ * the compiler makes it, it stays as it is and names them.
+ */
+#pragma once
+
+#include "code/decompile/steps.h"
+
+/* caches.c: a delegate that is made once and kept in a field is simply made. */
+void caches_remove(struct graph *graph);
+
+/* lambdas.c and closures.c work on a body whose locals are declared. */
+void lambdas_inline(struct workshop *shop, struct syntax *body);
+void closures_dissolve(struct workshop *shop, struct syntax *body);
+
+/* scopes.c: the last step. Gives locals the programmer's names, and tells namesakes apart. */
+void scopes_name(struct workshop *shop, struct syntax *body);
