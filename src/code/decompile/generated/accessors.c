@@ -59,6 +59,8 @@ static bool check_exchange(struct workshop *shop, struct syntax *node, void *con
 		                             syntax_is(node->first->first, SYNTAX_FIELD);
 	} else if (node->kind == SYNTAX_FIELD) {
 		fits = span_equal(own_field(shop, node), exchange->event);
+	} else if (node->kind == SYNTAX_ASSIGN && node->first->kind == SYNTAX_FIELD) {
+		exchange->exchanges = true; /* a build without threads compares and stores */
 	} else if (node->kind == SYNTAX_ASSIGN) {
 		fits = syntax_assigned(node) && syntax_assigned(node)->role == VARIABLE_LOCAL;
 	} else if (node->kind < SYNTAX_BLOCK && node->kind != SYNTAX_CAST) {
