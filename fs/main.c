@@ -8,6 +8,7 @@
 #include "command/options.h"
 #include "command/output.h"
 #include "command/print.h"
+#include "command/symbolicate.h"
 #include "config.h"
 #include "mount/mount.h"
 
@@ -32,6 +33,8 @@ static bool run_action(const struct options *options, struct mount *mount, const
 		return extract_tree(view, &extract, err);
 	case ACTION_CHECK:
 		return check_tree(view, STDOUT_FILENO, options->quiet, err);
+	case ACTION_SYMBOLICATE:
+		return symbolicate_log(view, options->force, options->quiet, err);
 	default:
 		return mount_serve(mount, view, err);
 	}

@@ -15,6 +15,7 @@ tree = declare_dependency(
     'command/partial.c',
     'command/print.c',
     'command/progress.c',
+    'command/symbolicate.c',
     'tree/branch.c',
     'tree/content.c',
     'tree/node.c',

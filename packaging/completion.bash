@@ -19,7 +19,7 @@ _il2cppfs() {
 	elif [[ $previous == --ls || $previous == --only ]]; then
 		words='@DIRECTORIES@'
 	elif [[ $current == -* ]]; then
-		words='--cat --check --extract --force --help --ls --only --quiet --version -V -d -f -h -o -q -s'
+		words='--cat --check --extract --force --help --ls --only --quiet --symbolicate --version -V -d -f -h -o -q -s'
 	else
 		return
 	fi

@@ -14,14 +14,15 @@ _il2cppfs_keys() {
 	_values -s , option $keys
 }
 
-local modes='(--cat --check --extract --ls)'
+local modes='(--cat --check --extract --ls --symbolicate)'
 _arguments -s -S \
 	$modes'--cat[print one file of the tree]:path:(@FILES@)' \
 	$modes'--ls[list one directory of the tree]:path:(@DIRECTORIES@)' \
 	$modes'--extract[copy the tree into a folder]:folder:_files -/' \
 	$modes'--check[render everything and report each damaged row]' \
+	$modes'--symbolicate[name the frames of a crash log on standard input]' \
 	'*--only[with --extract, copy only this path]:path:(@DIRECTORIES@)' \
-	'--force[with --extract, replace files]' \
+	'--force[replace extracted files, or name the frames of another build]' \
 	'*-o+[set options]:option:_il2cppfs_keys' \
 	'-f[stay in the foreground]' \
 	'-d[stay in the foreground and print FUSE requests]' \

@@ -11,6 +11,7 @@ words = {
     'info',
     'index/burst.tsv index/callbacks.tsv index/fields.tsv index/generics.tsv index/icalls.tsv',
     'index/literals.tsv index/methods.tsv index/pinvokes.tsv index/refs.tsv index/types.tsv',
+    'index/images.tsv index/sizes.tsv',
     'export/dump.cs export/il2cpp.h export/sbom.cdx.json export/script.json',
     'export/stringliteral.json export/symbols.elf export/symbols.r2 export/symbols.txt',
     'export/types.h',

@@ -11,6 +11,7 @@ const char options_help[] =
 	"       il2cppfs [OPTIONS] --ls PATH INPUT...\n"
 	"       il2cppfs [OPTIONS] --extract DIR [--only PATH]... [--force] INPUT...\n"
 	"       il2cppfs [OPTIONS] --check INPUT...\n"
+	"       il2cppfs [OPTIONS] --symbolicate [--force] INPUT... < LOG\n"
 	"\n"
 	"Shows a Unity IL2CPP game as a read-only tree of text files. An INPUT is a game\n"
 	"folder, a package, a binary or a metadata file. Unmount with fusermount3 -u.\n"
@@ -43,6 +44,8 @@ const char options_help[] =
 	"    --only PATH            copy only PATH, which may be a view; can be repeated\n"
 	"    --force                replace files that are in DIR already\n"
 	"    --check                render everything and report each damaged row\n"
+	"    --symbolicate          name the frames of a crash log on standard input;\n"
+	"                           with --force, even if it is of another build\n"
 	"    -f                     stay in the foreground\n"
 	"    -d   -o debug          print each FUSE request (implies -f)\n"
 	"    -s                     answer requests on one thread\n"
@@ -76,6 +79,7 @@ static const struct option long_options[] = {
 	{ "ls", required_argument, NULL, OPTION_ACTION + ACTION_LS },
 	{ "extract", required_argument, NULL, OPTION_ACTION + ACTION_EXTRACT },
 	{ "check", no_argument, NULL, OPTION_ACTION + ACTION_CHECK },
+	{ "symbolicate", no_argument, NULL, OPTION_ACTION + ACTION_SYMBOLICATE },
 	{ "only", required_argument, NULL, OPTION_ONLY },
 	{ "force", no_argument, NULL, OPTION_FORCE },
 	{ "quiet", no_argument, NULL, 'q' },
@@ -119,8 +123,9 @@ static bool take_option(struct options *options, int option, struct error *err)
 		return true;
 	default:
 		if (options->action != ACTION_MOUNT)
-			return error_set(err, ERROR_USAGE,
-			                 "give only one of --cat, --ls, --extract and --check");
+			return error_set(
+				err, ERROR_USAGE,
+				"give only one of --cat, --ls, --extract, --check and --symbolicate");
 		options->action = option - OPTION_ACTION;
 		options->path = optarg;
 		return true;
@@ -163,9 +168,11 @@ static bool take_operands(struct options *options, char **operands, size_t count
 	struct span others = buffer_since(&options->mount.others, 0);
 	bool is_named = input->binary || input->metadata;
 
-	if ((options->only.count || options->force) && options->action != ACTION_EXTRACT)
-		return error_set(err, ERROR_USAGE, "%s: needs --extract",
-		                 options->only.count ? "--only" : "--force");
+	if (options->only.count && options->action != ACTION_EXTRACT)
+		return error_set(err, ERROR_USAGE, "--only: needs --extract");
+	if (options->force && options->action != ACTION_EXTRACT &&
+	    options->action != ACTION_SYMBOLICATE)
+		return error_set(err, ERROR_USAGE, "--force: needs --extract or --symbolicate");
 	if (options->action == ACTION_MOUNT) {
 		if (count == 1 && !is_named)
 			return suggest_commands(operands[0], err);

@@ -1,5 +1,5 @@
 /* This folder is the command line and the forms that need no FUSE. options.c and keys.c parse the
- * arguments, and print.h, extract.h and check.h carry out --cat and --ls, --extract and --check.
+ * arguments, and print.h, extract.h, check.h and symbolicate.h carry out the forms.
  * They write through output.h, within the limits of output_budget.h. */
 #pragma once
 
@@ -14,6 +14,7 @@ enum action {
 	ACTION_LS,
 	ACTION_EXTRACT,
 	ACTION_CHECK,
+	ACTION_SYMBOLICATE,
 	ACTION_HELP,
 	ACTION_VERSION,
 };

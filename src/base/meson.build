@@ -6,6 +6,7 @@ decoder_sources += files(
   'groups.c',
   'hash.c',
   'memory.c',
+  'quoted.c',
   'reader.c',
   'sort.c',
   'span.c',

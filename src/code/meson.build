@@ -6,6 +6,7 @@ decoder_sources += files(
   'attributes/attribute_inlined.c',
   'attributes/generator_values.c',
   'functions/body.c',
+  'functions/code_sizes.c',
   'functions/function_lookup.c',
   'functions/exceptions.c',
   'functions/helper_uses.c',

@@ -275,6 +275,11 @@ struct input_list inputs_burst_libraries(const struct inputs *inputs)
 	return deferred_files_list(&inputs->extras->by_kind[EXTRA_BURST_LIBRARY]);
 }
 
+struct input_list inputs_symbol_files(const struct inputs *inputs)
+{
+	return deferred_files_list(&inputs->extras->by_kind[EXTRA_SYMBOLS]);
+}
+
 bool inputs_changed(const struct inputs *inputs)
 {
 	struct mapping *metadata = inputs->metadata.mapping, *binary = inputs->binary.mapping;

@@ -57,6 +57,8 @@ const char *inputs_unity_release(const struct inputs *inputs);
 struct input_list inputs_resource_packs(const struct inputs *inputs); /* *-resources.dat */
 struct input_list inputs_burst_manifests(const struct inputs *inputs);
 struct input_list inputs_burst_libraries(const struct inputs *inputs);
+/* Those beside a web build, of which some may be another build's. */
+struct input_list inputs_symbol_files(const struct inputs *inputs);
 
 /*
  * True once a mapped file was written to or cut short. Reading it never faults, but what was

@@ -1,6 +1,8 @@
 #include "game/members/generics.h"
+#include "game/project/origin.h"
 #include "text/files.h"
 #include "text/lines.h"
+#include "text/paths/names.h"
 
 /* Without the binary, some sub-versions cannot be told apart. */
 static void write_version(struct buffer *out, const struct game *game)
@@ -64,6 +66,20 @@ static void write_counts(struct buffer *out, const struct game *game)
 		line_uint(out, "generic-instances", instance_count(game));
 }
 
+static void write_game_images(struct buffer *out, const struct view *view)
+{
+	size_t start = out->size;
+
+	for (uint32_t image = 0; image < metadata_count(view->metadata, SECTION_IMAGES); image++) {
+		if (origin_of_image(view->game, image) != ORIGIN_GAME)
+			continue;
+		line_begin(out, "game-image");
+		buffer_span(out, names_image(view, image));
+		line_end(out);
+	}
+	lines_sort(out, start);
+}
+
 static void write_input_names(struct buffer *out, const struct view *view)
 {
 	if (view->stable)
@@ -90,4 +106,5 @@ void info_file_render(struct buffer *out, const struct view *view, uint32_t row)
 		write_binary(out, view);
 	if (!view->stable)
 		write_counts(out, game);
+	write_game_images(out, view);
 }

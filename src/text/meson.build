@@ -22,6 +22,7 @@ decoder_sources += files(
   'index/cells.c',
   'index/index.c',
   'index/index_tables.c',
+  'index/size_tables.c',
   'members/assembly_file.c',
   'members/attribute_lines.c',
   'members/data_files.c',
@@ -53,3 +54,4 @@ decoder_sources += files(
   'xref/xref_files.c',
 )
 subdir('body')
+subdir('crash')

@@ -6,6 +6,7 @@ fuzz_targets = [
   'code',
   'elf',
   'game',
+  'log',
   'macho',
   'metadata',
   'nso',

@@ -130,6 +130,30 @@ def analysis(folder):
                    both_files(built))
 
 
+LOGS = {
+    "elf-thumb": "*** *** ***\nABI: 'arm'\n #01 pc {rva:08x} (x) /lib/arm/libil2cpp.so (BuildId: 12)"
+                 "\r\n\tat libil2cpp.{rva:#x}(Native Method)\n1 libil2cpp.so + {rva:#x}\n",
+    "pe-x86_64": "a:GameAssembly.dll (7F000000), size: 20480\n0x7F{rva:06X} (GameAssembly) f\n"
+                 "GameAssembly.dll+{rva:X}\n  at Game.Door.Stop (Kind a, System.Int32[] b) [0x0]\n"
+                 "Game.Base`1[T]:Map(T&)\nat Game.Door.Stop",
+    "macho-arm64": "Incident Identifier:\n1 UnityFramework 0x01{rva:06x} 0x1000000 + {rva}\n"
+                   "2 UnityFramework 0x01{rva:06x} f + 1\n0x1000000 - 0x2 UnityFramework <ab>\n"
+                   '"bug_type":1,[{{"imageOffset":{rva},"imageIndex":0}}],\n'
+                   '"usedImages":[{{"uuid":"12","name":"UnityFramework"}}]\n',
+    "wasm": '{{"1": "a\\u0041", 2:\'b\'}}\nwasm-function[{index}]:{rva:#x} (wasm-function[{index}]:1)\n'
+            "$func{index} @ a:{rva:#x}\nat binary.wasm:{rva:#x}\n"}
+
+
+@target("src/text/crash/*.c", "src/base/quoted.c", "src/game/functions/symbol_file.c")
+def log(folder):
+    for machine, text in LOGS.items():
+        built = build(tiny_game(), target=machine)
+        place = built.address("Door::Stop()")
+        text = text.format(rva=(place.offset if machine == "wasm" else place.va & 0xFFFFFF) + 2,
+                           index=place.function).encode()
+        yield struct.pack("<I2044sQ", len(text), text, len(built.metadata)) + both_files(built)
+
+
 @target("src/metadata/blob.c", "src/game/attributes/attribute_values.c",
         "src/game/members/enum_names.c", "src/text/csharp/attribute_text.c",
         "src/text/csharp/constant.c")

@@ -3,6 +3,7 @@
 from fixture import (Instance, Value, attribute, attribute_class, call, declare, delegate, enum,
                      event, field, method, prop, small_game, string, use_class, use_data,
                      use_field, use_method, use_typeof)
+from fixture.games.scripts import script_arrays
 
 
 def _types():
@@ -43,6 +44,7 @@ def _types():
         method("public static void Internal(string s)", icall=True),
         method("static void Back(Kind kind)", callback=True, generated=True),
         declare("private sealed class <Go>d__1", field("private Two two")), eager=True)
+    yield script_arrays({"/Assets/A.cs": ["Game|Door*", "|Bits"], "/B.cs": ["Game|Door*"]})
 
 
 def tiny_game():

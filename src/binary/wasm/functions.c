@@ -125,3 +125,11 @@ struct span wasm_function_name(const struct binary *binary, uint32_t function)
 
 	return names && function < wasm_function_count(binary) ? names[function] : SPAN_EMPTY;
 }
+
+struct span wasm_function_debug_name(const struct binary *binary, uint32_t function)
+{
+	struct span section = ((const struct wasm_module *)binary->details->state)->name_section;
+	struct span name = section.size ? wasm_function_name(binary, function) : SPAN_EMPTY;
+
+	return (uintptr_t)name.data - (uintptr_t)section.data < section.size ? name : SPAN_EMPTY;
+}

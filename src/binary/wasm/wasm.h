@@ -20,6 +20,8 @@ bool wasm_function_body(const struct binary *binary, uint32_t function, struct w
 bool wasm_function_at(const struct binary *binary, uint64_t offset, uint32_t *ret);
 /* The name that it is imported or exported under, or has in the name section; may be empty. */
 struct span wasm_function_name(const struct binary *binary, uint32_t function);
+/* From the name section alone. A release build has none, and its other names are minified. */
+struct span wasm_function_debug_name(const struct binary *binary, uint32_t function);
 
 /* Value types, a byte each. */
 struct wasm_signature {

@@ -65,6 +65,10 @@ static enum extra_kind kind_of(const struct entry *entry, const struct choice *c
 	if (entry->role == ROLE_RESOURCES &&
 	    (was_named || is_own_resource_pack(entry, choice->home)))
 		return EXTRA_RESOURCE_PACK;
+	if (entry->role == ROLE_SYMBOLS && choice->binary &&
+	    choice->binary->content.kind == CONTENT_WASM &&
+	    (was_named || span_equal(path_parent(entry->path), path_parent(choice->binary->path))))
+		return EXTRA_SYMBOLS;
 	if (entry->role == ROLE_BURST_MANIFEST ||
 	    (was_named && entry->content.kind == CONTENT_BURST_MANIFEST))
 		return EXTRA_BURST_MANIFEST;

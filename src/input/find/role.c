@@ -27,6 +27,7 @@ static const struct {
 	{ ROLE_RELEASE,
 	  PATTERNS("globalgamemanagers", "globalgamemanagers.split0", "data.unity3d", "maindata") },
 	{ ROLE_RESOURCES, PATTERNS("*-resources.dat") },
+	{ ROLE_SYMBOLS, PATTERNS("*.symbols.json", "*.wasm.symbols") },
 	{ ROLE_BURST_MANIFEST, PATTERNS("lib_burst_generated*.txt") },
 	{ ROLE_BURST_LIBRARY, PATTERNS("lib_burst_generated*.dll", "lib_burst_generated*.so") },
 	{ ROLE_BURST_LIBRARY,

@@ -17,6 +17,7 @@ enum role {
 	ROLE_ZIP,
 	ROLE_RELEASE,
 	ROLE_RESOURCES,
+	ROLE_SYMBOLS,
 	ROLE_BURST_MANIFEST,
 	ROLE_BURST_LIBRARY,
 	ROLE_FOLDER, /* one that could not be listed */

@@ -1,8 +1,10 @@
 #include "text/asm/address.h"
 
+#include "base/escape.h"
 #include "base/hash.h"
 #include "base/sort.h"
 #include "binary/wasm/wasm.h"
+#include "game/functions/symbol_file.h"
 #include "game/runtime/usage_slots.h"
 #include "text/lines.h"
 #include "text/paths/names.h"
@@ -122,15 +124,33 @@ static bool look_up_native(struct buffer *out, const struct view *view, uint64_t
 	return is_code || look_up_data(out, view, va);
 }
 
+/* A function of the engine or the runtime, which none of the game's tables lists. */
+static bool look_up_symbol(struct buffer *out, const struct view *view, uint32_t function,
+                           uint64_t distance)
+{
+	BUFFER_LOCAL(name, 256);
+	bool is_found = symbol_file_write_name(&name, view->game, function);
+
+	if (!is_found || !out)
+		return is_found;
+	line_begin(out, "symbol");
+	escape_name(out, buffer_since(&name, 0));
+	line_end(out);
+	line_hex(out, "distance", distance);
+	line_uint(out, "function", function);
+	return true;
+}
+
 static bool look_up_body(struct buffer *out, const struct view *view, uint32_t function,
                          uint64_t distance)
 {
 	struct found_function place;
-	bool is_found = function_lookup_at(view->game, function, &place);
 
-	if (is_found && out)
+	if (!function_lookup_at(view->game, function, &place))
+		return look_up_symbol(out, view, function, distance);
+	if (out)
 		write_place(out, view, &place, distance);
-	return is_found;
+	return true;
 }
 
 /* The entries of the function index by the pointer that each has stored. */

@@ -15,8 +15,9 @@ enum {
 };
 
 static const struct index_table *const tables[] = {
-	&types_table, &methods_table,  &fields_table,    &literals_table, &generics_table,
-	&refs_table,  &pinvokes_table, &callbacks_table, &icalls_table,   &burst_table,
+	&types_table,    &methods_table, &fields_table,   &literals_table,
+	&generics_table, &refs_table,    &pinvokes_table, &callbacks_table,
+	&icalls_table,   &burst_table,   &images_table,   &sizes_table,
 };
 
 uint32_t index_method_count(const struct view *view)

@@ -20,6 +20,8 @@ extern const struct index_table fields_table;
 extern const struct index_table literals_table;
 extern const struct index_table generics_table;
 extern const struct index_table refs_table;
+extern const struct index_table images_table;
+extern const struct index_table sizes_table;
 
 /* The item count of a table that is made from methods. */
 uint32_t index_method_count(const struct view *view);
