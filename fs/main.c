@@ -46,7 +46,7 @@ static void warn_of_no_binary(const struct game *game)
 
 	error_format(&warning, ERROR_NO_GAME,
 	             "%s: no binary found, so showing the metadata alone; give the binary too for "
-	             "addresses, offsets and all types",
+	             "addresses, offsets, all types and dll/",
 	             game->metadata_name);
 	fprintf(stderr, "il2cppfs: warning: %s\n", warning.text);
 }

@@ -4,8 +4,8 @@ install_man('../docs/il2cppfs.1')
 words = {
   'ARCHITECTURES': 'arm64 x86_64 arm x86 wasm',
   'DIRECTORIES': ' '.join([
-    'code data export images index layout lines literals resources source tables',
-    'xrefs',
+    'code data dll export images index layout lines literals resources source',
+    'tables xrefs',
   ]),
   'FILES': ' '.join([
     'info',

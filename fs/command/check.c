@@ -125,10 +125,12 @@ static bool plan_walk(struct check *check, struct output *output, struct error *
 		    branch->is_copy)
 			continue;
 		const char *unsupported_reason = branch_unsupported_reason(branch, check->view);
-		if (unsupported_reason)
+		/* With the metadata alone, the warning at the start has said what is missing. */
+		if (unsupported_reason && check->view->game->binary)
 			buffer_printf(&notes, "%s: skipped: %s\n", branch->name,
 			              unsupported_reason);
-		else if (!walk_add(&check->walk, check->view, branch_top(branch), err))
+		if (!unsupported_reason &&
+		    !walk_add(&check->walk, check->view, branch_top(branch), err))
 			return false;
 	}
 	output_write(output, buffer_since(&notes, 0));

@@ -36,6 +36,7 @@ const char options_help[] =
 	"    tables/                the raw tables of the metadata and the binary\n"
 	"    xrefs/                 who calls, reads, writes or uses each member\n"
 	"    lines/                 each image as one file, for grep, rg and fzf\n"
+	"    dll/                   stub assemblies, for ILSpy, asset tools and compilers\n"
 	"\n"
 	"Options:\n"
 	"    --cat PATH             print one file of the tree\n"

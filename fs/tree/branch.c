@@ -1,5 +1,6 @@
 #include "tree/branch.h"
 
+#include "export/dll/dll.h"
 #include "export/export.h"
 #include "text/asm/address.h"
 #include "text/asm/code_file.h"
@@ -64,6 +65,10 @@ static const struct branch branches[] = {
 	{ .name = "tables", .shape = shape_documents, .documents = raw_tables_document },
 	{ .name = "xrefs", .shape = shape_xrefs },
 	{ .name = "lines", .shape = shape_lines, .read_after_stat = true, .is_copy = true },
+	{ .name = "dll",
+	  .shape = shape_assemblies,
+	  .read_after_stat = true,
+	  .unsupported_reason = dll_unsupported_reason },
 };
 
 uint32_t branch_count(void)

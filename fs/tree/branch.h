@@ -53,6 +53,8 @@ extern const struct node_ops shape_literals[];
 extern const struct node_ops shape_members[];
 /* <image>/<resource> */
 extern const struct node_ops shape_resources[];
+/* <image>.dll */
+extern const struct node_ops shape_assemblies[];
 /* <document> */
 extern const struct node_ops shape_documents[];
 /* <finder>/<any name that it accepts> */

@@ -73,6 +73,9 @@
 #define LIMIT_PLAIN_NAME_SIZE 400
 /* Fields in all structures of types.h, inherited ones included. A structure counts as 16. */
 #define LIMIT_HEADER_FIELDS (1 << 24)
+/* In one stub assembly: constraints, and what unusually large types and generic methods have more
+ * than others. */
+#define LIMIT_STUB_SPARE_WORK (1 << 22)
 /* Text held at once: one small file, or one chunk of a large one. */
 #define LIMIT_TEXT_SIZE ((size_t)256 << 20)
 /* One file of the tree that is rendered in chunks may be LIMIT_FILE_GROWTH times as large as the

@@ -1,6 +1,7 @@
 /* src/export/ writes the files of export/, in other tools' formats: dumper/ writes Il2CppDumper's,
  * symbols/ the symbol files, types/ types.h and sbom.c the bill of materials. Each is a document
- * that is rendered in chunks. To add one, define it and list it in export.c. */
+ * that is rendered in chunks. To add one, define it and list it in export.c. dll/ writes the view
+ * of that name. */
 #pragma once
 
 #include "text/document.h"

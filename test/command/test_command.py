@@ -135,7 +135,7 @@ def test_metadata_alone_warns_unless_that_was_asked_for(sample):
 def test_the_root(sample):
     assert ls("/", sample) == ls("", sample) == ls(".", sample) == [
         "info", "images", "literals", "index", "source", "layout", "code", "address", "export",
-        "resources", "data", "tables", "xrefs", "lines"]
+        "resources", "data", "tables", "xrefs", "lines", "dll"]
 
 
 def test_the_stable_root(sample):

@@ -23,6 +23,7 @@ struct attribute_builder {
 	struct generator *generator;
 	struct attribute_class class;
 	uint32_t attribute;
+	uint32_t constructor; /* NONE until it is found */
 	const uint64_t *effects;
 	size_t effect_count;
 	size_t store_count;   /* up to the last store to the object */
@@ -162,6 +163,7 @@ static bool read_called(struct attribute_builder *builder)
 	    (builder->class.constructor_count > 1 &&
 	     attribute_class_setter(&builder->class, owners) != NONE))
 		return false;
+	builder->constructor = constructor;
 	append_arguments(builder, constructor, value_for(builder, ATTRIBUTE_POSITIONAL, NONE), call,
 	                 NULL);
 	read_named(builder, 1);
@@ -189,6 +191,7 @@ static bool read_inlined(struct attribute_builder *builder)
 	}
 	if (!inlined_find_call(&builder->class, &object, &call))
 		return false;
+	builder->constructor = call.constructor;
 	append_arguments(builder, call.constructor, value_for(builder, ATTRIBUTE_POSITIONAL, NONE),
 	                 NULL, &call);
 	builder->is_named = call.is_named;
@@ -210,6 +213,7 @@ static void read_attribute(struct attribute_builder *builder, uint32_t definitio
 					(builder->effects[i] & EFFECT_FIELD_MASK) + 1;
 		is_read = read_called(builder) || read_inlined(builder);
 	}
+	(void)vector_push(&generator->values->constructors, builder->constructor);
 	if (is_read ? builder->has_unknown : builder->class.takes_arguments)
 		generator_append(generator, value_for(builder, ATTRIBUTE_POSITIONAL, NONE),
 		                 (struct type){ 0 }, REPLAY_NOT_KNOWN, 0);
@@ -269,6 +273,7 @@ static void read_attributes(struct generator *generator, const struct attributes
 			end++;
 		struct attribute_builder builder = { .generator = generator,
 			                             .attribute = attribute,
+			                             .constructor = NONE,
 			                             .effects = first < end ? effects.items + first
 			                                                    : NULL,
 			                             .effect_count = end - first };

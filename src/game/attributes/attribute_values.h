@@ -33,6 +33,8 @@ struct attribute_value {
 /* Zeroed is empty. */
 struct attribute_values {
 	VECTOR(struct attribute_value) list; /* in the order of the attributes, then as written */
+	/* Before version 29, by position: the method that a generator was seen to call, or NONE. */
+	VECTOR(uint32_t) constructors;
 	/* The attributes from this position on could not be decoded, and have no values. */
 	uint32_t decoded;
 	bool damaged; /* if not, decoding stopped for lack of the binary */
@@ -45,4 +47,5 @@ void attribute_values_read(const struct game *game, const struct attributes *att
 static inline void attribute_values_deinit(struct attribute_values *values)
 {
 	vector_deinit(&values->list);
+	vector_deinit(&values->constructors);
 }
