@@ -14,6 +14,7 @@
  *   places.c    what an address means; memory.c loads and stores; metadata.c reads the runtime
  *   calls.c     what a call is; signature.c its arguments; helpers.c the runtime's functions
  *   settle.c    which method of a shared body is meant
+ *   sharing.c   the helpers of fully shared generic code
  *   callees.c   what is known of a function before it is called
  *   switches.c  jump tables
  *   unused.c    which arguments a method ignores

@@ -283,8 +283,9 @@ bool memory_fill(struct analysis *an, ir_ref to, ir_ref byte, ir_ref size);
 ir_ref metadata_of_slot(struct analysis *an, ir_ref address, int64_t offset, bool is_filled_only);
 /* The same for a slot that is not listed, where code has shown that it is one. */
 ir_ref metadata_of_stray_slot(struct analysis *an, uint64_t va, bool is_filled_only);
-/* The offset of the field whose FieldInfo lies at `info`, or IR_NONE. */
-ir_ref metadata_field_offset(struct analysis *an, ir_ref info);
+/* The field whose FieldInfo lies at `info`, or NULL. */
+const struct managed_field *metadata_field(struct analysis *an, ir_ref info,
+                                           enum storage *ret_storage);
 ir_ref make_is(struct analysis *an, ir_ref object, const struct managed_type *type);
 /* A constant for a load from a structure of the runtime, or IR_NONE and the load's fact. */
 ir_ref metadata_load(struct analysis *an, const struct memory_place *place, uint32_t size,
@@ -296,7 +297,8 @@ ir_ref metadata_compare(struct analysis *an, enum ir_condition condition, ir_ref
 struct call_site {
 	const struct ir_op *op; /* NULL for the function's own entry */
 	ir_ref target;
-	ir_ref stack; /* the stack pointer */
+	ir_ref stack;    /* the stack pointer */
+	ir_ref receiver; /* of a call through an invoker, if it is not the word that is passed */
 	bool is_result_unsure;
 	bool is_bare; /* the callee is a C function, which takes no unused `this` */
 	struct call call;
@@ -334,6 +336,9 @@ bool helper_run(struct analysis *an, struct call_site *site, const struct callee
 
 /* To call an enum's method, code lays out a box in its frame. Any other object is given back. */
 ir_ref helper_box_in_frame(struct analysis *an, ir_ref object);
+
+/* sharing.c: false if the callee is none of the helpers of fully shared generic code. */
+bool sharing_run(struct analysis *an, struct call_site *site);
 
 /* settle.c: fills in site->call, and gives the method as its code was compiled. */
 const struct managed_method *settle_call(struct analysis *an, struct call_site *site,

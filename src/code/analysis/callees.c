@@ -20,6 +20,7 @@ enum {
 	/* Instructions and calls of a check, such as that of a cast, with its way of failing. */
 	CHECK_LIMIT = 80,
 	CHECK_CALL_LIMIT = 4,
+	CHECK_BRANCH_LIMIT = 5,
 	LOWEST_CLASS_FLAGS = 0x60,
 
 	TINY_EFFECT_LIMIT = 3,
@@ -37,12 +38,14 @@ struct summary {
 struct traits {
 	unsigned direct_calls; /* that return, and do something */
 	unsigned indirect_calls;
+	unsigned branches;
 	bool calls_method;
 	bool has_loop;
 	bool has_globals;
 	bool sets_element; /* it stores at an index */
 	bool reads_flags;  /* of its first argument, as one that initialises a class does */
 	bool returns;
+
 	bool has_result; /* other than a constant */
 	bool is_lost;
 };
@@ -151,6 +154,7 @@ static struct traits traits_of(const struct routine *routine)
 
 		traits.has_loop |= block->closes_loop && block->exit != EXIT_NONE;
 		traits.returns |= block->exit == EXIT_RETURN;
+		traits.branches += block->exit == EXIT_BRANCH;
 		traits.has_result |= block->exit == EXIT_RETURN && block->value != IR_NONE &&
 		                     routine_node(routine, block->value)->code != IR_CONSTANT;
 		/* Code that ends right after a call has not lost its way. */
@@ -163,7 +167,8 @@ static struct traits traits_of(const struct routine *routine)
 static bool could_be_check(const struct analysis *an, struct traits traits)
 {
 	return !traits.is_lost && !traits.has_loop && !traits.reads_flags &&
-	       !traits.indirect_calls && !an->lifted.cases.count && !an->lifted.unknown_count &&
+	       traits.branches <= CHECK_BRANCH_LIMIT && !traits.indirect_calls &&
+	       !an->lifted.cases.count && !an->lifted.unknown_count &&
 	       an->lifted.instruction_count <= CHECK_LIMIT &&
 	       traits.direct_calls <= CHECK_CALL_LIMIT;
 }

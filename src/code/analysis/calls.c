@@ -11,7 +11,7 @@ enum {
 	GUESSED_ARGUMENTS = 4,
 	WASM_ARGUMENT_LIMIT = 16,
 	INVOKER_RECEIVER = 2, /* positions among the arguments */
-	CONSTRAINED_RECEIVER = 3,
+
 	PROBE_DISTANCE = 24, /* operations */
 };
 
@@ -119,44 +119,6 @@ static void call_unknown(struct analysis *an, struct call_site *site, const stru
 		leave_unknown_results(an, call);
 }
 
-/*
- * Two helpers of fully shared code are known by what they take. One makes a constrained call, with
- * (class, method, room for a box, address of the receiver, arguments, result); the other writes a
- * field, with (object, FieldInfo, address of the value, size).
- */
-static bool call_shared_helper(struct analysis *an, struct call_site *site)
-{
-	if (an->game->version < V(29) || an->depth >= ANALYSE_SAMPLE)
-		return false;
-	ir_ref first = signature_word(an, site, 0);
-	ir_ref second = signature_word(an, site, 1);
-	struct fact method = node_at(an, second)->fact;
-
-	if (node_at(an, first)->fact.kind == FACT_CLASS && method.kind == FACT_METHOD &&
-	    method.number == CALL_VIRTUAL &&
-	    node_at(an, signature_word(an, site, 2))->code == NODE_FRAME) {
-		site->call.kind = CALL_VIRTUAL;
-		site->call.method = method.method;
-		site->call.row = method.method->row;
-		signature_invoke(an, site, CONSTRAINED_RECEIVER);
-		return true;
-	}
-	ir_ref offset = metadata_field_offset(an, second);
-
-	if (offset == IR_NONE || an->depth != ANALYSE_REFERENCES)
-		return false;
-	ir_ref address = make_operation(an, IR_ADD, 0, an->word, first,
-	                                make_extend(an, offset, an->word, true));
-
-	/* Without the size that a class gives, it only asks for the field's address. */
-	if (node_at(an, make_slice(an, signature_word(an, site, 3), 0, 4))->fact.kind ==
-	    FACT_CLASS_STATE)
-		memory_store(an, address, 0, make_undefined(an, 1));
-	call_leave(an, site, 0);
-	call_give_word(an, site, address);
-	return true;
-}
-
 /* A generic method's `_inline` copy is in no table, but takes the MethodInfo that names it. */
 static bool call_inline_copy(struct analysis *an, struct call_site *site,
                              const struct callee *callee)
@@ -258,7 +220,7 @@ static void call_function(struct analysis *an, struct call_site *site, struct ca
 	else if (compiled)
 		signature_call(an, site, compiled, IR_NONE);
 	else if (callee.owners.count ||
-	         !(call_shared_helper(an, site) || call_inline_copy(an, site, &callee)))
+	         !(sharing_run(an, site) || call_inline_copy(an, site, &callee)))
 		call_unknown(an, site, &callee);
 }
 

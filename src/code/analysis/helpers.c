@@ -353,9 +353,12 @@ static bool is_type_test(struct analysis *an, struct helper_call *call, const st
 	    call->facts[0].kind != FACT_VALUE || call->facts[0].type->form != HELD_OBJECT)
 		return false;
 	take_arguments(an, call, 2);
-	return (call->facts[1].kind == FACT_ELEMENT_CLASS_OF ||
-	        managed_has_form(class_argument(call, 1), HELD_OBJECT)) &&
-	       !callee->gives_nothing && !thrower_of(an->game, callee->function).may_fail;
+	if (callee->gives_nothing || (call->facts[1].kind != FACT_ELEMENT_CLASS_OF &&
+	                              !managed_has_form(class_argument(call, 1), HELD_OBJECT)))
+		return false;
+	struct thrower thrower = thrower_of(an->game, callee->function);
+
+	return !thrower.may_fail && !thrower.exception;
 }
 
 static enum helper_kind kind_by_arguments(struct analysis *an, struct helper_call *call,

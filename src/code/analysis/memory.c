@@ -141,6 +141,9 @@ void memory_store(struct analysis *an, ir_ref address, int64_t offset, ir_ref va
 		state_write(an, an->frame, in_frame, value);
 		return;
 	}
+	/* A method notes that it has filled its slots. */
+	if (wants_body(an) && place.kind == PLACE_GLOBAL && node_at(an, value)->size == 1)
+		return;
 	/* References need to know only where a store goes. */
 	ir_ref stored = an->depth != ANALYSE_REFERENCES ? state_force(an, value) : UNDEFINED;
 	ir_ref store = access_add(an, IR_STORE, node_at(an, value)->size, address, stored, &place);
@@ -190,31 +193,10 @@ static bool is_fixed_size(const struct node *size)
 	return size->code == IR_CONSTANT && size->number && size->number <= COPY_SIZE_LIMIT;
 }
 
-static bool is_shared_field(struct analysis *an, ir_ref address)
-{
-	return an->depth == ANALYSE_REFERENCES &&
-	       place_along(an, address, 0, an->knowledge).field != NONE;
-}
-
-/* A field of a fully shared type is read and written by copying as many bytes as its class says. */
-static bool copy_shared_field(struct analysis *an, ir_ref to, ir_ref from)
-{
-	bool reads = is_shared_field(an, from);
-	bool writes = is_shared_field(an, to);
-
-	if (reads)
-		memory_load(an, from, 0, 1);
-	if (writes)
-		memory_store(an, to, 0, make_undefined(an, 1));
-	else if (reads)
-		call_pass_address(an, an->last_call, to, NULL);
-	return reads || writes;
-}
-
 bool memory_copy(struct analysis *an, ir_ref to, ir_ref from, ir_ref size)
 {
 	if (!is_fixed_size(node_at(an, size)))
-		return copy_shared_field(an, to, from);
+		return false;
 	memory_store(an, to, 0, memory_load(an, from, 0, (uint32_t)node_at(an, size)->number));
 	return true;
 }

@@ -16,6 +16,7 @@ decoder_sources += files(
   'print.c',
   'routine.c',
   'settle.c',
+  'sharing.c',
   'signature.c',
   'simplify.c',
   'state.c',

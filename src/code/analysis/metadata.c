@@ -210,9 +210,14 @@ static ir_ref load_from_class(struct analysis *an, const struct managed_type *ty
 		return make_metadata(an,
 		                     fact_of_type(FACT_CLASS, type->rank ? type->element : type));
 	if (size <= 4 && offset + size == TYPE_BITS_WORD * an->word + 4 &&
-	    type->form != HELD_VARIABLE && an->game->version >= V(27.2))
+	    an->game->version >= V(27.2))
 		return make_constant(an, size,
 		                     (uint64_t)(type->form != HELD_OBJECT) << (8 * size - 1));
+	if (size == 4 && offset == at->value_size && managed_size(an->game, type))
+		return make_constant(an, size, managed_size(an->game, type));
+	if (size == 4 && offset == at->boxed_size && type->form != HELD_OBJECT &&
+	    managed_size(an->game, type))
+		return make_constant(an, size, managed_size(an->game, type) + 2 * an->word);
 	if (size == 1 && offset == at->depth)
 		*ret = fact_of_type(FACT_DEPTH, type);
 	else if (at->vtable != NONE && offset > at->ancestors && offset < at->vtable)
@@ -234,6 +239,9 @@ static ir_ref load_from_class_of(struct analysis *an, struct fact class, int64_t
 		an->search_block = an->block;
 		return make_constant(an, size, 0);
 	}
+	if (size == 4 && offset == at->element_size && managed_is_array(object.type) &&
+	    object.kind == FACT_VALUE && managed_size(an->game, object.type->element))
+		return make_constant(an, size, managed_size(an->game, object.type->element));
 	*ret = class;
 	if (size == 1 && offset == at->depth)
 		ret->kind = FACT_DEPTH_OF;
@@ -271,22 +279,51 @@ static ir_ref load_from_method(struct analysis *an, struct fact fact, int64_t of
 	return make_metadata(an, fact);
 }
 
+static int64_t field_info_size(const struct analysis *an)
+{
+	return FIELD_INFO_WORDS * (int64_t)an->word + 8;
+}
+
+/* The field whose FieldInfo holds this byte of a class's list. */
+static const struct managed_field *field_in_list(struct analysis *an,
+                                                 const struct managed_type *type, int64_t offset,
+                                                 enum storage *ret_storage)
+{
+	const struct game *game = an->game;
+	uint32_t row = offset < 0
+	                       ? NONE
+	                       : member_at(game->metadata, MEMBER_FIELD, managed_definition(type),
+	                                   (uint32_t)(offset / field_info_size(an)));
+
+	*ret_storage = row == NONE ? STORAGE_UNKNOWN : field_at(game, row).storage;
+	if (*ret_storage != STORAGE_INSTANCE && *ret_storage != STORAGE_STATIC &&
+	    *ret_storage != STORAGE_THREAD)
+		return NULL;
+	const struct managed_layout *layout = managed_layout_of(game, type, *ret_storage);
+
+	for (uint32_t i = 0; layout && i < layout->count && spend(an, 1); i++)
+		if (layout->fields[i].row == row)
+			return &layout->fields[i];
+	return NULL;
+}
+
 static ir_ref load_from_field_list(struct analysis *an, const struct managed_type *type,
                                    int64_t offset, uint32_t size)
 {
-	int64_t stride = FIELD_INFO_WORDS * (int64_t)an->word + 8;
-	struct fact fact = fact_of_type(FACT_FIELD_OFFSET, type);
+	int64_t within = offset % field_info_size(an);
+	enum storage storage;
 
-	if (size == an->word && offset % stride == (FIELD_INFO_WORDS - 1) * (int64_t)an->word)
+	if (size == an->word && within == (FIELD_INFO_WORDS - 1) * (int64_t)an->word)
 		return make_metadata(an, fact_of_type(FACT_CLASS, type));
-	if (size != 4 || offset < 0 || offset % stride != FIELD_INFO_WORDS * (int64_t)an->word)
+	const struct managed_field *field = field_in_list(an, type, offset, &storage);
+
+	if (!field || storage == STORAGE_THREAD || size != 4 ||
+	    within != FIELD_INFO_WORDS * (int64_t)an->word)
 		return IR_NONE;
-	fact.number = member_at(an->game->metadata, MEMBER_FIELD, managed_definition(type),
-	                        (uint32_t)(offset / stride));
-	return fact.number == NONE
-	               ? IR_NONE
-	               : node_with_fact(an, node_new(an, NODE_METADATA, 4, IR_NONE, IR_NONE, 0),
-	                                fact);
+	/* The runtime counts a struct's fields from the start of its box. */
+	bool is_in_box = storage == STORAGE_INSTANCE && type->form != HELD_OBJECT;
+
+	return make_constant(an, size, field->offset + (is_in_box ? 2 * an->word : 0));
 }
 
 static struct fact fact_in_header(struct analysis *an, const struct memory_place *place,
@@ -304,15 +341,16 @@ static struct fact fact_in_header(struct analysis *an, const struct memory_place
 	return fact;
 }
 
-ir_ref metadata_field_offset(struct analysis *an, ir_ref info)
+const struct managed_field *metadata_field(struct analysis *an, ir_ref info,
+                                           enum storage *ret_storage)
 {
 	struct memory_place place = place_along(an, info, 0, an->knowledge);
 	struct fact list = routine_node(&an->routine, place.base)->fact;
 
-	if (list.kind != FACT_FIELD_LIST || place.index != IR_NONE)
-		return IR_NONE;
-	return load_from_field_list(an, list.type,
-	                            place.offset + FIELD_INFO_WORDS * (int64_t)an->word, 4);
+	if (list.kind != FACT_FIELD_LIST || place.index != IR_NONE ||
+	    place.offset % field_info_size(an))
+		return NULL;
+	return field_in_list(an, list.type, place.offset, ret_storage);
 }
 
 static ir_ref load_icall(struct analysis *an, uint64_t address)

@@ -18,8 +18,7 @@ static bool can_be_base(const struct analysis *an, ir_ref value, uint32_t knowle
 		return fact.type->form == HELD_OBJECT || fact.type->form == HELD_ADDRESS ||
 		       fact_inside(an->game, fact.type, 0, an->word).type != fact.type;
 	return node_at(an, value)->code == NODE_FRAME ||
-	       (fact.kind && fact.kind != FACT_FIELD_OFFSET && fact.kind != FACT_DEPTH &&
-	        fact.kind != FACT_CLASS_STATE);
+	       (fact.kind && fact.kind != FACT_DEPTH && fact.kind != FACT_CLASS_STATE);
 }
 
 /* Finds the term of a sum that is an address. The others go to `place->index`. */
@@ -96,24 +95,10 @@ static void place_by_fact(struct analysis *an, struct memory_place *place, struc
 	}
 }
 
-/* Fully shared generic code adds an offset that it has read from the field's FieldInfo. */
-static void place_by_field_offset(struct analysis *an, struct memory_place *place)
-{
-	struct fact fact = node_at(an, place->index)->fact;
-
-	if (fact.kind != FACT_FIELD_OFFSET)
-		return;
-	place->field = fact.number;
-	place->offset = 0;
-	place->type = managed_type_at(
-		an->game, metadata_cell(an->game->metadata, COL_FIELD_TYPE, fact.number),
-		managed_scope_of(fact.type));
-}
-
 struct memory_place place_along(struct analysis *an, ir_ref address, int64_t offset,
                                 uint32_t knowledge)
 {
-	struct memory_place place = { .index = IR_NONE, .site = an->site, .field = NONE };
+	struct memory_place place = { .index = IR_NONE, .site = an->site };
 	const struct node *node = node_at(an, address);
 
 	if (node->code == IR_ADD && node_at(an, node->b)->code == IR_CONSTANT) {
@@ -136,8 +121,7 @@ struct memory_place place_along(struct analysis *an, ir_ref address, int64_t off
 	}
 	if (node_at(an, place.base)->code != NODE_FRAME)
 		place_by_fact(an, &place, fact_along(an, place.base, knowledge));
-	if (place.index != IR_NONE)
-		place_by_field_offset(an, &place);
+
 	return place;
 }
 
@@ -170,8 +154,7 @@ static const struct managed_type *enclosing_value(const struct game *game,
 	int64_t stride;
 
 	*ret_offset = (uint64_t)place->offset;
-	if (place->field != NONE)
-		return place->type;
+
 	switch (place->kind) {
 	case PLACE_OBJECT:
 	case PLACE_STATICS:

@@ -51,10 +51,10 @@ enum fact_kind {
 	FACT_CLASS_CONTEXT, /* the table in which shared generic code looks things up */
 	FACT_FIELD_LIST,
 	FACT_FIELD_HANDLE, /* `number` is the field's row */
-	FACT_FIELD_OFFSET, /* the same */
-	FACT_FIELD_DATA,   /* the same */
-	FACT_DEPTH,        /* its number of base classes */
-	FACT_CLASS_STATE,  /* flags that say whether it is initialised */
+
+	FACT_FIELD_DATA,  /* the same */
+	FACT_DEPTH,       /* its number of base classes */
+	FACT_CLASS_STATE, /* flags that say whether it is initialised */
 
 	/* Those of `method`. `number` is a call_kind: how the method was come by. */
 	FACT_METHOD,
@@ -120,7 +120,6 @@ struct memory_place {
 	uint32_t site;
 	int64_t offset;
 	const struct managed_type *type;
-	uint32_t field; /* in fully shared generic code, the row whose offset `index` is; or NONE */
 };
 
 enum call_kind {

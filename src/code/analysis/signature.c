@@ -14,17 +14,12 @@ enum {
 	ENTRY_WORDS = 4,
 };
 
-static bool is_variable(const struct game *game, const struct managed_type *type)
-{
-	return type->form == HELD_VARIABLE ||
-	       (type->form == HELD_STRUCT && !managed_size(game, type));
-}
-
 static struct abi_shape shape_of(const struct analysis *an, const struct managed_type *type)
 {
 	if (type->form == HELD_VOID)
 		return (struct abi_shape){ 0 };
-	if (type->form == HELD_OBJECT || type->form == HELD_ADDRESS || is_variable(an->game, type))
+	if (type->form == HELD_OBJECT || type->form == HELD_ADDRESS ||
+	    managed_is_variable(an->game, type))
 		return abi_integer(an->word);
 	if (type->form == HELD_REAL)
 		return abi_real(managed_size(an->game, type));
@@ -36,11 +31,18 @@ static struct abi_shape shape_of(const struct analysis *an, const struct managed
 		                   layout->scalar_count, layout->real_size, layout->integer_words };
 }
 
+static uint32_t size_of_value(const struct analysis *an, const struct managed_type *type)
+{
+	uint32_t size = managed_size(an->game, type);
+
+	return size || type->form == HELD_VOID ? size : an->word;
+}
+
 /* A result whose size is not fixed goes to a buffer, which is passed after the parameters. */
 static struct abi_place place_of_result(const struct analysis *an, struct abi_cursor *cursor,
                                         const struct managed_method *method)
 {
-	bool has_buffer = is_variable(an->game, method->result);
+	bool has_buffer = managed_is_variable(an->game, method->result);
 
 	return abi_result(&an->abi, cursor,
 	                  has_buffer ? (struct abi_shape){ 0 } : shape_of(an, method->result));
@@ -140,12 +142,13 @@ static void enter_parameter(struct analysis *an, struct call_site *entry, struct
 	const struct managed_type *type = an->subject.method->parameters[position];
 	struct abi_shape shape = shape_of(an, type);
 	struct abi_place place = abi_argument(&an->abi, cursor, shape);
-	ir_ref value = make_parameter(an, position, shape.size, fact_of_type(FACT_VALUE, type));
+	uint32_t size = size_of_value(an, type);
+	ir_ref value = make_parameter(an, position, size, fact_of_type(FACT_VALUE, type));
 
-	if (place.is_address) {
+	if (place.is_address || managed_is_variable(an->game, type)) {
 		ir_ref copy = make_frame(an, COPIES_START + (int64_t)(1 + position) * COPY_ROOM);
 
-		if (shape.size <= COPY_ROOM)
+		if (size <= COPY_ROOM)
 			memory_store(an, copy, 0, value);
 		value = copy;
 	}
@@ -170,12 +173,9 @@ static void enter_method(struct analysis *an, struct call_site *entry)
 		write_parts(an, entry, &place, make_parameter(an, NODE_THIS, an->word, self));
 	for (uint32_t i = 0; i < method->parameter_count; i++)
 		enter_parameter(an, entry, &cursor, i);
-	if (is_variable(an->game, method->result)) {
+	if (managed_is_variable(an->game, method->result)) {
 		place = place_of_word(an, &cursor);
-		write_parts(an, entry, &place,
-		            make_parameter(an, method->parameter_count, an->word,
-		                           fact_of_type(FACT_VALUE,
-		                                        managed_byref(an->game, method->result))));
+		write_parts(an, entry, &place, make_frame(an, COPIES_START));
 	}
 	place = place_of_word(an, &cursor);
 	write_parts(an, entry, &place,
@@ -226,9 +226,9 @@ ir_ref signature_return_value(struct analysis *an, ir_ref operand)
 		return IR_NONE;
 	struct abi_place place = place_of_result(an, &cursor, method);
 
-	if (place.is_address)
+	if (place.is_address || managed_is_variable(an->game, method->result))
 		return state_force(an, memory_load(an, make_frame(an, COPIES_START), 0,
-		                                   managed_size(an->game, method->result)));
+		                                   size_of_value(an, method->result)));
 	return place.count ? read_parts(an, &exit, &place) : IR_NONE;
 }
 
@@ -265,7 +265,7 @@ void signature_peek(struct analysis *an, const struct call_site *site,
 		                     ? read_parts(an, site, &place)
 		                     : UNDEFINED;
 	}
-	if (is_variable(an->game, method->result))
+	if (managed_is_variable(an->game, method->result))
 		place_of_word(an, &cursor);
 	place = place_of_word(an, &cursor);
 	ret[1 + method->parameter_count] = read_parts(an, site, &place);
@@ -294,7 +294,7 @@ static ir_ref take_argument(struct analysis *an, const struct call_site *site,
 		return UNDEFINED;
 	ir_ref value = read_parts(an, site, &place);
 
-	if (is_variable(an->game, compiled))
+	if (managed_is_variable(an->game, compiled))
 		return value_behind(an, value, type);
 	if (!place.is_address)
 		return value;
@@ -307,7 +307,7 @@ static ir_ref make_call(struct analysis *an, struct call_site *site, ir_ref *arg
 {
 	const struct managed_method *method = site->call.method;
 	uint32_t first = !method->is_static;
-	uint32_t size = method->result->form == HELD_VOID ? 0 : shape_of(an, method->result).size;
+	uint32_t size = size_of_value(an, method->result);
 	if (first && method->owner->form != HELD_OBJECT)
 		arguments[0] = memory_lend(an, arguments[0], method->owner);
 	else if (first && wants_body(an))
@@ -355,7 +355,7 @@ void signature_call(struct analysis *an, struct call_site *site,
 	for (uint32_t i = 0; i < method->parameter_count; i++)
 		arguments[count++] = take_argument(an, site, &cursor, compiled->parameters[i],
 		                                   method->parameters[i]);
-	if (is_variable(an->game, compiled->result)) {
+	if (managed_is_variable(an->game, compiled->result)) {
 		place = place_of_word(an, &cursor);
 		buffer = read_parts(an, site, &place);
 	}
@@ -381,7 +381,8 @@ void signature_invoke(struct analysis *an, struct call_site *site, unsigned rece
 	uint32_t count = 0;
 
 	if (!method->is_static)
-		arguments[count++] = signature_word(an, site, receiver);
+		arguments[count++] =
+			site->receiver ? site->receiver : signature_word(an, site, receiver);
 	for (uint32_t i = 0; i < method->parameter_count; i++)
 		arguments[count++] = value_behind(
 			an,

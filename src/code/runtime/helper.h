@@ -11,6 +11,8 @@ enum helper_kind {
 	HELPER_NEW_GRID,       /* (class, address of the lengths): an array of several dimensions */
 	HELPER_BOX,            /* (class, address of the value) */
 	HELPER_AS,             /* (object, class): the object, or null */
+	HELPER_UNBOX,          /* (object, class, room for the value): its address */
+	HELPER_IS_NOT_NULL,    /* (class, address of a value of a generic parameter) */
 	HELPER_IS_ASSIGNABLE,  /* (class, class of an object) */
 	HELPER_THREAD_STATICS, /* (class) */
 	HELPER_WRITE_BARRIER,  /* (address that a reference was just stored at) */

@@ -19,6 +19,9 @@ struct runtime_offsets {
 	uint32_t statics;
 	uint32_t class_context;
 	uint32_t ancestors;
+	uint32_t boxed_size;
+	uint32_t value_size;
+	uint32_t element_size;
 	uint32_t interface_count;
 	uint32_t depth;
 	uint32_t vtable;
@@ -31,6 +34,7 @@ struct runtime_offsets {
 
 struct runtime_knowledge {
 	struct runtime_offsets offsets;
+	bool knows_box;     /* which takes the same as a rarer function */
 	struct map helpers; /* a function's key, to a helper_kind and the bit below */
 };
 

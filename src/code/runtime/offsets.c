@@ -3,6 +3,7 @@
 enum {
 	/* From the count of interfaces to the vtable: the count, six bytes and the flags. */
 	CLASS_TAIL_SIZE = 10,
+	ELEMENT_SIZE_DISTANCE = 42, /* back from that count */
 };
 
 /* The likeliest layout of each version, for 32-bit and for 64-bit pointers. */
@@ -27,6 +28,9 @@ struct runtime_offsets runtime_offsets_of_version(const struct game *game)
 		.statics = NONE,
 		.class_context = NONE,
 		.ancestors = NONE,
+		.boxed_size = NONE,
+		.value_size = NONE,
+		.element_size = NONE,
 		.interface_count = NONE,
 		.depth = NONE,
 		.vtable = NONE,
@@ -35,6 +39,17 @@ struct runtime_offsets runtime_offsets_of_version(const struct game *game)
 		.method_class = (3 + has_virtual_code) * word,
 		.method_context = (6 + has_virtual_code) * word,
 	};
+}
+
+/* Unity 2022.2 put the size of a value between that of a box and that of an element. */
+static void settle_sizes(struct runtime_offsets *offsets, uint32_t interface_count, uint32_t newest)
+{
+	bool has_value_size = interface_count >= newest;
+
+	offsets->element_size = interface_count - ELEMENT_SIZE_DISTANCE;
+	offsets->boxed_size = offsets->element_size - (has_value_size ? 12 : 8);
+	if (has_value_size)
+		offsets->value_size = offsets->boxed_size + 4;
 }
 
 void runtime_offsets_settle(const struct game *game, struct runtime_offsets *offsets,
@@ -61,6 +76,9 @@ void runtime_offsets_settle(const struct game *game, struct runtime_offsets *off
 			(game->version <= V(24.0) && statics < 23 * word ? 6 : 8) * word;
 		offsets->fields = statics - 7 * word;
 	}
+	if (interface_count != NONE && game->version >= V(29))
+		settle_sizes(offsets, interface_count,
+		             layouts[ARRAY_SIZE(layouts) - 1].interface_count[word == 8]);
 	/* Before version 22 the vtable lies apart from its class. */
 	if (interface_count != NONE && game->version >= V(22)) {
 		offsets->interface_count = interface_count;

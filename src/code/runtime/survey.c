@@ -100,6 +100,7 @@ static void count_votes(const struct survey *survey, struct runtime_knowledge *k
 
 		if (kept)
 			*kept = kind;
+		knowledge->knows_box |= kind == HELPER_BOX;
 	}
 }
 

@@ -172,10 +172,6 @@ static bool name_place(struct access *access, const struct memory_place *place, 
 {
 	uint64_t offset = (uint64_t)place->offset;
 
-	if (place->field != NONE) {
-		name_field(access, place->field);
-		return true;
-	}
 	switch (place->kind) {
 	case PLACE_OBJECT:
 	case PLACE_STATICS:
@@ -240,8 +236,7 @@ void field_uses_collect(struct references *references)
 		struct memory_place place = { .kind = PLACE_ELEMENT,
 			                      .site = read->site,
 			                      .offset = read->offset,
-			                      .type = read->type,
-			                      .field = NONE };
+			                      .type = read->type };
 
 		name_access(references, REFERS_BY_READ, &place, read->size, NULL);
 	}

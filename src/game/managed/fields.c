@@ -21,9 +21,10 @@ static struct type_size extent_at_depth(const struct game *game, const struct ma
 {
 	uint32_t word = game->binary->pointer_size;
 
-	if (!type || type->form == HELD_VARIABLE || type->form == HELD_VOID)
+	if (!type || type->form == HELD_VOID)
 		return (struct type_size){ 0 };
-	if (type->form == HELD_OBJECT || type->form == HELD_ADDRESS || type->scalar > TYPE_DOUBLE)
+	if (type->form == HELD_OBJECT || type->form == HELD_ADDRESS ||
+	    type->form == HELD_VARIABLE || type->scalar > TYPE_DOUBLE)
 		return (struct type_size){ word, word };
 	if (type->form != HELD_STRUCT)
 		return extent_of_primitive(game, type->scalar);
@@ -36,6 +37,15 @@ static struct type_size extent_at_depth(const struct game *game, const struct ma
 uint32_t managed_size(const struct game *game, const struct managed_type *type)
 {
 	return extent_at_depth(game, type, 0).size;
+}
+
+bool managed_is_variable(const struct game *game, const struct managed_type *type)
+{
+	if (type->form != HELD_STRUCT)
+		return type->form == HELD_VARIABLE;
+	const struct managed_layout *layout = managed_layout_of(game, type, STORAGE_INSTANCE);
+
+	return !layout || !layout->size || layout->is_variable;
 }
 
 uint32_t managed_alignment(const struct game *game, const struct managed_type *type)
@@ -97,6 +107,7 @@ static void place_fields(const struct game *game, const struct managed_type *typ
 			continue;
 		const struct managed_type *held = type_of_field(game, type, row);
 		struct type_size extent = extent_at_depth(game, held, depth + 1);
+		layout->is_variable |= extent.size && managed_is_variable(game, held);
 		/* Before Unity 2018.1 thread statics have no stored offsets either. */
 		bool is_computed =
 			type->arguments || (storage == STORAGE_THREAD && field.offset == NONE);

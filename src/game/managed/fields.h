@@ -17,6 +17,7 @@ struct managed_layout {
 	uint32_t size; /* 0 if unknown */
 	uint32_t alignment;
 	uint32_t end;      /* of the last field; a derived class goes on from here */
+	bool is_variable;  /* see managed_is_variable() */
 	bool has_overlaps; /* an explicit layout gives some bytes two names */
 
 	/* What calling conventions ask of a struct, counting through the structs in it */
@@ -36,6 +37,11 @@ managed_layout_of(const struct game *game, const struct managed_type *type, enum
 /* Of a variable, a field or an array element of this type; 0 if unknown. */
 uint32_t managed_size(const struct game *game, const struct managed_type *type);
 uint32_t managed_alignment(const struct game *game, const struct managed_type *type);
+/*
+ * Whether it is, or holds, the T of fully shared generic code. Such code asks the runtime for every
+ * size and offset, so any answers that agree will do: here T is a struct of one word.
+ */
+bool managed_is_variable(const struct game *game, const struct managed_type *type);
 
 /*
  * The field, perhaps inherited, that covers the byte at `offset`, or else the next one after it.

@@ -128,6 +128,8 @@ struct syntax *receiver_of(struct translator *t, const struct call *call)
 
 	if (receiver)
 		return receiver;
+	if (managed_has_form(own, HELD_VARIABLE)) /* a constraint gives it the method */
+		return value_as(t, ref, own);
 	if (owner->form != HELD_OBJECT)
 		return reference_to(t, call, ref, managed_byref(t->game, owner),
 		                    managed_method_is(t->game, call->method, ".ctor"))

@@ -187,7 +187,8 @@ static struct syntax *new_array(struct translator *t, const struct call *call,
 static struct syntax *helper_value(struct translator *t, const struct call *call)
 {
 	struct workshop *shop = t->shop;
-	const struct managed_type *class = class_of(t, call, call->helper == HELPER_AS);
+	const struct managed_type *class =
+		class_of(t, call, call->helper == HELPER_AS || call->helper == HELPER_UNBOX);
 	const struct managed_type *object = primitive(t, TYPE_OBJECT);
 	struct syntax *value;
 
@@ -199,6 +200,15 @@ static struct syntax *helper_value(struct translator *t, const struct call *call
 	case HELPER_BOX:
 		return syntax_convert(shop, value_as(t, argument_of(t, call, 1), class),
 		                      class->form == HELD_OBJECT ? class : object);
+	case HELPER_UNBOX:
+		value = syntax_new(shop, SYNTAX_CAST, class,
+		                   value_as(t, argument_of(t, call, 0), object), NULL);
+		if (value->first->kind == SYNTAX_CAST) /* C# casts to T only from `object` */
+			value->first->flags &= ~FLAG_IMPLICIT;
+		value->flags = FLAG_CHECKED;
+		return value;
+	case HELPER_IS_NOT_NULL:
+		return is_not_null(t, value_as(t, argument_of(t, call, 1), class));
 	case HELPER_AS:
 		value = value_as(t, argument_of(t, call, 0),
 		                 value_type(t, argument_of(t, call, 0)) ? NULL : object);

@@ -140,6 +140,14 @@ static struct syntax *compare_reals(struct translator *t, const struct node *nod
 	return is_negated ? syntax_not(t->shop, truth) : truth;
 }
 
+struct syntax *is_not_null(struct translator *t, struct syntax *value)
+{
+	const struct managed_type *object = primitive(t, TYPE_OBJECT);
+
+	return syntax_operation(t->shop, OPERATOR_NOT_EQUAL, syntax_convert(t->shop, value, object),
+	                        syntax_constant(t->shop, object, 0));
+}
+
 static struct syntax *type_test(struct translator *t, const struct node *node)
 {
 	struct syntax *test = syntax_new(

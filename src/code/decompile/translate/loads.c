@@ -112,28 +112,6 @@ static struct syntax *in_header(struct translator *t, ir_ref load, const struct 
 	return value ? syntax_convert(t->shop, value, type) : NULL;
 }
 
-/* Compilers read only the bytes of a number that they need. */
-static struct syntax *part_of_number(struct translator *t, struct syntax *whole, uint64_t offset,
-                                     uint32_t size)
-{
-	const struct managed_type *type = integer_type(t, size, false);
-
-	whole = struct_innermost(t, whole, &offset, size);
-	uint32_t whole_size = managed_size(t->game, whole->type);
-
-	if (!type || whole->type->form != HELD_INTEGER || managed_is_parameter(whole->type) ||
-	    offset + size > whole_size)
-		return NULL;
-	if (offset)
-		whole = syntax_operation(
-			t->shop, OPERATOR_SHIFT_RIGHT,
-			syntax_convert(t->shop, whole,
-		                       integer_type(t, MAXIMUM(whole_size, 4),
-		                                    !type_is_unsigned(whole->type))),
-			raw_number(t, 8 * offset));
-	return syntax_convert(t->shop, whole, type);
-}
-
 static struct syntax *named_read(struct translator *t, const struct reading *reading, uint32_t size,
                                  const struct managed_type *type)
 {
@@ -147,8 +125,8 @@ static struct syntax *named_read(struct translator *t, const struct reading *rea
 		               : NULL;
 	struct syntax *part = struct_member(t, whole, offset, size, type);
 
-	if (!part)
-		part = part_of_number(t, whole, offset, size);
+	if (!part && type->form != HELD_STRUCT) /* compilers read only the bytes that they need */
+		part = bytes_as_number(t, whole, offset, size);
 	/* Several numbers of an array at once, or what a pointer of another type leads to */
 	if (!part && type->form != HELD_OBJECT && whole->type->form <= HELD_REAL &&
 	    place->kind >= PLACE_ELEMENT && size == managed_size(t->game, type))

@@ -82,7 +82,7 @@ struct syntax *place_outermost(struct translator *t, const struct memory_place *
                                uint32_t size, uint64_t *ret_offset)
 {
 	*ret_offset = (uint64_t)place->offset;
-	switch (place->field == NONE ? place->kind : PLACE_UNKNOWN) {
+	switch (place->kind) {
 	case PLACE_OBJECT:
 	case PLACE_STATICS:
 	case PLACE_THREAD:
@@ -99,7 +99,7 @@ struct syntax *place_outermost(struct translator *t, const struct memory_place *
 bool places_share_base(struct translator *t, const struct memory_place *one,
                        const struct memory_place *other)
 {
-	if (one->kind != other->kind || one->type != other->type || one->field != other->field ||
+	if (one->kind != other->kind || one->type != other->type ||
 	    (one->index == IR_NONE) != (other->index == IR_NONE) ||
 	    (one->index != IR_NONE && !analysis_is_same(t->analysis, one->index, other->index)))
 		return false;

@@ -9,8 +9,7 @@ struct syntax *struct_member(struct translator *t, struct syntax *whole, uint64_
 	struct syntax *fitting = NULL;
 
 	for (unsigned depth = 0; depth < LIMIT_TYPE_DEPTH; depth++) {
-		if (!offset && (managed_size(t->game, whole->type) == size ||
-		                whole->type->form == HELD_VARIABLE)) {
+		if (!offset && managed_size(t->game, whole->type) == size) {
 			if (!type || whole->type == type || whole->type->form != HELD_STRUCT)
 				return type && type->form == HELD_STRUCT && whole->type != type &&
 				                       fitting
@@ -34,22 +33,74 @@ struct syntax *struct_member(struct translator *t, struct syntax *whole, uint64_
 	return fitting;
 }
 
-struct syntax *struct_innermost(struct translator *t, struct syntax *whole, uint64_t *offset,
-                                uint32_t size)
+static struct syntax *bytes_of_number(struct translator *t, struct syntax *number, uint64_t offset,
+                                      uint32_t size)
 {
-	for (unsigned depth = 0; depth < LIMIT_TYPE_DEPTH && whole->type->code == TYPE_VALUE;
-	     depth++) {
-		const struct managed_field *field =
-			whole->type->form == HELD_STRUCT
-				? managed_field_at(t->game, whole->type, STORAGE_INSTANCE, *offset,
-		                                   size)
-				: NULL;
+	uint32_t whole_size = managed_size(t->game, number->type);
+	bool is_signed = number->type->form == HELD_INTEGER && !type_is_unsigned(number->type);
+	const struct managed_type *own = integer_type(t, whole_size, is_signed);
+	const struct managed_type *type = integer_type(t, size, false);
 
-		if (!field)
-			break;
-		*offset -= field->offset;
-		whole = syntax_field(t->shop, whole, field);
+	if (!own || !type || offset + size > whole_size || number->type->form == HELD_OBJECT ||
+	    managed_is_parameter(number->type))
+		return NULL;
+	number = value_reinterpret(t, number, own);
+	if (offset)
+		number = syntax_operation(
+			t->shop, OPERATOR_SHIFT_RIGHT,
+			syntax_convert(t->shop, number,
+		                       integer_type(t, MAXIMUM(whole_size, 4), is_signed)),
+			raw_number(t, 8 * offset));
+	return syntax_convert(t->shop, number, type);
+}
+
+/* Padding counts as zeros. */
+static struct syntax *bytes_of_fields(struct translator *t, struct syntax *whole, uint64_t offset,
+                                      uint32_t size)
+{
+	const struct managed_type *wide = integer_type(t, MAXIMUM(size, 4), false);
+	const struct managed_field *field;
+	struct syntax *number = NULL;
+
+	for (uint64_t at = offset;
+	     at < offset + size &&
+	     (field = managed_field_from(t->game, whole->type, STORAGE_INSTANCE, at, 1)) &&
+	     field->offset < offset + size;
+	     at = (uint64_t)field->offset + field->size) {
+		uint64_t first = MAXIMUM(at, field->offset);
+		uint64_t end = MINIMUM((uint64_t)field->offset + field->size, offset + size);
+		struct syntax *part = bytes_as_number(
+			t, syntax_field(t->shop, syntax_copy(t->shop, whole), field),
+			first - field->offset, (uint32_t)(end - first));
+
+		if (!part || end - first == size)
+			return part;
+		part = syntax_convert(t->shop, part, wide);
+		if (first > offset)
+			part = syntax_operation(t->shop, OPERATOR_SHIFT_LEFT, part,
+			                        raw_number(t, 8 * (first - offset)));
+		number = number ? syntax_operation(t->shop, OPERATOR_OR, number, part) : part;
 	}
+	return number ? syntax_convert(t->shop, number, integer_type(t, size, false)) : NULL;
+}
+
+struct syntax *bytes_as_number(struct translator *t, struct syntax *whole, uint64_t offset,
+                               uint32_t size)
+{
+	if (!integer_type(t, size, false) || offset + size > managed_size(t->game, whole->type))
+		return NULL;
+	if (whole->type->form != HELD_STRUCT)
+		return bytes_of_number(t, whole, offset, size);
+	const struct managed_layout *layout =
+		managed_layout_of(t->game, whole->type, STORAGE_INSTANCE);
+
+	/* A fixed buffer declares only its first element. */
+	if (managed_is_parameter(whole->type) ||
+	    layout->size >= (uint64_t)layout->end + MAXIMUM(layout->alignment, 1))
+		return NULL;
+	workshop_enter(t->shop);
+	whole = bytes_of_fields(t, whole, offset, size);
+	workshop_leave(t->shop);
 	return whole;
 }
 
@@ -92,33 +143,6 @@ static struct syntax *type_handle(struct translator *t, struct fact fact)
 
 	named->named = fact.type;
 	return pure_call(t, type, "get_TypeHandle", named, NULL);
-}
-
-struct syntax *struct_as_number(struct translator *t, ir_ref node, struct syntax *whole)
-{
-	const struct managed_type *type = whole->type;
-	uint32_t size = node_of(t, node)->size;
-	const struct managed_type *wide = integer_type(t, size <= 4 ? 4 : size, false);
-	const struct managed_field *field;
-	struct syntax *number = NULL;
-
-	for (uint64_t at = 0;
-	     wide && (field = managed_field_from(t->game, type, STORAGE_INSTANCE, at, 1));
-	     at = (uint64_t)field->offset + field->size) {
-		if (!integer_type(t, field->size, false) || field->size >= size)
-			return whole;
-		struct syntax *part =
-			syntax_convert(t->shop,
-		                       value_as(t, slice_of(t, node, field->offset, field->size),
-		                                integer_type(t, field->size, false)),
-		                       wide);
-
-		if (field->offset)
-			part = syntax_operation(t->shop, OPERATOR_SHIFT_LEFT, part,
-			                        raw_number(t, 8 * (uint64_t)field->offset));
-		number = number ? syntax_operation(t->shop, OPERATOR_OR, number, part) : part;
-	}
-	return number ? number : whole;
 }
 
 struct syntax *struct_compose(struct translator *t, ir_ref node, const struct managed_type *type)

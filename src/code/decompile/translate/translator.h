@@ -122,6 +122,9 @@ struct syntax *arithmetic_of(struct translator *t, ir_ref ref, const struct mana
 /* comparisons.c: whether the node is not zero. */
 struct syntax *condition_of(struct translator *t, ir_ref ref);
 
+/* For a value of a generic parameter. */
+struct syntax *is_not_null(struct translator *t, struct syntax *value);
+
 /* structs.c */
 struct syntax *struct_compose(struct translator *t, ir_ref node, const struct managed_type *type);
 /* The part of a value at `offset` that is `size` bytes, and a `type` if there is a choice; or NULL.
@@ -129,12 +132,9 @@ struct syntax *struct_compose(struct translator *t, ir_ref node, const struct ma
 struct syntax *struct_member(struct translator *t, struct syntax *whole, uint64_t offset,
                              uint32_t size, const struct managed_type *type);
 
-/* The fields of a small struct, packed as code holds them in a register; else `whole`. */
-struct syntax *struct_as_number(struct translator *t, ir_ref node, struct syntax *whole);
-/* The smallest part that holds all those bytes, with `offset` then counted from it. */
-struct syntax *struct_innermost(struct translator *t, struct syntax *whole, uint64_t *offset,
-                                uint32_t size);
-
+/* Some bytes of a number or a struct, as code holds them in a register; or NULL. */
+struct syntax *bytes_as_number(struct translator *t, struct syntax *whole, uint64_t offset,
+                               uint32_t size);
 /* Whether all its bytes are 0, or do not matter. */
 bool value_is_zero(struct translator *t, ir_ref node);
 

@@ -186,11 +186,15 @@ struct syntax *value_reinterpret(struct translator *t, struct syntax *value,
 	    (is_number_or_pointer(from) && is_number_or_pointer(type)))
 		return syntax_convert(shop, value, type);
 	/* Code compiled for one argument treats a generic parameter as that type. */
-	if (managed_stored_as(from) == managed_stored_as(type) && managed_stored_as(type))
+	if ((managed_stored_as(from) == managed_stored_as(type) && managed_stored_as(type)) ||
+	    (from->form == HELD_VARIABLE && type->form == HELD_VARIABLE))
 		return syntax_convert(shop, syntax_convert(shop, value, primitive(t, TYPE_OBJECT)),
 		                      type);
 	if (from->form == HELD_STRUCT && (part = struct_member(t, value, 0, size, type)) &&
 	    part != value)
+		return value_reinterpret(t, part, type);
+	if (from->form == HELD_STRUCT && type->form == HELD_INTEGER &&
+	    (part = bytes_as_number(t, value, 0, size)))
 		return value_reinterpret(t, part, type);
 	if (from->form == HELD_REAL && type->form == HELD_INTEGER)
 		return syntax_convert(
@@ -233,8 +237,6 @@ static struct syntax *parameter_of(struct translator *t, const struct node *node
 {
 	struct workshop *shop = t->shop;
 
-	if (node->number != NODE_THIS && node->number >= shop->method->parameter_count)
-		return pure_raw(t, "result", node_type(node), NULL, NULL);
 	if (node->number != NODE_THIS)
 		return syntax_variable(shop, shop->parameters[node->number]);
 	struct syntax *self = syntax_variable(shop, shop->self);
@@ -270,6 +272,13 @@ static struct syntax *slice_as(struct translator *t, const struct node *node,
 		return part;
 	if (type->form == HELD_STRUCT)
 		return NULL;
+	if (managed_has_form(whole, HELD_STRUCT) &&
+	    (part = bytes_as_number(t, value_as(t, node->a, whole), node->number, node->size)))
+		return part;
+	/* The runtime asks whether a T is null as it would of a Nullable, whose first byte tells.
+	 */
+	if (managed_has_form(whole, HELD_VARIABLE) && !node->number && node->size == 1)
+		return is_not_null(t, value_as(t, node->a, whole));
 	if (!node->number && analysis_is_truth(t->analysis, node->a))
 		return value_as(t, node->a, primitive(t, TYPE_BOOL));
 	if (node_of(t, node->a)->code == IR_CALL && !whole && !node->number)
@@ -439,9 +448,7 @@ struct syntax *value_as(struct translator *t, ir_ref ref, const struct managed_t
 	/* A struct that wraps one value is often that value's node. */
 	if (type->form == HELD_STRUCT && !holds_type(t, value, type))
 		value = struct_compose(t, ref, type);
-	else if (type->form == HELD_INTEGER && value->type->form == HELD_STRUCT &&
-	         !struct_member(t, value, 0, node_of(t, ref)->size, type))
-		value = struct_as_number(t, ref, value);
+
 	else if (type->code == TYPE_BYREF && value->type->form == HELD_ADDRESS &&
 	         value->type != type)
 		value = address_as(t, ref, type);
