@@ -162,6 +162,8 @@ struct syntax *method_body(struct workshop *shop, uint32_t row)
 
 	if (!method_translate(shop, row, &method))
 		return NULL;
+	enum body_kind kind = machine_restore(&method);
+
 	method_simplify(graph);
 	graph_coalesce(graph);
 	method_simplify(graph);
@@ -169,6 +171,7 @@ struct syntax *method_body(struct workshop *shop, uint32_t row)
 
 	rules_apply(shop, body);
 	variables_declare(shop, body);
+	machine_finish(&method, kind, body);
 	lambdas_inline(shop, body);
 	closures_dissolve(shop, body);
 	return body;

@@ -247,6 +247,8 @@ static void print_statement(struct printer *p, const struct syntax *node)
 	case SYNTAX_COMMENT:
 		print_text(p, "// ");
 		print_text(p, node->text);
+		if (node->first)
+			print_method_group(p, node->first);
 		print_line_end(p);
 		break;
 	default:

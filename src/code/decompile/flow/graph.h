@@ -72,6 +72,8 @@ void graph_move_statements(struct graph_block *to, struct graph_block *from);
 
 /* simplify.c: applies the passes below that suit the graph's stage. */
 void graph_simplify(struct graph *graph);
+/* The first of those, which need the graph as it was translated. */
+void graph_recover_tests(struct graph *graph);
 
 /* For the graph as it was translated, with only copies taken out. */
 bool variable_is_steady(const struct variable *variable);

@@ -29,7 +29,7 @@ static bool undo_optimisation(struct graph *graph)
 	       graph_preset_results(graph);
 }
 
-static void recover_tests(struct graph *graph)
+void graph_recover_tests(struct graph *graph)
 {
 	graph_take_copies(graph);
 	graph_tidy(graph);
@@ -45,7 +45,7 @@ void graph_simplify(struct graph *graph)
 	bool has_changed = true;
 
 	if (graph->stage == GRAPH_TRANSLATED)
-		recover_tests(graph);
+		graph_recover_tests(graph);
 	for (unsigned round = 0; has_changed && round < ROUND_LIMIT; round++) {
 		has_changed = graph_tidy(graph);
 		has_changed |= graph_fold_temporaries(graph);

@@ -42,6 +42,9 @@ void visit_graph(struct graph *graph, visitor *visit, void *context);
 void replace_variable(struct workshop *shop, struct syntax *tree, const struct variable *variable,
                       const struct syntax *value);
 
+/* webs.c: gives the unrelated values of a local a variable each. */
+void variables_split(struct graph *graph);
+
 /* Whose parameters and `this` the workshop has. */
 struct frame {
 	const struct managed_method *method;

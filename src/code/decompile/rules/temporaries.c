@@ -252,8 +252,14 @@ bool copies_take(struct workshop *shop, struct syntax *block)
 void copies_put(struct workshop *shop, struct syntax *node)
 {
 	workshop_enter(shop);
-	while (node->kind == SYNTAX_VARIABLE && node->variable->note)
+	while (node->kind == SYNTAX_VARIABLE && node->variable->note) {
+		struct span given_name = node->variable->given_name;
+
 		syntax_replace(node, syntax_copy(shop, node->variable->note));
+		if (node->kind == SYNTAX_VARIABLE && node->variable->role == VARIABLE_LOCAL &&
+		    !node->variable->given_name.size)
+			node->variable->given_name = given_name;
+	}
 	SYNTAX_EACH (child, node)
 		copies_put(shop, child);
 	workshop_leave(shop);

@@ -66,7 +66,7 @@ enum syntax_kind {
 	SYNTAX_GOTO, /* to the label `number` */
 	SYNTAX_LABEL,
 	SYNTAX_DECLARE, /* `variable`, perhaps with its first value */
-	SYNTAX_COMMENT, /* `text` */
+	SYNTAX_COMMENT, /* `text`, perhaps followed by a method group */
 };
 
 /* Each comparison is followed by its opposite. */
