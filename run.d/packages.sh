@@ -9,8 +9,8 @@ declare -A packages=(
 	[sanitizers]='clang libclang-rt-dev? llvm'
 	[lint]='clang clang-format-14? clang-tidy-14? flake8 libcmocka-dev libunicorn-dev
 		mypy shellcheck'
-	[test]='binutils fish gdb git libcmocka-dev lintian python3-pytest python3-pytest-xdist
-		libunicorn-dev ripgrep wabt zsh'
+	[test]='binutils fish fzf gdb git libcmocka-dev lintian python3-pytest python3-pytest-xdist
+		libunicorn-dev ripgrep sqlite3 wabt zsh'
 	[deb]='binutils dpkg-dev'
 	[bench]='ripgrep'
 )

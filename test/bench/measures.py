@@ -26,6 +26,8 @@ class Row(NamedTuple):
 
 
 def _time(seconds):
+    if seconds < 0.001:
+        return f"{seconds * 1e6:.0f} us"
     return f"{seconds * 1000:.1f} ms" if seconds < 0.1 else f"{seconds:.2f} s"
 
 
@@ -57,6 +59,21 @@ def walk(trial, trials):
     targets = {"first grep": 2.5, "second grep": 1.15, "second rg": 1.15, "first find": 4}
     for name, (mount, tmpfs) in trial.walks.items():
         yield _within(name, mount, "tmpfs", tmpfs, targets.get(name))
+
+
+def lines(trial, trials):
+    first, second, tmpfs = trial.lines
+    yield _within("lines/: first grep", first, "tmpfs tree", tmpfs, 2)
+    yield Row("lines/: second grep", _time(second), f"tmpfs tree {_time(tmpfs)}", tmpfs / second,
+              at_least=8)
+
+
+def xrefs(trial, trials):
+    first, later, private = trial.xrefs
+    yield Row("xrefs/: a later file, ms", _time(later), f"first {_time(first)}", later * 1000,
+              at_most=1)
+    if trial.game.name == LARGE:
+        yield _within("xrefs/: private memory", private, "inputs", trial.game.size, 0.5, _size)
 
 
 def memory(trial, trials):
@@ -93,5 +110,5 @@ def scan(trial, trials):
                   trial.code_bytes / 1e6 / seconds, at_least=SCAN_TARGETS.get(arch))
 
 
-MEASURES = {"start": start, "export": export, "walk": walk, "memory": memory, "scale": scale,
-            "open": opening, "scan": scan}
+MEASURES = {"start": start, "export": export, "walk": walk, "lines": lines, "xrefs": xrefs,
+            "memory": memory, "scale": scale, "open": opening, "scan": scan}

@@ -11,6 +11,7 @@ from .games import decompress
 from .processes import medians, mounted, private_bytes, run, timed
 
 PEER_FILES = ["dump.cs", "script.json", "stringliteral.json", "il2cpp.h"]
+PATTERN = "::Update("  # no path can hold it
 WALKS = {"grep": ["grep", "-r", "Health", "."], "rg": ["rg", "Health", "."], "find": ["find", "."]}
 
 
@@ -114,6 +115,42 @@ class Trial:
                 walks.update(zip([f"first {tool}", f"second {tool}"],
                                  zip(figures[::2], figures[1::2])))
         return walks
+
+    @functools.cached_property
+    def lines(self):
+        """Seconds for a first and a second search of lines/, and for one of the tree on tmpfs."""
+        def sample():
+            with self._mounted() as point:
+                seconds = [run(["grep", "-rh", PATTERN, "lines/"], found, (0, 1), cwd=point).seconds
+                           for _ in range(2)]
+            seconds.append(run(["grep", "-r", PATTERN, "images", "literals"], expected, (0, 1),
+                               cwd=copy).seconds)
+            if sorted(found.read_bytes().split()) != sorted(expected.read_bytes().split()):
+                raise ValueError(f"{self.game.name}: lines/ and the tree give different lines")
+            return seconds
+
+        found, expected = self.scratch / "from-mount", self.scratch / "from-tmpfs"
+        with self._folder("copy") as copy:
+            run([self.program, "-q", "--extract", copy, *self.game.files])
+            return self._medians(sample)
+
+    @functools.cached_property
+    def xrefs(self):
+        """Seconds for the first file, which builds the index, and for each of a sample of the rest.
+        Then the daemon's private memory."""
+        def sample():
+            with self._mounted() as point:
+                first = timed((point / "xrefs" / paths[0]).read_bytes)
+                rest = timed(lambda: [(point / "xrefs" / each).read_bytes() for each in paths[1:]])
+                return first, rest / (len(paths) - 1), private_bytes(point)
+
+        paths = []
+        for table in "methods", "fields":
+            header, *rows = subprocess.check_output(
+                [self.program, "--cat", f"index/{table}.tsv", *self.game.files]).splitlines()
+            column = header.split(b"\t").index(b"path")
+            paths += [row.split(b"\t")[column].decode() for row in rows[::len(rows) // 500 + 1]]
+        return self._medians(sample)
 
     @functools.cached_property
     def read_all(self):

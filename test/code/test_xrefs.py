@@ -33,8 +33,8 @@ def sample_for_arm():
 def trees(built):
     """The files of images/ and literals/, and those of xrefs/, each by its path."""
     def read(root):
-        return {str(path.relative_to(root)): Keys(path.read_text()) for top in ("images", "literals")
-                for path in (root / top).rglob("*") if path.is_file()}
+        return {str(path.relative_to(root)): Keys(path.read_text())
+                for top in ("images", "literals") for path in (root / top).rglob("*") if path.is_file()}
     with tempfile.TemporaryDirectory() as folder:
         run("--extract", folder, "--only=images", "--only=literals", "--only=xrefs", built)
         return read(Path(folder)), read(Path(folder, "xrefs"))
@@ -119,7 +119,8 @@ def test_an_assembly_and_a_literal():
 def test_a_property_and_an_event_have_the_lines_of_their_parts():
     game = arena_game()
     game.assemblies[-1].types.append(declare(
-        "public class Arena.Chest", field("private int <Gold>k__BackingField"), prop("public int Gold"),
+        "public class Arena.Chest", field("private int <Gold>k__BackingField"),
+        prop("public int Gold"),
         code("public void Fill()", "self->_Gold_k__BackingField = `Chest::get_Gold`(self) + 1;")))
     chest, fill = f"{GAME}/Arena.Chest", f"{GAME}/Arena.Chest/Fill.method Arena.Chest::Fill()"
     assert lines(cat(f"xrefs/{chest}/Gold.property", build(game, target="elf-arm64"))) == [
@@ -128,7 +129,8 @@ def test_a_property_and_an_event_have_the_lines_of_their_parts():
         f"field: {chest}/_Gold_k__BackingField.field Arena.Chest::<Gold>k__BackingField",
         f"written-by: {fill}"]
     died = xrefs("Game.Player/Died.event", sample_for_arm())
-    assert [key for key, _ in died.pairs] == ["name", "add", "callers", "remove", "callers", "field"]
+    assert [key for key, _ in died.pairs] == [
+        "name", "add", "callers", "remove", "callers", "field"]
 
 
 def test_a_state_machine_leads_back_to_its_method():
@@ -185,6 +187,7 @@ def test_without_the_binary_no_count_of_callers_is_claimed(sample):
 
 def test_a_mount_serves_the_same_files(sample, sample_mount):
     assert ls("xrefs", sample) == ["images", "literals"]
-    for path in (f"{GAME}/Game.Player/Hit@int.method", f"{GAME}/Game.Health/Heal@float,Status.method",
+    for path in (f"{GAME}/Game.Player/Hit@int.method",
+                 f"{GAME}/Game.Health/Heal@float,Status.method",
                  "literals/000001", f"{GAME}/../../literals/000002"):
         assert (sample_mount / "xrefs" / path).read_text() == cat(f"xrefs/{path}", sample)

@@ -112,7 +112,8 @@ def test_another_build_is_named_only_by_force():
            f"\tat libil2cpp.{pc:#x}(Native Method)",
            "*** *** *** *** *** *** *** *** *** *** *** *** *** *** *** ***",
            f"\tat libil2cpp.{pc:#x}(Native Method)"]
-    warning = f"build id is 0123456789abcdef, but the game's is {keys('info', android())['build-id']}"
+    own = keys("info", android())["build-id"]
+    warning = f"build id is 0123456789abcdef, but the game's is {own}"
     hit = f"{HIT}+0x0"
     assert names(log, android(), warning=warning) == ["", "", "", "", hit]
     assert names(log, "--force", android(), warning=warning) == [hit, hit, hit, "", hit]
@@ -153,7 +154,8 @@ def apple_image(uuid):
 def test_an_apple_report_in_text():
     built = build(target="macho-arm64")
     at, uuid = rva(built) + 8, keys("info", built)["build-id"]
-    frames = [apple_frame(0, at, f"{LOADED:#x} + {at}"), apple_frame(1, at, f"UnityFramework + {at}"),
+    frames = [apple_frame(0, at, f"{LOADED:#x} + {at}"),
+              apple_frame(1, at, f"UnityFramework + {at}"),
               apple_frame(2, at, "il2cpp_init + 123456"), f"3  UnityFramework  {at:#x} (Missing)"]
     other = f"4   libdyld.dylib  {LOADED + at:#018x} {LOADED:#x} + {at}"
     report = ["Incident Identifier: 1", *frames, other, "Binary Images:"]
@@ -185,7 +187,8 @@ def test_an_ips_report(indent):
         body = {"threads": [{"frames": frames}], "usedImages": [
             {"uuid": "0" * 32, "name": "dyld", "more": {"a": [1]}},
             {"uuid": uuid, "path": "/Game.app/UnityFramework", "name": "UnityFramework"}]}
-        return ['{"bug_type":"309"}', *lines(json.dumps(body, indent=indent, separators=(",", " : ")))]
+        text = json.dumps(body, indent=indent, separators=(",", " : "))
+        return ['{"bug_type":"309"}', *lines(text)]
 
     assert " # ".join(filter(None, names(report(uuid) * 2, built))) == " # ".join(
         [f"{HIT}+0x0", f"{HEAL}+0x4"] * 2)
@@ -198,7 +201,7 @@ def test_a_windows_player_log():
     header = int.from_bytes(built.binary[60:64], "little")
     size = int.from_bytes(built.binary[header + 80:header + 84], "little")
     base, at = 0x7FFC34620000, rva(built) + 8
-    module = r"C:\My Game\GameAssembly.dll:GameAssembly.dll ({:016X}), size: {} (result: 0), PDB: ''"
+    module = r"C:\My Game\GameAssembly.dll:GameAssembly.dll ({:016X}), size: {} (result: 0)"
     frames = [f"0x{base + at:016X} (GameAssembly) (function-name not available)",
               f"game  | 0x{base + at:016x} (gameassembly) il2cpp_free",
               f"0x{base + at:016X} (UnityPlayer) UnityMain"]
@@ -221,7 +224,7 @@ def test_browsers():
                f"$func{place.function} @ 03a1b2c6:{start + 2:#x}",
                f"    at Sample.wasm.br:{start + 2:#x}"]
     assert names(located, built) == [f"{HIT}+0x2"] * len(located)
-    assert names([f"<?>.{frame}@[wasm code]", f"    at draco.wasm:{start + 2:#x}"], built) == [HIT, ""]
+    assert names([f"<?>.{frame}@[wasm code]", f"  at draco.wasm:{start:#x}"], built) == [HIT, ""]
     elsewhere = [f"{frame}:{start - 9:#x}"]
     assert names(elsewhere, built, warning="another build") == [""]
     assert names(elsewhere, "--force", built, warning="another build") == [HIT]

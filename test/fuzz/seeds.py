@@ -131,8 +131,9 @@ def analysis(folder):
 
 
 LOGS = {
-    "elf-thumb": "*** *** ***\nABI: 'arm'\n #01 pc {rva:08x} (x) /lib/arm/libil2cpp.so (BuildId: 12)"
-                 "\r\n\tat libil2cpp.{rva:#x}(Native Method)\n1 libil2cpp.so + {rva:#x}\n",
+    "elf-thumb": "*** *** ***\nABI: 'arm'\n #01 pc {rva:08x} (x) /lib/arm/libil2cpp.so "
+                 "(BuildId: 12)\r\n\tat libil2cpp.{rva:#x}(Native Method)\n"
+                 "1 libil2cpp.so + {rva:#x}\n",
     "pe-x86_64": "a:GameAssembly.dll (7F000000), size: 20480\n0x7F{rva:06X} (GameAssembly) f\n"
                  "GameAssembly.dll+{rva:X}\n  at Game.Door.Stop (Kind a, System.Int32[] b) [0x0]\n"
                  "Game.Base`1[T]:Map(T&)\nat Game.Door.Stop",
@@ -140,7 +141,8 @@ LOGS = {
                    "2 UnityFramework 0x01{rva:06x} f + 1\n0x1000000 - 0x2 UnityFramework <ab>\n"
                    '"bug_type":1,[{{"imageOffset":{rva},"imageIndex":0}}],\n'
                    '"usedImages":[{{"uuid":"12","name":"UnityFramework"}}]\n',
-    "wasm": '{{"1": "a\\u0041", 2:\'b\'}}\nwasm-function[{index}]:{rva:#x} (wasm-function[{index}]:1)\n'
+    "wasm": '{{"1": "a\\u0041", 2:\'b\'}}\n'
+            'wasm-function[{index}]:{rva:#x} (wasm-function[{index}]:1)\n'
             "$func{index} @ a:{rva:#x}\nat binary.wasm:{rva:#x}\n"}
 
 

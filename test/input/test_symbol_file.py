@@ -37,7 +37,8 @@ def script(names):
 
 @pytest.mark.parametrize("name, content", [
     ("Sample.symbols.json", lambda: json.dumps(symbols(), indent=1).encode()),
-    ("Sample.symbols.json", lambda: json.dumps(symbols()).replace("|", "\\u007c").encode("utf-8-sig")),
+    ("Sample.symbols.json",
+     lambda: json.dumps(symbols()).replace("|", "\\u007c").encode("utf-8-sig")),
     ("0123abcd.SYMBOLS.json.gz",
      lambda: gzip.compress(json.dumps(symbols(engine=f"__ZN6CameraorEPKc|{ENGINE}")).encode())),
     ("Sample.wasm.symbols.unityweb", lambda: gzip.compress(script(symbols())))])

@@ -42,6 +42,7 @@ def known_trial(slowdown):
         start=0.01 * slowdown, dump=0.02 * slowdown, all_exports=0.05 * slowdown,
         peer_dump=(8, 300e6), peer_all=(30, 500e6), read_all=ours(6, 20e6),
         walks={"first grep": (0.3 * slowdown, 0.6)}, opening=(0.1 * slowdown, 0.4),
+        lines=(*ours(0.9, 0.05), 0.6), xrefs=ours(2, 0.0002, 100e6),
         method_path=Path("images/A.dll/B/C.method"), code_bytes=90e6,
         cat=lambda path: {"code/A.dll/B/C.asm": 0.1, "index/refs.tsv": 0.3}[str(path)] * slowdown)
 
@@ -54,7 +55,9 @@ def known_rows(slowdown):
 def test_each_ratio_divides_the_right_figures():
     assert [(row.measure, round(row.ratio, 2)) for row in known_rows(1)] == [
         ("start to first method file", 800), ("dump.cs", 400), ("all four files", 600),
-        ("first grep", 0.5), ("private memory", 0.02), ("private memory", 0.04),
+        ("first grep", 0.5), ("lines/: first grep", 1.5), ("lines/: second grep", 12),
+        ("xrefs/: a later file, ms", 0.2), ("xrefs/: private memory", 0.1),
+        ("private memory", 0.02), ("private memory", 0.04),
         ("tenfold: start", 2), ("tenfold: reading all", 3), ("tenfold: memory", 4),
         ("opening the package", 0.25), ("callers, arm64, MB/s", 900),
         ("refs.tsv, arm64, MB/s", 300)]
@@ -86,7 +89,8 @@ def test_every_measure_is_taken_on_a_web_build(tmp_path):
     game = built_for("webgl").write(tmp_path / "web", compression=".br")
     rows = rows_of(bench(tmp_path, "--generated=", "--peer-dump-cs", STAND_IN_PEER,
                          "--peer-all", STAND_IN_PEER, game))
-    assert {row["Against"].split()[0] for row in rows} == {"peer", "tmpfs", "decompressing", "code"}
+    assert {row["Against"].split()[0] for row in rows} == {
+        "peer", "tmpfs", "first", "decompressing", "code"}
     for row in rows:
         assert float(row["Ratio"]) >= 0 and float(row["il2cppfs"].split()[0]) > 0, row
 

@@ -2,13 +2,15 @@
 
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
 
-from fixture import build, method, sample_game
+from fixture import Assembly, build, declare, method, sample_game
 from fixture.games.arena import arena_game
-from harness import PROGRAM, ROOT, TIMEOUT, lines, mount, unmount
+from fixture.games.arena.code import code
+from harness import PROGRAM, ROOT, TIMEOUT, lines, mount, skip_outside_ci, unmount
 
 RECIPES = re.findall(r"^## (.*?)\n.*?^```sh\n(.*?)^```\n\n```text\n(.*?)^```",
                      (ROOT / "docs" / "cookbook.md").read_text(), re.M | re.S)
@@ -19,14 +21,26 @@ def write_tombstone(path, built):
     frames = [built.symbol("unlisted_helper_2").va + 4,
               *(built.address(name).va + 8 for name in CRASHED)]
     path.write_text("backtrace:\n" + "".join(
-        f"      #{number:02} pc {pc:016x}  /data/app/lib/arm64/libil2cpp.so (BuildId: 5a1e)\n"
-        for number, pc in enumerate(frames)) + "      #03 pc 00000000004f1c20  /lib/libunity.so\n")
+        f"  #{number:02} pc {pc:016x}  /data/app/lib/arm64/libil2cpp.so\n"
+        for number, pc in enumerate(frames))
+        + "  #03 pc 00000000004f1c20  /data/app/lib/arm64/libunity.so\n")
 
 
-def write_trace(path, built):
-    path.write_text("RuntimeError: memory access out of bounds\n" + "".join(
-        f"    at Build/Web.wasm:wasm-function[{place.function}]:{place.offset + 2:#x}\n"
-        for place in map(built.address, CRASHED)))
+def online_game():
+    game = arena_game()
+    game.assemblies[-1].types.append(declare(
+        "public class Game.Save",
+        code("public static void Store(int score)",
+             "`PlayerPrefs::SetInt`(`string best score`, score);"),
+        code("public static void Upload()",
+             "`UnityWebRequest::Get`(`string https://example.com/scores`);")))
+    game.assemblies.append(Assembly("UnityEngine.CoreModule", references=["mscorlib"], types=[
+        declare("public class UnityEngine.PlayerPrefs",
+                method("public static void SetInt(string key, int value)")),
+        declare("public class UnityEngine.Networking.UnityWebRequest",
+                method("public static void Get(string uri)"))]))
+    game.assemblies[-2].references.append("UnityEngine.CoreModule")
+    return game
 
 
 def next_release():
@@ -36,7 +50,10 @@ def next_release():
 
 
 def without_addresses(text):
-    return lines(re.sub(r"(?m)^(rva: 0x|offset: 0x|(?=\d+ method))[0-9a-f]+", r"\1N", text))
+    """Sizes differ from one compiler to the next too, and so may a ranking by them."""
+    number = r"(?m)^(rva: 0x|offset: 0x|  #\d+ pc |(?=\d{3,} ))[0-9a-f]+"
+    found = lines(re.sub(number, r"\1N", text))
+    return sorted(found) if all(line.startswith("N ") for line in found) else found
 
 
 def test_every_heading_has_a_recipe():
@@ -46,11 +63,12 @@ def test_every_heading_has_a_recipe():
 @pytest.mark.parametrize("script, output", [each[1:] for each in RECIPES],
                          ids=[each[0] for each in RECIPES])
 def test_recipe(script, output, tmp_path):
-    built = build(arena_game() if "Arena." in script else None,
-                  target="wasm" if "trace.txt" in script else "elf-arm64")
-    if "trace.txt" in script:
-        write_trace(tmp_path / "trace.txt", built)
-    elif "tombstone.txt" in script:
+    for tool in ("fzf", "sqlite3"):
+        if script.startswith(tool) and not shutil.which(tool):
+            skip_outside_ci(f"{tool} is not installed")
+    is_compiled = "Arena." in script or "Game.Save" in output
+    built = build(online_game() if is_compiled else None, target="elf-arm64")
+    if "tombstone.txt" in script:
         write_tombstone(tmp_path / "tombstone.txt", built)
     (tmp_path / "game-1.0").symlink_to(built.folder)
     if "game-1.1" in script:

@@ -12,7 +12,7 @@ from harness import keys, ls, table
 @pytest.mark.parametrize("options", [[], ["-onobinary"], ["-ostable"]])
 def test_a_type_names_its_script(options):
     built = build(small_game(
-        declare("public class Game.Door", declare("public class Key"), declare("private class <>c")),
+        declare("public class Game.Door", declare("public class Key"), declare("class <>c")),
         declare("public class Loose"), declare("public class Unlisted"),
         declare("public class Game.Box<T>"),
         declare("public class Game.Split", declare("public class Part"), declare("class <>c")),
