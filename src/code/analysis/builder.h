@@ -306,6 +306,8 @@ struct call_site {
 };
 
 void signature_enter(struct analysis *an);
+/* A call of the C library becomes what it computes. */
+void signature_math(struct analysis *an, struct call_site *site, struct math_function math);
 ir_ref signature_return_value(struct analysis *an, ir_ref operand);
 /* The argument at `position` of a function that takes only words up to there. */
 ir_ref signature_word(struct analysis *an, const struct call_site *site, unsigned position);

@@ -1,6 +1,7 @@
 #include "code/analysis/builder.h"
 
 #include "base/threads/answers.h"
+#include "binary/wasm/wasm.h"
 #include "code/functions/helpers.h"
 #include "code/functions/thunks.h"
 #include "code/runtime/icalls.h"
@@ -32,6 +33,7 @@ struct summary {
 	bool could_be_check;
 	bool sets_element;
 	bool gives_nothing;
+	bool may_be_math;
 	uint16_t popped;
 };
 
@@ -80,6 +82,7 @@ static const struct {
 
 static bool know_by_name(struct callee *callee, struct span name)
 {
+	callee->math = math_function_named(name);
 	for (size_t i = 0; name.size && i < ARRAY_SIZE(imports); i++)
 		/* Old releases of Emscripten put _ before each C name. */
 		if (span_is(name, imports[i].name) ||
@@ -192,6 +195,18 @@ static bool is_worth_copying(const struct analysis *an, struct traits traits)
 	return !traits.has_loop && size <= SMALL_LIMIT;
 }
 
+static bool computes_reals(const struct lifted *lifted)
+{
+	for (size_t i = 0; i < lifted->ops.count; i++) {
+		const struct ir_op *op = &lifted->ops.items[i];
+
+		if ((op->code >= IR_REAL_ADD && op->code <= IR_CONVERT) ||
+		    (op->code == IR_MATH && op->detail < IR_LEADING_ZEROS))
+			return true;
+	}
+	return false;
+}
+
 static struct summary summarise(const struct game *game, struct function function)
 {
 	struct analysis *an = analysis_acquire(game);
@@ -214,6 +229,8 @@ static struct summary summarise(const struct game *game, struct function functio
 		summary.could_be_check = could_be_check(an, traits);
 		summary.sets_element = traits.sets_element && !traits.has_globals;
 		summary.gives_nothing = game_is_wasm(game) && !traits.is_lost && !traits.has_result;
+		summary.may_be_math = !routine->uses.count && !traits.calls_method &&
+		                      (game_is_wasm(game) || computes_reals(&an->lifted));
 		summary.popped = (uint16_t)an->popped;
 	}
 	analysis_release(an);
@@ -232,6 +249,30 @@ static struct summary summary_of(const struct game *game, struct function functi
 		answers_put(answers, function.key, &summary, sizeof(summary));
 	}
 	return summary;
+}
+
+static bool gives_real(const struct game *game, struct function function)
+{
+	struct wasm_signature signature;
+
+	return !game_is_wasm(game) ||
+	       (wasm_function_signature(game->binary, function.key, &signature) &&
+	        signature.params.size <= 2 &&
+	        (span_is(signature.results, "\x7d") || span_is(signature.results, "\x7c")));
+}
+
+static struct math_function math_of(const struct game *game, struct function function)
+{
+	static struct lazy_kind kind = ANSWERS_KIND;
+	struct answers *answers = game_index(game, &kind);
+	struct math_function math = { MATH_NONE };
+
+	if (gives_real(game, function) &&
+	    !answers_get(answers, function.key, &math, sizeof(math))) {
+		math = math_function_by_trial(game, function);
+		answers_put(answers, function.key, &math, sizeof(math));
+	}
+	return math;
 }
 
 static bool is_copied(const struct analysis *an, uint32_t key)
@@ -298,7 +339,11 @@ static void know_unlisted(const struct analysis *an, struct callee *callee)
 	callee->treatment = summary.treatment;
 	callee->popped = summary.popped;
 	callee->gives_nothing = summary.gives_nothing;
-	if (callee->is_empty) {
+	if (wants_body(an) && summary.may_be_math && !callee->math.form)
+		callee->math = math_of(game, callee->function);
+	if (wants_body(an) && callee->math.form) {
+		callee->treatment = LIFT_CALL;
+	} else if (callee->is_empty) {
 		callee->helper = HELPER_NOTHING;
 		callee->treatment = LIFT_CALL;
 	} else if (voted != MAP_ABSENT) {

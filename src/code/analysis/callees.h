@@ -9,6 +9,7 @@
 #include "code/cpu/lift.h"
 #include "code/functions/owners.h"
 #include "code/runtime/helper.h"
+#include "code/runtime/maths.h"
 #include "game/functions/function_index.h"
 
 struct callee {
@@ -19,6 +20,7 @@ struct callee {
 	bool gives_nothing; /* or only a constant; known in WebAssembly */
 	uint16_t popped;    /* bytes of arguments that it takes off the stack */
 	enum helper_kind helper;
+	struct math_function math; /* without a name, known only where the body is wanted */
 	enum lift_treatment treatment;
 	struct function function; /* after any stubs */
 	struct owners owners;

@@ -195,6 +195,10 @@ static void call_function(struct analysis *an, struct call_site *site, struct ca
 		an->registers[an->abi.stack_register] = make_offset(an, site->stack, an->word);
 		return;
 	}
+	if (callee.math.form && wants_body(an)) {
+		signature_math(an, site, callee.math);
+		return;
+	}
 	if (!callee.owners.count && callee.only && callee.only != an->subject.method) {
 		site->call.kind = CALL_DIRECT;
 		site->call.method = callee.only;

@@ -3,6 +3,7 @@
 
 #include "binary/wasm/wasm.h"
 #include "code/cpu/registers.h"
+#include "code/ir/evaluate.h"
 
 enum {
 	/*
@@ -368,6 +369,40 @@ void signature_call(struct analysis *an, struct call_site *site,
 	} else {
 		write_parts(an, site, &result, call);
 	}
+}
+
+static ir_ref next_argument(struct analysis *an, const struct call_site *site,
+                            struct abi_cursor *cursor, struct abi_shape shape)
+{
+	struct abi_place place = abi_argument(&an->abi, cursor, shape);
+
+	return read_parts(an, site, &place);
+}
+
+void signature_math(struct analysis *an, struct call_site *site, struct math_function math)
+{
+	struct abi_cursor cursor = { 0 };
+	struct abi_shape real = abi_real(math.size), word = abi_integer(an->word);
+	struct abi_place place = abi_result(&an->abi, &cursor, real);
+	ir_ref a = next_argument(an, site, &cursor, real);
+	ir_ref b = math.form == MATH_OF_TWO ? next_argument(an, site, &cursor, real) : IR_NONE;
+
+	if (math.form == MATH_POWER_OF_TWO) {
+		b = a;
+		a = make_constant(an, math.size, ir_bits_of(2, math.size));
+	}
+	ir_ref result = make_operation(an, IR_MATH, math.what, math.size, a, b);
+
+	if (math.form >= MATH_SPLIT)
+		memory_store(an, next_argument(an, site, &cursor, word), 0, result);
+	if (math.form == MATH_SINE_COSINE)
+		memory_store(an, next_argument(an, site, &cursor, word), 0,
+		             make_operation(an, IR_MATH, IR_COSINE, math.size, a, IR_NONE));
+	if (math.form == MATH_SPLIT)
+		result = make_operation(an, IR_REAL_SUBTRACT, 0, math.size, a, result);
+	call_leave(an, site, 0);
+	if (math.form != MATH_SINE_COSINE)
+		write_parts(an, site, &place, result);
 }
 
 /* void invoker(code, MethodInfo, this, arguments[], result) */

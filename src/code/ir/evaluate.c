@@ -242,7 +242,7 @@ bool ir_evaluate(enum ir_code code, unsigned detail, unsigned size, struct ir_nu
 		is_specified = convert(detail, size, a, &result);
 		break;
 	case IR_MATH:
-		is_specified = math(detail, a, b, &result);
+		is_specified = detail < IR_SINE && math(detail, a, b, &result);
 		break;
 	case IR_EXTEND:
 		result = detail ? (uint64_t)as_signed(a) : a.bits;

@@ -1,3 +1,3 @@
-decoder_sources += files('evaluate.c')
+decoder_sources += files('evaluate.c', 'interpreter.c')
 decoder_dependencies += cc.find_library('m')
 decoder_sources += files('lifted_print.c', 'lifted_verify.c')

@@ -180,6 +180,21 @@ enum ir_math {
 	IR_COUNT_ONES,
 	IR_REVERSE_BYTES,
 	IR_REVERSE_BITS,
+	/* Calls of the C library, which only the analysis knows. The last two are of two reals. */
+	IR_SINE,
+	IR_COSINE,
+	IR_TANGENT,
+	IR_ARC_SINE,
+	IR_ARC_COSINE,
+	IR_ARC_TANGENT,
+	IR_HYPERBOLIC_SINE,
+	IR_HYPERBOLIC_COSINE,
+	IR_HYPERBOLIC_TANGENT,
+	IR_EXPONENTIAL,
+	IR_LOGARITHM,
+	IR_DECIMAL_LOGARITHM,
+	IR_POWER,
+	IR_ANGLE, /* as atan2 */
 };
 
 /* The position of an operation in its function, which stands for its value. */

@@ -175,7 +175,8 @@ static void print_assignment(struct printer *p, const struct syntax *node)
 
 	print_expression(p, node->first, PRECEDENCE_UNARY);
 	if ((node->op == OPERATOR_ADD || node->op == OPERATOR_SUBTRACT) &&
-	    syntax_is_number(value, 1) && value->type->form == HELD_INTEGER) {
+	    syntax_is_number(value, 1) && value->type->form == HELD_INTEGER &&
+	    node->type->form != HELD_OBJECT && node->type->form != HELD_STRUCT) {
 		print_text(p, node->op == OPERATOR_ADD ? "++" : "--");
 		return;
 	}
@@ -185,27 +186,6 @@ static void print_assignment(struct printer *p, const struct syntax *node)
 	if (node->first->type->code == TYPE_BYREF && value->kind != SYNTAX_REFERENCE)
 		print_text(p, "ref ");
 	print_expression(p, value, PRECEDENCE_CONDITIONAL);
-}
-
-static void print_new_array(struct printer *p, const struct syntax *node)
-{
-	const struct managed_type *element = node->type->element;
-	const struct syntax *items = syntax_child(node, node->type->rank);
-
-	while (element->rank)
-		element = element->element;
-	print_text(p, "new ");
-	print_type(p, element);
-	print_text(p, "[");
-	for (const struct syntax *length = node->first; !items && length; length = length->next) {
-		print_text(p, length == node->first ? "" : ", ");
-		print_expression(p, length, PRECEDENCE_CONDITIONAL);
-	}
-	print_text(p, "]");
-	for (element = node->type->element; element->rank; element = element->element)
-		buffer_bytes(p->out, "[,,,,,,,", MINIMUM(element->rank, 8)), print_text(p, "]");
-	if (items)
-		print_between(p, " { ", items, " }");
 }
 
 static void print_literal(struct printer *p, const struct syntax *node)
@@ -293,7 +273,8 @@ static void print_plain(struct printer *p, const struct syntax *node)
 		print_new_array(p, node);
 		break;
 	case SYNTAX_COMPOSE:
-		print_composed(p, node);
+	case SYNTAX_FILLED:
+		print_initialised(p, node);
 		break;
 	case SYNTAX_UNARY:
 		print_operation(p, node->op, node->first, NULL);
@@ -344,6 +325,8 @@ static void print_plain(struct printer *p, const struct syntax *node)
 void print_expression(struct printer *p, const struct syntax *node, enum precedence least)
 {
 	node = syntax_bare(node);
+	if (node->kind == SYNTAX_CALL && node->flags & FLAG_IMPLICIT)
+		node = syntax_bare(node->first);
 	bool is_enclosed = precedence_of(p, node) < least;
 	bool was_in_raw = p->is_in_raw;
 

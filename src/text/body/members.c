@@ -20,40 +20,6 @@ static struct span name_of(const struct printer *p, const struct managed_method 
 	return member_name(p->view->metadata, MEMBER_METHOD, method->row);
 }
 
-static enum syntax_operator operator_of(const struct printer *p,
-                                        const struct managed_method *method)
-{
-	static const char *const names[OPERATOR_NONE] = {
-		"op_Equality",
-		"op_Inequality",
-		"op_LessThan",
-		"op_GreaterThanOrEqual",
-		"op_GreaterThan",
-		"op_LessThanOrEqual",
-		"op_Addition",
-		"op_Subtraction",
-		"op_Multiply",
-		"op_Division",
-		"op_Modulus",
-		"op_BitwiseAnd",
-		"op_BitwiseOr",
-		"op_ExclusiveOr",
-		"op_LeftShift",
-		"op_RightShift",
-		"",
-		"",
-		"",
-		"op_LogicalNot",
-		"op_UnaryNegation",
-		"op_OnesComplement",
-	};
-	enum syntax_operator op = 0;
-
-	while (op < OPERATOR_NONE && !span_is(name_of(p, method), names[op]))
-		op++;
-	return method->parameter_count == (op < OPERATOR_NOT ? 2 : 1) ? op : OPERATOR_NONE;
-}
-
 static enum call_form form_of(const struct printer *p, const struct managed_method *method)
 {
 	struct span name = name_of(p, method);
@@ -72,7 +38,8 @@ static enum call_form form_of(const struct printer *p, const struct managed_meth
 		return CALL_FORM_METHOD;
 	if (count == 1 && (span_is(name, "op_Implicit") || span_is(name, "op_Explicit")))
 		return CALL_FORM_CONVERSION;
-	return operator_of(p, method) == OPERATOR_NONE ? CALL_FORM_METHOD : CALL_FORM_OPERATOR;
+	return method_operator(p->shop, method) == OPERATOR_NONE ? CALL_FORM_METHOD
+	                                                         : CALL_FORM_OPERATOR;
 }
 
 /* Whether a parameter or a local has the name, so that the member needs `this`. */
@@ -117,7 +84,7 @@ static void print_qualifier(struct printer *p, const struct syntax *object,
 }
 
 /* The field behind a property that has no code of its own goes by the property's name. */
-static struct span field_name(const struct printer *p, const struct managed_field *field)
+struct span shown_field_name(const struct printer *p, const struct managed_field *field)
 {
 	struct span stored = member_name(p->view->metadata, MEMBER_FIELD, field->row);
 	struct span name = property_of_field(stored);
@@ -134,7 +101,7 @@ static struct span field_name(const struct printer *p, const struct managed_fiel
 
 void print_field(struct printer *p, const struct syntax *node)
 {
-	struct span name = field_name(p, node->field);
+	struct span name = shown_field_name(p, node->field);
 
 	print_qualifier(p, node->first, node->field->owner, name);
 	print_name(p, name);
@@ -192,7 +159,7 @@ enum precedence precedence_of_call(const struct printer *p, const struct syntax 
 	case CALL_FORM_GET:
 		return PRECEDENCE_PRIMARY;
 	case CALL_FORM_OPERATOR:
-		return precedence_of_operator(operator_of(p, call->method));
+		return precedence_of_operator(method_operator(p->shop, call->method));
 	case CALL_FORM_CONVERSION:
 		return PRECEDENCE_UNARY;
 	default:
@@ -259,6 +226,15 @@ static void print_method_call(struct printer *p, const struct syntax *call)
 	print_text(p, ")");
 }
 
+/* `(Vector3)(Vector2)x` needs no more parentheses, but `(Vector3)(-x)` does. */
+static enum precedence precedence_of_cast_operand(const struct printer *p,
+                                                  const struct syntax *node)
+{
+	return node->kind == SYNTAX_CALL && form_of(p, node->method) == CALL_FORM_CONVERSION
+	               ? PRECEDENCE_UNARY
+	               : PRECEDENCE_PRIMARY;
+}
+
 void print_call(struct printer *p, const struct syntax *call)
 {
 	enum call_form form = form_of(p, call->method);
@@ -270,12 +246,12 @@ void print_call(struct printer *p, const struct syntax *call)
 		print_text(p, "(");
 		print_type(p, call->type);
 		print_text(p, ")");
-		print_expression(p, call->first, PRECEDENCE_PRIMARY);
+		print_expression(p, call->first, precedence_of_cast_operand(p, call->first));
 	} else if (form == CALL_FORM_OPERATOR) {
 		/* The operands' own types lead C# to this operator. */
 		left = *syntax_bare(call->first);
 		right = *syntax_bare(call->first->next ? call->first->next : call->first);
-		print_operation(p, operator_of(p, call->method), &left,
+		print_operation(p, method_operator(p->shop, call->method), &left,
 		                call->first->next ? &right : NULL);
 	} else {
 		print_accessor(p, call, form);
@@ -289,17 +265,4 @@ void print_method_group(struct printer *p, const struct syntax *node)
 	print_qualifier(p, node->first, node->method->owner, name);
 	print_name(p, name);
 	print_type_arguments(p, node->method->arguments, 0, UINT32_MAX);
-}
-
-void print_composed(struct printer *p, const struct syntax *node)
-{
-	print_text(p, "new ");
-	print_type(p, node->type);
-	SYNTAX_EACH (member, node) {
-		print_text(p, member == node->first ? " { " : ", ");
-		print_name(p, field_name(p, member->field));
-		print_text(p, " = ");
-		print_expression(p, member->first, PRECEDENCE_CONDITIONAL);
-	}
-	print_text(p, node->first ? " }" : "()");
 }

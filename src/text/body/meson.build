@@ -1,5 +1,6 @@
 decoder_sources += files(
   'body.c',
+  'creations.c',
   'expressions.c',
   'initialisers.c',
   'lambdas.c',

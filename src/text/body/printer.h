@@ -70,7 +70,12 @@ void print_call(struct printer *p, const struct syntax *call);
 void print_arguments(struct printer *p, const struct managed_method *method,
                      const struct syntax *first);
 void print_method_group(struct printer *p, const struct syntax *node);
-void print_composed(struct printer *p, const struct syntax *node);
+struct span shown_field_name(const struct printer *p, const struct managed_field *field);
+
+/* creations.c */
+void print_new_array(struct printer *p, const struct syntax *node);
+/* A SYNTAX_COMPOSE or a SYNTAX_FILLED. */
+void print_initialised(struct printer *p, const struct syntax *node);
 
 /* lambdas.c */
 void print_lambda(struct printer *p, const struct syntax *lambda);

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "interpreter.h"
+#include "code/ir/interpreter.h"
 
 #include <unicorn/unicorn.h>
 

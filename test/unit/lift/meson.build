@@ -1,4 +1,4 @@
-# Each name is a cmocka program, test_NAME.c, that has the interpreter of lifted code.
+# Each name is a cmocka program, test_NAME.c, that uses the interpreter of lifted code.
 interpreted_tests = [
   'handlers',
   'interpreter',
@@ -13,7 +13,7 @@ emulated_tests = [
 
 unicorn = dependency('unicorn', version: '>= 2', required: false)
 lift_dependencies = [decoder, cmocka]
-lift_sources = files('interpreter.c')
+lift_sources = []
 if unicorn.found()
   lift_dependencies += unicorn.as_system()
   lift_sources += files('arm_cpu.c', 'harness.c', 'harness_random.c')
@@ -23,12 +23,15 @@ if unicorn.found()
     interpreted_tests += 'x86'
   endif
 endif
-lift_support = static_library(
-  'lift_support',
-  lift_sources,
-  dependencies: lift_dependencies,
-  build_by_default: false,
-)
+lift_support = []
+if unicorn.found()
+  lift_support = static_library(
+    'lift_support',
+    lift_sources,
+    dependencies: lift_dependencies,
+    build_by_default: false,
+  )
+endif
 foreach name : interpreted_tests
   program = executable(
     'test_lift_' + name,

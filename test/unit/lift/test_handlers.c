@@ -1,8 +1,8 @@
 /* Runs functions in which chosen calls throw, and checks which calls follow. */
 #include "../unwind_stage.h"
 #include "code/cpu/registers.h"
+#include "code/ir/interpreter.h"
 #include "code/ir/lifted.h"
-#include "interpreter.h"
 
 /* Callees are named by letter. D is the DESTRUCTOR, and N never returns. */
 #define CALLEE(letter) (CODE + 0x800 + ((letter) - 'A') * 0x10)

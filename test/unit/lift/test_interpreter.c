@@ -1,8 +1,8 @@
 /* The verifier, the printer and the interpreter, on operations that are written here. */
 #include "../unit.h"
 #include "code/cpu/emit.h"
+#include "code/ir/interpreter.h"
 #include "code/ir/lifted.h"
-#include "interpreter.h"
 
 enum {
 	SWITCH_AT = 1,

@@ -1,7 +1,7 @@
 /* Runs the same functions in wabt's interpreter and, lifted, in ours. */
 #include "code/cpu/registers.h"
 #include "code/ir/evaluate.h"
-#include "interpreter.h"
+#include "code/ir/interpreter.h"
 #include "wasm_text.h"
 
 #include <inttypes.h>

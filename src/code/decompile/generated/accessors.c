@@ -38,61 +38,12 @@ bool accessor_is_automatic(struct decompiled *accessor, struct span property)
 	       span_equal(property_of_field(own_field(shop, only->first)), property);
 }
 
-struct exchange {
-	struct syntax *body;
-	struct span event;
-	const char *operation;
-	bool combines;
-	bool exchanges;
-	bool loops;
-};
-
-static bool check_exchange(struct workshop *shop, struct syntax *node, void *context)
-{
-	struct exchange *exchange = context;
-	bool fits = true;
-
-	if (syntax_calls(shop, node, "Delegate", exchange->operation)) {
-		fits = exchange->combines = is_value(shop, syntax_child(node, 1));
-	} else if (syntax_calls(shop, node, "Interlocked", "CompareExchange")) {
-		fits = exchange->exchanges = syntax_is(node->first, SYNTAX_REFERENCE) &&
-		                             syntax_is(node->first->first, SYNTAX_FIELD);
-	} else if (node->kind == SYNTAX_FIELD) {
-		fits = span_equal(own_field(shop, node), exchange->event);
-	} else if (node->kind == SYNTAX_ASSIGN && node->first->kind == SYNTAX_FIELD) {
-		exchange->exchanges = true; /* a build without threads compares and stores */
-	} else if (node->kind == SYNTAX_ASSIGN) {
-		fits = syntax_assigned(node) && syntax_assigned(node)->role == VARIABLE_LOCAL;
-	} else if (node->kind < SYNTAX_BLOCK && node->kind != SYNTAX_CAST) {
-		fits = node->kind != SYNTAX_RAW && !effects_of_node(node).acts &&
-		       node->kind != SYNTAX_CALL;
-	} else {
-		fits = node->kind != SYNTAX_THROW;
-		exchange->loops |= syntax_is_loop(node);
-	}
-	if (!fits)
-		workshop_give_up(shop);
-	return true;
-}
-
-static void check_body(struct workshop *shop, void *context)
-{
-	const struct exchange *exchange = context;
-
-	/* A test around the loop would be the programmer's. */
-	SYNTAX_EACH (statement, exchange->body)
-		if (statement->kind == SYNTAX_IF &&
-		    syntax_mentions(shop, statement->first, shop->parameters[0]))
-			workshop_give_up(shop);
-	visit_tree(shop, exchange->body, check_exchange, context);
-}
-
 bool accessor_is_field_like(struct decompiled *accessor, struct span event, bool adds)
 {
-	struct exchange exchange = { accessor->block, event,
-		                     .operation = adds ? "Combine" : "Remove" };
+	const struct syntax *only = syntax_only(accessor->block);
 
-	return accessor->shop.method->parameter_count == 1 && event.size &&
-	       workshop_attempt(&accessor->shop, check_body, &exchange) && exchange.combines &&
-	       exchange.exchanges && exchange.loops;
+	return syntax_is(only, SYNTAX_ASSIGN) &&
+	       only->op == (adds ? OPERATOR_ADD : OPERATOR_SUBTRACT) &&
+	       is_value(&accessor->shop, only->first->next) && event.size &&
+	       span_equal(own_field(&accessor->shop, only->first), event);
 }

@@ -17,7 +17,7 @@ struct syntax **constructor_chained_call(const struct decompiled *constructor);
 
 /* Whether it only reads or writes the field that the compiler made for its property. */
 bool accessor_is_automatic(struct decompiled *accessor, struct span property);
-/* Whether it is the loop that adds to the field of the event's name, or removes from it. */
+/* Whether it only adds to the field of the event's name, or removes from it. */
 bool accessor_is_field_like(struct decompiled *accessor, struct span event, bool adds);
 /* "Speed" of `<Speed>k__BackingField`; empty for any other field. */
 struct span property_of_field(struct span name);

@@ -125,16 +125,6 @@ static void restore_getter(struct workshop *shop, struct syntax *node)
 	syntax_replace(node, syntax_convert(shop, call, node->type));
 }
 
-static bool accessors_are_pair(const struct workshop *shop, const struct managed_method *getter,
-                               const struct managed_method *setter)
-{
-	const struct metadata *metadata = shop->game->metadata;
-
-	return is_property(shop->game, getter->row) && is_property(shop->game, setter->row) &&
-	       span_equal(span_from(member_name(metadata, MEMBER_METHOD, getter->row), 1),
-	                  span_from(member_name(metadata, MEMBER_METHOD, setter->row), 1));
-}
-
 static void restore_setter(struct workshop *shop, struct syntax *node)
 {
 	struct syntax *place = node->first;
@@ -147,7 +137,7 @@ static void restore_setter(struct workshop *shop, struct syntax *node)
 		syntax_replace(node, place->first
 		                             ? syntax_call(shop, setter, place->first, place->next)
 		                             : syntax_call(shop, setter, place->next, NULL));
-	} else if (getter && accessors_are_pair(shop, getter, setter)) {
+	} else if (getter && methods_share_property(shop, getter, setter)) {
 		restore_getter(shop, place);
 	}
 }

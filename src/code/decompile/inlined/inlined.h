@@ -7,6 +7,7 @@
  *   match.c      whether some code is a pattern, and with which arguments
  *   structs.c    vectors, whose fields the compiler has worked on one by one
  *   restore.c    goes through a body, and decides which patterns to try
+ *   engine.c     the few methods of Unity that their own code does not show
  *   access.c     a member that a method cannot name proves that something was copied in
  *   accessors.c  the properties that only get or set a field
  */

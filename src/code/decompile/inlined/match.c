@@ -195,33 +195,31 @@ static bool is_float(const struct syntax *node)
 	return node->kind == SYNTAX_CONSTANT && node->type->code == TYPE_FLOAT;
 }
 
-/* The compiler has multiplied two constants. The shortest number that gives the product is taken.
- */
+struct syntax *match_quotient(struct workshop *shop, const struct syntax *product, uint64_t factor)
+{
+	double by = ir_real_of((struct ir_number){ factor, 4 });
+	double quotient = ir_real_of((struct ir_number){ product->number, 4 }) / by;
+
+	for (int digits = 0; digits < ROUND_DIGITS; digits++) {
+		uint64_t bits = ir_bits_of(round(quotient * pow(10, digits)) / pow(10, digits), 4);
+
+		if (ir_bits_of(ir_real_of((struct ir_number){ bits, 4 }) * by, 4) ==
+		    product->number)
+			return syntax_constant(shop, product->type, bits);
+	}
+	return NULL;
+}
+
 static bool solve_product(struct match *m, const struct form *form, const struct syntax *product,
                           const struct goal *rest)
 {
 	const struct form *factor = form->first->next;
-	double goal = ir_real_of((struct ir_number){ product->number, 4 });
-	double by = ir_real_of((struct ir_number){ factor->number, 4 });
-	double scale = 1;
+	const struct syntax *quotient =
+		factor->kind == SYNTAX_CONSTANT
+			? match_quotient(m->values->shop, product, factor->number)
+			: NULL;
 
-	for (unsigned digits = 0; factor->kind == SYNTAX_CONSTANT && digits < ROUND_DIGITS;
-	     digits++, scale *= 10) {
-		double scaled = goal / by * scale;
-
-		if (!(scaled > -INT32_MAX && scaled < INT32_MAX))
-			break;
-		double whole = (int32_t)(scaled + (scaled < 0 ? -0.5 : 0.5));
-		uint64_t bits = ir_bits_of(whole / scale, 4);
-
-		if (ir_bits_of(ir_real_of((struct ir_number){ bits, 4 }) * by, 4) ==
-		    product->number)
-			return solve(m, &(struct goal){ form->first,
-			                                syntax_constant(m->values->shop,
-			                                                product->type, bits),
-			                                rest });
-	}
-	return false;
+	return quotient && solve(m, &(struct goal){ form->first, quotient, rest });
 }
 
 static bool solve_binary(struct match *m, const struct form *form, const struct syntax *node,

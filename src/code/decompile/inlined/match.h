@@ -42,6 +42,9 @@ bool match_value(struct match *match, struct values *values, const struct patter
 bool match_effects(struct match *match, struct values *values, const struct pattern *pattern,
                    struct spot start);
 
+/* The shortest float that a compiler may have multiplied by `factor` to get this one; or NULL. */
+struct syntax *match_quotient(struct workshop *shop, const struct syntax *product, uint64_t factor);
+
 /* The method as the code calls it, or NULL if the body may not. */
 const struct managed_method *match_method(const struct match *match);
 

@@ -174,11 +174,8 @@ static struct syntax *constructed_value(struct maker *m)
 			store = store->next;
 		if (!store)
 			return NULL;
-		struct syntax *member = syntax_new(shop, SYNTAX_MEMBER, place->type,
-		                                   syntax_take(shop, store->first->next), NULL);
-
-		member->field = place->field;
-		syntax_append(composed, member);
+		syntax_append(composed, syntax_member(shop, place->field,
+		                                      syntax_take(shop, store->first->next)));
 	}
 	return composed;
 }

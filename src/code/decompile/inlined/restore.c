@@ -8,7 +8,6 @@
 #include "game/managed/image_reach.h"
 
 enum {
-	PROBE_LIMIT = 64,
 	/* No code is a pattern of this many forms by chance. */
 	TELLING_SIZE = 36,
 };
@@ -33,9 +32,12 @@ static void add_mathf(struct restorer *r)
 	const struct game *game = r->shop->game;
 	uint32_t mathf = engine_type(game, ENGINE_MATHF);
 
-	if (mathf != NONE &&
-	    image_reaches(game, member_image(game->metadata, MEMBER_METHOD, r->shop->method->row),
-	                  member_owner(game->metadata, MEMBER_TYPE, mathf)))
+	r->has_mathf =
+		mathf != NONE && mathf != r->shop->method->owner->row &&
+		image_reaches(game,
+	                      member_image(game->metadata, MEMBER_METHOD, r->shop->method->row),
+	                      member_owner(game->metadata, MEMBER_TYPE, mathf));
+	if (r->has_mathf)
 		add_source(r, mathf, true);
 }
 
@@ -234,6 +236,7 @@ static void replace_by_call(struct restorer *r, const struct match *match, struc
 void restore_expression(struct restorer *r, struct syntax *node, struct spot spot)
 {
 	struct match match;
+	struct syntax *call;
 
 	if (!node->first)
 		return;
@@ -242,6 +245,8 @@ void restore_expression(struct restorer *r, struct syntax *node, struct spot spo
 		struct_restore(r, node, spot);
 	else if (node->kind < SYNTAX_ASSIGN && restore_find(r, &match, node, spot))
 		replace_by_call(r, &match, node, spot);
+	else if ((call = engine_mathf_call(r, node)))
+		values_replace(&r->values, node, call);
 	restore_children(r, node, spot);
 	workshop_leave(r->shop);
 }
@@ -365,7 +370,7 @@ static bool restore_effects(struct restorer *r, struct spot spot)
 	for (unsigned i = 0; i < r->source_count; i++)
 		if (try_effects(r, r->sources[i].patterns, spot))
 			return true;
-	return false;
+	return engine_restore_euler(r, spot);
 }
 
 void inlined_restore(struct graph *graph)

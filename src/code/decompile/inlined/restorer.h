@@ -1,10 +1,11 @@
-/* Private to restore.c and structs.c, which call each other. */
+/* Private to the files that change a body, which call each other. */
 #pragma once
 
 #include "code/decompile/inlined/match.h"
 
 enum {
-	SOURCE_LIMIT = 12
+	SOURCE_LIMIT = 12,
+	PROBE_LIMIT = 64, /* times that one search asks whether lanes belong together */
 };
 
 /* A type whose methods may have been copied into the body. */
@@ -20,6 +21,7 @@ struct restorer {
 	struct values values;
 	struct source sources[SOURCE_LIMIT];
 	unsigned source_count;
+	bool has_mathf;
 	unsigned probe_depth;
 	int probes_left;
 };
@@ -39,6 +41,11 @@ bool restore_find(struct restorer *r, struct match *ret, const struct syntax *no
 bool restore_arguments_fit(struct restorer *r, const struct match *match, struct spot spot);
 /* The call for a match, which is to stand at `spot`. Its arguments are not yet restored. */
 struct syntax *restore_call(struct restorer *r, const struct match *match, struct spot spot);
+
+/* engine.c */
+/* `(float)Math.Sin(x)` as Mathf.Sin(x); else NULL. */
+struct syntax *engine_mathf_call(struct restorer *r, const struct syntax *node);
+bool engine_restore_euler(struct restorer *r, struct spot spot);
 
 /* structs.c */
 /* Whether it is a few numbers of one type, as vectors and colours are. */

@@ -54,13 +54,9 @@ static struct syntax *compose(struct workshop *shop, struct lanes lanes)
 	const struct managed_layout *layout = layout_of(shop, lanes.type);
 	struct syntax *composed = syntax_new(shop, SYNTAX_COMPOSE, lanes.type, NULL, NULL);
 
-	for (uint32_t i = 0; i < layout->count; i++) {
-		struct syntax *member = syntax_new(shop, SYNTAX_MEMBER, layout->fields[i].type,
-		                                   syntax_copy(shop, lanes.items[i]), NULL);
-
-		member->field = &layout->fields[i];
-		syntax_append(composed, member);
-	}
+	for (uint32_t i = 0; i < layout->count; i++)
+		syntax_append(composed, syntax_member(shop, &layout->fields[i],
+		                                      syntax_copy(shop, lanes.items[i])));
 	return composed;
 }
 

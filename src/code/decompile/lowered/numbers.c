@@ -1,11 +1,15 @@
-/* Conversions of reals to integers, and products that became sums and shifts. */
+/* Conversions and roundings of reals, truths as numbers, and products that became sums and shifts.
+ */
 #include "code/decompile/lowered/lowered.h"
 
 #include "code/ir/evaluate.h"
 
+#include <math.h>
+
 enum {
 	TEST_DEPTH_LIMIT = 3,
 	SUM_DEPTH_LIMIT = 3,
+	ROUNDING_STEP_LIMIT = 160,
 	/* A longer shift was most likely written as one. */
 	SHIFT_LIMIT = 4,
 };
@@ -92,6 +96,89 @@ struct syntax *conversion_of(struct values *values, const struct syntax *node)
 			return syntax_copy(values->shop, whole);
 	}
 	return NULL;
+}
+
+/* `(byte)(c ? 1 : 0) != 0` is `c`. */
+struct syntax *truth_of(struct values *values, const struct syntax *node)
+{
+	const struct syntax *number = value_behind(values, node->first);
+
+	if (node->op > OPERATOR_NOT_EQUAL || !syntax_is_number(node->first->next, 0))
+		return NULL;
+	if (number->kind == SYNTAX_CAST)
+		number = value_behind(values, number->first);
+	if (number->kind != SYNTAX_CONDITIONAL || number->type->form != HELD_INTEGER)
+		return NULL;
+	bool is_one = syntax_is_number(syntax_child(number, 1), 1);
+
+	if (!syntax_is_number(syntax_child(number, 1), is_one) ||
+	    !syntax_is_number(syntax_child(number, 2), !is_one))
+		return NULL;
+	struct syntax *truth = syntax_copy(values->shop, number->first);
+
+	return is_one == (node->op == OPERATOR_NOT_EQUAL) ? truth : syntax_not(values->shop, truth);
+}
+
+/* What is found in a tree of choices that all depend on one real. */
+struct rounding {
+	struct values *values;
+	const struct syntax *real;
+	unsigned steps_left;
+	bool has_floor;
+	bool has_ceiling;
+	bool has_truncation;
+};
+
+static bool depends_only_on_real(struct rounding *r, const struct syntax *node)
+{
+	if (values_same(r->values, node, r->real))
+		return true;
+	node = value_gated(r->values, node);
+	if (!r->steps_left || node->kind == SYNTAX_VARIABLE || node->kind == SYNTAX_FIELD)
+		return false;
+	r->steps_left--;
+	if (node->kind == SYNTAX_CONSTANT && node->type->form == HELD_REAL) {
+		double number = fabs(ir_real_of((struct ir_number){
+			node->number, managed_size(r->values->shop->game, node->type) }));
+
+		return number == 0 || number == 0.5 || number == 1 || number == 2 ||
+		       number >= INT32_MAX;
+	}
+	if (node->kind == SYNTAX_FUNCTION) {
+		r->has_floor |= !strcmp(node->text, "Math.Floor");
+		r->has_ceiling |= !strcmp(node->text, "Math.Ceiling");
+		r->has_truncation |= !strcmp(node->text, "Math.Truncate");
+	}
+	SYNTAX_EACH (child, node)
+		if (!depends_only_on_real(r, child))
+			return false;
+	return true;
+}
+
+/* IL2CPP has its own Math.Round: by the sign, floor(x + 0.5) or ceil(x - 0.5), except at a half. */
+struct syntax *rounding_of(struct values *values, const struct syntax *node)
+{
+	struct workshop *shop = values->shop;
+	const struct managed_type *wide = shop->primitives[TYPE_DOUBLE];
+
+	node = value_gated(values, node);
+	const struct syntax *test =
+		node->kind == SYNTAX_CONDITIONAL ? value_behind(values, node->first) : node;
+
+	test = syntax_is_operator(test, OPERATOR_NOT) ? value_behind(values, test->first) : test;
+	if (!syntax_is_operator(test, OPERATOR_GREATER_EQUAL) ||
+	    test->first->type->form != HELD_REAL || !syntax_is_number(test->first->next, 0))
+		return NULL;
+	struct rounding r = { values, without_widening(values, test->first),
+		              .steps_left = ROUNDING_STEP_LIMIT };
+
+	if (!depends_only_on_real(&r, node) || !r.has_floor || !r.has_ceiling || !r.has_truncation)
+		return NULL;
+	struct syntax *real = syntax_convert(shop, syntax_copy(shop, r.real), wide);
+
+	return syntax_convert(shop,
+	                      syntax_named(shop, SYNTAX_FUNCTION, "Math.Round", wide, real, NULL),
+	                      node->type);
 }
 
 /* The node is the result times `*ret`. */

@@ -1,6 +1,7 @@
 #include "code/decompile/rules/rules.h"
 
 #include "code/decompile/inlined/inlined.h"
+#include "code/decompile/lowered/lowered.h"
 
 enum {
 	ROUND_LIMIT = 12
@@ -16,22 +17,37 @@ static const struct {
 	{ SYNTAX_CONDITIONAL, rule_drop_cast_guard },
 	{ SYNTAX_CONDITIONAL, rule_simplify_logic },
 	{ SYNTAX_UNARY, rule_simplify_logic },
+	{ SYNTAX_BINARY, rule_test_flags },
+	{ SYNTAX_CAST, rule_drop_delegate_cast },
+	{ SYNTAX_AS, rule_drop_delegate_cast },
+	{ SYNTAX_IS, rule_drop_delegate_cast },
 	{ SYNTAX_ELEMENT, rule_index_span },
 	{ SYNTAX_REFERENT, rule_index_span },
 	{ SYNTAX_COMPOSE, rule_make_span },
 
 	{ SYNTAX_IF, rule_shape_if },
 	{ SYNTAX_IF, rule_drop_cast_guard },
+	{ SYNTAX_IF, rule_merge_null_arm },
 	{ SYNTAX_IF, rule_choose_value },
 	{ SYNTAX_WHILE, rule_shape_loop },
 	{ SYNTAX_BLOCK, rule_flatten_if },
 	{ SYNTAX_BLOCK, rule_drop_repeated_cast },
 	{ SYNTAX_BLOCK, rule_fold_temporaries },
+	{ SYNTAX_BLOCK, rule_make_initialisers },
+	{ SYNTAX_BLOCK, rule_restore_event },
 	{ SYNTAX_BLOCK, rule_make_for },
 },
   /* These hide from the others what they look for, so they come when those are done. */
   last_rules[] = {
+	{ SYNTAX_CALL, rule_join_strings },
+	{ SYNTAX_CALL, rule_add_delegates },
+	{ SYNTAX_CALL, rule_spread_params },
+	{ SYNTAX_NEW, rule_spread_params },
+	{ SYNTAX_BINARY, rule_subtract_product },
+	{ SYNTAX_UNARY, rule_negate_operator },
 	{ SYNTAX_ASSIGN, rule_compound_assignment },
+	{ SYNTAX_CALL, rule_compound_assignment },
+	{ SYNTAX_BLOCK, rule_fold_target },
 };
 
 enum stage {
@@ -76,6 +92,9 @@ void rules_apply(struct workshop *shop, struct syntax *body)
 		syntax_count(shop, body, 1);
 		has_changed |= apply_below(shop, body, STAGE_ALL);
 	}
+	syntax_forget_counts(shop);
+	syntax_count(shop, body, 1);
 	apply_below(shop, body, STAGE_LAST);
 	inlined_restore_accessors(shop, body);
+	conversions_hide(shop, body);
 }

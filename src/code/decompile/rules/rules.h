@@ -21,7 +21,7 @@ void rules_apply(struct workshop *shop, struct syntax *body);
 rule rule_simplify_logic, rule_simplify_comparison;     /* logic.c */
 rule rule_shape_if, rule_flatten_if, rule_choose_value; /* branches.c */
 rule rule_shape_loop, rule_make_for;                    /* loops.c */
-rule rule_compound_assignment;                          /* assignments.c */
+rule rule_compound_assignment, rule_fold_target;        /* assignments.c */
 rule rule_drop_cast_guard, rule_drop_repeated_cast;     /* casts.c */
 rule rule_index_span, rule_make_span;                   /* spans.c */
 rule rule_fold_temporaries;                             /* temporaries.c */

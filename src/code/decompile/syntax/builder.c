@@ -166,6 +166,15 @@ struct syntax *syntax_call(struct workshop *shop, const struct managed_method *m
 	return node;
 }
 
+struct syntax *syntax_member(struct workshop *shop, const struct managed_field *field,
+                             struct syntax *value)
+{
+	struct syntax *node = syntax_new(shop, SYNTAX_MEMBER, field->type, value, NULL);
+
+	node->field = field;
+	return node;
+}
+
 struct syntax *syntax_assign(struct workshop *shop, struct syntax *place, struct syntax *value)
 {
 	return syntax_new(shop, SYNTAX_ASSIGN, place->type, place, value);

@@ -82,6 +82,8 @@ struct syntax *syntax_field(struct workshop *shop, struct syntax *object,
 /* `a` and `b` are the first of the receiver and the arguments. */
 struct syntax *syntax_call(struct workshop *shop, const struct managed_method *method,
                            struct syntax *a, struct syntax *b);
+struct syntax *syntax_member(struct workshop *shop, const struct managed_field *field,
+                             struct syntax *value);
 struct syntax *syntax_assign(struct workshop *shop, struct syntax *place, struct syntax *value);
 /* Of the type of `a`, or for a comparison bool. `b` is NULL for a unary operator. */
 struct syntax *syntax_operation(struct workshop *shop, enum syntax_operator op, struct syntax *a,
@@ -123,6 +125,18 @@ static inline bool type_has_code(const struct managed_type *type, enum type_code
 	return type && type->code == code;
 }
 
+/* methods.c */
+/* Whether it has a special name that starts so: "get_", "op_". */
+bool method_is_accessor(const struct workshop *shop, const struct managed_method *method,
+                        const char *prefix);
+bool methods_share_property(const struct workshop *shop, const struct managed_method *getter,
+                            const struct managed_method *setter);
+/* OPERATOR_NONE unless it declares one. */
+enum syntax_operator method_operator(const struct workshop *shop,
+                                     const struct managed_method *method);
+/* Whether a struct's method is of a kind that changes nothing. */
+bool method_keeps_receiver(const struct workshop *shop, const struct managed_method *method);
+
 /* queries.c */
 bool syntax_equal(struct workshop *shop, const struct syntax *a, const struct syntax *b);
 /* The nodes in a tree, but no more than `limit`. */
@@ -138,8 +152,6 @@ struct syntax **syntax_children(struct workshop *shop, const struct syntax *node
                                 uint32_t *ret_count);
 /* The place that a node may change, or NULL. A struct's method may change its receiver. */
 const struct syntax *syntax_changed_place(const struct syntax *node);
-/* Whether a struct's method is of a kind that changes nothing. */
-bool method_keeps_receiver(const struct workshop *shop, const struct managed_method *method);
 /* Whether C# takes the expression as a statement. */
 bool syntax_can_stand_alone(const struct workshop *shop, const struct syntax *node);
 /* The variable that a place is, or is a part of; else NULL. */

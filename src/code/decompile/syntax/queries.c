@@ -80,8 +80,9 @@ struct syntax **syntax_children(struct workshop *shop, const struct syntax *node
 bool syntax_can_stand_alone(const struct workshop *shop, const struct syntax *node)
 {
 	if (node->kind != SYNTAX_CALL)
-		return node->kind == SYNTAX_NEW || node->kind == SYNTAX_RAW ||
-		       node->kind == SYNTAX_ASSIGN || node->kind == SYNTAX_AWAIT;
+		return node->kind == SYNTAX_NEW || node->kind == SYNTAX_FILLED ||
+		       node->kind == SYNTAX_RAW || node->kind == SYNTAX_ASSIGN ||
+		       node->kind == SYNTAX_AWAIT;
 	return !(metadata_cell(shop->game->metadata, COL_METHOD_FLAGS, node->method->row) &
 	         METHOD_SPECIAL_NAME);
 }
@@ -94,14 +95,6 @@ const struct syntax *syntax_changed_place(const struct syntax *node)
 	    node->first->type->form == HELD_STRUCT)
 		return node->first;
 	return NULL;
-}
-
-bool method_keeps_receiver(const struct workshop *shop, const struct managed_method *method)
-{
-	struct span name = member_name(shop->game->metadata, MEMBER_METHOD, method->row);
-
-	return span_starts_with(name, "get_") || span_is(name, "ToString") ||
-	       span_is(name, "Equals") || span_is(name, "GetHashCode");
 }
 
 void syntax_count(struct workshop *shop, const struct syntax *node, int change)
@@ -229,6 +222,7 @@ struct effects effects_of_node(const struct syntax *node)
 		break;
 	case SYNTAX_CALL:
 	case SYNTAX_NEW:
+	case SYNTAX_ITEM:
 	case SYNTAX_RAW:
 	case SYNTAX_AWAIT:
 	case SYNTAX_YIELD:
@@ -277,6 +271,10 @@ bool syntax_is_harmless(struct workshop *shop, const struct syntax *node)
 	bool is_harmless = true;
 
 	switch (node->kind) {
+	case SYNTAX_CALL:
+	case SYNTAX_NEW:
+		is_harmless = node->flags & FLAG_ARITHMETIC && node->type->form != HELD_INTEGER;
+		break;
 	case SYNTAX_FIELD:
 		is_harmless = !node->first || node->first->type->form == HELD_STRUCT ||
 		              syntax_is_this(node->first);

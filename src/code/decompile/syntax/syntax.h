@@ -25,6 +25,9 @@ enum syntax_kind {
 	SYNTAX_NEW_ARRAY, /* the length of each dimension; then the items, if they are listed */
 	SYNTAX_COMPOSE,   /* a struct, from a SYNTAX_MEMBER for each field */
 	SYNTAX_MEMBER,    /* the value of `field` */
+	SYNTAX_FILLED, /* a SYNTAX_NEW, then its initialiser: each a SYNTAX_MEMBER or a SYNTAX_ITEM
+	                */
+	SYNTAX_ITEM,   /* the arguments of `method`, which is a setter or Add */
 	SYNTAX_UNARY,
 	SYNTAX_BINARY,
 	SYNTAX_CONDITIONAL, /* condition, then, else */
@@ -97,7 +100,7 @@ enum syntax_operator {
 };
 
 enum syntax_flag {
-	FLAG_IMPLICIT = 1, /* a cast that C# makes by itself */
+	FLAG_IMPLICIT = 1, /* a cast, or a call of a conversion, that C# makes by itself */
 	FLAG_CHECKED = 2,  /* a cast that the code checks here, so it has an effect: it may throw */
 	FLAG_EXACT = 4,    /* a call of a virtual method that does not go through the vtable */
 	FLAG_OUT = 8,      /* a reference whose place is only written */

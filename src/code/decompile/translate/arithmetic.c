@@ -172,6 +172,20 @@ static struct syntax *math(struct translator *t, const struct node *node,
 		[IR_COUNT_ONES] = "count_ones",
 		[IR_REVERSE_BYTES] = "reverse_bytes",
 		[IR_REVERSE_BITS] = "reverse_bits",
+		[IR_SINE] = "Math.Sin",
+		[IR_COSINE] = "Math.Cos",
+		[IR_TANGENT] = "Math.Tan",
+		[IR_ARC_SINE] = "Math.Asin",
+		[IR_ARC_COSINE] = "Math.Acos",
+		[IR_ARC_TANGENT] = "Math.Atan",
+		[IR_HYPERBOLIC_SINE] = "Math.Sinh",
+		[IR_HYPERBOLIC_COSINE] = "Math.Cosh",
+		[IR_HYPERBOLIC_TANGENT] = "Math.Tanh",
+		[IR_EXPONENTIAL] = "Math.Exp",
+		[IR_LOGARITHM] = "Math.Log",
+		[IR_DECIMAL_LOGARITHM] = "Math.Log10",
+		[IR_POWER] = "Math.Pow",
+		[IR_ANGLE] = "Math.Atan2",
 	};
 	const struct managed_type *type = real_of_size(t, node->size);
 	const struct managed_type *wide = primitive(t, TYPE_DOUBLE);
@@ -179,19 +193,20 @@ static struct syntax *math(struct translator *t, const struct node *node,
 	if (node->detail == IR_REAL_REMAINDER)
 		return syntax_operation(t->shop, OPERATOR_REMAINDER, value_as(t, node->a, type),
 		                        value_as(t, node->b, type));
-	if (node->detail >= IR_COPY_SIGN || node->detail == IR_ROUND_AWAY)
+	if ((node->detail >= IR_COPY_SIGN && node->detail < IR_SINE) ||
+	    node->detail == IR_ROUND_AWAY)
 		return raw_operation(t, names[node->detail], node, wanted);
 	struct syntax *a = value_as(t, node->a, type);
 
 	if (node->detail == IR_NEGATE)
 		return syntax_operation(t->shop, OPERATOR_NEGATE, a, NULL);
-	if (node->detail == IR_ABSOLUTE || node->detail >= IR_MINIMUM)
-		return function_of(t, names[node->detail], type, a,
-		                   node->b == IR_NONE ? NULL : value_as(t, node->b, type));
-	return syntax_convert(
-		t->shop,
-		function_of(t, names[node->detail], wide, syntax_convert(t->shop, a, wide), NULL),
-		type);
+	struct syntax *b = node->b == IR_NONE ? NULL : value_as(t, node->b, type);
+
+	if (node->detail == IR_ABSOLUTE || node->detail == IR_MINIMUM || node->detail == IR_MAXIMUM)
+		return function_of(t, names[node->detail], type, a, b);
+	a = syntax_convert(t->shop, a, wide);
+	b = b ? syntax_convert(t->shop, b, wide) : NULL;
+	return syntax_convert(t->shop, function_of(t, names[node->detail], wide, a, b), type);
 }
 
 static struct syntax *joined(struct translator *t, const struct node *node)

@@ -1,6 +1,7 @@
 /* Calls, `new`, boxing, `as` and `throw`. */
 #include "code/decompile/translate/translator.h"
 
+#include "code/decompile/lowered/lowered.h"
 #include "code/functions/owners.h"
 #include "code/runtime/throwers.h"
 #include "game/types/definition.h"
@@ -100,12 +101,28 @@ static bool has_one_meaning(struct translator *t, const struct call *call)
 	               "Equals");
 }
 
+/* C# keeps the items of a new array of numbers as the data of a field. */
+static bool fill_array(struct translator *t, const struct call *call)
+{
+	struct fact handle = node_of(t, argument_of(t, call, 1))->fact;
+
+	if (handle.kind != FACT_FIELD_HANDLE ||
+	    !managed_method_is(t->game, call->method, "InitializeArray"))
+		return false;
+	const struct syntax *creation =
+		syntax_last(state_of(t, argument_of(t, call, 0))->statements);
+
+	return syntax_assigned(creation) &&
+	       array_fill_from_field(t->shop, creation->first->next, handle.number);
+}
+
 static void call_method(struct translator *t, const struct call *call)
 {
 	const struct managed_method *method = call->method;
 	struct syntax *made = type_of(t, call);
 
-	if (managed_method_is(t->game, method, ".ctor") && construct(t, call))
+	if ((managed_method_is(t->game, method, ".ctor") && construct(t, call)) ||
+	    fill_array(t, call))
 		return;
 	if (!made) {
 		made = syntax_new(t->shop, SYNTAX_CALL, method->result,

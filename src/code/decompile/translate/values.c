@@ -134,8 +134,9 @@ static const struct managed_type *type_at_depth(struct translator *t, ir_ref ref
 			return integer_type(t, node->size, node->detail == IR_REAL_TO_SIGNED);
 		return real_type(t, node->size);
 	case IR_MATH:
-		return node->detail >= IR_LEADING_ZEROS ? integer_type(t, node->size, true)
-		                                        : real_type(t, node->size);
+		return node->detail >= IR_LEADING_ZEROS && node->detail < IR_SINE
+		               ? integer_type(t, node->size, true)
+		               : real_type(t, node->size);
 	case IR_EXTEND:
 		inner = type_at_depth(t, node->a, depth + 1);
 		return integer_type(t, node->size,

@@ -1,4 +1,4 @@
-/* Runs lifted operations, so that a test can compare them with an emulator. */
+/* Runs lifted operations, to see what a function computes. Tests compare it with an emulator. */
 #pragma once
 
 #include "code/cpu/lift.h"
@@ -22,7 +22,7 @@ enum interpreter_end {
 	INTERPRETER_TRAPPED,     /* by IR_TRAP */
 	INTERPRETER_FAULTED,     /* an access lies outside the memory */
 	INTERPRETER_UNSPECIFIED, /* by IR_EFFECT, or a branch or address depends on an open value */
-	INTERPRETER_ENDLESS,
+	INTERPRETER_ENDLESS,     /* or memory ran out */
 };
 
 /* The caller fills in the first group, and owns what it points to. */
@@ -31,7 +31,8 @@ struct interpreter {
 	uint8_t *memory;        /* from address 0 */
 	uint8_t *memory_marks;
 	size_t memory_size;
-	size_t step_limit; /* in operations */
+	size_t step_limit;           /* in operations */
+	const struct binary *binary; /* if not NULL, loads past the memory read its data */
 	/*
 	 * Stands in for each IR_CALL, and finds its operands in `values`. If it is NULL or gives
 	 * false, the run ends there.

@@ -1,4 +1,4 @@
-#include "interpreter.h"
+#include "code/ir/interpreter.h"
 
 #include "base/reader.h"
 #include "code/ir/evaluate.h"
@@ -247,6 +247,14 @@ static bool access_memory(struct interpreter *in, const struct ir_op *op,
 {
 	uint64_t address = (number_of(base).bits + op->number) & ir_mask(base->size);
 
+	if (address >= in->memory_size && op->code == IR_LOAD && in->binary) {
+		struct span bytes = span_first(binary_bytes(in->binary, address), op->size);
+
+		*loaded = (struct cell){ 0 };
+		if (bytes.size)
+			memcpy(loaded->bytes, bytes.data, bytes.size);
+		return binary_is_mapped(in->binary, address, op->size);
+	}
 	if (address > in->memory_size || op->size > in->memory_size - address)
 		return false;
 	if (op->code == IR_LOAD) {
@@ -276,7 +284,7 @@ enum interpreter_end interpreter_run(struct interpreter *in, const struct lifted
 	size_t next = 0;
 
 	if (!vector_reserve(&in->values, lifted->ops.count))
-		abort();
+		return INTERPRETER_ENDLESS;
 	in->written_start = in->written_end = 0;
 	for (size_t step = 0; step < in->step_limit; step++) {
 		const struct ir_op *op = in->last = &lifted->ops.items[next];
