@@ -5,6 +5,7 @@
 #include "code/decompile/inlined/inlined.h"
 #include "code/decompile/rules/rules.h"
 #include "code/decompile/translate/translator.h"
+#include "code/decompile/typing/typing.h"
 #include "code/xref/references.h"
 
 enum {
@@ -191,6 +192,7 @@ void decompile_method(const struct game *game, uint32_t method, struct decompile
 		return;
 	variables_name(&ret->shop, ret->block);
 	scopes_name(&ret->shop, ret->block);
+	typing_complete(&ret->shop, ret->block);
 	ret->status = BODY_MADE;
 }
 

@@ -71,6 +71,7 @@ decoder_sources += files(
   'translate/arithmetic.c',
   'translate/calls.c',
   'translate/checks.c',
+  'translate/choices.c',
   'translate/comparisons.c',
   'translate/cursors.c',
   'translate/delegates.c',
@@ -83,4 +84,6 @@ decoder_sources += files(
   'translate/structs.c',
   'translate/translate.c',
   'translate/values.c',
+  'typing/casts.c',
+  'typing/members.c',
 )

@@ -30,7 +30,7 @@ static void write_chained_call(struct printer *p, const struct decompiled *body)
 
 	if (is_own || call->first->next) {
 		print_text(p, is_own ? " : this(" : " : base(");
-		print_arguments(p, call->method, call->first->next);
+		print_list(p, call->first->next);
 		print_text(p, ")");
 	}
 	if (call == block->first || call->method->owner->code == TYPE_OBJECT)
@@ -43,6 +43,22 @@ static void write_chained_call(struct printer *p, const struct decompiled *body)
 		};
 }
 
+/* The code for a value type lacks what only applies to others, such as a test for null. */
+static void comment_on_instance(struct printer *p, const struct managed_list *parameters)
+{
+	for (uint32_t i = 0; parameters && i < parameters->count; i++) {
+		const struct managed_type *parameter = parameters->items[i];
+
+		if (!managed_is_parameter(parameter) || !parameter->element ||
+		    parameter->form == HELD_OBJECT || parameter->form == HELD_VARIABLE)
+			continue;
+		source_comment(p->source, "compiled for ");
+		print_type(p, parameter);
+		print_text(p, " = ");
+		print_type(p, parameter->element);
+	}
+}
+
 void body_print(struct source_writer *source, uint32_t method, const struct decompiled *body,
                 spell_notes notes)
 {
@@ -53,6 +69,10 @@ void body_print(struct source_writer *source, uint32_t method, const struct deco
 	if (body->status == BODY_ABSENT)
 		print_text(&p, " { }");
 	source_comment_on_code(source, method);
+	if (body->status == BODY_MADE) {
+		comment_on_instance(&p, body->shop.method->owner->arguments);
+		comment_on_instance(&p, body->shop.method->arguments);
+	}
 	source_end(source, notes);
 	if (body->status == BODY_MADE) {
 		print_block(&p, body->block);

@@ -116,7 +116,7 @@ static void print_item(struct printer *p, const struct syntax *item)
 		return;
 	}
 	print_text(p, item->first->next ? "{ " : "");
-	print_arguments(p, item->method, item->first);
+	print_list(p, item->first);
 	print_text(p, item->first->next ? " }" : "");
 }
 

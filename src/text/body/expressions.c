@@ -266,7 +266,7 @@ static void print_plain(struct printer *p, const struct syntax *node)
 		break;
 	case SYNTAX_NEW:
 		print_with_type(p, "new ", node->type, "(");
-		print_arguments(p, node->method, node->first);
+		print_list(p, node->first);
 		print_text(p, ")");
 		break;
 	case SYNTAX_NEW_ARRAY:

@@ -25,8 +25,10 @@ static enum call_form form_of(const struct printer *p, const struct managed_meth
 	struct span name = name_of(p, method);
 	uint32_t count = method->parameter_count;
 
+	/* The engine's bindings keep an accessor's flag on the method that they add behind it. */
 	if (!(metadata_cell(p->view->metadata, COL_METHOD_FLAGS, method->row) &
-	      METHOD_SPECIAL_NAME))
+	      METHOD_SPECIAL_NAME) ||
+	    span_ends_with(name, "_Injected"))
 		return CALL_FORM_METHOD;
 	if (span_starts_with(name, "get_") && (!count || !method->is_static))
 		return CALL_FORM_GET;
@@ -79,7 +81,7 @@ static void print_qualifier(struct printer *p, const struct syntax *object,
 	if (object)
 		print_expression(p, object, PRECEDENCE_PRIMARY);
 	else
-		print_type(p, owner);
+		print_type_in_expression(p, owner);
 	print_text(p, ".");
 }
 
@@ -105,51 +107,6 @@ void print_field(struct printer *p, const struct syntax *node)
 
 	print_qualifier(p, node->first, node->field->owner, name);
 	print_name(p, name);
-}
-
-static bool has_overload(const struct printer *p, const struct managed_method *method)
-{
-	const struct metadata *metadata = p->view->metadata;
-	uint32_t owner = method->owner->row;
-	struct span name = name_of(p, method);
-
-	for (uint32_t i = 0; i < member_count(metadata, MEMBER_METHOD, owner); i++) {
-		uint32_t other = member_at(metadata, MEMBER_METHOD, owner, i);
-
-		if (other != method->row &&
-		    span_equal(member_name(metadata, MEMBER_METHOD, other), name) &&
-		    parameters_of(metadata, other).count == method->parameter_count)
-			return true;
-	}
-	return false;
-}
-
-/* A value of another type than its parameter, and a constant that does not show its own. */
-static bool may_fit_another(const struct syntax *argument)
-{
-	const struct syntax *bare = syntax_bare(argument);
-
-	if (bare->kind == SYNTAX_CONSTANT)
-		return (bare->type->code >= TYPE_SBYTE && bare->type->code <= TYPE_USHORT) ||
-		       (bare->type->form == HELD_OBJECT && !managed_is_parameter(bare->type));
-	return bare != argument && argument->type->form != HELD_OBJECT;
-}
-
-void print_arguments(struct printer *p, const struct managed_method *method,
-                     const struct syntax *first)
-{
-	for (const struct syntax *argument = first; argument; argument = argument->next) {
-		bool needs_cast = method && may_fit_another(argument) && has_overload(p, method);
-
-		print_text(p, argument == first ? "" : ", ");
-		if (needs_cast) {
-			print_text(p, "(");
-			print_type(p, argument->type);
-			print_text(p, ")");
-		}
-		print_expression(p, argument,
-		                 needs_cast ? PRECEDENCE_PRIMARY : PRECEDENCE_CONDITIONAL);
-	}
 }
 
 enum precedence precedence_of_call(const struct printer *p, const struct syntax *call)
@@ -222,7 +179,7 @@ static void print_method_call(struct printer *p, const struct syntax *call)
 		print_type_arguments(p, method->arguments, 0, UINT32_MAX);
 	}
 	print_text(p, "(");
-	print_arguments(p, method, first);
+	print_list(p, first);
 	print_text(p, ")");
 }
 

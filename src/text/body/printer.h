@@ -10,9 +10,10 @@ struct printer {
 	const struct view *view;
 	const struct game *game;
 	const struct workshop *shop;
-	VECTOR(uint64_t) labels; /* numbered in the order in which they are met */
-	bool calls_shared_body;  /* on this line */
-	bool is_in_raw;          /* in the arithmetic of an argument of `__raw` */
+	VECTOR(uint64_t) labels;   /* numbered in the order in which they are met */
+	bool calls_shared_body;    /* on this line */
+	bool has_ignored_argument; /* on this line */
+	bool is_in_raw;            /* in the arithmetic of an argument of `__raw` */
 };
 
 /* How tightly an expression binds. */
@@ -66,9 +67,6 @@ void print_variable(struct printer *p, const struct variable *variable);
 void print_field(struct printer *p, const struct syntax *node);
 enum precedence precedence_of_call(const struct printer *p, const struct syntax *call);
 void print_call(struct printer *p, const struct syntax *call);
-/* The arguments of a method, from `first` on, with casts where C# would choose another overload. */
-void print_arguments(struct printer *p, const struct managed_method *method,
-                     const struct syntax *first);
 void print_method_group(struct printer *p, const struct syntax *node);
 struct span shown_field_name(const struct printer *p, const struct managed_field *field);
 
@@ -93,6 +91,8 @@ bool print_hides_constant(const struct printer *p, const struct syntax *node);
 
 /* types.c */
 void print_type(struct printer *p, const struct managed_type *type);
+/* Where a member of the same name would be found first, it has its namespace. */
+void print_type_in_expression(struct printer *p, const struct managed_type *type);
 void print_type_arguments(struct printer *p, const struct managed_list *arguments, uint32_t first,
                           uint32_t end);
 void print_constant(struct printer *p, const struct syntax *node);

@@ -4,8 +4,10 @@ static void print_statement(struct printer *p, const struct syntax *node);
 
 static void print_line_end(struct printer *p)
 {
-	print_text(p, p->calls_shared_body ? " // or another method with the same code\n" : "\n");
-	p->calls_shared_body = false;
+	print_text(p, p->calls_shared_body ? " // or another method with the same code" : "");
+	print_text(p,
+	           p->has_ignored_argument ? " // default stands for an unused argument\n" : "\n");
+	p->calls_shared_body = p->has_ignored_argument = false;
 }
 
 static void print_statements(struct printer *p, const struct syntax *block)

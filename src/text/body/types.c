@@ -84,6 +84,49 @@ void print_type(struct printer *p, const struct managed_type *type)
 	}
 }
 
+/* C# lets a field have the name of its own type. */
+static bool is_hidden_by(const struct printer *p, enum member_kind kind,
+                         const struct managed_type *type)
+{
+	const struct metadata *metadata = p->view->metadata;
+	uint32_t here = p->shop->method->owner->row;
+	struct span name = member_name(metadata, MEMBER_TYPE, type->row);
+
+	for (uint32_t i = 0; i < member_count(metadata, kind, here); i++) {
+		uint32_t row = member_at(metadata, kind, here, i);
+
+		if (span_equal(member_name(metadata, kind, row), name))
+			return kind != MEMBER_FIELD ||
+			       managed_type_at(p->game,
+			                       metadata_cell(metadata, COL_FIELD_TYPE, row),
+			                       MANAGED_NO_SCOPE) != type;
+	}
+	return false;
+}
+
+static void print_namespace(struct printer *p, struct span rest)
+{
+	print_text(p, rest.size ? "" : "global::");
+	while (rest.size) {
+		size_t size = MINIMUM(span_find_byte(rest, '.'), rest.size);
+
+		print_name(p, span_first(rest, size));
+		print_text(p, ".");
+		rest = span_from(rest, size + 1);
+	}
+}
+
+void print_type_in_expression(struct printer *p, const struct managed_type *type)
+{
+	struct nesting nesting;
+
+	definition_nesting(p->game, managed_definition(type), &nesting);
+	if (nesting.depth == 1 && !spell_keyword(type->code) &&
+	    (is_hidden_by(p, MEMBER_FIELD, type) || is_hidden_by(p, MEMBER_METHOD, type)))
+		print_namespace(p, metadata_text(p->view->metadata, COL_TYPE_NAMESPACE, type->row));
+	print_type(p, type);
+}
+
 static struct value value_of(const struct printer *p, const struct syntax *node)
 {
 	uint32_t size = managed_size(p->game, node->type);
@@ -146,8 +189,9 @@ void print_constant(struct printer *p, const struct syntax *node)
 		type->scalar && type->form != HELD_OBJECT ? value_of(p, node) : (struct value){ 0 };
 	size_t start = p->out->size;
 
-	if (!is_number(type) && !node->number) {
-		bool is_null = !managed_is_parameter(type) &&
+	p->has_ignored_argument |= node->flags & FLAG_DEFAULT;
+	if (node->flags & FLAG_DEFAULT || (!is_number(type) && !node->number)) {
+		bool is_null = !managed_is_parameter(type) && !(node->flags & FLAG_DEFAULT) &&
 		               (type->form == HELD_OBJECT || type->code == TYPE_POINTER);
 
 		print_text(p, is_null ? "null" : "default(");

@@ -151,8 +151,12 @@ static struct syntax *stand_in(struct translator *t, const struct call *call,
 {
 	struct workshop *shop = t->shop;
 
-	if (type->code != TYPE_BYREF)
-		return syntax_constant(shop, type, 0);
+	if (type->code != TYPE_BYREF) {
+		struct syntax *unknown = syntax_constant(shop, type, 0);
+
+		unknown->flags = FLAG_DEFAULT;
+		return unknown;
+	}
 	struct variable *unused = variable_new(shop, type->element);
 	struct syntax *reference =
 		syntax_new(shop, SYNTAX_REFERENCE, type, syntax_variable(shop, unused), NULL);

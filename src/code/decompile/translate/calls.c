@@ -116,6 +116,19 @@ static bool fill_array(struct translator *t, const struct call *call)
 	       array_fill_from_field(t->shop, creation->first->next, handle.number);
 }
 
+/* A string's constructors are compiled as calls of methods that ignore their `this`. */
+static struct syntax *new_string(struct translator *t, const struct call *call)
+{
+	if (call->method->owner->code != TYPE_STRING ||
+	    !managed_method_is(t->game, call->method, "CreateString"))
+		return NULL;
+	struct syntax *made = syntax_new(t->shop, SYNTAX_NEW, call->method->owner, NULL, NULL);
+
+	made->method = call->method;
+	arguments_add(t, call, made);
+	return made;
+}
+
 static void call_method(struct translator *t, const struct call *call)
 {
 	const struct managed_method *method = call->method;
@@ -124,7 +137,7 @@ static void call_method(struct translator *t, const struct call *call)
 	if ((managed_method_is(t->game, method, ".ctor") && construct(t, call)) ||
 	    fill_array(t, call))
 		return;
-	if (!made) {
+	if (!made && !(made = new_string(t, call))) {
 		made = syntax_new(t->shop, SYNTAX_CALL, method->result,
 		                  method->is_static ? NULL : receiver_of(t, call), NULL);
 		made->method = method;

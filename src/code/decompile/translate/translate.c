@@ -309,4 +309,5 @@ void translate_routine(struct graph *graph, struct analysis *analysis,
 	if (!analysis_is_within_budget(analysis))
 		workshop_give_up(shop);
 	shared_values_place(graph);
+	choices_of_address_undo(graph);
 }

@@ -214,3 +214,5 @@ struct syntax *call_result(struct translator *t, ir_ref ref, const struct manage
 
 /* shared.c: gives each value without effects that is used twice a statement, and folds the rest. */
 void shared_values_place(struct graph *graph);
+/* choices.c: the last step. */
+void choices_of_address_undo(struct graph *graph);
