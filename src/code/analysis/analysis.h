@@ -12,12 +12,8 @@
  *   simplify.c  arithmetic and conditions; bytes.c takes values apart and joins them
  *   facts.c     what is known of a value, also along one edge
  *   places.c    what an address means; memory.c loads and stores; metadata.c reads the runtime
- *   calls.c     what a call is; signature.c its arguments; helpers.c the runtime's functions
- *   settle.c    which method of a shared body is meant
- *   sharing.c   the helpers of fully shared generic code
- *   callees.c   what is known of a function before it is called
+ *   calls/      what a call is, and its arguments; calls.c there names the parts
  *   switches.c  jump tables
- *   unused.c    which arguments a method ignores
  *   verify.c    checks the result, in builds for fuzzing
  *   plain.c     the reading that gives calls and slots no meaning
  */

@@ -3,7 +3,7 @@
 
 #include "base/limits.h"
 #include "code/analysis/analysis.h"
-#include "code/analysis/callees.h"
+#include "code/analysis/calls/callees.h"
 #include "code/cpu/abi.h"
 #include "code/cpu/lift.h"
 #include "code/runtime/knowledge.h"
@@ -203,6 +203,9 @@ ir_ref state_force(struct analysis *an, ir_ref value);
 /* A phi of the same block as `model`, with a value for each of its edges. */
 ir_ref make_phi_like(struct analysis *an, const struct node *model, const ir_ref *values,
                      uint32_t size);
+/* What lies at a phi of addresses in the frame, as at a call that two paths share; or IR_NONE. */
+ir_ref merges_read_frames(struct analysis *an, const struct node *phi, int64_t offset,
+                          uint32_t size);
 /* Completes the phis of loops, and asks for another walk where a guess was wrong. */
 void state_close_loops(struct analysis *an);
 

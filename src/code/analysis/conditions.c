@@ -190,6 +190,23 @@ static bool is_null_as_number(struct analysis *an, ir_ref value, ir_ref other, i
 	       !managed_has_form(node_type(node_at(an, other)), HELD_OBJECT);
 }
 
+/* A select's value where this condition is known; any other value as it is. */
+static ir_ref decided_by(struct analysis *an, ir_ref value, ir_ref condition, bool holds)
+{
+	const struct node *select = node_at(an, value);
+
+	if (select->code != IR_SELECT)
+		return value;
+	const struct node *known = node_at(an, condition);
+	const struct node *test = node_at(an, select->c);
+
+	if (known->code != IR_COMPARE || test->code != IR_COMPARE ||
+	    (known->detail ^ test->detail) > 1 || !analysis_is_same(an, known->a, test->a) ||
+	    !analysis_is_same(an, known->b, test->b))
+		return value;
+	return holds == (known->detail == test->detail) ? select->a : select->b;
+}
+
 ir_ref make_select(struct analysis *an, ir_ref condition, ir_ref then, ir_ref otherwise)
 {
 	const struct node *a = node_at(an, then);
@@ -198,6 +215,9 @@ ir_ref make_select(struct analysis *an, ir_ref condition, ir_ref then, ir_ref ot
 	condition = make_truth(an, condition);
 	if (node_at(an, condition)->code == IR_CONSTANT)
 		return node_at(an, condition)->number ? then : otherwise;
+	/* ARM sets a register on a condition, and then on the opposite one. */
+	a = node_at(an, then = decided_by(an, then, condition, true));
+	b = node_at(an, otherwise = decided_by(an, otherwise, condition, false));
 	/* A register that holds null serves as the number 0 too. */
 	if (is_null_as_number(an, then, otherwise, condition, true))
 		a = node_at(an, then = make_constant(an, a->size, 0));

@@ -10,6 +10,7 @@ enum {
 	/* How far past a frame address a callee that is not known is feared to write. */
 	DOUBTED_SIZE = 256,
 	COPY_SIZE_LIMIT = 4096,
+	NO_PLACE_IN_FRAME = 1 << 30,
 };
 
 static ir_ref access_add(struct analysis *an, enum ir_code code, uint32_t size, ir_ref address,
@@ -107,6 +108,10 @@ ir_ref memory_load(struct analysis *an, ir_ref address, int64_t offset, uint32_t
 		                (uint64_t)in_frame);
 	if (an->subject.is_plain)
 		return load_plainly(an, address, offset, size, &place);
+	if (place.kind == PLACE_UNKNOWN &&
+	    (known = merges_read_frames(an, node_at(an, place.base), place.offset, size)) !=
+	            IR_NONE)
+		return known;
 	if (is_choice_of_fields(an, &place))
 		return load_chosen_field(an, &place, size);
 	if (an->caught && place.kind == PLACE_UNKNOWN && !place.offset && size == an->word &&
@@ -159,13 +164,30 @@ ir_ref memory_lend(struct analysis *an, ir_ref address, const struct managed_typ
 	const struct node *node = node_at(an, address);
 	uint32_t size = managed_size(an->game, type);
 
-	if (!wants_body(an) || node->code != NODE_FRAME || !size)
+	if (!wants_body(an) || !size)
 		return address;
-	ir_ref lent =
-		node_new(an, NODE_LENT, an->word,
-	                 state_force(an, memory_load(an, address, 0, size)), IR_NONE, node->number);
+	ir_ref value = node->code == NODE_FRAME ? state_force(an, memory_load(an, address, 0, size))
+	                                        : merges_read_frames(an, node, 0, size);
+
+	if (value == IR_NONE)
+		return address;
+	/* The value is that of the edge that was taken, and has no one place to go back to. */
+	ir_ref lent = node_new(
+		an, NODE_LENT, an->word, value, node->code == NODE_FRAME ? IR_NONE : address,
+		node->code == NODE_FRAME ? node->number : NO_PLACE_IN_FRAME + address);
 
 	return node_with_fact(an, lent, fact_of_type(FACT_VALUE, managed_byref(an->game, type)));
+}
+
+static void forget_choices(struct analysis *an, const struct node *phi, uint32_t size)
+{
+	for (uint32_t i = 0; i < routine_list(&an->routine, phi->b).count; i++) {
+		ir_ref address = routine_list(&an->routine, phi->b).items[i];
+
+		if (address != IR_NONE)
+			state_write(an, an->frame, (int64_t)node_at(an, address)->number,
+			            node_new(an, IR_UNKNOWN, size, IR_NONE, IR_NONE, 0));
+	}
 }
 
 void memory_expose(struct analysis *an, ir_ref call, ir_ref address,
@@ -177,6 +199,8 @@ void memory_expose(struct analysis *an, ir_ref call, ir_ref address,
 
 	if ((node->code != NODE_FRAME && node->code != NODE_LENT) || offset != (int32_t)offset)
 		return;
+	if (node->code == NODE_LENT && node->b != IR_NONE)
+		forget_choices(an, node_at(an, node->b), size);
 	if (size)
 		state_write(
 			an, an->frame, offset,

@@ -388,6 +388,33 @@ void state_close_loops(struct analysis *an)
 	}
 }
 
+ir_ref merges_read_frames(struct analysis *an, const struct node *phi, int64_t offset,
+                          uint32_t size)
+{
+	const struct block *block = &an->routine.blocks.items[phi->block];
+	ir_ref frame = an->registers[an->frame];
+	ir_ref values[FEW_EDGES];
+
+	if (phi->code != NODE_PHI || block->closes_loop || block->entries.count > FEW_EDGES)
+		return IR_NONE;
+	for (uint32_t i = 0; i < block->entries.count; i++) {
+		ir_ref address = routine_list(&an->routine, phi->b).items[i];
+		ir_ref left = states_of(an, entry_edge(an, block, i)->from)[an->frame];
+
+		values[i] = address;
+		if (address == IR_NONE)
+			continue;
+		/* Nothing may have been written to the frame since the paths met. */
+		if (node_at(an, address)->code != NODE_FRAME ||
+		    (frame != left &&
+		     frame != (STATE_MERGED | (phi->block * state_width(an) + an->frame))))
+			return IR_NONE;
+		values[i] =
+			state_read(an, left, (int64_t)node_at(an, address)->number + offset, size);
+	}
+	return make_phi_like(an, phi, values, size);
+}
+
 ir_ref make_phi_like(struct analysis *an, const struct node *model, const ir_ref *values,
                      uint32_t size)
 {

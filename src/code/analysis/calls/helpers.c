@@ -300,6 +300,13 @@ static bool is_address_of_reference(struct analysis *an, ir_ref address)
 	       (an->last_store != IR_NONE && analysis_is_same(an, address, an->last_store));
 }
 
+static bool has_thread_statics(const struct analysis *an, const struct managed_type *type)
+{
+	const struct managed_layout *layout = managed_layout_of(an->game, type, STORAGE_THREAD);
+
+	return layout && layout->count;
+}
+
 /* The wrapper that takes a class has been copied, and passes on the number of its thread statics.
  */
 static bool is_thread_static_number(struct analysis *an, struct helper_call *call)
@@ -308,11 +315,8 @@ static bool is_thread_static_number(struct analysis *an, struct helper_call *cal
 
 	if (load->code != IR_LOAD || load->fact.kind != FACT_CLASS_STATE)
 		return false;
-	const struct managed_layout *layout =
-		managed_layout_of(an->game, load->fact.type, STORAGE_THREAD);
-
 	call->facts[0] = fact_of_type(FACT_CLASS, load->fact.type);
-	return layout && layout->count;
+	return has_thread_statics(an, load->fact.type);
 }
 
 static bool only_takes_class(struct analysis *an, struct helper_call *call,
@@ -390,6 +394,8 @@ static enum helper_kind kind_by_arguments(struct analysis *an, struct helper_cal
 		return HELPER_NEW_GRID;
 	if (call->facts[0].kind == FACT_CLASS && is_catch_test(an, call))
 		return HELPER_IS_ASSIGNABLE;
+	if (class_argument(call, 0) && callee->treatment == LIFT_CALL && has_thread_statics(an, class_argument(call, 0)))
+		return HELPER_THREAD_STATICS;
 	return is_thread_static_number(an, call) ? HELPER_THREAD_STATICS : HELPER_NONE;
 }
 

@@ -20,6 +20,7 @@ enum rank {
 	RANK_RULED_OUT,
 	RANK_HIDDEN, /* it is not visible to the caller, so only inlining could have brought it */
 	RANK_POSSIBLE,
+	RANK_HELD,       /* the variable that it is called on holds its struct */
 	RANK_CONSTRUCTS, /* less the number of classes between it and the object */
 	RANK_HIGHEST = RANK_CONSTRUCTS + LIMIT_BASE_DEPTH + 1,
 };
@@ -30,6 +31,7 @@ struct choice {
 	uint32_t rows[CANDIDATE_LIMIT];
 	const struct managed_method *compiled; /* the likeliest */
 	bool results_differ;
+	bool signatures_differ;
 	bool has_reachable; /* the caller can name at least one of the owners */
 };
 
@@ -202,6 +204,31 @@ static bool needs_vtable(struct analysis *an, const struct managed_method *metho
 	         TYPE_FLAG_SEALED);
 }
 
+static bool holds_struct(struct analysis *an, ir_ref address, const struct managed_type *type)
+{
+	uint32_t size = type->form == HELD_STRUCT ? managed_size(an->game, type) : 0;
+
+	if (!size || node_at(an, address)->code != NODE_FRAME)
+		return false;
+	const struct node *value = node_at(an, state_force(an, memory_load(an, address, 0, size)));
+
+	return managed_definition(node_type(value)) == type->row;
+}
+
+static bool have_one_signature(const struct managed_method *one, const struct managed_method *other)
+{
+	if (one->is_static != other->is_static || one->parameter_count != other->parameter_count ||
+	    one->result != other->result)
+		return false;
+	for (uint32_t i = 0; i < one->parameter_count; i++)
+		if (one->parameters[i] != other->parameters[i] &&
+		    (one->parameters[i]->form != HELD_OBJECT ||
+		     other->parameters[i]->form != HELD_OBJECT))
+			return false;
+	return one->is_static || one->owner == other->owner ||
+	       (one->owner->form == HELD_OBJECT && other->owner->form == HELD_OBJECT);
+}
+
 static uint32_t outermost(const struct game *game, uint32_t type)
 {
 	for (unsigned i = 0; i < LIMIT_TYPE_DEPTH && definition_outer(game, type) != NONE; i++)
@@ -243,6 +270,8 @@ static unsigned rank_method(struct analysis *an, const struct call_site *site,
 
 	if (site->call.is_empty && !node_is_number(info, 0) && info->fact.kind != FACT_METHOD)
 		return RANK_RULED_OUT;
+	if (!method->is_static && holds_struct(an, words[0], method->owner))
+		return RANK_HELD;
 	if (needs_vtable(an, method, words[0]))
 		return RANK_HIDDEN;
 	if (managed_method_is(game, method, ".ctor"))
@@ -276,6 +305,7 @@ static void consider(struct analysis *an, const struct call_site *site, const st
 	if (rank > choice->rank)
 		*choice = (struct choice){ .rank = rank, .compiled = method };
 	choice->results_differ |= method->result != choice->compiled->result;
+	choice->signatures_differ |= !have_one_signature(method, choice->compiled);
 	if (span_starts_with(member_name(game->metadata, MEMBER_METHOD, row), "op_"))
 		choice->compiled =
 			method; /* an operator is written more often than its named twin */
@@ -325,6 +355,9 @@ static const struct managed_method *settle_by_types(struct analysis *an, struct 
 	site->call.kind = CALL_SHARED;
 	site->call.candidates =
 		choice.count <= CANDIDATE_LIMIT ? list_new(an, choice.rows, choice.count) : 0;
+	/* A body would show the arguments of whichever came first. */
+	if (wants_body(an) && choice.signatures_differ)
+		return NULL;
 	site->call.method = choice.compiled;
 	site->is_result_unsure = choice.results_differ;
 	return choice.compiled;

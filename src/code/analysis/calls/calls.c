@@ -1,4 +1,11 @@
-/* What a call is: to a method, through a vtable or a delegate, to the runtime, or unknown. */
+/*
+ * What a call is: to a method, through a vtable or a delegate, to the runtime, or unknown.
+ *
+ *   callees.c    what is known of a function before it is called; summary.c reads its code for that
+ *   settle.c     which method of a shared body is meant
+ *   signature.c  a method's arguments and result; unused.c tells which it ignores
+ *   helpers.c    the runtime's functions; sharing.c has those of fully shared generic code
+ */
 #include "code/analysis/builder.h"
 
 #include "code/cpu/registers.h"

@@ -223,7 +223,9 @@ ir_ref signature_return_value(struct analysis *an, ir_ref operand)
 	struct call_site exit = { .result = operand == IR_NONE ? UNDEFINED : operand };
 	struct abi_cursor cursor = { 0 };
 
-	if (!method || an->depth == ANALYSE_REFERENCES)
+	if (!method)
+		return an->subject.is_plain ? IR_NONE : operand;
+	if (an->depth == ANALYSE_REFERENCES)
 		return IR_NONE;
 	struct abi_place place = place_of_result(an, &cursor, method);
 
