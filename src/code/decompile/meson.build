@@ -36,6 +36,7 @@ decoder_sources += files(
   'inlined/accessors.c',
   'inlined/catalog.c',
   'inlined/engine.c',
+  'inlined/lanes.c',
   'inlined/match.c',
   'inlined/patterns.c',
   'inlined/restore.c',

@@ -142,6 +142,29 @@ static void restore_setter(struct workshop *shop, struct syntax *node)
 	}
 }
 
+/* A new struct starts blank, and a field that cannot be named is set through its property. */
+static void restore_members(struct workshop *shop, struct syntax *composed)
+{
+	bool keeps_zeros = struct_is_vector(shop, composed->type);
+
+	for (struct syntax **link = &composed->first; *link;) {
+		struct syntax *member = *link;
+		bool is_named = access_to_field(shop, member->field);
+		const struct managed_method *setter =
+			is_named ? NULL : setter_of(shop, member->field);
+
+		if (syntax_is_number(member->first, 0) && !(is_named && keeps_zeros)) {
+			*link = member->next;
+			continue;
+		}
+		if (setter && method_is_accessor(shop, setter, "set_")) {
+			member->kind = SYNTAX_ITEM;
+			member->method = setter;
+		}
+		link = &member->next;
+	}
+}
+
 /* What a property gives is a copy, so a struct that is changed has to stay a field. */
 static void restore_below(struct workshop *shop, struct syntax *node, bool is_changed)
 {
@@ -160,6 +183,8 @@ static void restore_below(struct workshop *shop, struct syntax *node, bool is_ch
 		restore_getter(shop, node);
 	else if (node->kind == SYNTAX_ASSIGN && is_hidden(shop, node->first))
 		restore_setter(shop, node);
+	else if (node->kind == SYNTAX_COMPOSE)
+		restore_members(shop, node);
 }
 
 void inlined_restore_accessors(struct workshop *shop, struct syntax *body)

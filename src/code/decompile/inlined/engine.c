@@ -2,6 +2,7 @@
 #include "code/decompile/inlined/restorer.h"
 
 #include "code/ir/evaluate.h"
+#include "game/types/definition.h"
 
 #include <stdio.h>
 
@@ -11,6 +12,7 @@ enum {
 };
 
 static const float degree = 0.017453292F;
+static const float radian = 57.29578F;
 
 /* The static method with that many parameters, all of one type. */
 static const struct managed_method *find_method(const struct workshop *shop, uint32_t owner,
@@ -97,21 +99,13 @@ static const struct syntax *in_degrees(struct restorer *r, const struct syntax *
 	               : NULL;
 }
 
-/* The build's copy of Euler has often taken in the private method that its callers still call. */
-bool engine_restore_euler(struct restorer *r, struct spot spot)
+static bool restore_euler(struct restorer *r, struct syntax *call, struct spot spot)
 {
 	struct workshop *shop = r->shop;
-	struct syntax *call = syntax_assigned(spot.statement) ? spot_value(spot) : spot.statement;
 	const struct managed_type *real = shop->primitives[TYPE_FLOAT];
 	const struct syntax *angles[LANE_LIMIT] = { 0 };
-
-	if (call->kind != SYNTAX_CALL || !call->method->is_static || !call->first ||
-	    call->method->owner->row != engine_type(shop->game, ENGINE_QUATERNION) ||
-	    call->method->owner == shop->method->owner ||
-	    !managed_method_is(shop->game, call->method, "Internal_FromEulerRad"))
-		return false;
 	const struct syntax *radians = value_behind(&r->values, call->first);
-	struct lanes lanes = { radians->type, angles };
+	struct lanes lanes;
 
 	for (unsigned i = 0; i < 3; i++) {
 		if (syntax_is_number(radians, 0))
@@ -121,15 +115,16 @@ bool engine_restore_euler(struct restorer *r, struct spot spot)
 		if (!angles[i] || angles[i]->type != real)
 			return false;
 	}
+	lanes_set(shop, &lanes, radians->type, angles);
 	uint32_t owner = call->method->owner->row;
 	const struct managed_method *of_angles = find_method(shop, owner, "Euler", real, 3);
 	const struct managed_method *of_vector = find_method(shop, owner, "Euler", lanes.type, 1);
 	struct syntax *euler;
 
 	r->probes_left = PROBE_LIMIT;
-	if (of_vector && lanes_are_complete(shop, lanes) &&
-	    (!of_angles || lanes_belong_together(r, lanes, spot))) {
-		euler = syntax_call(shop, of_vector, lanes_as_struct(r, lanes, spot), NULL);
+	if (of_vector && lanes_are_complete(&lanes) &&
+	    (!of_angles || lanes_belong_together(r, &lanes, spot))) {
+		euler = syntax_call(shop, of_vector, lanes_as_struct(r, &lanes, spot), NULL);
 	} else if (of_angles) {
 		euler = syntax_call(shop, of_angles, NULL, NULL);
 		for (unsigned i = 0; i < 3; i++)
@@ -139,4 +134,62 @@ bool engine_restore_euler(struct restorer *r, struct spot spot)
 	}
 	values_replace(&r->values, call, syntax_convert(shop, euler, call->type));
 	return true;
+}
+
+/* Internal_MakePositive(Internal_ToEulerRad(rotation) * 57.29578f) */
+static bool restore_euler_angles(struct restorer *r, struct syntax *call, struct spot spot)
+{
+	struct workshop *shop = r->shop;
+	const struct syntax *degrees = value_behind(&r->values, call->first);
+	const struct syntax *angles[LANE_LIMIT] = { 0 };
+	struct lanes lanes;
+	struct whole whole;
+
+	for (unsigned i = 0; i < 3 && degrees->kind == SYNTAX_COMPOSE && syntax_child(degrees, i);
+	     i++) {
+		const struct syntax *product =
+			value_behind(&r->values, syntax_child(degrees, i)->first);
+
+		if (syntax_is_operator(product, OPERATOR_MULTIPLY) &&
+		    syntax_is_number(product->first->next, ir_bits_of(radian, 4)))
+			angles[i] = product->first;
+	}
+	lanes_set(shop, &lanes, degrees->type, angles);
+	if (!lanes_are_complete(&lanes) || !whole_find(&r->values, &lanes, spot, &whole))
+		return false;
+	const struct definition *radians = definition_with(&r->values, whole.value, ORIGIN_EFFECT);
+	struct syntax *inner = radians && syntax_assigned(radians->home.statement)
+	                               ? spot_value(radians->home)
+	                               : NULL;
+	const struct managed_method *getter = managed_method_of(
+		shop->game,
+		definition_find_method(shop->game, call->method->owner->row, "get_eulerAngles"),
+		MANAGED_NO_SCOPE);
+
+	if (!syntax_calls(shop, inner, "Quaternion", "Internal_ToEulerRad") || !inner->first ||
+	    !getter || getter->is_static || getter->parameter_count ||
+	    getter->result != call->type || inner->first->type != getter->owner)
+		return false;
+	struct syntax *angle = syntax_call(shop, getter, syntax_copy(shop, inner->first), NULL);
+
+	/* Both only compute, so the first goes once nothing reads its result. */
+	angle->flags = inner->flags = FLAG_PURE | FLAG_ARITHMETIC;
+	values_replace(&r->values, call, angle);
+	return true;
+}
+
+/* The build's copy of each has often taken in the private method that its callers still call. */
+bool engine_restore_angles(struct restorer *r, struct spot spot)
+{
+	struct syntax *call = syntax_assigned(spot.statement) ? spot_value(spot) : spot.statement;
+	const struct game *game = r->shop->game;
+
+	if (call->kind != SYNTAX_CALL || !call->method->is_static || !call->first ||
+	    call->method->owner->row != engine_type(game, ENGINE_QUATERNION) ||
+	    call->method->owner == r->shop->method->owner)
+		return false;
+	if (managed_method_is(game, call->method, "Internal_FromEulerRad"))
+		return restore_euler(r, call, spot);
+	return managed_method_is(game, call->method, "Internal_MakePositive") &&
+	       restore_euler_angles(r, call, spot);
 }

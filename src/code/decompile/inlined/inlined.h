@@ -5,7 +5,8 @@
  *   values.c     where each variable of a freshly translated graph gets its value
  *   patterns.c   a small method as a pattern; catalog.c keeps them, and lists those of a type
  *   match.c      whether some code is a pattern, and with which arguments
- *   structs.c    vectors, whose fields the compiler has worked on one by one
+ *   lanes.c      the fields of a struct, which the compiler has worked on one by one
+ *   structs.c    puts those together again
  *   restore.c    goes through a body, and decides which patterns to try
  *   engine.c     the few methods of Unity that their own code does not show
  *   access.c     a member that a method cannot name proves that something was copied in

@@ -48,18 +48,13 @@ static bool types_agree(const struct match *m, const struct managed_type *own,
 	return own->code == other->code && own->row == other->row;
 }
 
-/* A field's position among those of its struct; LANE_LIMIT if that has too many. */
+/* A field's position among those of its struct; LANE_LIMIT for a later one. */
 static unsigned position_of(const struct match *m, const struct managed_field *field)
 {
-	const struct managed_layout *layout =
-		managed_layout_of(m->values->shop->game, field->owner, STORAGE_INSTANCE);
-	unsigned at = 0;
+	struct fields fields;
 
-	if (!layout || layout->count > LANE_LIMIT)
-		return LANE_LIMIT;
-	while (at < layout->count && layout->fields[at].row != field->row)
-		at++;
-	return at < layout->count ? at : LANE_LIMIT;
+	fields_list(m->values->shop, field->owner, &fields);
+	return MINIMUM(fields_find(&fields, field), LANE_LIMIT);
 }
 
 static const struct syntax *without_upcast(const struct syntax *node)
@@ -494,12 +489,29 @@ static const struct taken *taken_at(const struct match *m, const struct syntax *
 	return found;
 }
 
+/* A store of an object initialiser, which the compiler has sorted among the constructor's. */
+static bool can_wait(const struct match *m, const struct syntax *statement)
+{
+	if (!m->pattern->is_constructor || !m->pattern->effects ||
+	    statement->kind != SYNTAX_ASSIGN || statement->first->kind != SYNTAX_FIELD ||
+	    !syntax_is_variable(statement->first->first, m->slots[0].whole->variable))
+		return false;
+	for (uint32_t i = 0; i < m->taken_count; i++) {
+		const struct syntax *taken = m->taken[i].spot.statement;
+
+		if (taken == statement ||
+		    (taken->mark > statement->mark && !stores_other_fields(taken, statement)))
+			return false;
+	}
+	return true;
+}
+
 /* Whether all that is taken can happen at the last one's spot, in the pattern's order. */
 static bool can_gather(struct match *m)
 {
 	struct workshop *shop = m->values->shop;
 	struct spot first = m->taken[0].spot;
-	struct effects moved = { 0 };
+	struct effects moved = { 0 }, waiting = { 0 };
 	uint64_t stored = 0;
 	uint8_t epoch = 1;
 	unsigned count = 0;
@@ -513,14 +525,24 @@ static bool can_gather(struct match *m)
 		first = spot_precedes(spot, first) ? spot : first;
 		m->last = spot_precedes(m->last, spot) ? spot : m->last;
 	}
-	for (const struct syntax *statement = first.statement; statement != m->last.statement->next;
+	if (m->pattern->is_constructor && m->pattern->effects && spot_precedes(m->start, first))
+		first = spot_after(m->start);
+	for (struct syntax *statement = first.statement; statement != m->last.statement->next;
 	     statement = statement->next) {
 		const struct taken *taken = taken_at(m, statement);
 		struct effects effects = effects_of(shop, statement);
 
 		/* The variables hold still, except those that the effects set: see is_private(). */
 		effects.variables_read = effects.variables_written = 0;
-		if (++count > 2 * WINDOW || (!taken && !effects_commute(moved, effects)))
+		if (++count <= WINDOW && m->waiting_count < PATTERN_EFFECT_LIMIT &&
+		    can_wait(m, statement)) {
+			m->waiting[m->waiting_count++] = statement;
+			waiting.writes |= effects.writes;
+			continue;
+		}
+		if (!taken && !effects_commute(waiting, effects))
+			return false;
+		if (count > 2 * WINDOW || (!taken && !effects_commute(moved, effects)))
 			return false;
 		if (!taken)
 			continue;
@@ -566,6 +588,8 @@ static bool is_private(struct match *m, unsigned slot, bool is_result)
 		unsigned mentions = syntax_mentions(shop, statement, variable);
 		bool allocates = statement == m->start.statement && m->pattern->is_constructor;
 
+		for (uint32_t i = 0; i < m->waiting_count; i++)
+			mentions = m->waiting[i] == statement && !slot ? 0 : mentions;
 		if (mentions && !allocates &&
 		    !(taken && (taken->is_effect || statement->first->variable->reads == 1)))
 			return false;
@@ -580,7 +604,7 @@ static void begin(struct match *m, struct values *values, const struct pattern *
 	m->values = values;
 	m->pattern = pattern;
 	memset(m->slots, 0, pattern->slot_count * sizeof(*m->slots));
-	m->taken_count = 0;
+	m->taken_count = m->waiting_count = 0;
 	m->last = (struct spot){ 0 };
 	m->owner = NULL;
 	m->hides_member = false;

@@ -27,6 +27,10 @@ struct match {
 	uint32_t taken_count;
 	struct spot last; /* of those; without a block if there are none */
 
+	/* Other stores to a new object, which have to go after its constructor */
+	struct syntax *waiting[PATTERN_EFFECT_LIMIT];
+	uint32_t waiting_count;
+
 	const struct managed_type *owner; /* the pattern's, with the code's generic arguments */
 	bool hides_member;                /* the code names one that it may not */
 	struct spot start;

@@ -8,8 +8,8 @@
 
 enum {
 	FORM_LIMIT = 400,
-	BLOCK_LIMIT = 16,
-	CODE_SIZE_LIMIT = 640,
+	BLOCK_LIMIT = 24,
+	CODE_SIZE_LIMIT = 768,
 };
 
 struct maker {
@@ -144,40 +144,52 @@ static struct form *form_of(struct maker *m, const struct syntax *node, uint8_t 
 	return form;
 }
 
-/* A struct's constructor sets all of `this` at once, or each of its fields. */
+static bool is_on_every_path(const struct graph *graph, const struct graph_block *block)
+{
+	for (uint32_t i = 0; i < graph->count; i++)
+		if (graph->blocks[i]->is_loop_head || (!graph->blocks[i]->successor_count &&
+		                                       !graph_dominates(block, graph->blocks[i])))
+			return false;
+	return true;
+}
+
+/* Notes what a statement of a struct's constructor stores. False if it does anything else. */
+static bool note_store(struct maker *m, const struct syntax *statement, struct lanes *lanes)
+{
+	const struct syntax *place = statement->kind == SYNTAX_ASSIGN ? statement->first : NULL;
+
+	if (syntax_is(place, SYNTAX_FIELD) && syntax_is_this(place->first)) {
+		uint32_t at = fields_find(&lanes->fields, place->field);
+
+		if (at < FIELD_LIMIT)
+			lanes->items[at] = place->next;
+		return at < FIELD_LIMIT;
+	}
+	if (!syntax_is_this(place))
+		return false;
+	const struct syntax *value = value_behind(&m->values, place->next);
+
+	if (value->kind == SYNTAX_COMPOSE)
+		lanes_of_composed(m->shop, lanes, value);
+	for (uint32_t i = 0; syntax_is_number(value, 0) && i < lanes->fields.count; i++)
+		lanes->items[i] = syntax_constant(m->shop, lanes->fields.items[i]->type, 0);
+	return value->kind == SYNTAX_COMPOSE || syntax_is_number(value, 0);
+}
+
 static struct syntax *constructed_value(struct maker *m)
 {
-	struct workshop *shop = m->shop;
-	const struct managed_type *type = shop->method->owner;
-	const struct managed_layout *layout = managed_layout_of(shop->game, type, STORAGE_INSTANCE);
-	struct syntax *composed = syntax_new(shop, SYNTAX_COMPOSE, type, NULL, NULL);
-	const struct syntax *body = m->values.graph->entry->statements;
-	const struct syntax *only = NULL;
-	uint32_t count = 0;
+	struct lanes lanes = { m->shop->method->owner, .items = { 0 } };
 
-	SYNTAX_EACH (statement, body)
-		if (is_effect(m, statement)) {
-			only = statement;
-			count++;
-		}
-	if (count == 1 && only->kind == SYNTAX_ASSIGN && syntax_is_this(only->first))
-		return only->first->next;
-	if (!layout || layout->count != count)
-		return NULL;
-	for (uint32_t i = 0; i < count; i++) {
-		struct syntax *place =
-			syntax_field(shop, syntax_variable(shop, shop->self), &layout->fields[i]);
-		const struct syntax *store = body->first;
+	fields_list(m->shop, lanes.type, &lanes.fields);
+	for (uint32_t i = 0; i < m->values.graph->count; i++) {
+		const struct graph_block *block = m->values.graph->blocks[i];
 
-		while (store &&
-		       (store->kind != SYNTAX_ASSIGN || !syntax_equal(shop, store->first, place)))
-			store = store->next;
-		if (!store)
-			return NULL;
-		syntax_append(composed, syntax_member(shop, place->field,
-		                                      syntax_take(shop, store->first->next)));
+		SYNTAX_EACH (statement, block->statements)
+			if (is_effect(m, statement) && (!is_on_every_path(m->values.graph, block) ||
+			                                !note_store(m, statement, &lanes)))
+				return NULL;
 	}
-	return composed;
+	return lanes_are_complete(&lanes) ? lanes_compose(m->shop, &lanes) : NULL;
 }
 
 static void add_effects(struct maker *m)
@@ -219,7 +231,7 @@ static void fill(struct maker *m)
 	}
 	pattern->argument_count = pattern->slot_count;
 	if (makes_struct) {
-		result = m->values.graph->count == 1 ? constructed_value(m) : NULL;
+		result = constructed_value(m);
 		m->has_failed |= !result;
 	} else {
 		add_effects(m);

@@ -1,12 +1,11 @@
 /* A small method's body, in a form that other code can be compared with. */
 #pragma once
 
-#include "code/decompile/inlined/values.h"
+#include "code/decompile/inlined/lanes.h"
 
 enum {
 	PATTERN_SLOT_LIMIT = 20,
 	PATTERN_EFFECT_LIMIT = 24,
-	LANE_LIMIT = 4, /* the fields of a struct that is taken apart */
 };
 
 /*

@@ -10,6 +10,7 @@
 enum {
 	/* No code is a pattern of this many forms by chance. */
 	TELLING_SIZE = 36,
+	DEPTH_OF_MATCH = 4,
 };
 
 static void add_source(struct restorer *r, uint32_t definition, bool is_arithmetic)
@@ -67,10 +68,20 @@ static void find_sources(struct restorer *r, const struct syntax *node, bool is_
 	workshop_leave(shop);
 }
 
-static struct lanes lanes_of(const struct match *match, const struct managed_method *method,
-                             unsigned slot)
+static void lanes_of(const struct match *match, const struct managed_method *method, unsigned slot,
+                     struct lanes *ret)
 {
-	return (struct lanes){ slot_type(match->pattern, method, slot), match->slots[slot].lanes };
+	lanes_set(match->values->shop, ret, slot_type(match->pattern, method, slot),
+	          match->slots[slot].lanes);
+}
+
+static bool slot_is_together(struct restorer *r, const struct match *match, unsigned slot,
+                             struct spot spot)
+{
+	struct lanes lanes;
+
+	lanes_of(match, match_method(match), slot, &lanes);
+	return lanes_belong_together(r, &lanes, spot);
 }
 
 bool restore_arguments_fit(struct restorer *r, const struct match *match, struct spot spot)
@@ -81,14 +92,15 @@ bool restore_arguments_fit(struct restorer *r, const struct match *match, struct
 
 	for (unsigned slot = makes_object; method && slot < pattern->argument_count; slot++) {
 		const struct syntax *whole = match->slots[slot].whole;
-		struct lanes lanes = lanes_of(match, method, slot);
+		struct lanes lanes;
 
-		for (unsigned i = 0; i < LANE_LIMIT; i++)
+		lanes_of(match, method, slot, &lanes);
+		for (unsigned i = 0; i < lanes.fields.count; i++)
 			if (lanes.items[i] &&
 			    (whole || !values_reach(&r->values, lanes.items[i], spot)))
 				return false;
-		if (!whole && !lanes_are_complete(r->shop, lanes) &&
-		    !lanes_belong_together(r, lanes, spot))
+		if (!whole && !lanes_are_complete(&lanes) &&
+		    !lanes_belong_together(r, &lanes, spot))
 			return false;
 		if (whole && (!values_reach(&r->values, whole, spot) ||
 		              (!syntax_is_number(whole, 0) &&
@@ -113,11 +125,13 @@ struct syntax *restore_call(struct restorer *r, const struct match *match, struc
 		call->flags = FLAG_PURE | (pattern->has_load ? 0 : FLAG_ARITHMETIC);
 	for (unsigned slot = pattern->is_constructor && pattern->effects;
 	     slot < pattern->argument_count; slot++) {
-		struct lanes lanes = lanes_of(match, method, slot);
 		const struct syntax *whole = match->slots[slot].whole;
+		struct lanes lanes;
+
+		lanes_of(match, method, slot, &lanes);
 		struct syntax *argument =
 			whole ? syntax_convert(shop, syntax_copy(shop, whole), lanes.type)
-			      : lanes_as_struct(r, lanes, spot);
+			      : lanes_as_struct(r, &lanes, spot);
 
 		syntax_append(call, slot + method->parameter_count < pattern->argument_count
 		                            ? syntax_bare(argument)
@@ -163,7 +177,7 @@ static bool reads_well(struct restorer *r, const struct match *match, struct spo
 
 		if (whole)
 			variables += whole->kind != SYNTAX_CONSTANT;
-		else if (lanes_belong_together(r, lanes_of(match, pattern->method, slot), spot))
+		else if (slot_is_together(r, match, slot, spot))
 			together++;
 		else
 			apart++;
@@ -210,7 +224,7 @@ bool restore_find(struct restorer *r, struct match *ret, const struct syntax *no
 	return best && (best == tried || match_value(ret, &r->values, best, node, spot));
 }
 
-static void restore_children(struct restorer *r, struct syntax *node, struct spot spot)
+void restore_children(struct restorer *r, struct syntax *node, struct spot spot)
 {
 	SYNTAX_EACH (child, node)
 		restore_expression(r, child, spot);
@@ -233,22 +247,33 @@ static void replace_by_call(struct restorer *r, const struct match *match, struc
 	values_replace(&r->values, node, call);
 }
 
-void restore_expression(struct restorer *r, struct syntax *node, struct spot spot)
+static void restore_value(struct restorer *r, struct syntax *node, struct spot spot)
 {
 	struct match match;
 	struct syntax *call;
 
-	if (!node->first)
-		return;
-	workshop_enter(r->shop);
-	if (node->kind == SYNTAX_COMPOSE)
-		struct_restore(r, node, spot);
-	else if (node->kind < SYNTAX_ASSIGN && restore_find(r, &match, node, spot))
+	if (restore_find(r, &match, node, spot))
 		replace_by_call(r, &match, node, spot);
 	else if ((call = engine_mathf_call(r, node)))
 		values_replace(&r->values, node, call);
-	restore_children(r, node, spot);
+}
+
+void restore_expression(struct restorer *r, struct syntax *node, struct spot spot)
+{
+	if (!node->first)
+		return;
+	/* A match takes much room on the stack. */
+	r->shop->depth += DEPTH_OF_MATCH;
+	workshop_enter(r->shop);
+	if (node->kind == SYNTAX_COMPOSE) {
+		struct_restore(r, node, spot);
+	} else {
+		if (node->kind < SYNTAX_ASSIGN)
+			restore_value(r, node, spot);
+		restore_children(r, node, spot);
+	}
 	workshop_leave(r->shop);
+	r->shop->depth -= DEPTH_OF_MATCH;
 }
 
 static void restore_choice(struct restorer *r, struct definition *choice)
@@ -304,14 +329,16 @@ static void replace_effects(struct restorer *r, const struct match *match)
 		if (match->taken[i].is_effect)
 			values_erase(&r->values, match->taken[i].spot.statement);
 	values_replace(&r->values, match->last.statement, call);
+	for (uint32_t i = match->waiting_count; i--;) {
+		values_add_after(&r->values, match->last, syntax_take(shop, match->waiting[i]));
+		values_erase(&r->values, match->waiting[i]);
+	}
 }
 
 static bool has_struct_apart(struct restorer *r, const struct match *match)
 {
 	for (unsigned slot = 0; slot < match->pattern->argument_count; slot++)
-		if (!match->slots[slot].whole &&
-		    !lanes_belong_together(r, lanes_of(match, match_method(match), slot),
-		                           match->last))
+		if (!match->slots[slot].whole && !slot_is_together(r, match, slot, match->last))
 			return true;
 	return false;
 }
@@ -346,19 +373,16 @@ static bool try_effects(struct restorer *r, const struct pattern_list *list, str
 	return true;
 }
 
-/* The classes that the C# compiler makes are put back as a whole, elsewhere. */
-static bool allocates_only(const struct workshop *shop, const struct syntax *statement)
+static bool allocates_only(const struct syntax *statement)
 {
 	const struct syntax *value = syntax_assigned(statement) ? statement->first->next : NULL;
 
-	return syntax_is(value, SYNTAX_NEW) && !value->method && value->type->form == HELD_OBJECT &&
-	       !span_starts_with(member_name(shop->game->metadata, MEMBER_TYPE, value->type->row),
-	                         "<");
+	return syntax_is(value, SYNTAX_NEW) && !value->method && value->type->form == HELD_OBJECT;
 }
 
 static bool restore_effects(struct restorer *r, struct spot spot)
 {
-	if (allocates_only(r->shop, spot.statement) &&
+	if (allocates_only(spot.statement) &&
 	    try_effects(r,
 	                patterns_of_type(r->shop->game, spot_value(spot)->type->row,
 	                                 PATTERNS_CONSTRUCTORS),
@@ -370,7 +394,7 @@ static bool restore_effects(struct restorer *r, struct spot spot)
 	for (unsigned i = 0; i < r->source_count; i++)
 		if (try_effects(r, r->sources[i].patterns, spot))
 			return true;
-	return engine_restore_euler(r, spot);
+	return engine_restore_angles(r, spot);
 }
 
 void inlined_restore(struct graph *graph)

@@ -26,14 +26,9 @@ struct restorer {
 	int probes_left;
 };
 
-/* The fields of a struct, as the code has them. Those that it does not use are NULL. */
-struct lanes {
-	const struct managed_type *type;
-	const struct syntax *const *items;
-};
-
 /* restore.c */
 void restore_expression(struct restorer *r, struct syntax *node, struct spot spot);
+void restore_children(struct restorer *r, struct syntax *node, struct spot spot);
 /* The first pattern that the value is, with arguments that a programmer would have written. */
 bool restore_find(struct restorer *r, struct match *ret, const struct syntax *node,
                   struct spot spot);
@@ -45,14 +40,13 @@ struct syntax *restore_call(struct restorer *r, const struct match *match, struc
 /* engine.c */
 /* `(float)Math.Sin(x)` as Mathf.Sin(x); else NULL. */
 struct syntax *engine_mathf_call(struct restorer *r, const struct syntax *node);
-bool engine_restore_euler(struct restorer *r, struct spot spot);
+/* Quaternion.Euler and eulerAngles. True if it changed the statement. */
+bool engine_restore_angles(struct restorer *r, struct spot spot);
 
 /* structs.c */
-/* Whether it is a few numbers of one type, as vectors and colours are. */
-bool struct_is_vector(const struct workshop *shop, const struct managed_type *type);
 /* Whether the lanes are one value of their type: a variable, a field, the result of a pattern. */
-bool lanes_belong_together(struct restorer *r, struct lanes lanes, struct spot spot);
-bool lanes_are_complete(const struct workshop *shop, struct lanes lanes);
+bool lanes_belong_together(struct restorer *r, const struct lanes *lanes, struct spot spot);
 /* Only for lanes that are complete or belong together. */
-struct syntax *lanes_as_struct(struct restorer *r, struct lanes lanes, struct spot spot);
+struct syntax *lanes_as_struct(struct restorer *r, const struct lanes *lanes, struct spot spot);
+/* Restores its parts too. */
 void struct_restore(struct restorer *r, struct syntax *composed, struct spot spot);

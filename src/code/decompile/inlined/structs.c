@@ -1,165 +1,33 @@
-/* A compiler keeps each field of a small struct, a lane, by itself. This finds the struct again. */
+/* Finds the struct that some lanes were. */
 #include "code/decompile/inlined/restorer.h"
 
-#include "code/decompile/inlined/access.h"
-
 enum {
-	PROBE_DEPTH_LIMIT = 7,
-	LOAD_DISTANCE_LIMIT = 64, /* statements */
+	PROBE_DEPTH_LIMIT = 7
 };
 
-/* A variable that was made for some lanes. */
+/* A variable that was made for some lanes-> */
 struct pack {
 	struct variable *variable;
 	const struct variable *lanes[LANE_LIMIT];
+	bool is_computed; /* as a whole, and not merely made of them */
 	struct pack *next;
 };
-
-static const struct managed_layout *layout_of(const struct workshop *shop,
-                                              const struct managed_type *type)
-{
-	const struct managed_layout *layout =
-		type->form == HELD_STRUCT ? managed_layout_of(shop->game, type, STORAGE_INSTANCE)
-					  : NULL;
-
-	return layout && layout->count && layout->count <= LANE_LIMIT && !layout->has_overlaps
-	               ? layout
-	               : NULL;
-}
-
-bool struct_is_vector(const struct workshop *shop, const struct managed_type *type)
-{
-	const struct managed_layout *layout = layout_of(shop, type);
-
-	for (uint32_t i = 0; layout && i < layout->count; i++)
-		if (layout->fields[i].type != layout->fields[0].type)
-			return false;
-	return layout && layout->count > 1 && !type->arguments &&
-	       layout->fields[0].type->code >= TYPE_SBYTE &&
-	       layout->fields[0].type->code <= TYPE_DOUBLE;
-}
-
-bool lanes_are_complete(const struct workshop *shop, struct lanes lanes)
-{
-	const struct managed_layout *layout = layout_of(shop, lanes.type);
-
-	for (uint32_t i = 0; layout && i < layout->count; i++)
-		if (!lanes.items[i])
-			return false;
-	return layout;
-}
-
-static struct syntax *compose(struct workshop *shop, struct lanes lanes)
-{
-	const struct managed_layout *layout = layout_of(shop, lanes.type);
-	struct syntax *composed = syntax_new(shop, SYNTAX_COMPOSE, lanes.type, NULL, NULL);
-
-	for (uint32_t i = 0; i < layout->count; i++)
-		syntax_append(composed, syntax_member(shop, &layout->fields[i],
-		                                      syntax_copy(shop, lanes.items[i])));
-	return composed;
-}
-
-/* Lanes that are the fields of one struct. */
-struct whole {
-	const struct syntax *value;
-	struct definition *loads[LANE_LIMIT]; /* NULL if it is no place in memory */
-	struct spot first;                    /* of the loads */
-	struct spot last;
-};
-
-static bool is_undisturbed(struct workshop *shop, const struct whole *whole)
-{
-	struct effects reading = { .reads = effects_of(shop, whole->value).reads };
-	const struct syntax *statement = whole->first.statement;
-
-	for (unsigned i = 0; statement != whole->last.statement; i++, statement = statement->next)
-		if (i == LOAD_DISTANCE_LIMIT ||
-		    !effects_commute(reading, effects_of(shop, statement)))
-			return false;
-	return true;
-}
-
-static bool find_whole(struct restorer *r, struct lanes lanes, struct spot spot, struct whole *ret)
-{
-	const struct managed_layout *layout = layout_of(r->shop, lanes.type);
-
-	*ret = (struct whole){ 0 };
-	for (uint32_t i = 0; layout && i < layout->count; i++) {
-		if (!lanes.items[i])
-			continue;
-		const struct syntax *lane = value_behind(&r->values, lanes.items[i]);
-		struct definition *load = definition_with(&r->values, lane, ORIGIN_LOAD);
-
-		if (load && !statement_is_erased(load->home.statement))
-			lane = spot_value(load->home);
-		if (lane->kind != SYNTAX_FIELD || lane->field != &layout->fields[i])
-			return false;
-		if (!ret->value) {
-			ret->value = lane->first;
-			ret->first = ret->last = load ? load->home : (struct spot){ 0 };
-		} else if (ret->first.block != (load ? load->home.block : NULL) ||
-		           !values_same(&r->values, ret->value, lane->first)) {
-			return false;
-		} else if (load && spot_precedes(load->home, ret->first)) {
-			ret->value = lane->first;
-			ret->first = load->home;
-		} else if (load && spot_precedes(ret->last, load->home)) {
-			ret->last = load->home;
-		}
-		ret->loads[i] = load;
-	}
-	if (!ret->first.block)
-		return ret->value && values_reach(&r->values, ret->value, spot);
-	return spot_precedes(ret->first, spot) && is_undisturbed(r->shop, ret);
-}
-
-static struct spot spot_before(struct workshop *shop, struct spot spot)
-{
-	struct syntax *before = spot.block->statements;
-
-	for (struct syntax *next = before->first; next != spot.statement; next = next->next) {
-		workshop_spend(shop, next->mark % 1024 == 0);
-		before = next;
-	}
-	return (struct spot){ spot.block, before };
-}
-
-/* The struct is loaded at once, and each lane is then a field of that. */
-static struct syntax *take_whole(struct restorer *r, const struct whole *whole)
-{
-	struct workshop *shop = r->shop;
-	struct syntax *value = syntax_copy(shop, whole->value);
-
-	if (!whole->first.block)
-		return value;
-	struct variable *loaded =
-		values_define_after(&r->values, spot_before(shop, whole->first), value)->variable;
-
-	for (unsigned i = 0; i < LANE_LIMIT; i++) {
-		if (!whole->loads[i])
-			continue;
-		struct syntax *lane = spot_value(whole->loads[i]->home);
-
-		values_replace(&r->values, lane,
-		               syntax_field(shop, syntax_variable(shop, loaded), lane->field));
-		whole->loads[i]->origin = ORIGIN_PURE;
-	}
-	return syntax_variable(shop, loaded);
-}
 
 /* Lanes that are all different variables. */
 struct variables {
 	struct definition *items[LANE_LIMIT];
 	uint32_t count;
+	const struct fields *fields;
 	struct spot home; /* the latest */
 };
 
-static bool find_variables(struct restorer *r, struct lanes lanes, struct variables *ret)
+static bool find_variables(struct restorer *r, const struct lanes *lanes, struct variables *ret)
 {
-	*ret = (struct variables){ .count = layout_of(r->shop, lanes.type)->count };
+	*ret = (struct variables){ .count = lanes->fields.count, .fields = &lanes->fields };
+	if (ret->count > LANE_LIMIT)
+		return false;
 	for (uint32_t i = 0; i < ret->count; i++) {
-		const struct syntax *lane = value_uncopied(&r->values, lanes.items[i]);
+		const struct syntax *lane = value_uncopied(&r->values, lanes->items[i]);
 
 		if (lane->kind != SYNTAX_VARIABLE)
 			return false;
@@ -178,8 +46,8 @@ static bool find_variables(struct restorer *r, struct lanes lanes, struct variab
 	return true;
 }
 
-static struct variable *find_pack(const struct variables *variables,
-                                  const struct managed_type *type)
+static const struct pack *find_pack(const struct variables *variables,
+                                    const struct managed_type *type)
 {
 	for (const struct pack *pack = variables->items[0]->packs; pack; pack = pack->next) {
 		bool is_same = pack->variable->type == type;
@@ -187,26 +55,26 @@ static struct variable *find_pack(const struct variables *variables,
 		for (uint32_t i = 0; i < variables->count; i++)
 			is_same &= pack->lanes[i] == variables->items[i]->variable;
 		if (is_same)
-			return pack->variable;
+			return pack;
 	}
 	return NULL;
 }
 
 static void add_pack(struct restorer *r, const struct variables *variables,
-                     struct variable *variable)
+                     struct variable *variable, bool is_computed)
 {
 	struct workshop *shop = r->shop;
-	const struct managed_layout *layout = layout_of(shop, variable->type);
 	struct pack *pack = workshop_new(shop, struct pack, 1);
 
 	pack->variable = variable;
+	pack->is_computed = is_computed;
 	pack->next = variables->items[0]->packs;
 	variables->items[0]->packs = pack;
 	for (uint32_t i = 0; i < variables->count; i++) {
 		pack->lanes[i] = variables->items[i]->variable;
-		if (!variables->items[i]->alias)
+		if (is_computed && !variables->items[i]->alias)
 			variables->items[i]->alias = syntax_field(
-				shop, syntax_variable(shop, variable), &layout->fields[i]);
+				shop, syntax_variable(shop, variable), variables->fields->items[i]);
 	}
 }
 
@@ -253,6 +121,15 @@ static bool next_edge(const struct variables *variables, struct edge *edge)
 	return true;
 }
 
+static struct syntax *compose_items(struct workshop *shop, const struct managed_type *type,
+                                    const struct syntax *const *items)
+{
+	struct lanes lanes;
+
+	lanes_set(shop, &lanes, type, items);
+	return lanes_compose(shop, &lanes);
+}
+
 static struct variable *merge(struct restorer *r, const struct variables *variables,
                               const struct managed_type *type)
 {
@@ -261,10 +138,10 @@ static struct variable *merge(struct restorer *r, const struct variables *variab
 	struct definition *merged = definition_of(&r->values, variable);
 
 	variable->is_reassigned = first->variable->is_reassigned;
-	add_pack(r, variables, variable);
+	add_pack(r, variables, variable, true);
 	for (struct edge edge = { 0 }; next_edge(variables, &edge);)
 		values_set_after(&r->values, edge.last, variable,
-		                 compose(r->shop, (struct lanes){ type, edge.values }));
+		                 compose_items(r->shop, type, edge.values));
 	merged->origin = first->origin;
 	merged->is_gated = true;
 	if (first->origin == ORIGIN_CHOICE)
@@ -280,12 +157,14 @@ struct choice {
 	const struct syntax *arms[2][LANE_LIMIT];
 };
 
-static bool find_choice(struct restorer *r, struct lanes lanes, struct spot spot,
+static bool find_choice(struct restorer *r, const struct lanes *lanes, struct spot spot,
                         struct choice *ret)
 {
 	*ret = (struct choice){ 0 };
-	for (uint32_t i = 0; i < layout_of(r->shop, lanes.type)->count; i++) {
-		const struct syntax *lane = value_behind(&r->values, lanes.items[i]);
+	if (lanes->fields.count < 2 || lanes->fields.count > LANE_LIMIT)
+		return false;
+	for (uint32_t i = 0; i < lanes->fields.count; i++) {
+		const struct syntax *lane = value_behind(&r->values, lanes->items[i]);
 
 		if (lane->kind != SYNTAX_CONDITIONAL || !values_reach(&r->values, lane, spot) ||
 		    (i && !values_same(&r->values, ret->condition, lane->first)))
@@ -297,20 +176,30 @@ static bool find_choice(struct restorer *r, struct lanes lanes, struct spot spot
 	return true;
 }
 
-static bool are_computed_together(struct restorer *r, struct lanes lanes, struct spot spot)
+static bool items_belong_together(struct restorer *r, const struct managed_type *type,
+                                  const struct syntax *const *items, struct spot spot)
+{
+	struct lanes lanes;
+
+	lanes_set(r->shop, &lanes, type, items);
+	return lanes_belong_together(r, &lanes, spot);
+}
+
+static bool are_computed_together(struct restorer *r, const struct lanes *lanes, struct spot spot)
 {
 	struct variables variables;
 	struct choice choice;
-	struct match *match = workshop_new(r->shop, struct match, 1);
+	struct match match;
 	bool are_variables = find_variables(r, lanes, &variables);
+	const struct pack *pack = are_variables ? find_pack(&variables, lanes->type) : NULL;
 
-	if ((are_variables && find_pack(&variables, lanes.type)) ||
-	    restore_find(r, match, compose(r->shop, lanes), spot))
+	if (pack)
+		return pack->is_computed;
+	if (restore_find(r, &match, lanes_compose(r->shop, lanes), spot))
 		return true;
 	if (find_choice(r, lanes, spot, &choice))
-		return lanes_belong_together(r, (struct lanes){ lanes.type, choice.arms[0] },
-		                             spot) ||
-		       lanes_belong_together(r, (struct lanes){ lanes.type, choice.arms[1] }, spot);
+		return items_belong_together(r, lanes->type, choice.arms[0], spot) ||
+		       items_belong_together(r, lanes->type, choice.arms[1], spot);
 	if (!are_variables || !are_set_together(&variables))
 		return false;
 	/* The first setting lies before any loop, so it is the one that can tell. */
@@ -323,19 +212,19 @@ static bool are_computed_together(struct restorer *r, struct lanes lanes, struct
 		edges[0] = edge;
 	}
 	for (unsigned i = 0; i < 2 && edges[i].last.block; i++)
-		if (lanes_belong_together(r, (struct lanes){ lanes.type, edges[i].values },
+		if (items_belong_together(r, lanes->type, edges[i].values,
 		                          (struct spot){ edges[i].last.block, NULL }))
 			return true;
 	return false;
 }
 
-bool lanes_belong_together(struct restorer *r, struct lanes lanes, struct spot spot)
+bool lanes_belong_together(struct restorer *r, const struct lanes *lanes, struct spot spot)
 {
 	struct whole whole;
 
-	if (find_whole(r, lanes, spot, &whole))
+	if (whole_find(&r->values, lanes, spot, &whole))
 		return true;
-	if (!lanes_are_complete(r->shop, lanes) || !struct_is_vector(r->shop, lanes.type) ||
+	if (!lanes_are_complete(lanes) || !struct_is_vector(r->shop, lanes->type) ||
 	    r->probe_depth == PROBE_DEPTH_LIMIT || r->probes_left-- <= 0)
 		return false;
 	r->probe_depth++;
@@ -345,74 +234,15 @@ bool lanes_belong_together(struct restorer *r, struct lanes lanes, struct spot s
 	return belong;
 }
 
-struct syntax *lanes_as_struct(struct restorer *r, struct lanes lanes, struct spot spot)
+struct syntax *lanes_as_struct(struct restorer *r, const struct lanes *lanes, struct spot spot)
 {
 	struct whole whole;
 
-	if (find_whole(r, lanes, spot, &whole))
-		return take_whole(r, &whole);
-	if (!lanes_are_complete(r->shop, lanes))
+	if (whole_find(&r->values, lanes, spot, &whole))
+		return whole_take(&r->values, &whole);
+	if (!lanes_are_complete(lanes))
 		workshop_give_up(r->shop);
-	return compose(r->shop, lanes);
-}
-
-/* Lanes that have variables may be used again, so their struct gets one too. */
-static struct variable *pack_variables(struct restorer *r, const struct syntax *composed,
-                                       struct lanes lanes)
-{
-	struct variables variables;
-
-	if (!find_variables(r, lanes, &variables))
-		return NULL;
-	struct variable *variable = find_pack(&variables, lanes.type);
-	struct match *match = variable ? NULL : workshop_new(r->shop, struct match, 1);
-	struct spot home = variables.home;
-	struct spot next = spot_after(home);
-
-	if (variable)
-		return variable;
-	if (!restore_find(r, match, composed, next) || match->taken_count)
-		return are_set_together(&variables) ? merge(r, &variables, lanes.type) : NULL;
-	const struct definition *made =
-		values_define_after(&r->values, home, restore_call(r, match, next));
-
-	add_pack(r, &variables, made->variable);
-	SYNTAX_EACH (argument, spot_value(made->home))
-		restore_expression(r, argument, made->home);
-	return made->variable;
-}
-
-static struct syntax *as_one_value(struct restorer *r, const struct syntax *composed,
-                                   struct spot spot)
-{
-	struct workshop *shop = r->shop;
-	const struct syntax *items[LANE_LIMIT] = { 0 };
-	struct lanes lanes = { composed->type, items };
-	struct whole whole;
-	struct choice choice;
-	unsigned count = 0;
-
-	for (const struct syntax *member = composed->first; member && count < LANE_LIMIT;
-	     member = member->next)
-		items[count++] = member->first;
-	if (!lanes_are_complete(shop, lanes))
-		return NULL;
-	if (find_whole(r, lanes, spot, &whole))
-		return take_whole(r, &whole);
-	struct variable *variable =
-		struct_is_vector(shop, lanes.type) ? pack_variables(r, composed, lanes) : NULL;
-
-	if (variable)
-		return syntax_variable(shop, variable);
-	struct match *match = workshop_new(shop, struct match, 1);
-
-	if (restore_find(r, match, composed, spot) && !match->taken_count)
-		return restore_call(r, match, spot);
-	if (count == 1 || !find_choice(r, lanes, spot, &choice))
-		return NULL;
-	return syntax_conditional(shop, syntax_copy(shop, choice.condition),
-	                          compose(shop, (struct lanes){ lanes.type, choice.arms[0] }),
-	                          compose(shop, (struct lanes){ lanes.type, choice.arms[1] }));
+	return lanes_compose(r->shop, lanes);
 }
 
 static bool has_whole_arguments(const struct match *match)
@@ -427,21 +257,148 @@ static struct syntax *as_constructed(struct restorer *r, const struct syntax *co
                                      struct spot spot)
 {
 	const struct managed_method *own = r->shop->method;
+	struct match match;
 
 	if (own->owner->row == composed->type->row &&
 	    managed_method_is(r->shop->game, own, ".ctor"))
 		return NULL;
 	const struct pattern_list *list =
 		patterns_of_type(r->shop->game, composed->type->row, PATTERNS_CONSTRUCTORS);
-	struct match *match = list->count ? workshop_new(r->shop, struct match, 1) : NULL;
 
+	/* Any vector could be shown as made from a shorter one. */
 	for (uint32_t i = 0; i < list->count; i++)
-		if (list->items[i]->result->kind == SYNTAX_COMPOSE &&
-		    match_value(match, &r->values, list->items[i], composed, spot) &&
-		    !match->taken_count && has_whole_arguments(match) && match_method(match) &&
-		    restore_arguments_fit(r, match, spot))
-			return restore_call(r, match, spot);
+		if (!list->items[i]->effects &&
+		    match_value(&match, &r->values, list->items[i], composed, spot) &&
+		    !match.taken_count &&
+		    (has_whole_arguments(&match) || !struct_is_vector(r->shop, composed->type)) &&
+		    restore_arguments_fit(r, &match, spot))
+			return restore_call(r, &match, spot);
 	return NULL;
+}
+
+static struct syntax *as_computed(struct restorer *r, const struct syntax *composed,
+                                  struct spot spot)
+{
+	struct match match;
+
+	return restore_find(r, &match, composed, spot) && !match.taken_count
+	               ? restore_call(r, &match, spot)
+	               : NULL;
+}
+
+static bool are_all_shared(const struct variables *variables)
+{
+	for (uint32_t i = 0; i < variables->count; i++)
+		if (variables->items[i]->variable->reads < 2)
+			return false;
+	return true;
+}
+
+/* Lanes that have variables may be used again, so their struct gets one too. */
+static struct variable *pack_variables(struct restorer *r, const struct syntax *composed,
+                                       const struct lanes *lanes)
+{
+	struct variables variables;
+
+	if (lanes->fields.count < 2 || !find_variables(r, lanes, &variables))
+		return NULL;
+	const struct pack *pack = find_pack(&variables, lanes->type);
+
+	if (pack)
+		return pack->variable;
+	struct syntax *value = as_computed(r, composed, spot_after(variables.home));
+	bool is_computed = value;
+
+	if (!value && are_set_together(&variables))
+		return merge(r, &variables, lanes->type);
+	if (!value && are_all_shared(&variables))
+		value = as_constructed(r, composed, spot_after(variables.home));
+	if (!value)
+		return NULL;
+	const struct definition *made = values_define_after(&r->values, variables.home, value);
+
+	add_pack(r, &variables, made->variable, is_computed);
+	restore_children(r, value, made->home);
+	return made->variable;
+}
+
+static struct syntax *as_one_value(struct restorer *r, const struct syntax *composed,
+                                   struct spot spot)
+{
+	struct workshop *shop = r->shop;
+	struct lanes lanes;
+	struct whole whole;
+	struct choice choice;
+
+	lanes_of_composed(shop, &lanes, composed);
+	if (!lanes_are_complete(&lanes))
+		return NULL;
+	if (whole_find(&r->values, &lanes, spot, &whole))
+		return whole_take(&r->values, &whole);
+	struct variable *variable = pack_variables(r, composed, &lanes);
+	struct syntax *value =
+		variable ? syntax_variable(shop, variable) : as_computed(r, composed, spot);
+
+	if (value || !find_choice(r, &lanes, spot, &choice))
+		return value;
+	return syntax_conditional(shop, syntax_copy(shop, choice.condition),
+	                          compose_items(shop, lanes.type, choice.arms[0]),
+	                          compose_items(shop, lanes.type, choice.arms[1]));
+}
+
+/* Keeps the lanes that come from the struct that most do. False if those are too few. */
+static bool keep_copied_lanes(struct restorer *r, struct lanes *lanes)
+{
+	const struct syntax *sources[FIELD_LIMIT];
+	const struct syntax *best = NULL;
+	uint32_t best_count = 0;
+
+	for (uint32_t i = 0; i < lanes->fields.count; i++)
+		sources[i] = lane_source(&r->values, lanes->items[i], lanes->fields.items[i]);
+	for (uint32_t i = 0; i < lanes->fields.count; i++) {
+		uint32_t count = 0;
+
+		for (uint32_t n = i; sources[i] && n < lanes->fields.count; n++)
+			count += sources[n] && values_same(&r->values, sources[i], sources[n]);
+		best = count > best_count ? sources[i] : best;
+		best_count = MAXIMUM(best_count, count);
+	}
+	for (uint32_t i = 0; best && i < lanes->fields.count; i++)
+		if (!sources[i] || !values_same(&r->values, best, sources[i]))
+			lanes->items[i] = NULL;
+	return best && 3 * best_count >= lanes->fields.count;
+}
+
+/* `copy = other; copy.mode = x;` */
+static struct syntax *as_changed_copy(struct restorer *r, const struct syntax *composed,
+                                      struct spot spot)
+{
+	struct workshop *shop = r->shop;
+	struct lanes lanes;
+	struct whole whole;
+	uint32_t at = 0;
+
+	lanes_of_composed(shop, &lanes, composed);
+	if (!lanes_are_complete(&lanes) || !keep_copied_lanes(r, &lanes) ||
+	    !whole_find(&r->values, &lanes, spot, &whole) ||
+	    !values_reach(&r->values, composed, spot))
+		return NULL;
+	struct syntax *original = whole_take(&r->values, &whole);
+	struct definition *copy =
+		values_define_after(&r->values, spot_before(shop, spot), original);
+
+	copy->origin = ORIGIN_EFFECT;
+	copy->variable->is_reassigned = true;
+	SYNTAX_EACH (member, composed)
+		if (!lanes.items[at++])
+			copy->home = values_add_after(
+				&r->values, copy->home,
+				syntax_assign(shop,
+			                      syntax_field(shop,
+			                                   syntax_variable(shop, copy->variable),
+			                                   member->field),
+			                      syntax_copy(shop, member->first)));
+	return syntax_variable(shop, copy->variable);
 }
 
 void struct_restore(struct restorer *r, struct syntax *composed, struct spot spot)
@@ -450,4 +407,13 @@ void struct_restore(struct restorer *r, struct syntax *composed, struct spot spo
 
 	if (value || (value = as_constructed(r, composed, spot)))
 		values_replace(&r->values, composed, value);
+	restore_children(r, composed, spot);
+	/* The structs in it may have come whole only now. */
+	if (value || struct_is_vector(r->shop, composed->type))
+		return;
+	if ((value = as_one_value(r, composed, spot)) ||
+	    (value = as_changed_copy(r, composed, spot))) {
+		values_replace(&r->values, composed, value);
+		restore_children(r, composed, spot);
+	}
 }

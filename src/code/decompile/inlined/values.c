@@ -2,7 +2,7 @@
 
 enum {
 	MARK_GAP = 64, /* between statements, so that others fit in */
-	GATE_STEP_LIMIT = 24,
+	GATE_STEP_LIMIT = 32,
 	SUMMARY_DEPTH_LIMIT = 24,
 	SAME_DEPTH_LIMIT = 8,
 	COPY_LIMIT = 32,
@@ -42,6 +42,18 @@ struct definition *definition_with(struct values *values, const struct syntax *n
 static uint32_t position_of(struct spot spot)
 {
 	return spot.statement ? spot.statement->mark : UINT32_MAX;
+}
+
+struct spot spot_before(struct workshop *shop, struct spot spot)
+{
+	struct syntax *before = spot.block->statements;
+	unsigned count = 0;
+
+	for (struct syntax *next = before->first; next != spot.statement;
+	     next = next->next, count++)
+		before = next;
+	workshop_spend(shop, count / 8);
+	return (struct spot){ spot.block, before };
 }
 
 bool spot_precedes(struct spot one, struct spot other)
@@ -241,6 +253,9 @@ struct syntax *value_uncopied(struct values *values, const struct syntax *node)
 	return look_through(values, node, true);
 }
 
+/* Stands for the value on a path that goes past a choice's home, where any will do. */
+static struct syntax any_value;
+
 /* What the choice is on the paths from a block to its home; with NULL, what those return. */
 static struct syntax *gate_from(struct values *values, const struct definition *choice,
                                 const struct graph_block *block, unsigned *steps)
@@ -248,6 +263,8 @@ static struct syntax *gate_from(struct values *values, const struct definition *
 	if (!*steps || (choice && block == choice->home.block))
 		return NULL;
 	--*steps;
+	if (choice && (block->order > choice->home.block->order || block->exit == GRAPH_END))
+		return &any_value;
 	for (const struct setting *each = choice ? choice->settings : NULL; each;
 	     each = each->next) {
 		workshop_spend(values->shop, 1);
@@ -274,8 +291,10 @@ static struct syntax *gate_from(struct values *values, const struct definition *
 		return then;
 	struct syntax *otherwise = gate_from(values, choice, block->successors[1], steps);
 
-	if (!otherwise || otherwise == then)
+	if (!otherwise || otherwise == then || then == &any_value)
 		return otherwise;
+	if (otherwise == &any_value)
+		return then;
 	if (origin_of_value(values, block->value) != ORIGIN_PURE)
 		return NULL;
 	return syntax_conditional(values->shop, syntax_take(values->shop, block->value),
@@ -294,7 +313,7 @@ struct syntax *value_gated(struct values *values, const struct syntax *node)
 	if (!choice->is_gated)
 		choice->gate = gate_from(values, choice, choice->home.block->dominator, &steps);
 	choice->is_gated = true;
-	return choice->gate ? choice->gate : value;
+	return choice->gate && choice->gate != &any_value ? choice->gate : value;
 }
 
 struct syntax *values_result(struct values *values)
@@ -366,11 +385,9 @@ struct summary value_summary(struct values *values, const struct syntax *node)
 	return summary_within(values, node, SUMMARY_DEPTH_LIMIT);
 }
 
-struct spot values_set_after(struct values *values, struct spot spot, struct variable *variable,
-                             struct syntax *value)
+struct spot values_add_after(struct values *values, struct spot spot, struct syntax *statement)
 {
 	struct workshop *shop = values->shop;
-	struct syntax *statement = syntax_assign(shop, syntax_variable(shop, variable), value);
 	struct syntax **link = spot.statement == spot.block->statements ? &spot.statement->first
 	                                                                : &spot.statement->next;
 	uint32_t gap = *link ? (*link)->mark - spot.statement->mark : MARK_GAP;
@@ -381,7 +398,15 @@ struct spot values_set_after(struct values *values, struct spot spot, struct var
 	if (gap < 2)
 		number_statements(shop, spot.block);
 	syntax_count(shop, statement, 1);
-	spot.statement = statement;
+	return (struct spot){ spot.block, statement };
+}
+
+struct spot values_set_after(struct values *values, struct spot spot, struct variable *variable,
+                             struct syntax *value)
+{
+	spot = values_add_after(
+		values, spot,
+		syntax_assign(values->shop, syntax_variable(values->shop, variable), value));
 	add_setting(values, definition_of(values, variable), spot);
 	return spot;
 }

@@ -76,6 +76,7 @@ static inline struct spot spot_after(struct spot spot)
 		                                  : spot.statement->next };
 }
 
+struct spot spot_before(struct workshop *shop, struct spot spot);
 bool spot_precedes(struct spot one, struct spot other);
 /* Whether each variable in the tree has its value before that spot. */
 bool values_reach(struct values *values, const struct syntax *node, struct spot spot);
@@ -96,7 +97,9 @@ static inline uint32_t lane_of(const struct managed_field *field)
 	return field->size ? field->offset / field->size : 0;
 }
 
-/* Adds `variable = value` after a spot, as a setting of the variable, and returns its own spot. */
+/* Returns the statement's own spot. */
+struct spot values_add_after(struct values *values, struct spot spot, struct syntax *statement);
+/* The same for `variable = value`, which becomes a setting of the variable. */
 struct spot values_set_after(struct values *values, struct spot spot, struct variable *variable,
                              struct syntax *value);
 /* The same for a new variable, whose origin follows from the value. */

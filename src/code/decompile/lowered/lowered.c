@@ -18,6 +18,8 @@ static void restore_below(struct values *values, struct syntax *node, const stru
 		plainer = truth_of(values, node);
 	else if (node->kind == SYNTAX_BINARY || node->kind == SYNTAX_CAST)
 		plainer = division_of(values, node);
+	if (!plainer)
+		plainer = unmasked(values, node);
 	if (!plainer && node->kind == SYNTAX_BINARY)
 		plainer = product_of(values, node, parent);
 	if (plainer && values_reach(values, plainer, spot))

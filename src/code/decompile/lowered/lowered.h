@@ -18,6 +18,7 @@ void stores_gather(struct values *values, struct syntax *first);
 struct syntax *division_of(struct values *values, const struct syntax *node);
 struct syntax *conversion_of(struct values *values, const struct syntax *node);
 struct syntax *truth_of(struct values *values, const struct syntax *node);
+struct syntax *unmasked(struct values *values, const struct syntax *node);
 struct syntax *rounding_of(struct values *values, const struct syntax *node);
 struct syntax *product_of(struct values *values, const struct syntax *node,
                           const struct syntax *parent);

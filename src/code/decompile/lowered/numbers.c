@@ -119,6 +119,32 @@ struct syntax *truth_of(struct values *values, const struct syntax *node)
 	return is_one == (node->op == OPERATOR_NOT_EQUAL) ? truth : syntax_not(values->shop, truth);
 }
 
+/* `(sbyte)x & 255` of a byte, and `(byte)(x & 255)`, have a mask that does nothing. */
+struct syntax *unmasked(struct values *values, const struct syntax *node)
+{
+	struct workshop *shop = values->shop;
+	const struct syntax *masked =
+		node->kind == SYNTAX_CAST ? value_behind(values, node->first) : node;
+
+	if (!syntax_is_operator(masked, OPERATOR_AND) ||
+	    masked->first->next->kind != SYNTAX_CONSTANT || masked->type->code != TYPE_INT ||
+	    node->type->form != HELD_INTEGER)
+		return NULL;
+	const struct syntax *inner = masked->first;
+
+	while (masked == node && inner->kind == SYNTAX_CAST &&
+	       inner->first->type->form == HELD_INTEGER &&
+	       managed_size(shop->game, inner->first->type) <=
+	               managed_size(shop->game, inner->type))
+		inner = inner->first;
+	const struct managed_type *narrow = masked == node ? inner->type : node->type;
+
+	if (masked->first->next->number != ir_mask(managed_size(shop->game, narrow)) ||
+	    (masked == node && !type_is_unsigned(narrow)) || narrow->code == TYPE_BOOL)
+		return NULL;
+	return syntax_convert(shop, syntax_copy(shop, inner), node->type);
+}
+
 /* What is found in a tree of choices that all depend on one real. */
 struct rounding {
 	struct values *values;

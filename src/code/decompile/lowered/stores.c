@@ -2,7 +2,7 @@
 #include "code/decompile/lowered/lowered.h"
 
 enum {
-	FIELD_LIMIT = 4,
+	STORE_LIMIT = 4,
 	DISTANCE_LIMIT = 32, /* statements */
 };
 
@@ -39,11 +39,11 @@ void stores_gather(struct values *values, struct syntax *first)
 	const struct syntax *whole = struct_stored_in(first);
 	const struct managed_layout *layout =
 		whole ? managed_layout_of(shop->game, whole->type, STORAGE_INSTANCE) : NULL;
-	struct syntax *stores[FIELD_LIMIT] = { 0 };
+	struct syntax *stores[STORE_LIMIT] = { 0 };
 	struct syntax *last = NULL;
 	uint32_t count = 0, distance = 0;
 
-	if (!layout || layout->count < 2 || layout->count > FIELD_LIMIT || layout->has_overlaps)
+	if (!layout || layout->count < 2 || layout->count > STORE_LIMIT || layout->has_overlaps)
 		return;
 	struct effects storing = { .writes = effects_of_node(first).writes };
 

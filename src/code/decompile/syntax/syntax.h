@@ -23,7 +23,7 @@ enum syntax_kind {
 	SYNTAX_CALL,
 	SYNTAX_NEW,       /* the arguments of `method`, which may be NULL */
 	SYNTAX_NEW_ARRAY, /* the length of each dimension; then the items, if they are listed */
-	SYNTAX_COMPOSE,   /* a struct, from a SYNTAX_MEMBER for each field */
+	SYNTAX_COMPOSE,   /* a struct, from a SYNTAX_MEMBER for each field; in the end as below */
 	SYNTAX_MEMBER,    /* the value of `field` */
 	SYNTAX_FILLED, /* a SYNTAX_NEW, then its initialiser: each a SYNTAX_MEMBER or a SYNTAX_ITEM
 	                */
