@@ -10,6 +10,7 @@ enum {
 	STEPS_PER_OPERATION = 200,
 	SPARE_STEPS = 1 << 19,
 	WALK_LIMIT = 12,
+	PARTING_LIMIT = 12, /* rounds */
 	/* Blocks times registers. */
 	STATE_LIMIT = 1 << 25,
 	/* Working memory that has grown for a function of more operations is given back. */
@@ -34,6 +35,7 @@ static void analysis_destroy(struct analysis *an)
 	vector_deinit(&an->links);
 	vector_deinit(&an->scratch);
 	vector_deinit(&an->unordered);
+	vector_deinit(&an->unwindings);
 	free(an);
 }
 
@@ -127,7 +129,8 @@ static bool walk(struct analysis *an)
 	an->steps_left = STEPS_PER_OPERATION * (int64_t)an->lifted.ops.count + SPARE_STEPS;
 	if (states > STATE_LIMIT || !vector_reserve(&an->states, states) ||
 	    !vector_reserve(&routine->nodes, an->node_limit) || !vector_push(&routine->lists, 0) ||
-	    !vector_push(&an->links, (struct knowledge_link){ 0 }))
+	    !vector_push(&an->links, (struct knowledge_link){ 0 }) ||
+	    (routine->has_handlers && !vector_reserve(&an->unwindings, routine->blocks.count)))
 		return false;
 	routine->nodes.items[routine->nodes.count++] =
 		(struct node){ .code = NODE_UNDEFINED, .a = IR_NONE, .b = IR_NONE, .c = IR_NONE };
@@ -140,6 +143,19 @@ static bool stands_alone(const struct analysis *an)
 	return an->subject.is_plain && an->depth == ANALYSE_ALONE;
 }
 
+static bool walk_until_settled(struct analysis *an)
+{
+	an->hints.count = 0;
+	map_clear(&an->hint_rows);
+	for (an->walk_count = 0; an->walk_count < WALK_LIMIT; an->walk_count++) {
+		if (an->steps_left < 0 || !walk(an))
+			return false;
+		if (an->must_lift_again || !an->must_walk_again)
+			return true;
+	}
+	return false;
+}
+
 static bool lift_and_walk(struct analysis *an, struct lift_body body)
 {
 	struct lift_advice advice = { callee_treat, an };
@@ -149,17 +165,15 @@ static bool lift_and_walk(struct analysis *an, struct lift_body body)
 		return false;
 	verify_lifting(an);
 	an->frame = an->lifted.register_count;
-	an->hints.count = 0;
+	an->lifted_count = an->lifted.ops.count;
 	an->follows_every_branch = false;
-	map_clear(&an->hint_rows);
+	unwinding_start(an);
 	an->steps_left = STEPS_PER_OPERATION * (int64_t)an->lifted.ops.count + SPARE_STEPS;
 	blocks_build(an);
-	for (an->walk_count = 0; an->walk_count < WALK_LIMIT; an->walk_count++) {
-		if (an->steps_left < 0 || !walk(an))
-			return false;
-		if (an->must_lift_again || !an->must_walk_again)
-			return true;
-	}
+	for (unsigned round = 0; walk_until_settled(an); round++)
+		if (an->must_lift_again || !an->routine.has_handlers || round == PARTING_LIMIT ||
+		    !paths_part(an))
+			return an->steps_left >= 0;
 	return false;
 }
 

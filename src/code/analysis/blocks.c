@@ -38,7 +38,7 @@ static void cut(struct analysis *an)
 static void add_edge(struct analysis *an, uint32_t from, uint32_t to)
 {
 	if (spend(an, 1) &&
-	    push_or_stop(an, &an->routine.edges, (struct edge){ from, to, false, 0 }))
+	    push_or_stop(an, &an->routine.edges, (struct edge){ .from = from, .to = to }))
 		an->unordered.items[from].edges.count++;
 }
 
@@ -150,7 +150,15 @@ void blocks_build(struct analysis *an)
 		an->steps_left = -1;
 	for (uint32_t i = 0; i < an->unordered.count && an->steps_left >= 0; i++)
 		add_edges(an, i);
-	if (an->steps_left < 0 || !vector_reserve(&an->scratch, an->unordered.count) ||
+	blocks_order(an);
+}
+
+void blocks_order(struct analysis *an)
+{
+	struct routine *routine = &an->routine;
+
+	if (an->steps_left < 0 || !vector_reserve(&an->values, an->lifted.ops.count + 1) ||
+	    !vector_reserve(&an->scratch, an->unordered.count) ||
 	    !vector_reserve(&routine->blocks, an->unordered.count) ||
 	    !vector_reserve(&routine->entries, routine->edges.count)) {
 		an->steps_left = -1;

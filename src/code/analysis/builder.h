@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "code/analysis/analysis.h"
 #include "code/analysis/calls/callees.h"
+#include "code/analysis/exceptions/unwinding.h"
 #include "code/cpu/abi.h"
 #include "code/cpu/lift.h"
 #include "code/runtime/knowledge.h"
@@ -56,6 +57,7 @@ struct analysis {
 	struct analysis_subject subject;
 	size_t body_size;
 	struct lifted lifted;
+	size_t lifted_count; /* of operations, before any were copied */
 	struct callee_cache callees;
 
 	/* Kept from one walk to the next */
@@ -89,6 +91,8 @@ struct analysis {
 	bool reads_table;      /* the cases of a switch are being worked out */
 	uint32_t search_block; /* the last that read the count of a class's interfaces */
 	ir_ref caught;         /* the load of the exception that a catch clause tested last */
+	struct unwinding unwinding;
+	VECTOR(struct unwinding) unwindings; /* at the end of each block */
 	ir_ref recent_slices[64];
 	uint32_t popped; /* bytes of arguments that the function takes off the stack */
 	/* It returns with a wrong stack pointer after a call, so that call does not come back. */
@@ -188,6 +192,8 @@ void verify_result(const struct analysis *an);
 
 /* blocks.c */
 void blocks_build(struct analysis *an);
+/* Makes the blocks anew from those of `unordered` that can be reached. */
+void blocks_order(struct analysis *an);
 
 /* walk.c */
 void walk_blocks(struct analysis *an);
@@ -303,6 +309,7 @@ struct call_site {
 	ir_ref stack;    /* the stack pointer */
 	ir_ref receiver; /* of a call through an invoker, if it is not the word that is passed */
 	bool is_result_unsure;
+	bool never_returns;
 	bool is_bare; /* the callee is a C function, which takes no unused `this` */
 	struct call call;
 	ir_ref result; /* in WebAssembly */

@@ -136,6 +136,9 @@ ir_ref make_compare(struct analysis *an, enum ir_condition condition, ir_ref a, 
 		return make_operation(an, IR_COMPARE, condition, IR_TRUTH_SIZE, a, b);
 	if (is_first_constant && !is_second_constant)
 		return make_compare(an, mirrored(condition), b, a);
+	if (an->routine.has_handlers &&
+	    (simpler = unwinding_compare(an, condition, a, b)) != IR_NONE)
+		return simpler;
 	an->slicing_depth++;
 	if (node_at(an, a)->fact.kind >= FACT_CLASS)
 		simpler = metadata_compare(an, condition, a, b);

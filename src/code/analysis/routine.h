@@ -173,13 +173,16 @@ struct block {
 	int64_t first_case; /* of a switch: the value that takes its first edge */
 	uint32_t knowledge; /* what holds at its end; private to the analysis */
 	bool closes_loop;   /* an edge leads back to it */
+	bool is_unwinding;  /* of a body: at its end an exception is on its way, and not caught yet
+	                     */
 };
 
 struct edge {
 	uint32_t from;
 	uint32_t to;
 	bool is_live;
-	uint32_t knowledge; /* what holds along it; private to the analysis */
+	bool is_exceptional; /* of a body: the last call of its block has thrown */
+	uint32_t knowledge;  /* what holds along it; private to the analysis */
 };
 
 /* A load of a usage slot or from a generic context. */
@@ -230,6 +233,7 @@ struct routine {
 	const struct managed_method *method; /* NULL for a function that is none */
 	uint64_t start;                      /* what sites count from */
 	bool is_past_budget;                 /* then nothing below is to be used */
+	bool has_handlers; /* of a body: some call leads to a handler, if it throws */
 
 	VECTOR(struct node) nodes; /* node 0 is undefined */
 	VECTOR(struct block) blocks;

@@ -137,6 +137,8 @@ static ir_ref run_operation(struct analysis *an, const struct ir_op *op)
 	case IR_CALL:
 		return call_run(an, op);
 	case IR_THREW:
+		if (an->routine.has_handlers)
+			return unwinding_value(an, op);
 		return node_new(an, IR_THREW, op->size, an->last_call, IR_NONE, 0);
 	case IR_SELECT:
 		return make_select(an, operand(an, (ir_ref)op->number), operand(an, op->a),
@@ -159,6 +161,8 @@ static ir_ref run_operation(struct analysis *an, const struct ir_op *op)
 	case IR_FILL:
 		return run_bulk(an, op);
 	case IR_UNKNOWN:
+		if (op->detail && an->routine.has_handlers)
+			return unwinding_value(an, op);
 		return node_new(an, IR_UNKNOWN, op->size, IR_NONE, IR_NONE, 0);
 	default:
 		return make_operation(an, op->code, op->detail, op->size, operand(an, op->a),
@@ -263,11 +267,15 @@ static bool is_reached(const struct analysis *an, const struct block *block)
 static void walk_block(struct analysis *an, struct block *block)
 {
 	const struct ir_op *ops = an->lifted.ops.items;
+	static const struct ir_op stop = { .code = IR_TRAP };
 	const struct ir_op *last = NULL;
+	bool has_handlers = an->routine.has_handlers;
 	struct predicates predicates;
 
 	state_enter_block(an);
 	predicates_enter(an, &predicates);
+	if (has_handlers)
+		unwinding_enter_block(an);
 	if (!an->block)
 		signature_enter(an);
 	spend(an, block->ops.count);
@@ -279,8 +287,14 @@ static void walk_block(struct analysis *an, struct block *block)
 			an->values.items[i] = run_operation(an, &ops[i]);
 		if (an->subject.is_plain)
 			plain_note(an, i);
+		if (has_handlers && ops[i].code == IR_CALL && unwinding_stops_at(an, block, i)) {
+			last = &stop;
+			break;
+		}
 	}
 	leave(an, block, last);
+	if (has_handlers)
+		unwinding_leave_block(an, block);
 	predicates_leave(an, &predicates);
 	block->knowledge = an->knowledge;
 }

@@ -58,6 +58,11 @@ static inline ir_ref emit_unknown(struct emitter *e, unsigned size)
 	return emit(e, IR_UNKNOWN, size, 0, IR_NONE, IR_NONE, 0);
 }
 
+static inline ir_ref emit_exception(struct emitter *e, unsigned size, enum ir_unknown part)
+{
+	return emit(e, IR_UNKNOWN, size, part, IR_NONE, IR_NONE, 0);
+}
+
 /* The result has the size of `a`. */
 static inline ir_ref emit_binary(struct emitter *e, enum ir_code code, ir_ref a, ir_ref b)
 {

@@ -236,7 +236,7 @@ static void lift_pad(struct native *n, const struct unwind_step *step)
 	walk_set_site(n, step->address);
 	for (size_t i = 0; i < ARRAY_SIZE(convention.exception); i++)
 		emit_set(&n->e, convention.exception[i], 0,
-		         emit_unknown(&n->e, n->e.binary->pointer_size));
+		         emit_exception(&n->e, n->e.binary->pointer_size, IR_UNKNOWN_THROWN));
 	go_to_address(n, step->address);
 }
 
@@ -306,7 +306,8 @@ static void call_funclet(struct native *n, const struct unwind_step *step)
 	spend(n, funclet.body.bytes.size);
 	n->e.out->is_cut |= funclet.funclet_depth > LIMIT_FUNCLET_DEPTH;
 	if (step->kind == UNWIND_CATCH && step->object)
-		emit_store(&n->e, funclet.frame, step->object, emit_unknown(&n->e, 8));
+		emit_store(&n->e, funclet.frame, step->object,
+		           emit_exception(&n->e, 8, IR_UNKNOWN_WRAPPER));
 	save_registers(n, &saved, 0);
 	emit_set(&n->e, X86_DX, 0, funclet.frame);
 	open_call_area(n, saved.values[X86_SP]);

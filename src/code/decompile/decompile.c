@@ -2,6 +2,7 @@
 
 #include "code/cpu/lift.h"
 #include "code/decompile/generated/generated.h"
+#include "code/decompile/handlers/handlers.h"
 #include "code/decompile/inlined/inlined.h"
 #include "code/decompile/rules/rules.h"
 #include "code/decompile/translate/translator.h"
@@ -156,6 +157,12 @@ bool method_translate(struct workshop *shop, uint32_t row, struct method_graph *
 	return true;
 }
 
+static struct syntax *finish_graph(struct graph *graph)
+{
+	method_simplify(graph);
+	return graph_structure(graph);
+}
+
 struct syntax *method_body(struct workshop *shop, uint32_t row)
 {
 	struct method_graph method;
@@ -166,9 +173,10 @@ struct syntax *method_body(struct workshop *shop, uint32_t row)
 	enum body_kind kind = machine_restore(&method);
 
 	method_simplify(graph);
+	if (handlers_drop_idle(graph))
+		method_simplify(graph);
 	graph_coalesce(graph);
-	method_simplify(graph);
-	struct syntax *body = graph_structure(graph);
+	struct syntax *body = handlers_structure(graph, finish_graph);
 
 	rules_apply(shop, body);
 	variables_declare(shop, body);

@@ -52,6 +52,15 @@ static unsigned operands_of(const struct ir_op *op)
 	}
 }
 
+void lifted_operands(const struct ir_op *op, ir_ref ret[IR_OPERAND_LIMIT])
+{
+	unsigned operands = operands_of(op);
+
+	ret[0] = operands & (NEEDS_A | MAY_HAVE_A) ? op->a : IR_NONE;
+	ret[1] = operands & NEEDS_B ? op->b : IR_NONE;
+	ret[2] = operands & NEEDS_NUMBER ? (ir_ref)op->number : IR_NONE;
+}
+
 /* 0 for what is no value before `user`. */
 static unsigned value_size(const struct lifted *lifted, uint64_t ref, ir_ref user)
 {

@@ -13,7 +13,8 @@
 
 enum ir_code {
 	IR_CONSTANT, /* `number`, of at most 8 bytes; `detail` is IR_FROM_PC, IR_PAGE or 0 */
-	IR_UNKNOWN,  /* what an instruction gave that the lifter does not know */
+	IR_UNKNOWN,  /* what an instruction gave that the lifter does not know; `detail` is an
+	                ir_unknown */
 
 	/* Integers. `detail` is IR_SIGNED or 0 for those from IR_DIVIDE on. */
 	IR_ADD,
@@ -99,6 +100,12 @@ enum {
 enum {
 	IR_CALL_INDEX = 1,
 	IR_CALL_TAIL = 2, /* the callee returns in the function's place; an IR_RETURN follows */
+};
+
+enum ir_unknown {
+	IR_UNKNOWN_VALUE,
+	IR_UNKNOWN_THROWN, /* what a handler is given: a C++ exception, or the number of its type */
+	IR_UNKNOWN_WRAPPER, /* the address of the C++ object that has been caught */
 };
 
 enum ir_trap {

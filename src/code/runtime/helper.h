@@ -19,6 +19,7 @@ enum helper_kind {
 	HELPER_FIND_INTERFACE, /* (object, interface, slot): the entry of its vtable */
 	HELPER_FIND_GENERIC,   /* (method of a vtable, generic method) */
 	HELPER_THROW,          /* (exception) */
+	HELPER_CATCH,          /* no call, but the start of a handler: gives the exception */
 	HELPER_STACK_SMASHED,  /* (): the stack protector has failed */
 	HELPER_ASSERTION,      /* (kind, file, line): a debug build asks whether to break */
 	HELPER_COPY,           /* memcpy and memmove */

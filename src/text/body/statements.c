@@ -158,7 +158,8 @@ static void print_try(struct printer *p, const struct syntax *node)
 	print_block(p, node->first);
 	for (const struct syntax *clause = node->first->next; clause; clause = clause->next) {
 		source_begin(p->source, clause->kind == SYNTAX_CATCH ? "catch" : "finally");
-		if (clause->kind == SYNTAX_CATCH && clause->type) {
+		if (clause->kind == SYNTAX_CATCH &&
+		    (clause->variable || clause->type->code != TYPE_OBJECT)) {
 			print_text(p, " (");
 			if (clause->variable)
 				print_declared(p, clause->variable);
@@ -166,6 +167,8 @@ static void print_try(struct printer *p, const struct syntax *node)
 				print_type(p, clause->type);
 			print_text(p, ")");
 		}
+		if (clause->first->next)
+			print_enclosed(p, " when", clause->first->next);
 		print_line_end(p);
 		print_block(p, clause->first);
 	}

@@ -198,6 +198,7 @@ static void call_function(struct analysis *an, struct call_site *site, struct ca
 	site->call.key = callee.function.key;
 	site->call.is_empty = callee.is_empty;
 	site->call.sharers = callee.owners.count;
+	site->never_returns = callee.treatment == LIFT_CALL_FOR_GOOD;
 	if (!callee.owners.count && an->abi.pushes_return && is_stack_check(an, site)) {
 		an->registers[an->abi.stack_register] = make_offset(an, site->stack, an->word);
 		return;
@@ -206,6 +207,8 @@ static void call_function(struct analysis *an, struct call_site *site, struct ca
 		signature_math(an, site, callee.math);
 		return;
 	}
+	if (an->routine.has_handlers && unwinding_call(an, site, &callee))
+		return;
 	if (!callee.owners.count && callee.only && callee.only != an->subject.method) {
 		site->call.kind = CALL_DIRECT;
 		site->call.method = callee.only;
@@ -312,6 +315,8 @@ ir_ref call_run(struct analysis *an, const struct ir_op *op)
 		call_function(an, &site, callee_of_import(an->game, (uint64_t)word->offset));
 	else
 		call_pointer(an, &site);
+	if (an->routine.has_handlers)
+		unwinding_note_call(an, &site);
 	if (!is_wasm || !op->size)
 		return UNDEFINED;
 	return make_slice(an, site.result, 0, op->size);

@@ -12,6 +12,7 @@ enum graph_exit {
 	GRAPH_JUMP,   /* to its one successor */
 	GRAPH_BRANCH, /* to the first if `value` holds, else to the second */
 	GRAPH_SWITCH, /* to the one at the position of `value` in `cases`, else to the last */
+	GRAPH_GUARD,  /* to the first if the block throws at its end; see handlers/handlers.h */
 };
 
 struct graph_block {

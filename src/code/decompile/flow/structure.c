@@ -187,7 +187,7 @@ static struct syntax *jump_mark(struct structurer *s, enum syntax_kind kind,
 {
 	struct syntax *mark = syntax_new(s->shop, kind, NULL, NULL, NULL);
 
-	mark->number = 2 * block->order + is_loop_end;
+	mark->number = s->shop->label_count + 2 * block->order + is_loop_end;
 	return mark;
 }
 
@@ -302,6 +302,6 @@ struct syntax *graph_structure(struct graph *graph)
 
 	arrange(&s);
 	write_block(&s, &end, graph->entry);
-	graph->shop->label_count = 2 * graph->count;
+	graph->shop->label_count += 2 * graph->count;
 	return body;
 }

@@ -1,5 +1,6 @@
 #include "code/decompile/rules/rules.h"
 
+#include "code/decompile/handlers/handlers.h"
 #include "code/decompile/inlined/inlined.h"
 #include "code/decompile/lowered/lowered.h"
 
@@ -35,7 +36,10 @@ static const struct {
 	{ SYNTAX_BLOCK, rule_fold_temporaries },
 	{ SYNTAX_BLOCK, rule_make_initialisers },
 	{ SYNTAX_BLOCK, rule_restore_event },
+	{ SYNTAX_BLOCK, rule_make_foreach },
+	{ SYNTAX_BLOCK, rule_make_using },
 	{ SYNTAX_BLOCK, rule_make_for },
+	{ SYNTAX_TRY, rule_join_tries },
 },
   /* These hide from the others what they look for, so they come when those are done. */
   last_rules[] = {

@@ -171,7 +171,8 @@ struct effects {
 	uint64_t writes;
 	uint64_t variables_read;
 	uint64_t variables_written;
-	bool acts; /* it calls, throws or leaves */
+	bool acts;       /* it calls, throws or leaves */
+	bool is_watched; /* it sets a variable that is */
 };
 
 /* Of a whole tree, and of a node without its children. */

@@ -130,6 +130,14 @@ bool syntax_leaves(const struct syntax *statement)
 		return syntax_leaves(syntax_last(statement));
 	if (statement->kind == SYNTAX_YIELD)
 		return !statement->first;
+	if (statement->kind == SYNTAX_USING || statement->kind == SYNTAX_LOCK)
+		return syntax_leaves(statement->first->next);
+	if (statement->kind == SYNTAX_TRY && syntax_is(statement->first, SYNTAX_BLOCK)) {
+		SYNTAX_EACH (clause, statement)
+			if (clause->kind == SYNTAX_CATCH && !syntax_leaves(clause->first))
+				return false;
+		return syntax_leaves(statement->first);
+	}
 	if (statement->kind == SYNTAX_IF)
 		return syntax_leaves(syntax_child(statement, 2)) &&
 		       syntax_leaves(syntax_child(statement, 1));
@@ -208,6 +216,7 @@ struct effects effects_of_node(const struct syntax *node)
 		effects.variables_written = bit_of(node->variable->number);
 	else if (written)
 		effects.variables_written = bit_of(written->number);
+	effects.is_watched = written && written->is_watched;
 	switch (node->kind) {
 	case SYNTAX_VARIABLE:
 		effects.variables_read = bit_of(node->variable->number);
@@ -249,6 +258,7 @@ struct effects effects_of(struct workshop *shop, const struct syntax *node)
 		all.variables_read |= effects.variables_read;
 		all.variables_written |= effects.variables_written;
 		all.acts |= effects.acts;
+		all.is_watched |= effects.is_watched;
 	}
 	workshop_leave(shop);
 	return all;
@@ -258,7 +268,7 @@ static bool disturbs(struct effects one, struct effects other)
 {
 	return one.writes & (other.reads | other.writes) ||
 	       one.variables_written & (other.variables_read | other.variables_written) ||
-	       (one.acts && (other.acts || other.writes));
+	       (one.acts && (other.acts || other.writes || other.is_watched));
 }
 
 bool effects_commute(struct effects one, struct effects other)

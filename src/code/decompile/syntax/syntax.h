@@ -58,7 +58,8 @@ enum syntax_kind {
 	SYNTAX_SWITCH,  /* value, sections */
 	SYNTAX_SECTION, /* its constants, then a block; with FLAG_DEFAULT also the default */
 	SYNTAX_TRY,     /* block, catches, perhaps a finally */
-	SYNTAX_CATCH,   /* block; catches a `type`, and declares `variable` unless that is NULL */
+	SYNTAX_CATCH,   /* block, perhaps a filter; catches a `type`, and declares `variable` unless
+	                   that is NULL */
 	SYNTAX_FINALLY, /* block */
 	SYNTAX_USING,   /* resource, block; declares `variable` unless that is NULL */
 	SYNTAX_LOCK,    /* object, block */
@@ -130,6 +131,7 @@ struct variable {
 	bool is_reassigned;
 	/* Until variables are coalesced: it is set on the ways into one block, and nowhere else. */
 	bool is_phi;
+	bool is_watched;        /* it is set in a `try`, and what comes after a throw reads it */
 	struct span name;       /* of a local, once the body is finished */
 	struct span given_name; /* the programmer's, of a local that was a generated type's field */
 
@@ -153,6 +155,7 @@ struct syntax {
 		const struct managed_method *method;
 		const struct managed_type *named;
 		const char *text;
+		struct syntax *content; /* of a SYNTAX_TRY in a graph, which only stands for it */
 	};
 };
 

@@ -1,4 +1,5 @@
 /* Calls, `new`, boxing, `as` and `throw`. */
+#include "code/decompile/handlers/handlers.h"
 #include "code/decompile/translate/translator.h"
 
 #include "code/decompile/lowered/lowered.h"
@@ -276,6 +277,10 @@ void call_translate(struct translator *t, ir_ref node)
 		                         ? NULL
 		                         : managed_system_type(t->game, "Exception"));
 		statement_add(t, node, syntax_new(t->shop, SYNTAX_THROW, NULL, value, NULL));
+	} else if (call->helper == HELPER_CATCH) {
+		define(t, node, node,
+		       raw_value(t, RAW_CAUGHT, managed_system_type(t->game, "Exception"), NULL,
+		                 NULL));
 	} else if ((value = helper_value(t, call))) {
 		define(t, node, node, value);
 	} else if (call->helper != HELPER_NEW_OBJECT &&

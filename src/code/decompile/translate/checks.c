@@ -43,7 +43,8 @@ static bool only_throws(const struct translator *t, const struct block *block)
 				return false;
 			has_call |= effect->code == IR_CALL;
 		}
-		if (block->exit == EXIT_STOP || block->exit == EXIT_LOST)
+		if (block->exit == EXIT_STOP || block->exit == EXIT_LOST ||
+		    (block->exit == EXIT_JUMP && guard_edge(t, block) != NONE))
 			return has_call;
 		const struct node *test = node_of(t, block->value);
 		bool is_negated = test->code == IR_COMPARE;

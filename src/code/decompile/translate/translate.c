@@ -1,4 +1,5 @@
 /* The blocks, their exits and their phis. */
+#include "code/decompile/handlers/handlers.h"
 #include "code/decompile/translate/translator.h"
 
 struct node_state *state_of(struct translator *t, ir_ref node)
@@ -107,7 +108,7 @@ static bool is_taken(struct translator *t, const struct block *block, uint32_t p
                      uint32_t passing)
 {
 	return t->routine->edges.items[block->edges.first + position].is_live &&
-	       (passing == NONE || position == passing);
+	       (passing == NONE || position == passing || t->routine->has_handlers);
 }
 
 /* Each edge has a block of its own, for the values that it gives to phis. */
@@ -161,7 +162,7 @@ static void translate_switch(struct translator *t, const struct block *block)
 		from->cases[i] = syntax_constant(t->shop, from->value->type, first + i);
 }
 
-static struct syntax *ending_of(struct translator *t, const struct block *block)
+struct syntax *ending_of(struct translator *t, const struct block *block)
 {
 	const struct call *last = block_last_call(t->routine, block);
 	const struct managed_type *result = t->shop->method->result;
@@ -170,6 +171,9 @@ static struct syntax *ending_of(struct translator *t, const struct block *block)
 		return syntax_new(
 			t->shop, SYNTAX_RETURN, NULL,
 			block->value == IR_NONE ? NULL : value_as(t, block->value, result), NULL);
+	if (block->is_unwinding)
+		return syntax_new(t->shop, SYNTAX_THROW, NULL,
+		                  raw_value(t, RAW_RESUME, NULL, NULL, NULL), NULL);
 	if (last && syntax_is(syntax_last(state_of(t, last->node)->statements), SYNTAX_THROW))
 		return NULL;
 	/* The callee never returns. C# cannot know that, and wants the path ended. */
@@ -208,7 +212,9 @@ static void translate_block(struct translator *t, uint32_t number)
 	}
 	if (t->block->mark != NONE)
 		check_translate(t, block, t->block->mark);
-	else if (t->block->exit == GRAPH_BRANCH)
+	if (t->routine->has_handlers && guard_translate(t, block, t->block->mark))
+		return;
+	if (t->block->exit == GRAPH_BRANCH)
 		t->block->value = condition_of(t, block->value);
 	else if (t->block->exit == GRAPH_SWITCH)
 		translate_switch(t, block);
@@ -308,6 +314,10 @@ void translate_routine(struct graph *graph, struct analysis *analysis,
 			assemble_block(&t, i);
 	if (!analysis_is_within_budget(analysis))
 		workshop_give_up(shop);
+	if (routine->has_handlers)
+		graph_order(graph);
 	shared_values_place(graph);
 	choices_of_address_undo(graph);
+	if (routine->has_handlers)
+		handlers_prepare(graph);
 }

@@ -97,6 +97,15 @@ bool phi_has_value(struct translator *t, const struct node *phi, uint32_t positi
 struct syntax *phi_part(struct translator *t, ir_ref node, enum phi_part part,
                         const struct managed_type *type);
 
+/* The statement that ends a block without a way on; NULL if its last one does that. */
+struct syntax *ending_of(struct translator *t, const struct block *block);
+
+/* guards.c */
+/* The position of the edge that leads to a handler, or NONE. */
+uint32_t guard_edge(const struct translator *t, const struct block *block);
+/* False unless the block has a way to a handler, or ends with a check. */
+bool guard_translate(struct translator *t, const struct block *block, uint32_t passing);
+
 /* checks.c: whether the branch of this block is a check of the runtime, and which edge passes it.
  */
 bool check_find(struct translator *t, const struct block *block, uint32_t *ret_passing);
