@@ -297,6 +297,10 @@ static void print_plain(struct printer *p, const struct syntax *node)
 		print_with_type(p, node->kind == SYNTAX_AS ? " as " : " is ",
 		                node->kind == SYNTAX_AS ? node->type : node->named, "");
 		break;
+	case SYNTAX_UNLESS_NULL:
+		print_expression(p, node->first, PRECEDENCE_PRIMARY);
+		print_text(p, "?");
+		break;
 	case SYNTAX_TYPEOF:
 		print_with_type(p, "typeof(", node->named, ")");
 		break;

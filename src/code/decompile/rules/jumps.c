@@ -1,11 +1,6 @@
 /* A `goto` to what comes next anyway, past its loop, to its loop's end, or to a short ending. */
 #include "code/decompile/rules/rules.h"
 
-enum {
-	/* Nodes in an ending that is copied to the jumps to it. */
-	ENDING_SIZE_LIMIT = 24
-};
-
 /* Where control goes from the end of a statement. */
 struct sequel {
 	const struct syntax *next; /* in the same block */
@@ -23,7 +18,7 @@ struct jumps {
 	struct sequel end_of_method;
 	uint32_t *counts; /* of the jumps to each label */
 	const struct syntax **labels;
-	bool copies_endings;
+	unsigned ending_size_limit;
 	bool has_changed;
 };
 
@@ -71,8 +66,8 @@ static struct syntax *ending_at(struct jumps *j, const struct syntax *label)
 	for (const struct syntax *next = label->next; next; next = next->next) {
 		if (next->kind == SYNTAX_LABEL)
 			continue;
-		size += syntax_size(next, ENDING_SIZE_LIMIT);
-		if (size >= ENDING_SIZE_LIMIT ||
+		size += syntax_size(next, j->ending_size_limit);
+		if (size >= j->ending_size_limit ||
 		    (next->kind >= SYNTAX_BLOCK && next->kind != SYNTAX_RETURN &&
 		     next->kind != SYNTAX_THROW))
 			return NULL;
@@ -95,7 +90,7 @@ static void rewrite_goto(struct jumps *j, struct syntax **link, struct surroundi
 		jump->kind = SYNTAX_BREAK;
 	else if (ends_loop_body(around.loop_body, jump))
 		jump->kind = SYNTAX_CONTINUE;
-	else if (!j->copies_endings || !j->labels[jump->number] ||
+	else if (!j->ending_size_limit || !j->labels[jump->number] ||
 	         !(ending = ending_at(j, j->labels[jump->number])))
 		return;
 	j->counts[jump->number]--;
@@ -196,13 +191,13 @@ static void sweep(struct jumps *j, struct syntax *node)
 	workshop_leave(j->shop);
 }
 
-bool jumps_remove(struct workshop *shop, struct syntax *body, bool copies_endings)
+bool jumps_remove(struct workshop *shop, struct syntax *body, unsigned ending_size_limit)
 {
 	struct jumps j = {
 		.shop = shop,
 		.counts = workshop_new(shop, uint32_t, shop->label_count),
 		.labels = workshop_new(shop, const struct syntax *, shop->label_count),
-		.copies_endings = copies_endings,
+		.ending_size_limit = ending_size_limit,
 	};
 
 	survey(&j, body, true);

@@ -1,5 +1,6 @@
 /* Conditions in their plainest form. */
 #include "code/decompile/rules/rules.h"
+#include "code/decompile/syntax/numbers.h"
 
 static struct syntax *logic_of_choice(struct workshop *shop, struct syntax *node)
 {
@@ -30,8 +31,11 @@ static struct syntax *plainer_choice(struct workshop *shop, struct syntax *node)
 	struct syntax *then = condition->next;
 	struct syntax *otherwise = then->next;
 
-	if (syntax_is_operator(condition, OPERATOR_NOT))
-		return syntax_conditional(shop, condition->first, otherwise, then);
+	if (syntax_equal(shop, then, otherwise) && syntax_is_harmless(shop, condition))
+		return then;
+	if (condition_appeal(shop, condition) < 0 &&
+	    (otherwise->kind != SYNTAX_CONDITIONAL || then->kind == SYNTAX_CONDITIONAL))
+		return syntax_conditional(shop, syntax_not(shop, condition), otherwise, then);
 	if (!syntax_is_comparison(condition) || condition->op > OPERATOR_NOT_EQUAL ||
 	    node->type->form != HELD_OBJECT || !syntax_is_number(condition->first->next, 0))
 		return NULL;
@@ -42,7 +46,7 @@ static struct syntax *plainer_choice(struct workshop *shop, struct syntax *node)
 	    effects_are_visible(effects_of(shop, kept)))
 		return NULL;
 	syntax_count(shop, condition, -1);
-	return syntax_is_number(fallback, 0)
+	return syntax_is_number(fallback, 0) || syntax_equal(shop, kept, fallback)
 	               ? kept
 	               : syntax_operation(shop, OPERATOR_COALESCE, kept, fallback);
 }
@@ -88,25 +92,39 @@ bool rule_simplify_logic(struct workshop *shop, struct syntax *node)
 	return plainer;
 }
 
-/* Compilers turn `x > 0` into `x >= 1` and `x >= 0` into `x > -1` as it suits them. */
-static bool move_bound(struct workshop *shop, struct syntax *node)
+/* The condition under which a number that is 0 or 1 is 1; else NULL. It takes the number apart. */
+static struct syntax *truth_of(struct workshop *shop, struct syntax *node, bool takes)
 {
-	struct syntax *bound = node->first->next;
-	bool is_one = bound->number == 1 &&
-	              (node->op == OPERATOR_LESS || node->op == OPERATOR_GREATER_EQUAL);
-	bool is_minus_one =
-		!type_is_unsigned(bound->type) &&
-		bound->number == syntax_constant(shop, bound->type, UINT64_MAX)->number &&
-		(node->op == OPERATOR_GREATER || node->op == OPERATOR_LESS_EQUAL);
+	struct syntax *truth = NULL;
 
-	if (!is_one && !is_minus_one)
-		return false;
-	if (is_one)
-		node->op = node->op == OPERATOR_LESS ? OPERATOR_LESS_EQUAL : OPERATOR_GREATER;
-	else
-		node->op = node->op == OPERATOR_GREATER ? OPERATOR_GREATER_EQUAL : OPERATOR_LESS;
-	bound->number = 0;
-	return true;
+	if (!type_is_number(node->type) || !node->first)
+		return NULL;
+	struct syntax *a = node->first;
+	struct syntax *b = a->next;
+
+	if (node->kind == SYNTAX_CONDITIONAL && b->kind == SYNTAX_CONSTANT &&
+	    b->next->kind == SYNTAX_CONSTANT && b->number <= 1 && b->next->number == !b->number)
+		return b->number || !takes ? a : syntax_not(shop, a);
+	bool is_both = syntax_is_operator(node, OPERATOR_AND);
+	bool is_flipped = syntax_is_operator(node, OPERATOR_XOR) && syntax_is_number(b, 1);
+
+	workshop_enter(shop);
+	if (node->kind == SYNTAX_CAST || is_flipped || (is_both && syntax_is_number(b, 1))) {
+		truth = truth_of(shop, a, takes);
+		truth = truth && takes && is_flipped ? syntax_not(shop, truth) : truth;
+	} else if ((is_both || syntax_is_operator(node, OPERATOR_OR)) &&
+	           (takes || (truth_of(shop, a, false) && truth_of(shop, b, false)))) {
+		/* Without an effect, the second need not be evaluated. */
+		enum syntax_operator op = is_both ? OPERATOR_AND_ALSO : OPERATOR_OR_ELSE;
+
+		if (takes && effects_are_visible(effects_of(shop, b)))
+			op = node->op;
+		truth = takes ? syntax_operation(shop, op, truth_of(shop, a, true),
+		                                 truth_of(shop, b, true))
+		              : node;
+	}
+	workshop_leave(shop);
+	return truth;
 }
 
 bool rule_simplify_comparison(struct workshop *shop, struct syntax *node)
@@ -118,12 +136,14 @@ bool rule_simplify_comparison(struct workshop *shop, struct syntax *node)
 	if (!syntax_is_comparison(node) || right->kind != SYNTAX_CONSTANT)
 		return false;
 	if (node->op > OPERATOR_NOT_EQUAL)
-		return left->type->form == HELD_INTEGER && !type_is_enum(left->type) &&
-		       move_bound(shop, node);
+		return false;
 	bool holds_if_equal = node->op == OPERATOR_EQUAL;
 
 	if (left->type->code == TYPE_BOOL) {
 		plainer = holds_if_equal == !!right->number ? left : syntax_not(shop, left);
+	} else if (right->number <= 1 && truth_of(shop, left, false)) {
+		plainer = truth_of(shop, left, true);
+		plainer = holds_if_equal == !!right->number ? plainer : syntax_not(shop, plainer);
 	} else if (left->kind == SYNTAX_AS && !right->number) {
 		plainer = syntax_new(shop, SYNTAX_IS, node->type, left->first, NULL);
 		plainer->named = left->type;

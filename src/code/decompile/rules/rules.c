@@ -5,7 +5,11 @@
 #include "code/decompile/lowered/lowered.h"
 
 enum {
-	ROUND_LIMIT = 12
+	ROUND_LIMIT = 24,
+	/* Nodes in an ending that is copied to the jumps to it: at once, and if nothing else helps.
+	 */
+	SHORT_ENDING = 12,
+	LONG_ENDING = 36,
 };
 
 /* Each rule is tried on the nodes of one kind, in this order. */
@@ -14,6 +18,7 @@ static const struct {
 	rule *apply;
 } rules[] = {
 	{ SYNTAX_BINARY, rule_simplify_comparison },
+	{ SYNTAX_BINARY, rule_compare_numbers },
 	{ SYNTAX_BINARY, rule_simplify_logic },
 	{ SYNTAX_CONDITIONAL, rule_drop_cast_guard },
 	{ SYNTAX_CONDITIONAL, rule_simplify_logic },
@@ -31,7 +36,9 @@ static const struct {
 	{ SYNTAX_IF, rule_merge_null_arm },
 	{ SYNTAX_IF, rule_choose_value },
 	{ SYNTAX_WHILE, rule_shape_loop },
+	{ SYNTAX_FOR, rule_make_walk },
 	{ SYNTAX_BLOCK, rule_flatten_if },
+	{ SYNTAX_BLOCK, rule_coalesce_null },
 	{ SYNTAX_BLOCK, rule_drop_repeated_cast },
 	{ SYNTAX_BLOCK, rule_fold_temporaries },
 	{ SYNTAX_BLOCK, rule_make_initialisers },
@@ -52,6 +59,10 @@ static const struct {
 	{ SYNTAX_ASSIGN, rule_compound_assignment },
 	{ SYNTAX_CALL, rule_compound_assignment },
 	{ SYNTAX_BLOCK, rule_fold_target },
+	{ SYNTAX_BINARY, rule_round_bound },
+	{ SYNTAX_BINARY, rule_include_bounds },
+	{ SYNTAX_BLOCK, rule_skip_null },
+	{ SYNTAX_BLOCK, rule_assign_in_test },
 };
 
 enum stage {
@@ -90,11 +101,17 @@ void rules_apply(struct workshop *shop, struct syntax *body)
 	bool has_changed = true;
 
 	for (unsigned round = 0; has_changed && round < ROUND_LIMIT; round++) {
-		has_changed = jumps_remove(shop, body, false);
-		has_changed |= jumps_remove(shop, body, true);
+		bool has_labels = syntax_contains(shop, body, SYNTAX_LABEL);
+
+		has_changed = jumps_remove(shop, body, 0);
+		has_changed |= has_labels && jumps_remove(shop, body, SHORT_ENDING);
 		syntax_forget_counts(shop);
 		syntax_count(shop, body, 1);
 		has_changed |= apply_below(shop, body, STAGE_ALL);
+		if (has_labels && !has_changed)
+			has_changed = gotos_lower(shop, body, false) ||
+			              jumps_remove(shop, body, LONG_ENDING) ||
+			              gotos_lower(shop, body, true);
 	}
 	syntax_forget_counts(shop);
 	syntax_count(shop, body, 1);

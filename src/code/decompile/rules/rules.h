@@ -18,13 +18,16 @@ typedef bool rule(struct workshop *shop, struct syntax *node);
 bool rules_apply_to_expressions(struct workshop *shop, struct syntax *node);
 void rules_apply(struct workshop *shop, struct syntax *body);
 
-rule rule_simplify_logic, rule_simplify_comparison;     /* logic.c */
-rule rule_shape_if, rule_flatten_if, rule_choose_value; /* branches.c */
-rule rule_shape_loop, rule_make_for;                    /* loops.c */
-rule rule_compound_assignment, rule_fold_target;        /* assignments.c */
-rule rule_drop_cast_guard, rule_drop_repeated_cast;     /* casts.c */
-rule rule_index_span, rule_make_span;                   /* spans.c */
-rule rule_fold_temporaries;                             /* temporaries.c */
+rule rule_simplify_logic, rule_simplify_comparison;               /* logic.c */
+rule rule_shape_if, rule_flatten_if, rule_choose_value;           /* branches.c */
+rule rule_shape_loop, rule_make_for, rule_assign_in_test;         /* loops.c */
+rule rule_compare_numbers, rule_round_bound, rule_include_bounds; /* comparisons.c */
+rule rule_make_walk;                                              /* walks.c */
+rule rule_coalesce_null, rule_skip_null;                          /* nulls.c */
+rule rule_compound_assignment, rule_fold_target;                                    /* assignments.c */
+rule rule_drop_cast_guard, rule_drop_repeated_cast;               /* casts.c */
+rule rule_index_span, rule_make_span;                             /* spans.c */
+rule rule_fold_temporaries;                                       /* temporaries.c */
 
 /* temporaries.c. `tail` is an expression that is evaluated after the block, or NULL. */
 bool temporaries_fold(struct workshop *shop, struct syntax *block, struct syntax *tail);
@@ -35,9 +38,22 @@ bool copies_take(struct workshop *shop, struct syntax *block);
 /* Replaces each variable that has a note by that. */
 void copies_put(struct workshop *shop, struct syntax *node);
 
-/* jumps.c: makes `break`, `continue` or nothing of each `goto` that it can. True if it did. */
-bool jumps_remove(struct workshop *shop, struct syntax *body, bool copies_endings);
+/* comparisons.c: positive if a programmer would sooner write this comparison than its opposite. */
+int comparison_appeal(const struct workshop *shop, const struct syntax *node);
+/* branches.c: likewise for any condition. */
+int condition_appeal(const struct workshop *shop, const struct syntax *node);
 
+/*
+ * jumps.c: makes `break`, `continue` or nothing of each `goto` that it can, or a copy of an ending
+ * of fewer nodes than the limit. True if it did.
+ */
+bool jumps_remove(struct workshop *shop, struct syntax *body, unsigned ending_size_limit);
+/* gotos.c: for those that are left. */
+bool gotos_lower(struct workshop *shop, struct syntax *node, bool uses_flags);
+
+/* assigned.c: whether C# would take the local as set at each read, if `block` declared it. */
+bool variable_is_always_set(struct workshop *shop, const struct syntax *block,
+                            const struct variable *variable, bool has_labels);
 /* variables.c: the last step. Declares each local where it is needed, and names it. */
 void variables_declare(struct workshop *shop, struct syntax *body);
 /* names.c */

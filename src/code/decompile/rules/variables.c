@@ -1,6 +1,11 @@
 /* Declares each local in the innermost block that holds all its uses, before the first. */
 #include "code/decompile/rules/rules.h"
 
+enum {
+	/* With labels a scope is searched to its end, which stops when no more steps are left. */
+	SPARE_STEPS = 1 << 18
+};
+
 /* A statement, and where that lies. */
 struct scope {
 	struct syntax *statement;
@@ -29,7 +34,9 @@ static void note_use(struct declarer *d, const struct variable *variable, const 
 	d->firsts[variable->number] = first;
 }
 
-static void survey(struct declarer *d, struct syntax *node, const struct scope *scope)
+/* The start and the step of a `for` are blocks, but no scopes. */
+static void survey(struct declarer *d, struct syntax *node, const struct scope *scope,
+                   bool is_clause)
 {
 	if (node->kind == SYNTAX_VARIABLE)
 		note_use(d, node->variable, scope);
@@ -39,12 +46,14 @@ static void survey(struct declarer *d, struct syntax *node, const struct scope *
 		d->is_declared[node->variable->number] = true;
 	workshop_enter(d->shop);
 	SYNTAX_EACH (child, node) {
-		struct scope *inner =
-			node->kind == SYNTAX_BLOCK ? workshop_new(d->shop, struct scope, 1) : NULL;
+		struct scope *inner = node->kind == SYNTAX_BLOCK && !is_clause
+		                              ? workshop_new(d->shop, struct scope, 1)
+		                              : NULL;
 
 		if (inner)
 			*inner = (struct scope){ child, node, scope, scope ? scope->depth + 1 : 0 };
-		survey(d, child, inner ? inner : scope);
+		survey(d, child, inner ? inner : scope,
+		       node->kind == SYNTAX_FOR && child != syntax_child(node, 2));
 	}
 	workshop_leave(d->shop);
 }
@@ -56,60 +65,24 @@ static bool sets(struct workshop *shop, const struct syntax *statement,
 	       !syntax_mentions(shop, statement->first->next, variable);
 }
 
-static bool passes_out(const struct syntax *node, const struct variable *variable)
-{
-	if (node->kind == SYNTAX_REFERENCE)
-		return node->flags & FLAG_OUT && syntax_is_variable(node->first, variable);
-	SYNTAX_EACH (child, node)
-		if (child->kind < SYNTAX_BLOCK &&
-		    (child == node->first || node->kind == SYNTAX_CALL ||
-		     node->kind == SYNTAX_ASSIGN) &&
-		    passes_out(child, variable))
-			return true;
-	return false;
-}
-
-/* Whether every way through the statement sets the variable before it is read, or leaves. */
-static bool surely_sets(struct workshop *shop, const struct syntax *statement,
-                        const struct variable *variable)
-{
-	bool is_set = false;
-
-	if (!statement)
-		return false;
-	if (sets(shop, statement, variable) ||
-	    (statement->kind != SYNTAX_BLOCK && passes_out(statement, variable)))
-		return true;
-	workshop_enter(shop);
-	if (statement->kind == SYNTAX_BLOCK) {
-		const struct syntax *first = statement->first;
-
-		while (first && !syntax_mentions(shop, first, variable))
-			first = first->next;
-		is_set = first ? surely_sets(shop, first, variable)
-		               : syntax_is(syntax_last(statement), SYNTAX_RETURN) ||
-		                         syntax_is(syntax_last(statement), SYNTAX_THROW);
-	} else if (statement->kind == SYNTAX_IF) {
-		is_set = !syntax_mentions(shop, statement->first, variable) &&
-		         surely_sets(shop, syntax_child(statement, 1), variable) &&
-		         surely_sets(shop, syntax_child(statement, 2), variable);
-	} else if (statement->kind == SYNTAX_FOR) {
-		is_set = surely_sets(shop, statement->first, variable);
-	}
-	workshop_leave(shop);
-	return is_set;
-}
-
-/* The statement of the outermost loop around a scope, or of the body if there are labels; else
- * itself. */
-static const struct scope *outside_loops(const struct scope *scope, bool has_labels)
+/* The statement of the outermost loop around a scope; else itself. */
+static const struct scope *outside_loops(const struct scope *scope)
 {
 	const struct scope *found = scope;
 
 	for (; scope->outer; scope = scope->outer)
-		if (has_labels || syntax_is_loop(scope->outer->statement))
+		if (syntax_is_loop(scope->outer->statement))
 			found = scope->outer;
 	return found;
+}
+
+static bool is_used_after(struct workshop *shop, const struct syntax *statement,
+                          const struct variable *variable)
+{
+	return syntax_mentions(shop, statement, variable) < variable->reads + variable->writes &&
+	       syntax_mentions(shop,
+	                       &(struct syntax){ .kind = SYNTAX_BLOCK, .first = statement->next },
+	                       variable);
 }
 
 static void declare(struct declarer *d, struct variable *variable, struct syntax *body,
@@ -124,23 +97,24 @@ static void declare(struct declarer *d, struct variable *variable, struct syntax
 	while (statement->kind == SYNTAX_DECLARE &&
 	       statement->mark) /* one that was put before it */
 		statement = statement->next;
-	if (statement->kind == SYNTAX_FOR &&
-	    !(statement->next &&
-	      syntax_mentions(shop,
-	                      &(struct syntax){ .kind = SYNTAX_BLOCK, .first = statement->next },
-	                      variable)) &&
-	    sets(shop, statement->first->first, variable))
+	if (statement->kind == SYNTAX_FOR && sets(shop, statement->first->first, variable) &&
+	    !is_used_after(shop, statement, variable))
 		statement = statement->first->first;
-	if (sets(shop, statement, variable) && (!has_labels || variable->writes == 1)) {
+	bool starts_by_setting = sets(shop, statement, variable);
+	bool is_set = !variable->reads || (starts_by_setting && !has_labels) ||
+	              ((!has_labels || shop->steps_left > SPARE_STEPS) &&
+	               variable_is_always_set(shop, scope->block, variable, has_labels));
+
+	if (is_set && starts_by_setting) {
 		declaration->first = statement->first->next;
-		if (variable->reads) /* else it is `_ = value` */
+		if (variable->reads || variable->writes > 1) /* else it is `_ = value` */
 			syntax_replace(statement, declaration);
 		return;
 	}
 	/* Otherwise it may keep its value from one round of a loop to the next. */
-	if (has_labels || !surely_sets(shop, statement, variable)) {
+	if (!is_set) {
 		declaration->first = syntax_constant(shop, variable->type, 0);
-		statement = has_labels ? body->first : outside_loops(scope, has_labels)->statement;
+		statement = has_labels ? body->first : outside_loops(scope)->statement;
 	}
 	declaration->mark = true;
 	syntax_insert_before(shop, statement, declaration);
@@ -155,7 +129,7 @@ void variables_declare(struct workshop *shop, struct syntax *body)
 
 	syntax_forget_counts(shop);
 	syntax_count(shop, body, 1);
-	survey(&d, body, NULL);
+	survey(&d, body, NULL, false);
 	for (size_t i = count; i--;)
 		if (d.firsts[i] && !d.is_declared[i] &&
 		    shop->variables.items[i]->role == VARIABLE_LOCAL)

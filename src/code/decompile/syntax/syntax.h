@@ -39,6 +39,9 @@ enum syntax_kind {
 	SYNTAX_FUNCTION,     /* the arguments of `text`, a library function without effects */
 	/* What was not recovered: `__raw_` and `text`, with `type` as its type argument. */
 	SYNTAX_RAW,
+	/* An object and `?`: if it is null, so is the chain of members that it starts. It is put in
+	 * last. */
+	SYNTAX_UNLESS_NULL,
 	SYNTAX_AWAIT, /* a task */
 	SYNTAX_YIELD, /* the value of `yield return`; without one it is `yield break` */
 	/*

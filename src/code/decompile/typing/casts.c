@@ -25,6 +25,10 @@ static void wrap(struct workshop *shop, struct syntax *node, const struct manage
 
 void write_as(struct workshop *shop, struct syntax *node, const struct managed_type *type)
 {
+	if (node->kind == SYNTAX_UNLESS_NULL) {
+		node->type = type;
+		node = node->first;
+	}
 	if (written_type(shop, node) == type)
 		return;
 	if (node->kind == SYNTAX_CAST && node->type == type)
