@@ -8,6 +8,7 @@ enum {
 	SLICE_DEPTH_LIMIT = 24,
 	/* Arithmetic is narrowed only this far down, since its operands may be shared. */
 	NARROWING_LIMIT = 4,
+	PACKING_LIMIT = 8, /* four bytes, each put in with a mask and `|` */
 };
 
 static ir_ref slice_at_depth(struct analysis *an, ir_ref value, uint64_t offset, uint32_t size,
@@ -82,9 +83,20 @@ static ir_ref slice_arithmetic(struct analysis *an, const struct node *node, uin
                                uint32_t size, unsigned depth)
 {
 	bool is_bitwise = node->code >= IR_AND;
+	const struct node *mask =
+		node->code == IR_AND || node->code == IR_OR ? node_at(an, node->b) : NULL;
 
+	if (mask && mask->code == IR_CONSTANT && offset < 8 && size < 8) {
+		uint64_t bits = mask->number >> 8 * offset & ir_mask(size);
+
+		if (!bits || bits == ir_mask(size))
+			return !bits == (node->code == IR_AND)
+			               ? make_constant(an, size, bits)
+			               : slice_at_depth(an, node->a, offset, size, depth + 1);
+	}
 	/* C# has no arithmetic on less than an int, but fields of any size are packed with `|`. */
-	if (depth >= NARROWING_LIMIT || !is_number_size(size) ||
+	if (depth >= (node->code == IR_OR && size == 1 ? PACKING_LIMIT : NARROWING_LIMIT) ||
+	    !is_number_size(size) ||
 	    (is_bitwise ? size < 4 && node->code != IR_OR && node->size < 8 : offset || size < 4))
 		return IR_NONE;
 	return make_operation(an, node->code, 0, size,

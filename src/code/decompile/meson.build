@@ -46,6 +46,7 @@ decoder_sources += files(
   'inlined/accessors.c',
   'inlined/catalog.c',
   'inlined/engine.c',
+  'inlined/gates.c',
   'inlined/lanes.c',
   'inlined/match.c',
   'inlined/patterns.c',

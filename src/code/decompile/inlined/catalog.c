@@ -95,8 +95,8 @@ static bool comes_before(const struct game *game, const struct pattern *one,
 {
 	if (one->is_constructor && !one->effects && one->argument_count != other->argument_count)
 		return one->argument_count > other->argument_count;
-	if (one->size != other->size)
-		return one->size > other->size;
+	if (pattern_rank(one) != pattern_rank(other))
+		return pattern_rank(one) > pattern_rank(other);
 	if (has_special_name(game, one) != has_special_name(game, other))
 		return has_special_name(game, one);
 	return one->argument_count < other->argument_count;

@@ -3,6 +3,7 @@
  * so that is decompiled too, and serves as the pattern to look for.
  *
  *   values.c     where each variable of a freshly translated graph gets its value
+ *   gates.c      branches as the expression that they work out
  *   patterns.c   a small method as a pattern; catalog.c keeps them, and lists those of a type
  *   match.c      whether some code is a pattern, and with which arguments
  *   lanes.c      the fields of a struct, which the compiler has worked on one by one

@@ -9,7 +9,7 @@
 enum {
 	FORM_LIMIT = 400,
 	BLOCK_LIMIT = 24,
-	CODE_SIZE_LIMIT = 768,
+	CODE_SIZE_LIMIT = 1024,
 };
 
 struct maker {
@@ -235,7 +235,7 @@ static void fill(struct maker *m)
 		m->has_failed |= !result;
 	} else {
 		add_effects(m);
-		result = method->result->form == HELD_VOID ? NULL : values_result(&m->values);
+		result = method->result->form == HELD_VOID ? NULL : values_returned(&m->values);
 		m->has_failed |=
 			!result && (method->result->form != HELD_VOID || !pattern->effects);
 	}

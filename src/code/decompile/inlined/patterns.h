@@ -44,6 +44,12 @@ struct pattern {
 	struct form forms[];
 };
 
+/* How much of some code it explains. Each argument explains less than a constant would. */
+static inline int pattern_rank(const struct pattern *pattern)
+{
+	return (int)pattern->size - (pattern->effects ? 0 : 2 * pattern->argument_count);
+}
+
 /* patterns.c: NULL if the method is of no use as one. Release it with free(). */
 struct pattern *pattern_make(const struct game *game, uint32_t method);
 
@@ -58,7 +64,7 @@ struct pattern_list {
 
 enum pattern_choice {
 	PATTERNS_CONSTRUCTORS, /* those with the most arguments first */
-	PATTERNS_OTHERS,       /* without plain accessors; the largest first */
+	PATTERNS_OTHERS,       /* without plain accessors; by rank */
 	PATTERN_CHOICE_COUNT
 };
 

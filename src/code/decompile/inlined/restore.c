@@ -206,7 +206,7 @@ bool restore_find(struct restorer *r, struct match *ret, const struct syntax *no
 		for (uint32_t i = 0; i < source->patterns->count; i++) {
 			const struct pattern *pattern = source->patterns->items[i];
 
-			if (best && pattern->size <= best->size)
+			if (best && pattern_rank(pattern) <= pattern_rank(best))
 				break;
 			if (pattern->effects || !match_may_start(pattern->result, node))
 				continue;
@@ -397,6 +397,19 @@ static bool restore_effects(struct restorer *r, struct spot spot)
 	return engine_restore_angles(r, spot);
 }
 
+static bool restore_outcome(struct restorer *r, struct graph_block *block)
+{
+	struct spot end = { block, NULL };
+	struct outcome outcome;
+	struct match match;
+
+	if (!outcome_find(&r->values, block, &outcome) ||
+	    !restore_find(r, &match, outcome.value, end) || match.taken_count)
+		return false;
+	outcome_replace(&r->values, &outcome, restore_call(r, &match, end));
+	return true;
+}
+
 void inlined_restore(struct graph *graph)
 {
 	struct restorer r = { graph->shop, .source_count = 0 };
@@ -413,8 +426,11 @@ void inlined_restore(struct graph *graph)
 		SYNTAX_EACH (statement, graph->blocks[i]->statements)
 			has_changed |=
 				restore_effects(&r, (struct spot){ graph->blocks[i], statement });
+	for (uint32_t i = 0; r.source_count && i < graph->count; i++)
+		has_changed |= restore_outcome(&r, graph->blocks[i]);
 	if (has_changed) {
 		values_sweep(&r.values);
+		graph_order(graph);
 		values_survey(&r.values, graph);
 	}
 	for (uint32_t i = graph->count; i--;)

@@ -2,7 +2,6 @@
 
 enum {
 	MARK_GAP = 64, /* between statements, so that others fit in */
-	GATE_STEP_LIMIT = 32,
 	SUMMARY_DEPTH_LIMIT = 24,
 	SAME_DEPTH_LIMIT = 8,
 	COPY_LIMIT = 32,
@@ -162,6 +161,11 @@ static enum origin origin_of_value(struct values *values, const struct syntax *n
 	return origin;
 }
 
+bool value_is_pure(struct values *values, const struct syntax *node)
+{
+	return origin_of_value(values, node) == ORIGIN_PURE;
+}
+
 static void classify_single(struct values *values, struct definition *definition)
 {
 	const struct syntax *value = spot_value(definition->home);
@@ -251,76 +255,6 @@ struct syntax *value_behind(struct values *values, const struct syntax *node)
 struct syntax *value_uncopied(struct values *values, const struct syntax *node)
 {
 	return look_through(values, node, true);
-}
-
-/* Stands for the value on a path that goes past a choice's home, where any will do. */
-static struct syntax any_value;
-
-/* What the choice is on the paths from a block to its home; with NULL, what those return. */
-static struct syntax *gate_from(struct values *values, const struct definition *choice,
-                                const struct graph_block *block, unsigned *steps)
-{
-	if (!*steps || (choice && block == choice->home.block))
-		return NULL;
-	--*steps;
-	if (choice && (block->order > choice->home.block->order || block->exit == GRAPH_END))
-		return &any_value;
-	for (const struct setting *each = choice ? choice->settings : NULL; each;
-	     each = each->next) {
-		workshop_spend(values->shop, 1);
-		if (each->spot.block != block)
-			continue;
-		return !statement_is_erased(each->spot.statement) &&
-		                       origin_of_value(values, spot_value(each->spot)) ==
-		                               ORIGIN_PURE
-		               ? spot_value(each->spot)
-		               : NULL;
-	}
-	if (block->exit == GRAPH_END) {
-		const struct syntax *last = syntax_last(block->statements);
-
-		return !choice && syntax_is(last, SYNTAX_RETURN) ? last->first : NULL;
-	}
-	if ((block->exit != GRAPH_JUMP && block->exit != GRAPH_BRANCH) ||
-	    block->successors[0]->is_loop_head ||
-	    block->successors[block->successor_count - 1]->is_loop_head)
-		return NULL;
-	struct syntax *then = gate_from(values, choice, block->successors[0], steps);
-
-	if (!then || block->exit == GRAPH_JUMP)
-		return then;
-	struct syntax *otherwise = gate_from(values, choice, block->successors[1], steps);
-
-	if (!otherwise || otherwise == then || then == &any_value)
-		return otherwise;
-	if (otherwise == &any_value)
-		return then;
-	if (origin_of_value(values, block->value) != ORIGIN_PURE)
-		return NULL;
-	return syntax_conditional(values->shop, syntax_take(values->shop, block->value),
-	                          syntax_take(values->shop, then),
-	                          syntax_take(values->shop, otherwise));
-}
-
-struct syntax *value_gated(struct values *values, const struct syntax *node)
-{
-	struct syntax *value = value_behind(values, node);
-	struct definition *choice = definition_with(values, value, ORIGIN_CHOICE);
-	unsigned steps = GATE_STEP_LIMIT;
-
-	if (!choice || is_carrier(choice))
-		return value;
-	if (!choice->is_gated)
-		choice->gate = gate_from(values, choice, choice->home.block->dominator, &steps);
-	choice->is_gated = true;
-	return choice->gate && choice->gate != &any_value ? choice->gate : value;
-}
-
-struct syntax *values_result(struct values *values)
-{
-	unsigned steps = GATE_STEP_LIMIT;
-
-	return gate_from(values, NULL, values->graph->entry, &steps);
 }
 
 static bool same_within(struct values *values, const struct syntax *a, const struct syntax *b,

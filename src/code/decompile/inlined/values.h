@@ -85,10 +85,7 @@ bool values_reach(struct values *values, const struct syntax *node, struct spot 
 struct syntax *value_behind(struct values *values, const struct syntax *node);
 /* The same, but only through variables that are copies of others. */
 struct syntax *value_uncopied(struct values *values, const struct syntax *node);
-/* As value_behind(), but a choice becomes `?:`. That shares its nodes with the graph. */
-struct syntax *value_gated(struct values *values, const struct syntax *node);
-/* What the graph returns, in the same way; NULL if it loops, throws or branches much. */
-struct syntax *values_result(struct values *values);
+bool value_is_pure(struct values *values, const struct syntax *node);
 bool values_same(struct values *values, const struct syntax *a, const struct syntax *b);
 struct summary value_summary(struct values *values, const struct syntax *node);
 /* The position of a field among those of its struct, if all have its size. */
@@ -119,3 +116,20 @@ static inline bool statement_is_erased(const struct syntax *statement)
 {
 	return statement->kind == SYNTAX_BLOCK;
 }
+
+/* gates.c. What these give shares its nodes with the graph. */
+/* As value_behind(), but a choice becomes `?:`. */
+struct syntax *value_gated(struct values *values, const struct syntax *node);
+/* NULL if the code after the first block has effects, or loops. */
+struct syntax *values_returned(struct values *values);
+
+/* A number that the branches from a block on work out, without meeting again to hold it. */
+struct outcome {
+	struct graph_block *block;
+	const struct definition *choice; /* that other paths set too; NULL if it is returned */
+	struct syntax *value;
+};
+
+bool outcome_find(struct values *values, struct graph_block *block, struct outcome *ret);
+/* Cuts the branches out. The graph then has to be ordered and surveyed again. */
+void outcome_replace(struct values *values, const struct outcome *outcome, struct syntax *value);

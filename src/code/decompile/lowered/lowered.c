@@ -1,8 +1,16 @@
 #include "code/decompile/lowered/lowered.h"
 
+enum {
+	ROUND_LIMIT = 4
+};
+
 static struct syntax *plainer_choice(struct values *values, const struct syntax *node)
 {
-	return (node->type->form == HELD_REAL ? rounding_of : conversion_of)(values, node);
+	struct syntax *plainer = rounding_of(values, node);
+
+	if (!plainer)
+		plainer = conversion_of(values, node);
+	return plainer || node->type->form != HELD_REAL ? plainer : with_bound_inside(values, node);
 }
 
 static void restore_below(struct values *values, struct syntax *node, const struct syntax *parent,
@@ -20,6 +28,8 @@ static void restore_below(struct values *values, struct syntax *node, const stru
 		plainer = division_of(values, node);
 	if (!plainer)
 		plainer = unmasked(values, node);
+	if (!plainer && node->kind == SYNTAX_BINARY)
+		plainer = byte_field_of(values, node);
 	if (!plainer && node->kind == SYNTAX_BINARY)
 		plainer = product_of(values, node, parent);
 	if (plainer && values_reach(values, plainer, spot))
@@ -77,23 +87,51 @@ static bool type_delegate_sums(struct values *values)
 	return has_changed;
 }
 
+static bool restore_outcomes(struct values *values)
+{
+	bool has_changed = false;
+	struct outcome outcome;
+
+	for (uint32_t i = 0; i < values->graph->count; i++) {
+		struct graph_block *block = values->graph->blocks[i];
+		struct syntax *value = outcome_find(values, block, &outcome)
+		                               ? plainer_choice(values, outcome.value)
+		                               : NULL;
+
+		if (value && values_reach(values, value, (struct spot){ block, NULL })) {
+			outcome_replace(values, &outcome, value);
+			has_changed = true;
+		}
+	}
+	return has_changed;
+}
+
+static void survey_again(struct values *values)
+{
+	values_sweep(values);
+	graph_order(values->graph);
+	graph_tidy(values->graph);
+	values_survey(values, values->graph);
+}
+
 void lowered_restore_values(struct values *ret, struct graph *graph)
 {
 	graph_tidy(graph);
 	values_survey(ret, graph);
-	bool has_sums = type_delegate_sums(ret);
+	bool has_changed = type_delegate_sums(ret);
 
-	if (lists_restore(ret) || has_sums) {
-		values_sweep(ret);
-		graph_order(graph);
-		graph_tidy(graph);
-		values_survey(ret, graph);
+	has_changed |= restore_outcomes(ret);
+	if (lists_restore(ret) || has_changed)
+		survey_again(ret);
+	/* A branch that is no longer needed goes, and with it the last use of other values. */
+	for (unsigned round = 0; round < ROUND_LIMIT; round++) {
+		uint32_t count = graph->count;
+
+		for (uint32_t i = count; i--;)
+			restore_block(ret, graph->blocks[i]);
+		if (ret->has_erased)
+			survey_again(ret);
+		if (graph->count == count)
+			break;
 	}
-	for (uint32_t i = graph->count; i--;)
-		restore_block(ret, graph->blocks[i]);
-	if (!ret->has_erased)
-		return;
-	values_sweep(ret);
-	graph_tidy(graph);
-	values_survey(ret, graph);
 }

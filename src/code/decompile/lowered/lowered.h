@@ -19,6 +19,8 @@ struct syntax *division_of(struct values *values, const struct syntax *node);
 struct syntax *conversion_of(struct values *values, const struct syntax *node);
 struct syntax *truth_of(struct values *values, const struct syntax *node);
 struct syntax *unmasked(struct values *values, const struct syntax *node);
+struct syntax *with_bound_inside(struct values *values, const struct syntax *node);
+struct syntax *byte_field_of(struct values *values, const struct syntax *node);
 struct syntax *rounding_of(struct values *values, const struct syntax *node);
 struct syntax *product_of(struct values *values, const struct syntax *node,
                           const struct syntax *parent);

@@ -9,6 +9,7 @@
 enum {
 	TEST_DEPTH_LIMIT = 3,
 	SUM_DEPTH_LIMIT = 3,
+	STEP_DEPTH_LIMIT = 3,
 	ROUNDING_STEP_LIMIT = 160,
 	/* A longer shift was most likely written as one. */
 	SHIFT_LIMIT = 4,
@@ -76,10 +77,21 @@ static bool converts_real(const struct syntax *node)
 	       node->first->type->form == HELD_REAL;
 }
 
+static bool is_lowest(const struct workshop *shop, const struct syntax *constant)
+{
+	struct ir_number number = { constant->number, managed_size(shop->game, constant->type) };
+
+	if (constant->type->form == HELD_REAL)
+		return ir_real_of(number) == INT32_MIN;
+	return !number.bits || number.bits == (uint64_t)1 << 31 ||
+	       number.bits == (uint64_t)1 << 63 || number.bits == (uint64_t)INT32_MIN;
+}
+
 /* C# leaves open what a real that does not fit becomes. Some CPUs trap, so the code tests first. */
 struct syntax *conversion_of(struct values *values, const struct syntax *node)
 {
-	if (node->type->form != HELD_INTEGER || node->type->code == TYPE_BOOL)
+	if ((node->type->form != HELD_INTEGER && node->type->form != HELD_REAL) ||
+	    node->type->code == TYPE_BOOL)
 		return NULL;
 	node = value_gated(values, node);
 	for (unsigned arm = 1; node->kind == SYNTAX_CONDITIONAL && arm <= 2; arm++) {
@@ -90,8 +102,7 @@ struct syntax *conversion_of(struct values *values, const struct syntax *node)
 		                                    : whole;
 
 		if (converts_real(cast) && other->kind == SYNTAX_CONSTANT &&
-		    (!other->number || other->number == (uint64_t)1 << 31 ||
-		     other->number == (uint64_t)1 << 63) &&
+		    is_lowest(values->shop, other) &&
 		    range_test(values, node->first, cast, TEST_DEPTH_LIMIT) == (arm == 1))
 			return syntax_copy(values->shop, whole);
 	}
@@ -145,6 +156,37 @@ struct syntax *unmasked(struct values *values, const struct syntax *node)
 	return syntax_convert(shop, syntax_copy(shop, inner), node->type);
 }
 
+/* `(color.rgba >> 8) & 255` is `color.g`. */
+struct syntax *byte_field_of(struct values *values, const struct syntax *node)
+{
+	struct workshop *shop = values->shop;
+	bool is_masked = syntax_is_operator(node, OPERATOR_AND) &&
+	                 syntax_is_number(node->first->next, UINT8_MAX);
+	const struct syntax *word = is_masked ? value_behind(values, node->first) : node;
+	uint64_t shift = 0;
+
+	if (syntax_is_operator(word, OPERATOR_SHIFT_RIGHT) &&
+	    word->first->next->kind == SYNTAX_CONSTANT) {
+		shift = word->first->next->number;
+		is_masked |= shift == 24 && word->type->code == TYPE_UINT;
+		word = value_behind(values, word->first);
+	}
+	if (word->kind == SYNTAX_CAST && word->type->code == TYPE_UINT)
+		word = value_behind(values, word->first);
+	if (!is_masked || shift % 8 || shift > 24 || word->kind != SYNTAX_FIELD || !word->first ||
+	    word->first->type->form != HELD_STRUCT || word->type->code != TYPE_INT ||
+	    !value_is_pure(values, word))
+		return NULL;
+	const struct managed_field *field =
+		managed_field_at(shop->game, word->first->type, STORAGE_INSTANCE,
+	                         word->field->offset + shift / 8, 1);
+
+	if (!field || field->type->code != TYPE_BYTE)
+		return NULL;
+	return syntax_convert(shop, syntax_field(shop, syntax_copy(shop, word->first), field),
+	                      node->type);
+}
+
 /* What is found in a tree of choices that all depend on one real. */
 struct rounding {
 	struct values *values;
@@ -187,6 +229,8 @@ struct syntax *rounding_of(struct values *values, const struct syntax *node)
 	struct workshop *shop = values->shop;
 	const struct managed_type *wide = shop->primitives[TYPE_DOUBLE];
 
+	if (node->type->code < TYPE_SBYTE || node->type->code > TYPE_DOUBLE)
+		return NULL;
 	node = value_gated(values, node);
 	const struct syntax *test =
 		node->kind == SYNTAX_CONDITIONAL ? value_behind(values, node->first) : node;
@@ -205,6 +249,59 @@ struct syntax *rounding_of(struct values *values, const struct syntax *node)
 	return syntax_convert(shop,
 	                      syntax_named(shop, SYNTAX_FUNCTION, "Math.Round", wide, real, NULL),
 	                      node->type);
+}
+
+static bool is_real_step(const struct syntax *node)
+{
+	return node->kind == SYNTAX_BINARY && node->op >= OPERATOR_ADD &&
+	       node->op <= OPERATOR_DIVIDE && node->first->next->kind == SYNTAX_CONSTANT;
+}
+
+/* A clamped value times a constant: `x < 0f ? 0f : Math.Min(x, 1f) * 255f` has one product worked
+ * out. */
+struct syntax *with_bound_inside(struct values *values, const struct syntax *node)
+{
+	struct workshop *shop = values->shop;
+	const struct syntax *steps[STEP_DEPTH_LIMIT];
+	unsigned count = 0;
+
+	node = value_gated(values, node);
+	if (node->kind != SYNTAX_CONDITIONAL)
+		return NULL;
+	const struct syntax *test = value_behind(values, node->first);
+	bool is_turned = syntax_is_operator(test, OPERATOR_NOT);
+	const struct syntax *fixed = syntax_child(node, 1 + is_turned);
+	const struct syntax *inner = value_behind(values, syntax_child(node, 2 - is_turned));
+
+	test = is_turned ? value_behind(values, test->first) : test;
+	if (!syntax_is_operator(test, OPERATOR_LESS) || fixed->kind != SYNTAX_CONSTANT ||
+	    test->first->next->kind != SYNTAX_CONSTANT || test->first->type != node->type)
+		return NULL;
+	for (; count < STEP_DEPTH_LIMIT && is_real_step(inner);
+	     inner = value_behind(values, inner->first))
+		steps[count++] = inner;
+	const struct syntax *limit = value_gated(values, inner);
+	uint32_t size = managed_size(shop->game, node->type);
+	uint64_t bound = test->first->next->number;
+
+	if (!count || !(limit->kind == SYNTAX_CONDITIONAL ||
+	                (limit->kind == SYNTAX_FUNCTION && !strcmp(limit->text, "Math.Min"))))
+		return NULL;
+	struct syntax *result =
+		syntax_conditional(shop, syntax_copy(shop, test),
+	                           syntax_copy(shop, test->first->next), syntax_copy(shop, limit));
+
+	while (count--) {
+		const struct syntax *operand = steps[count]->first->next;
+
+		if (!ir_evaluate(IR_REAL_ADD + (steps[count]->op - OPERATOR_ADD), 0, size,
+		                 (struct ir_number){ bound, size },
+		                 (struct ir_number){ operand->number, size }, &bound))
+			return NULL;
+		result = syntax_operation(shop, steps[count]->op, result,
+		                          syntax_copy(shop, operand));
+	}
+	return bound == fixed->number ? result : NULL;
 }
 
 /* The node is the result times `*ret`. */

@@ -1,0 +1,145 @@
+/* The branches that lead to a choice, or to a `return`, as one expression with `?:`. */
+#include "code/decompile/inlined/values.h"
+
+enum {
+	STEP_LIMIT = 32
+};
+
+struct gating {
+	struct values *values;
+	const struct definition *choice; /* NULL for what is returned */
+	/* If the expression is to replace all that follows this block; else NULL. */
+	const struct graph_block *start;
+	unsigned steps_left;
+};
+
+/* Stands for the value on a path that goes past a choice's home, where any will do. */
+static struct syntax any_value;
+
+static bool only_computes(struct gating *g, const struct graph_block *block)
+{
+	SYNTAX_EACH (statement, block->statements) {
+		workshop_spend(g->values->shop, 1);
+		if (statement->kind == SYNTAX_RETURN || statement_is_erased(statement))
+			continue;
+		if (!syntax_assigned(statement) ||
+		    effects_are_visible(effects_of(g->values->shop, statement->first->next)))
+			return false;
+	}
+	return true;
+}
+
+static const struct setting *setting_in(struct gating *g, const struct graph_block *block)
+{
+	const struct setting *each = g->choice ? g->choice->settings : NULL;
+
+	for (; each && each->spot.block != block; each = each->next)
+		workshop_spend(g->values->shop, 1);
+	return each;
+}
+
+static struct syntax *gate_from(struct gating *g, const struct graph_block *block)
+{
+	struct workshop *shop = g->values->shop;
+	const struct graph_block *home = g->choice ? g->choice->home.block : NULL;
+
+	if (!g->steps_left || block == home ||
+	    (g->start && block != g->start && !only_computes(g, block)))
+		return NULL;
+	g->steps_left--;
+	if (home && (block->order > home->order || block->exit == GRAPH_END))
+		return g->start ? NULL : &any_value;
+	const struct setting *setting = setting_in(g, block);
+	const struct syntax *last =
+		block->exit == GRAPH_END ? syntax_last(block->statements) : NULL;
+
+	if (setting)
+		return !statement_is_erased(setting->spot.statement) &&
+		                       value_is_pure(g->values, spot_value(setting->spot))
+		               ? spot_value(setting->spot)
+		               : NULL;
+	if (block->exit != GRAPH_JUMP && block->exit != GRAPH_BRANCH)
+		return syntax_is(last, SYNTAX_RETURN) ? last->first : NULL;
+	if (block->successors[0]->is_loop_head ||
+	    block->successors[block->successor_count - 1]->is_loop_head)
+		return NULL;
+	struct syntax *then = gate_from(g, block->successors[0]);
+
+	if (!then || block->exit == GRAPH_JUMP)
+		return then;
+	struct syntax *otherwise = gate_from(g, block->successors[1]);
+
+	if (!otherwise || otherwise == then || then == &any_value)
+		return otherwise;
+	if (otherwise == &any_value)
+		return then;
+	if (!value_is_pure(g->values, block->value))
+		return NULL;
+	return syntax_conditional(shop, syntax_take(shop, block->value), syntax_take(shop, then),
+	                          syntax_take(shop, otherwise));
+}
+
+struct syntax *value_gated(struct values *values, const struct syntax *node)
+{
+	struct syntax *value = value_behind(values, node);
+	struct definition *choice = definition_with(values, value, ORIGIN_CHOICE);
+
+	if (!choice || choice->home.block->is_loop_head)
+		return value;
+	if (!choice->is_gated)
+		choice->gate = gate_from(&(struct gating){ values, choice, NULL, STEP_LIMIT },
+		                         choice->home.block->dominator);
+	choice->is_gated = true;
+	return choice->gate && choice->gate != &any_value ? choice->gate : value;
+}
+
+struct syntax *values_returned(struct values *values)
+{
+	const struct graph_block *entry = values->graph->entry;
+
+	return gate_from(&(struct gating){ values, NULL, entry, STEP_LIMIT }, entry);
+}
+
+bool outcome_find(struct values *values, struct graph_block *block, struct outcome *ret)
+{
+	const struct graph_block *end = block;
+
+	*ret = (struct outcome){ block, NULL, NULL };
+	if (block->exit != GRAPH_BRANCH)
+		return false;
+	for (unsigned i = 0;
+	     i < STEP_LIMIT / 4 && end->successor_count && graph_dominates(block, end); i++)
+		end = end->successors[0];
+	if (!graph_dominates(block, end)) {
+		ret->choice = values->choices[end->order];
+		if (!ret->choice || ret->choice->next_choice || end->is_loop_head)
+			return false;
+	}
+	const struct managed_type *type =
+		ret->choice ? ret->choice->variable->type : values->shop->method->result;
+
+	if (type->code >= TYPE_SBYTE && type->code <= TYPE_DOUBLE)
+		ret->value = gate_from(&(struct gating){ values, ret->choice, block, STEP_LIMIT },
+		                       block);
+	return syntax_is(ret->value, SYNTAX_CONDITIONAL);
+}
+
+void outcome_replace(struct values *values, const struct outcome *outcome, struct syntax *value)
+{
+	struct workshop *shop = values->shop;
+	struct graph_block *block = outcome->block;
+	struct spot last = spot_before(shop, (struct spot){ block, NULL });
+
+	if (outcome->choice) {
+		values_add_after(values, last,
+		                 syntax_assign(shop,
+		                               syntax_variable(shop, outcome->choice->variable),
+		                               value));
+		graph_set_jump(values->graph, block, outcome->choice->home.block);
+		return;
+	}
+	values_add_after(values, last, syntax_new(shop, SYNTAX_RETURN, NULL, value, NULL));
+	block->exit = GRAPH_END;
+	block->value = NULL;
+	block->successor_count = 0;
+}
