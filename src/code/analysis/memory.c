@@ -72,28 +72,35 @@ static ir_ref load_plainly(struct analysis *an, ir_ref address, int64_t offset, 
 	return load;
 }
 
-/* For `c ? a : b` of two fields, a compiler chooses between their offsets. */
-static bool is_choice_of_fields(const struct analysis *an, const struct memory_place *place)
-{
-	const struct node *index = routine_node(&an->routine, place->index);
-
-	return place->kind >= PLACE_OBJECT && place->kind <= PLACE_THREAD &&
-	       index->code == IR_SELECT && node_at(an, index->a)->code == IR_CONSTANT &&
-	       node_at(an, index->b)->code == IR_CONSTANT &&
-	       fact_here(an, place->base).kind != FACT_BOXED;
-}
-
+/* For `c ? a : b` of two fields, a compiler chooses between their offsets. Else IR_NONE. */
 static ir_ref load_chosen_field(struct analysis *an, const struct memory_place *place,
                                 uint32_t size)
 {
+	if (place->kind < PLACE_OBJECT || place->kind > PLACE_THREAD || place->index == IR_NONE ||
+	    fact_here(an, place->base).kind == FACT_BOXED || place->type->code == TYPE_STRING)
+		return IR_NONE;
 	const struct node *index = node_at(an, place->index);
-	ir_ref first = memory_load(an, place->base,
-	                           place->offset + (int32_t)node_at(an, index->a)->number, size);
+	const struct node *first = routine_node(&an->routine, index->a);
+	const struct node *second = routine_node(&an->routine, index->b);
+	int64_t offsets[2] = { place->offset, place->offset };
+	ir_ref condition = index->a;
 
-	return make_select(an, index->c, first,
-	                   memory_load(an, place->base,
-	                               place->offset + (int32_t)node_at(an, index->b)->number,
-	                               size));
+	if (second->code != IR_CONSTANT)
+		return IR_NONE;
+	if (index->code == IR_SELECT && first->code == IR_CONSTANT) {
+		condition = index->c;
+		offsets[0] += (int32_t)first->number;
+		offsets[1] += (int32_t)second->number;
+	} else if (index->code == IR_SHIFT_LEFT && analysis_is_truth(an, condition)) {
+		offsets[0] += 1 << second->number % 16;
+	} else if (index->code == IR_MULTIPLY && analysis_is_truth(an, condition)) {
+		offsets[0] += (int32_t)second->number;
+	} else {
+		return IR_NONE;
+	}
+	ir_ref then = memory_load(an, place->base, offsets[0], size);
+
+	return make_select(an, condition, then, memory_load(an, place->base, offsets[1], size));
 }
 
 ir_ref memory_load(struct analysis *an, ir_ref address, int64_t offset, uint32_t size)
@@ -108,12 +115,11 @@ ir_ref memory_load(struct analysis *an, ir_ref address, int64_t offset, uint32_t
 		                (uint64_t)in_frame);
 	if (an->subject.is_plain)
 		return load_plainly(an, address, offset, size, &place);
-	if (place.kind == PLACE_UNKNOWN &&
-	    (known = merges_read_frames(an, node_at(an, place.base), place.offset, size)) !=
-	            IR_NONE)
+	known = place.kind == PLACE_UNKNOWN
+	                ? merges_read_frames(an, node_at(an, place.base), place.offset, size)
+	                : load_chosen_field(an, &place, size);
+	if (known != IR_NONE)
 		return known;
-	if (is_choice_of_fields(an, &place))
-		return load_chosen_field(an, &place, size);
 	if (an->caught && place.kind == PLACE_UNKNOWN && !place.offset && size == an->word &&
 	    place.base == node_at(an, an->caught)->a && fact_here(an, an->caught).kind)
 		return an->caught;

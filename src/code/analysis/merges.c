@@ -388,11 +388,27 @@ void state_close_loops(struct analysis *an)
 	}
 }
 
+/* The content of the frame, less this block's last writes to other bytes. */
+static ir_ref last_write(struct analysis *an, int64_t offset, uint32_t size)
+{
+	ir_ref content = an->registers[an->frame];
+
+	while (!(content & STATE_MERGED) && spend(an, 1)) {
+		const struct node *write = node_at(an, content);
+		int64_t at = (int64_t)write->number;
+
+		if (write->code != NODE_OVERWRITE || write->block != an->block ||
+		    (offset < at + write->size && at < offset + size))
+			break;
+		content = write->a;
+	}
+	return content;
+}
+
 ir_ref merges_read_frames(struct analysis *an, const struct node *phi, int64_t offset,
                           uint32_t size)
 {
 	const struct block *block = &an->routine.blocks.items[phi->block];
-	ir_ref frame = an->registers[an->frame];
 	ir_ref values[FEW_EDGES];
 
 	if (phi->code != NODE_PHI || block->closes_loop || block->entries.count > FEW_EDGES)
@@ -404,13 +420,16 @@ ir_ref merges_read_frames(struct analysis *an, const struct node *phi, int64_t o
 		values[i] = address;
 		if (address == IR_NONE)
 			continue;
-		/* Nothing may have been written to the frame since the paths met. */
-		if (node_at(an, address)->code != NODE_FRAME ||
-		    (frame != left &&
-		     frame != (STATE_MERGED | (phi->block * state_width(an) + an->frame))))
+		if (node_at(an, address)->code != NODE_FRAME)
 			return IR_NONE;
-		values[i] =
-			state_read(an, left, (int64_t)node_at(an, address)->number + offset, size);
+		int64_t at = (int64_t)node_at(an, address)->number + offset;
+		ir_ref frame = last_write(an, at, size);
+
+		/* Those bytes must not have been written since the paths met. */
+		if (frame != left &&
+		    frame != (STATE_MERGED | (phi->block * state_width(an) + an->frame)))
+			return IR_NONE;
+		values[i] = state_read(an, left, at, size);
 	}
 	return make_phi_like(an, phi, values, size);
 }

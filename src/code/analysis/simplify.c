@@ -158,6 +158,15 @@ static ir_ref bare_count(struct analysis *an, ir_ref count, uint32_t size)
 	return count;
 }
 
+/* The x87 widens each float that it holds. */
+static bool is_round_trip(const struct analysis *an, unsigned detail, uint32_t size, ir_ref value)
+{
+	const struct node *wide = node_at(an, value);
+
+	return detail == IR_REAL_TO_REAL && wide->code == IR_CONVERT && wide->detail == detail &&
+	       wide->size > size && node_at(an, wide->a)->size == size;
+}
+
 ir_ref make_operation(struct analysis *an, enum ir_code code, unsigned detail, uint32_t size,
                       ir_ref a, ir_ref b)
 {
@@ -174,6 +183,8 @@ ir_ref make_operation(struct analysis *an, enum ir_code code, unsigned detail, u
 		return make_operation(an, code, detail, size, b, a);
 	if (code == IR_SHIFT_LEFT || code == IR_SHIFT_RIGHT)
 		b = bare_count(an, b, size);
+	if (code == IR_CONVERT && is_round_trip(an, detail, size, a))
+		return node_at(an, a)->a;
 	if (code == IR_ADD)
 		simpler = simplify_sum(an, a, b);
 	else if (code <= IR_SHIFT_RIGHT && is_constant(an, b))

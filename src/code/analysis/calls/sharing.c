@@ -6,6 +6,7 @@
 
 enum {
 	ARGUMENT_COUNT = 4,
+	VALUE_SIZE_LIMIT = 256,
 	CONSTRAINED_RECEIVER = 3, /* its position among the arguments */
 };
 
@@ -97,6 +98,27 @@ static bool unbox(struct analysis *an, struct shared_call *call)
 	return true;
 }
 
+/* (to, from, size), where exactly one value whose size is not fixed lies at `from`. */
+static bool copy_value(struct analysis *an, struct shared_call *call)
+{
+	ir_ref size = make_slice(an, call->words[2], 0, 4);
+	uint32_t bytes = (uint32_t)node_at(an, size)->number;
+
+	if (node_at(an, size)->code != IR_CONSTANT || !bytes || bytes > VALUE_SIZE_LIMIT)
+		return false;
+	struct memory_place from = place_along(an, call->words[1], 0, an->knowledge);
+	struct fact fact =
+		is_in_frame(an, call, 1)
+			? node_at(an, state_force(an, memory_load(an, call->words[1], 0, bytes)))
+				  ->fact
+			: place_content(an->game, &from, bytes);
+
+	call->result = call->words[0];
+	return fact.kind == FACT_VALUE && managed_is_variable(an->game, fact.type) &&
+	       node_at(an, call->words[0])->fact.kind < FACT_CLASS &&
+	       memory_copy(an, call->words[0], call->words[1], size);
+}
+
 /* (class or type, address) follows a store of a value that may hold references. */
 static bool is_write_barrier(struct analysis *an, const struct shared_call *call)
 {
@@ -131,7 +153,8 @@ bool sharing_run(struct analysis *an, struct call_site *site)
 	if (call_constrained(an, &call))
 		return true;
 	if (!access_field(an, &call, false) && !access_field(an, &call, true) &&
-	    !unbox(an, &call) && !is_write_barrier(an, &call) && !test_for_null(an, &call))
+	    !unbox(an, &call) && !copy_value(an, &call) && !is_write_barrier(an, &call) &&
+	    !test_for_null(an, &call))
 		return false;
 	call_leave(an, site, 0);
 	call_give_word(an, site, call.result);

@@ -202,6 +202,15 @@ static struct sum take_rows(struct translator *t, struct sum *sum, uint32_t dime
 	return rows;
 }
 
+/* It may be a row times a length that was not recognised. */
+static bool has_product(struct translator *t, const struct sum *sum)
+{
+	for (unsigned i = 0; i < sum->count; i++)
+		if (sum->terms[i].factor && node_of(t, sum->terms[i].node)->code == IR_MULTIPLY)
+			return true;
+	return false;
+}
+
 struct syntax *indices_in_grid(struct translator *t, const struct memory_place *place,
                                uint32_t rank, uint32_t stride, uint64_t *ret_offset)
 {
@@ -212,7 +221,8 @@ struct syntax *indices_in_grid(struct translator *t, const struct memory_place *
 	for (uint32_t dimension = rank; dimension--;) {
 		struct sum rows = dimension ? take_rows(t, &sum, dimension) : (struct sum){ 0 };
 
-		if (sum.is_too_long || !is_multiple(&sum, stride) || sum.fixed % stride)
+		if (sum.is_too_long || !is_multiple(&sum, stride) || sum.fixed % stride ||
+		    (dimension && !rows.count && !rows.fixed && has_product(t, &sum)))
 			return NULL;
 		struct syntax *index =
 			index_plus(t, add_terms(t, NULL, &sum, stride), sum.fixed / stride);
