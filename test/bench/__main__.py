@@ -37,6 +37,8 @@ def parse_options():
         help="given BINARY METADATA FOLDER, writes dump.cs alone into the folder")
     add("--peer-all", metavar="COMMAND",
         help="likewise writes dump.cs, script.json, stringliteral.json and il2cpp.h")
+    add("--peer-dll", metavar="COMMAND",
+        help="likewise writes stub assemblies into the folder's DummyDll/")
     add("--only", metavar="LIST", type=names_among(MEASURES), default=list(MEASURES),
         help=f"some of {','.join(MEASURES)}")
     add("--generated", metavar="LIST", type=names_among(GENERATED), default=list(GENERATED),

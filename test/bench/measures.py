@@ -55,6 +55,15 @@ def export(trial, trials):
     yield _faster("all four files", trial.all_exports, trial.peer_all[0], 15)
 
 
+def stubs(trial, trials):
+    (seconds, peak), (peer_seconds, peer_peak) = trial.stubs, trial.peer_dll
+    yield _faster("all stub assemblies", seconds, peer_seconds, 15)
+    if peer_peak:
+        yield _within("their peak memory", peak, "peer", peer_peak, 0.25, _size)
+    else:
+        yield Row("their peak memory", _size(peak))
+
+
 def walk(trial, trials):
     targets = {"first grep": 2.5, "second grep": 1.15, "second rg": 1.15, "first find": 4}
     for name, (mount, tmpfs) in trial.walks.items():
@@ -110,5 +119,5 @@ def scan(trial, trials):
                   trial.code_bytes / 1e6 / seconds, at_least=SCAN_TARGETS.get(arch))
 
 
-MEASURES = {"start": start, "export": export, "walk": walk, "lines": lines, "xrefs": xrefs,
-            "memory": memory, "scale": scale, "open": opening, "scan": scan}
+MEASURES = {"start": start, "export": export, "dll": stubs, "walk": walk, "lines": lines,
+            "xrefs": xrefs, "memory": memory, "scale": scale, "open": opening, "scan": scan}

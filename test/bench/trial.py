@@ -57,6 +57,10 @@ class Trial:
         return self._peer(self.options.peer_all, PEER_FILES)
 
     @functools.cached_property
+    def peer_dll(self):
+        return self._peer(self.options.peer_dll, ["DummyDll/mscorlib.dll"])
+
+    @functools.cached_property
     def method_path(self):
         """The first method with a call in the largest image, where finding a type costs most."""
         with self._mounted() as point:
@@ -72,20 +76,25 @@ class Trial:
         path = self.method_path
         return self._medians(sample)[0]
 
-    def _export(self, names):
+    def _extract(self, paths):
+        """Its seconds and peak memory."""
         def sample():
             with self._folder("export") as folder:
                 return run([self.program, "--extract", folder, *only, *self.game.files])
-        only = [f"--only=export/{name}" for name in names]
-        return self._medians(sample)[0]
+        only = [f"--only={path}" for path in paths]
+        return self._medians(sample)
 
     @functools.cached_property
     def dump(self):
-        return self._export(PEER_FILES[:1])
+        return self._extract(["export/dump.cs"])[0]
 
     @functools.cached_property
     def all_exports(self):
-        return self._export(PEER_FILES)
+        return self._extract(f"export/{name}" for name in PEER_FILES)[0]
+
+    @functools.cached_property
+    def stubs(self):
+        return self._extract(["dll"])
 
     def _walk(self, tool, point, copy):
         """Seconds through the mount and on tmpfs."""

@@ -14,7 +14,8 @@ from bench.measures import LARGE, MEASURES, TENTH, Row
 from bench.trial import Trial
 from packages import built_for
 
-STAND_IN_PEER = """sh -c 'cd "$3" && touch dump.cs script.json stringliteral.json il2cpp.h' peer"""
+STAND_IN_PEER = """sh -c 'cd "$3" && mkdir DummyDll &&
+    touch dump.cs script.json stringliteral.json il2cpp.h DummyDll/mscorlib.dll' peer"""
 
 
 def bench(tmp_path, *arguments, program=harness.PROGRAM):
@@ -41,6 +42,7 @@ def known_trial(slowdown):
         game=SimpleNamespace(name=LARGE, size=1000e6, package="game.apk", arch="arm64"),
         start=0.01 * slowdown, dump=0.02 * slowdown, all_exports=0.05 * slowdown,
         peer_dump=(8, 300e6), peer_all=(30, 500e6), read_all=ours(6, 20e6),
+        stubs=ours(0.1, 40e6), peer_dll=(20, 800e6),
         walks={"first grep": (0.3 * slowdown, 0.6)}, opening=(0.1 * slowdown, 0.4),
         lines=(*ours(0.9, 0.05), 0.6), xrefs=ours(2, 0.0002, 100e6),
         method_path=Path("images/A.dll/B/C.method"), code_bytes=90e6,
@@ -55,6 +57,7 @@ def known_rows(slowdown):
 def test_each_ratio_divides_the_right_figures():
     assert [(row.measure, round(row.ratio, 2)) for row in known_rows(1)] == [
         ("start to first method file", 800), ("dump.cs", 400), ("all four files", 600),
+        ("all stub assemblies", 200), ("their peak memory", 0.05),
         ("first grep", 0.5), ("lines/: first grep", 1.5), ("lines/: second grep", 12),
         ("xrefs/: a later file, ms", 0.2), ("xrefs/: private memory", 0.1),
         ("private memory", 0.02), ("private memory", 0.04),
@@ -88,7 +91,7 @@ def test_a_shared_body_counts_once_in_the_size_of_the_code(sample, tmp_path):
 def test_every_measure_is_taken_on_a_web_build(tmp_path):
     game = built_for("webgl").write(tmp_path / "web", compression=".br")
     rows = rows_of(bench(tmp_path, "--generated=", "--peer-dump-cs", STAND_IN_PEER,
-                         "--peer-all", STAND_IN_PEER, game))
+                         "--peer-all", STAND_IN_PEER, "--peer-dll", STAND_IN_PEER, game))
     assert {row["Against"].split()[0] for row in rows} == {
         "peer", "tmpfs", "first", "decompressing", "code"}
     for row in rows:
