@@ -5,6 +5,7 @@ decoder_sources += files(
   'escape.c',
   'groups.c',
   'hash.c',
+  'keywords.c',
   'memory.c',
   'quoted.c',
   'reader.c',

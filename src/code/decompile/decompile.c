@@ -4,6 +4,7 @@
 #include "code/decompile/generated/generated.h"
 #include "code/decompile/handlers/handlers.h"
 #include "code/decompile/inlined/inlined.h"
+#include "code/decompile/locals/locals.h"
 #include "code/decompile/rules/rules.h"
 #include "code/decompile/translate/translator.h"
 #include "code/decompile/typing/typing.h"
@@ -133,7 +134,6 @@ bool method_translate_as_compiled(struct workshop *shop, uint32_t row, size_t si
 	bool is_made = false;
 
 	shop->method = subject.method;
-	shop->method_count++;
 	shop->node_count += routine && routine->blocks.count
 	                            ? routine->nodes.count + NODES_PER_METHOD
 	                            : NODE_LIMIT / 4;
@@ -198,8 +198,8 @@ void decompile_method(const struct game *game, uint32_t method, struct decompile
 	ret->block = method_body(&ret->shop, method);
 	if (!ret->block)
 		return;
+	variables_declare_in_calls(&ret->shop, ret->block);
 	variables_name(&ret->shop, ret->block);
-	scopes_name(&ret->shop, ret->block);
 	typing_complete(&ret->shop, ret->block);
 	ret->status = BODY_MADE;
 }

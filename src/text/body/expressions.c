@@ -297,6 +297,11 @@ static void print_plain(struct printer *p, const struct syntax *node)
 		print_with_type(p, node->kind == SYNTAX_AS ? " as " : " is ",
 		                node->kind == SYNTAX_AS ? node->type : node->named, "");
 		break;
+	case SYNTAX_DECLARE: /* after `out` */
+		print_type(p, node->type);
+		print_text(p, " ");
+		print_variable(p, node->variable);
+		break;
 	case SYNTAX_UNLESS_NULL:
 		print_expression(p, node->first, PRECEDENCE_PRIMARY);
 		print_text(p, "?");

@@ -1,5 +1,6 @@
 #include "text/csharp/source_names.h"
 
+#include "base/keywords.h"
 #include "metadata/flags.h"
 #include "text/spelling/identifier.h"
 
@@ -80,37 +81,9 @@ bool source_names_is_explicit(const struct metadata *metadata, uint32_t method)
 	               SIZE_MAX;
 }
 
-static int compare_keyword(const void *name, const void *keyword)
-{
-	return span_compare(*(const struct span *)name, span_of(*(const char *const *)keyword));
-}
-
-static bool is_keyword(struct span name)
-{
-	static const char *const sorted[] = {
-		"abstract",  "as",       "base",     "bool",       "break",     "byte",
-		"case",      "catch",    "char",     "checked",    "class",     "const",
-		"continue",  "decimal",  "default",  "delegate",   "do",        "double",
-		"else",      "enum",     "event",    "explicit",   "extern",    "false",
-		"finally",   "fixed",    "float",    "for",        "foreach",   "goto",
-		"if",        "implicit", "in",       "int",        "interface", "internal",
-		"is",        "lock",     "long",     "namespace",  "new",       "null",
-		"object",    "operator", "out",      "override",   "params",    "private",
-		"protected", "public",   "readonly", "ref",        "return",    "sbyte",
-		"sealed",    "short",    "sizeof",   "stackalloc", "static",    "string",
-		"struct",    "switch",   "this",     "throw",      "true",      "try",
-		"typeof",    "uint",     "ulong",    "unchecked",  "unsafe",    "ushort",
-		"using",     "virtual",  "void",     "volatile",   "while",
-	};
-
-	return name.size && name.size <= strlen("stackalloc") && name.data[0] >= 'a' &&
-	       bsearch(&name, (const void *)sorted, ARRAY_SIZE(sorted), sizeof(sorted[0]),
-	               compare_keyword);
-}
-
 void source_names_write(struct buffer *out, const struct view *view, struct span name)
 {
-	if (is_keyword(name))
+	if (is_csharp_keyword(name))
 		buffer_char(out, '@');
 	identifier_write(out, view, name);
 }

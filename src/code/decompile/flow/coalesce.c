@@ -5,6 +5,10 @@
 #include "code/decompile/flow/liveness.h"
 #include "code/decompile/rules/rules.h"
 
+enum {
+	STEP_LIMIT = 12 /* of the last statements of a loop, that are put in order */
+};
+
 struct coalescer {
 	struct liveness liveness;
 	struct graph *graph;
@@ -127,6 +131,43 @@ static void rename_all(struct coalescer *c)
 	}
 }
 
+/* The variable that a loop's head copies from this one; else NULL. */
+static const struct variable *carried_to(const struct graph_block *head,
+                                         const struct variable *carrier)
+{
+	for (const struct syntax *copy = head->statements->first; copy && copied(copy);
+	     copy = copy->next)
+		if (copied(copy) == carrier)
+			return syntax_assigned(copy);
+	return NULL;
+}
+
+/* `a = a + 1` can keep its variable only if it comes after all that read the old value. */
+static void order_steps(struct workshop *shop, struct graph_block *block)
+{
+	uint32_t count;
+	struct syntax **statements = syntax_children(shop, block->statements, &count);
+
+	for (uint32_t i = count;
+	     i-- && count - i <= STEP_LIMIT && syntax_assigned(statements[i]);) {
+		struct syntax *step = statements[i];
+		const struct variable *variable =
+			carried_to(block->successors[0], syntax_assigned(step));
+		struct syntax *reader = NULL;
+
+		for (struct syntax *later = step->next;
+		     variable && later &&
+		     effects_commute(effects_of(shop, step), effects_of(shop, later));
+		     later = later->next)
+			reader = syntax_mentions(shop, later, variable) ? later : reader;
+		if (!reader)
+			continue;
+		*(i ? &statements[i - 1]->next : &block->statements->first) = step->next;
+		step->next = reader->next;
+		reader->next = step;
+	}
+}
+
 void graph_coalesce(struct graph *graph)
 {
 	struct workshop *shop = graph->shop;
@@ -135,6 +176,10 @@ void graph_coalesce(struct graph *graph)
 	graph->stage = GRAPH_COALESCED;
 	for (size_t i = 0; i < shop->variables.count; i++)
 		shop->variables.items[i]->is_phi = false;
+	for (uint32_t i = 0; i < graph->count; i++)
+		if (graph->blocks[i]->exit == GRAPH_JUMP &&
+		    graph->blocks[i]->successors[0]->order <= i)
+			order_steps(shop, graph->blocks[i]);
 	for (uint32_t i = 0; i < graph->count; i++)
 		SYNTAX_EACH (statement, graph->blocks[i]->statements)
 			if (copied(statement)) {

@@ -53,13 +53,45 @@ static void note_assignment(struct counters *c, struct graph_block *block, struc
 	struct sum sum = { counter_width(c->shop, counter->variable->type), .definitions = c->all };
 
 	sum_add(c->shop, &sum, value_of(statement), 1);
-	counter->is_irregular = sum.count != 1 || sum_factor(&sum, counter->variable) != 1 ||
-	                        !sum.constant || counter->latch_count == LATCH_LIMIT ||
-	                        (counter->latch_count && counter->stride != sum.constant);
+	const struct counter *source =
+		sum.count == 1 && !sum.is_too_long ? counter_of(c, sum.terms[0].node) : NULL;
+
+	counter->is_irregular = !source || source->head != counter->head ||
+	                        sum_factor(&sum, source->variable) != 1 ||
+	                        counter->latch_count == LATCH_LIMIT ||
+	                        (counter->latch_count &&
+	                         (counter->stride != sum.constant || counter->source != source));
 	counter->stride = sum.constant;
+	counter->source = source;
 	if (!counter->is_irregular)
 		counter->latches[counter->latch_count++] =
 			(struct latch){ block, .step = statement };
+}
+
+/* One that is set from another steps with that, if it starts at the right distance from it. */
+static bool is_regular(struct counters *c, struct counter *counter)
+{
+	const struct counter *source = counter->source;
+
+	if (counter->is_irregular || !counter->start ||
+	    counter->latch_count + 1 != counter->head->entry_count || !source)
+		return false;
+	if (source == counter)
+		return counter->stride;
+	if (source->source != source || source->is_irregular || !source->start ||
+	    source->latch_count != counter->latch_count)
+		return false;
+	struct sum distance = { counter_width(c->shop, counter->variable->type),
+		                .definitions = c->all };
+
+	sum_add(c->shop, &distance, value_of(counter->start), 1);
+	sum_add(c->shop, &distance, value_of(source->start), -1);
+	sum_add_constant(&distance, source->stride, 1);
+	bool is_in_step =
+		!distance.is_too_long && !distance.count && distance.constant == counter->stride;
+
+	counter->stride = source->stride;
+	return is_in_step && counter->stride;
 }
 
 static void note_sum(struct counters *c, const struct syntax *statement)
@@ -344,9 +376,7 @@ static void survey(struct counters *c, struct counter **loops)
 				note_assignment(c, graph->blocks[i], statement);
 	for (uint32_t i = 0; i < graph->count; i++) {
 		for (struct counter *counter = loops[i]; counter; counter = counter->sibling)
-			counter->is_irregular |=
-				!counter->start || !counter->latch_count ||
-				counter->latch_count + 1 != graph->blocks[i]->entry_count;
+			counter->is_irregular = !is_regular(c, counter);
 		SYNTAX_EACH (statement, graph->blocks[i]->statements)
 			if (syntax_assigned(statement))
 				note_sum(c, statement);

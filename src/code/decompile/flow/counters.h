@@ -26,8 +26,9 @@ struct counter {
 	struct variable *variable;
 	struct variable *carrier;
 	struct graph_block *head;
-	struct counter *sibling; /* of the same loop */
-	struct syntax *start;    /* the assignment */
+	struct counter *sibling;      /* of the same loop */
+	const struct counter *source; /* that its step adds to: itself, or a sibling */
+	struct syntax *start;         /* the assignment */
 	struct latch latches[LATCH_LIMIT];
 	unsigned latch_count;
 	int64_t stride;

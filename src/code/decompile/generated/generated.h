@@ -28,6 +28,3 @@ void machine_finish(const struct method_graph *method, enum body_kind kind, stru
 /* lambdas.c and closures.c work on a body whose locals are declared. */
 void lambdas_inline(struct workshop *shop, struct syntax *body);
 void closures_dissolve(struct workshop *shop, struct syntax *body);
-
-/* scopes.c: the last step. Gives locals the programmer's names, and tells namesakes apart. */
-void scopes_name(struct workshop *shop, struct syntax *body);

@@ -1,7 +1,7 @@
 /* A delegate of a method that the compiler made is the lambda that it was made from. */
 #include "code/decompile/generated/support.h"
 
-#include "code/decompile/rules/rules.h"
+#include "code/decompile/locals/locals.h"
 #include "game/types/definition.h"
 
 enum {
@@ -59,7 +59,7 @@ static void make_lambda(struct workshop *shop, void *context)
 
 	if (!body || syntax_is(body->first, SYNTAX_COMMENT))
 		workshop_give_up(shop);
-	variables_name(shop, body);
+	variables_name_parameters(shop);
 	if (shop->self && lambda->receiver)
 		replace_variable(shop, body, shop->self, lambda->receiver);
 	else if (shop->self && syntax_mentions(shop, body, shop->self))

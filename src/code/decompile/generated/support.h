@@ -26,14 +26,6 @@ struct span name_given(struct span name);
 bool type_is_closure(const struct workshop *shop, const struct managed_type *type);
 bool field_holds_this(const struct workshop *shop, const struct managed_field *field);
 
-static inline struct variable *syntax_declared(const struct syntax *node)
-{
-	return node->kind == SYNTAX_DECLARE || node->kind == SYNTAX_FOREACH ||
-	                       node->kind == SYNTAX_CATCH || node->kind == SYNTAX_USING
-	               ? node->variable
-	               : NULL;
-}
-
 /* Each node is shown before its children, which are skipped if the visitor returns false. */
 typedef bool visitor(struct workshop *shop, struct syntax *node, void *context);
 void visit_tree(struct workshop *shop, struct syntax *node, visitor *visit, void *context);

@@ -24,7 +24,7 @@ rule rule_shape_loop, rule_make_for, rule_assign_in_test;         /* loops.c */
 rule rule_compare_numbers, rule_round_bound, rule_include_bounds; /* comparisons.c */
 rule rule_make_walk;                                              /* walks.c */
 rule rule_coalesce_null, rule_skip_null;                          /* nulls.c */
-rule rule_compound_assignment, rule_fold_target;                                    /* assignments.c */
+rule rule_compound_assignment, rule_fold_target;                  /* assignments.c */
 rule rule_drop_cast_guard, rule_drop_repeated_cast;               /* casts.c */
 rule rule_index_span, rule_make_span;                             /* spans.c */
 rule rule_fold_temporaries;                                       /* temporaries.c */
@@ -50,11 +50,3 @@ int condition_appeal(const struct workshop *shop, const struct syntax *node);
 bool jumps_remove(struct workshop *shop, struct syntax *body, unsigned ending_size_limit);
 /* gotos.c: for those that are left. */
 bool gotos_lower(struct workshop *shop, struct syntax *node, bool uses_flags);
-
-/* assigned.c: whether C# would take the local as set at each read, if `block` declared it. */
-bool variable_is_always_set(struct workshop *shop, const struct syntax *block,
-                            const struct variable *variable, bool has_labels);
-/* variables.c: the last step. Declares each local where it is needed, and names it. */
-void variables_declare(struct workshop *shop, struct syntax *body);
-/* names.c */
-void variables_name(struct workshop *shop, struct syntax *body);

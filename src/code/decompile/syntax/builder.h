@@ -15,7 +15,6 @@ struct workshop {
 	VECTOR(struct variable *) variables;
 	int64_t steps_left;
 	size_t node_count; /* of the routines that were translated */
-	unsigned method_count;
 	unsigned lambda_depth;
 	unsigned depth;
 	uint32_t label_count; /* a new label takes this number */

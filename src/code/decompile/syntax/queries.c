@@ -34,18 +34,11 @@ unsigned syntax_size(const struct syntax *node, unsigned limit)
 	return size;
 }
 
-static bool declares(const struct syntax *node)
-{
-	return (node->kind == SYNTAX_FOREACH || node->kind == SYNTAX_CATCH ||
-	        node->kind == SYNTAX_USING || node->kind == SYNTAX_DECLARE) &&
-	       node->variable;
-}
-
 unsigned syntax_mentions(struct workshop *shop, const struct syntax *node,
                          const struct variable *variable)
 {
-	unsigned count =
-		(node->kind == SYNTAX_VARIABLE || declares(node)) && node->variable == variable;
+	unsigned count = (node->kind == SYNTAX_VARIABLE || syntax_declared(node)) &&
+	                 node->variable == variable;
 
 	workshop_enter(shop);
 	SYNTAX_EACH (child, node)
@@ -104,7 +97,7 @@ void syntax_count(struct workshop *shop, const struct syntax *node, int change)
 
 	if (node->kind == SYNTAX_VARIABLE && node->variable)
 		node->variable->reads += (uint32_t)change;
-	else if (declares(node))
+	else if (syntax_declared(node))
 		written = node->variable;
 	if (written)
 		written->writes += (uint32_t)change;
@@ -212,7 +205,7 @@ struct effects effects_of_node(const struct syntax *node)
 	const struct variable *written = changed ? syntax_root(changed) : NULL;
 	struct effects effects = { .writes = changed ? memory_of(changed) : 0 };
 
-	if (declares(node))
+	if (syntax_declared(node))
 		effects.variables_written = bit_of(node->variable->number);
 	else if (written)
 		effects.variables_written = bit_of(written->number);

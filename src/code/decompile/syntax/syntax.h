@@ -228,6 +228,14 @@ static inline struct variable *syntax_assigned(const struct syntax *node)
 	               : NULL;
 }
 
+static inline struct variable *syntax_declared(const struct syntax *node)
+{
+	return node->kind == SYNTAX_DECLARE || node->kind == SYNTAX_FOREACH ||
+	                       node->kind == SYNTAX_CATCH || node->kind == SYNTAX_USING
+	               ? node->variable
+	               : NULL;
+}
+
 /* The only statement of a block; else NULL. */
 static inline struct syntax *syntax_only(const struct syntax *block)
 {

@@ -1,5 +1,5 @@
 /* C#'s rules of definite assignment: whether every way to each read of a local has set it. */
-#include "code/decompile/rules/rules.h"
+#include "code/decompile/locals/locals.h"
 
 /* "Set" below is also true where control cannot come. */
 struct tracer {

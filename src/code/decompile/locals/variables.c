@@ -1,9 +1,10 @@
 /* Declares each local in the innermost block that holds all its uses, before the first. */
-#include "code/decompile/rules/rules.h"
+#include "code/decompile/locals/locals.h"
 
 enum {
 	/* With labels a scope is searched to its end, which stops when no more steps are left. */
-	SPARE_STEPS = 1 << 18
+	SPARE_STEPS = 1 << 18,
+	OUT_LIMIT = 16, /* of the declarations before one call */
 };
 
 /* A statement, and where that lies. */
@@ -134,4 +135,63 @@ void variables_declare(struct workshop *shop, struct syntax *body)
 		if (d.firsts[i] && !d.is_declared[i] &&
 		    shop->variables.items[i]->role == VARIABLE_LOCAL)
 			declare(&d, shop->variables.items[i], body, has_labels);
+}
+
+/* The node that holds the first mention of a variable, in what a statement evaluates itself. */
+static struct syntax *holder_of_first(struct workshop *shop, struct syntax *node,
+                                      const struct variable *variable)
+{
+	struct syntax *holder = NULL;
+
+	workshop_enter(shop);
+	for (struct syntax *child = node->first; child && !holder && child->kind < SYNTAX_BLOCK;
+	     child = child->next) {
+		if (syntax_is_variable(child, variable))
+			holder = node;
+		else if (child->kind == SYNTAX_LAMBDA)
+			holder = syntax_mentions(shop, child, variable) ? child : NULL;
+		else
+			holder = holder_of_first(shop, child, variable);
+	}
+	workshop_leave(shop);
+	return holder;
+}
+
+static bool declare_in_call(struct workshop *shop, const struct syntax *declaration)
+{
+	struct syntax *user = declaration->next;
+	struct syntax rest = { .kind = SYNTAX_BLOCK, .first = user };
+
+	for (unsigned i = 0; i < OUT_LIMIT && syntax_is(user, SYNTAX_DECLARE) && !user->first; i++)
+		user = user->next;
+	if (!user || (user->kind >= SYNTAX_BLOCK && user->kind != SYNTAX_IF &&
+	              user->kind != SYNTAX_RETURN && user->kind != SYNTAX_DECLARE))
+		return false;
+	struct syntax *holder = holder_of_first(shop, user, declaration->variable);
+
+	if (!syntax_is(holder, SYNTAX_REFERENCE) || !(holder->flags & FLAG_OUT) ||
+	    holder->type->code != TYPE_BYREF)
+		return false;
+	holder->first->kind = SYNTAX_DECLARE;
+	/* With this flag it gets no name, and so is a discard. */
+	if (declaration->variable->reads <= 1 &&
+	    syntax_mentions(shop, &rest, declaration->variable) == 1)
+		holder->first->flags = FLAG_OUT;
+	return true;
+}
+
+void variables_declare_in_calls(struct workshop *shop, struct syntax *node)
+{
+	workshop_enter(shop);
+	for (struct syntax **link = &node->first; *link;) {
+		if (node->kind == SYNTAX_BLOCK && (*link)->kind == SYNTAX_DECLARE &&
+		    !(*link)->first && declare_in_call(shop, *link)) {
+			*link = (*link)->next;
+			continue;
+		}
+		if ((*link)->first)
+			variables_declare_in_calls(shop, *link);
+		link = &(*link)->next;
+	}
+	workshop_leave(shop);
 }
