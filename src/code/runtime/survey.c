@@ -7,8 +7,8 @@ enum {
 	/* The sample ends when the common helpers are decided, but has at least so many methods. */
 	FEWEST_METHODS = 200,
 	MOST_METHODS = 2000,
-	/* Enough to have met a `throw`, if the build shows one. */
-	THROWING_METHODS = 300,
+	/* Enough to have met a `throw` and an interface call, if the build shows them. */
+	PATIENT_METHODS = 300,
 	TRIED_METHOD_LIMIT = 16 * MOST_METHODS,
 	SMALLEST_BODY = 48, /* bytes */
 	LARGEST_BODY = 1500,
@@ -33,16 +33,18 @@ static void poll_method(struct survey *survey, uint32_t method)
 
 static bool is_decided(const struct survey *survey)
 {
-	static const enum helper_kind common[] = {
-		HELPER_NEW_OBJECT, HELPER_NEW_ARRAY,      HELPER_BOX,
-		HELPER_AS,         HELPER_FIND_INTERFACE, HELPER_THROW
-	};
+	const unsigned *votes = survey->votes;
+	bool has_waited = survey->methods >= PATIENT_METHODS;
+	/* A build that has the runtime's cast in line shows only the test that it makes. */
+	bool knows_casts = votes[HELPER_AS] ? votes[HELPER_AS] >= DECIDING_VOTES &&
+	                                              survey->interface_casts >= 2
+	                                    : votes[HELPER_IS_ASSIGNABLE] >= 2 * DECIDING_VOTES;
 
-	for (size_t i = 0; i < ARRAY_SIZE(common); i++)
-		if (survey->votes[common[i]] < DECIDING_VOTES &&
-		    (common[i] != HELPER_THROW || survey->methods < THROWING_METHODS))
-			return false;
-	return survey->methods >= FEWEST_METHODS && survey->interface_casts >= 2;
+	return survey->methods >= FEWEST_METHODS && knows_casts &&
+	       votes[HELPER_NEW_OBJECT] >= DECIDING_VOTES &&
+	       votes[HELPER_NEW_ARRAY] >= DECIDING_VOTES && votes[HELPER_BOX] >= DECIDING_VOTES &&
+	       (has_waited ||
+	        MINIMUM(votes[HELPER_FIND_INTERFACE], votes[HELPER_THROW]) >= DECIDING_VOTES);
 }
 
 static void poll_sample(struct survey *survey)
