@@ -6,7 +6,8 @@
 
 enum {
 	DIGIT_BITS = 11,
-	DIGIT_VALUES = 1 << DIGIT_BITS,
+	/* With fewer items than a digit has values, the counts would take most of the time. */
+	SMALL_DIGIT_BITS = 7,
 	FEW_ITEMS = 48,
 };
 
@@ -21,20 +22,23 @@ static void insertion_sort(uint64_t *items, size_t count, unsigned low_bit)
 	}
 }
 
-static void sort_by_digit(const uint64_t *from, uint64_t *to, size_t count, unsigned shift)
+static void sort_by_digit(const uint64_t *from, uint64_t *to, size_t count, unsigned shift,
+                          unsigned bits)
 {
-	size_t starts[DIGIT_VALUES] = { 0 };
+	size_t starts[1 << DIGIT_BITS];
+	size_t mask = ((size_t)1 << bits) - 1;
 	size_t total = 0;
 
+	memset(starts, 0, (mask + 1) * sizeof(starts[0]));
 	for (size_t i = 0; i < count; i++)
-		starts[from[i] >> shift & (DIGIT_VALUES - 1)]++;
-	for (size_t digit = 0; digit < DIGIT_VALUES; digit++) {
+		starts[from[i] >> shift & mask]++;
+	for (size_t digit = 0; digit <= mask; digit++) {
 		size_t equal = starts[digit];
 		starts[digit] = total;
 		total += equal;
 	}
 	for (size_t i = 0; i < count; i++)
-		to[starts[from[i] >> shift & (DIGIT_VALUES - 1)]++] = from[i];
+		to[starts[from[i] >> shift & mask]++] = from[i];
 }
 
 bool sort_numbers(uint64_t *items, size_t count, unsigned low_bit)
@@ -51,9 +55,10 @@ bool sort_numbers(uint64_t *items, size_t count, unsigned low_bit)
 		return false;
 	uint64_t *from = items;
 	uint64_t *to = spare;
-	for (unsigned shift = low_bit; shift < 64 && varying >> shift; shift += DIGIT_BITS) {
+	unsigned bits = count >> DIGIT_BITS ? DIGIT_BITS : SMALL_DIGIT_BITS;
+	for (unsigned shift = low_bit; shift < 64 && varying >> shift; shift += bits) {
 		shift += (unsigned)__builtin_ctzll(varying >> shift);
-		sort_by_digit(from, to, count, shift);
+		sort_by_digit(from, to, count, shift, bits);
 		uint64_t *sorted = to;
 		to = from;
 		from = sorted;

@@ -27,7 +27,8 @@ static void analysis_destroy(struct analysis *an)
 	routine_deinit(&an->routine);
 	lifted_deinit(&an->lifted);
 	map_deinit(&an->hint_rows);
-	map_deinit(&an->merges);
+	vector_deinit(&an->merges);
+	vector_deinit(&an->merge_chains);
 	vector_deinit(&an->hints);
 	vector_deinit(&an->states);
 	vector_deinit(&an->values);
@@ -112,7 +113,7 @@ static void forget_walk(struct analysis *an)
 	routine->marks.count = an->table_marks;
 	routine->pic_base = 0;
 	an->guesses.count = an->links.count = 0;
-	map_clear(&an->merges);
+	an->merges.count = 0;
 	an->search_block = NONE;
 	an->block = an->site = an->slicing_depth = an->popped = 0;
 	an->last_call = an->caught = UNDEFINED;
@@ -122,12 +123,13 @@ static void forget_walk(struct analysis *an)
 static bool walk(struct analysis *an)
 {
 	struct routine *routine = &an->routine;
-	size_t states = routine->blocks.count * ((size_t)an->frame + 1);
+	size_t states = routine->blocks.count * (size_t)state_width(an);
 
 	forget_walk(an);
 	an->node_limit = NODES_PER_OPERATION * an->lifted.ops.count + SPARE_NODES;
 	an->steps_left = STEPS_PER_OPERATION * (int64_t)an->lifted.ops.count + SPARE_STEPS;
 	if (states > STATE_LIMIT || !vector_reserve(&an->states, states) ||
+	    !vector_reserve(&an->merge_chains, routine->blocks.count * MERGE_CHAINS) ||
 	    !vector_reserve(&routine->nodes, an->node_limit) || !vector_push(&routine->lists, 0) ||
 	    !vector_push(&an->links, (struct knowledge_link){ 0 }) ||
 	    (routine->has_handlers && !vector_reserve(&an->unwindings, routine->blocks.count)))

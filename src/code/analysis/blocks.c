@@ -23,16 +23,34 @@ static void cut(struct analysis *an)
 	for (size_t i = 0; i < lifted->labels.count; i++)
 		starts[MINIMUM(lifted->labels.items[i], count)] = 1;
 	starts[count] = 1;
-	/* The first block is empty too, so that no loop leads back to the entry. */
-	push_or_stop(an, &an->unordered, (struct block){ 0 });
-	for (uint32_t i = 0; i <= count && an->steps_left >= 0; i++) {
-		if (starts[i] || !i || lifted->ops.items[i - 1].code >= IR_JUMP) {
-			starts[i] = (uint32_t)an->unordered.count;
-			if (!push_or_stop(an, &an->unordered, (struct block){ .ops.first = i }))
-				return;
-		}
-		an->unordered.items[an->unordered.count - 1].ops.count += i < count;
+	size_t blocks = 2;
+
+	starts[0] = 1;
+	for (uint32_t i = 0; i < count; i++) {
+		starts[i + 1] |= lifted->ops.items[i].code >= IR_JUMP;
+		blocks += starts[i];
 	}
+	if (!vector_reserve(&an->unordered, blocks) || !vector_reserve(&an->scratch, blocks + 1)) {
+		an->steps_left = -1;
+		return;
+	}
+	/* The first block is empty too, so that no loop leads back to the entry. */
+	uint32_t *firsts = an->scratch.items;
+
+	firsts[0] = 0;
+	/* A branch here could not be predicted. */
+	for (uint32_t i = 0, next = 1; i <= count; i++) {
+		uint32_t is_start = starts[i];
+
+		firsts[next] = i;
+		starts[i] = next;
+		next += is_start;
+	}
+	firsts[blocks] = count;
+	for (size_t i = 0; i < blocks; i++)
+		an->unordered.items[i] =
+			(struct block){ .ops = { firsts[i], firsts[i + 1] - firsts[i] } };
+	an->unordered.count = blocks;
 }
 
 static void add_edge(struct analysis *an, uint32_t from, uint32_t to)

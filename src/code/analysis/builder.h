@@ -18,6 +18,11 @@
  */
 #define STATE_MERGED 0x80000000U
 
+enum {
+	STATE_GROUP = 4,
+	MERGE_CHAINS = 16, /* for each block */
+};
+
 /* A chain of what is known on a path, newest first. Link 0 ends it. */
 struct knowledge_link {
 	ir_ref value;
@@ -43,6 +48,15 @@ struct loop_guess {
 	int64_t offset;
 	ir_ref value;
 	bool is_phi; /* else the loop is taken to keep `value` */
+};
+
+/* The value that some bytes of a merged register were given. */
+struct merge {
+	int64_t offset;
+	uint32_t state;
+	uint32_t size;
+	ir_ref value;
+	uint32_t next; /* 1 + a position in `merges`, or 0 */
 };
 
 struct analysis {
@@ -82,7 +96,8 @@ struct analysis {
 	VECTOR(ir_ref) states; /* at the end of each block, what each register holds */
 	ir_ref *registers;     /* those of this block */
 	VECTOR(ir_ref) values; /* of each lifted operation */
-	struct map merges;     /* the value that some bytes of a merged register were given */
+	VECTOR(struct merge) merges;
+	VECTOR(uint32_t) merge_chains; /* where each starts, as `next` says it */
 	VECTOR(struct loop_guess) guesses;
 	VECTOR(struct knowledge_link) links;
 	uint32_t knowledge;
@@ -105,6 +120,12 @@ struct analysis {
 static inline struct node *node_at(const struct analysis *an, ir_ref node)
 {
 	return &an->routine.nodes.items[node];
+}
+
+/* The registers and the frame, padded so that they can be compared in groups. */
+static inline uint32_t state_width(const struct analysis *an)
+{
+	return (an->frame + STATE_GROUP) / STATE_GROUP * STATE_GROUP;
 }
 
 /* False once the budget is spent; so is a lack of memory. Nothing need stop at once. */
@@ -200,7 +221,20 @@ void walk_blocks(struct analysis *an);
 
 /* state.c */
 void state_enter_block(struct analysis *an);
-void state_write(struct analysis *an, uint32_t reg, int64_t offset, ir_ref value);
+
+static inline void state_write(struct analysis *an, uint32_t reg, int64_t offset, ir_ref value)
+{
+	uint32_t size = node_at(an, value)->size;
+	bool is_whole = reg != an->frame && !offset &&
+	                (an->abi.family == ABI_WASM || size == IR_REGISTER_SIZE ||
+	                 an->registers[reg] == UNDEFINED ||
+	                 (size >= an->word && reg < an->abi.integer_register_count));
+
+	an->registers[reg] = is_whole ? value
+	                              : node_new(an, NODE_OVERWRITE, size, an->registers[reg],
+	                                         value, (uint64_t)offset);
+}
+
 /* Bytes of a register's content, as a value. */
 ir_ref state_read(struct analysis *an, ir_ref content, int64_t offset, uint32_t size);
 ir_ref state_force(struct analysis *an, ir_ref value);
@@ -254,7 +288,7 @@ ir_ref make_join(struct analysis *an, ir_ref low, ir_ref high);
 ir_ref make_extend(struct analysis *an, ir_ref value, uint32_t size, bool is_signed);
 
 /* facts.c */
-struct fact fact_along(const struct analysis *an, ir_ref value, uint32_t knowledge);
+struct fact fact_refined(const struct analysis *an, ir_ref value, uint32_t knowledge);
 /* What holds of both. A null or undefined value, which has any fact, must not be passed. */
 struct fact fact_common(const struct analysis *an, struct fact one, struct fact other);
 bool fact_equal(struct fact one, struct fact other);
@@ -264,6 +298,13 @@ uint32_t knowledge_add(struct analysis *an, uint32_t knowledge, ir_ref value,
                        const struct managed_type *type);
 uint32_t knowledge_assume(struct analysis *an, uint32_t knowledge, ir_ref condition, bool holds);
 uint32_t knowledge_merge(struct analysis *an, const struct block *block);
+
+static inline struct fact fact_along(const struct analysis *an, ir_ref value, uint32_t knowledge)
+{
+	const struct node *node = node_at(an, value);
+
+	return node->is_refined ? fact_refined(an, value, knowledge) : node->fact;
+}
 
 static inline struct fact fact_here(const struct analysis *an, ir_ref value)
 {

@@ -29,13 +29,11 @@ static struct fact fact_of_object(const struct managed_type *type)
 	return fact_of_type(type->form == HELD_OBJECT ? FACT_VALUE : FACT_BOXED, type);
 }
 
-struct fact fact_along(const struct analysis *an, ir_ref value, uint32_t knowledge)
+struct fact fact_refined(const struct analysis *an, ir_ref value, uint32_t knowledge)
 {
-	const struct node *node = node_at(an, value);
-	const struct knowledge_link *link =
-		node->is_refined ? link_about(an, value, knowledge) : NULL;
+	const struct knowledge_link *link = link_about(an, value, knowledge);
 
-	return link && link->type ? fact_of_object(link->type) : node->fact;
+	return link && link->type ? fact_of_object(link->type) : node_at(an, value)->fact;
 }
 
 bool analysis_is_null(const struct analysis *an, ir_ref value, uint32_t knowledge)

@@ -234,13 +234,22 @@ static ir_ref read_edge(struct analysis *an, struct loop_guess bytes, uint32_t p
 
 ir_ref merges_read(struct analysis *an, struct loop_guess bytes, unsigned depth)
 {
-	uint64_t key = bytes_key(bytes.state, bytes.offset, bytes.size);
-	uint32_t count = an->routine.blocks.items[bytes.state / state_width(an)].entries.count;
-	ir_ref value = map_get(&an->merges, key);
+	uint32_t number = bytes.state / state_width(an);
+	uint32_t count = an->routine.blocks.items[number].entries.count;
+	uint32_t *chain = &an->merge_chains.items[(size_t)number * MERGE_CHAINS +
+	                                          (bytes.state + (uint64_t)bytes.offset / 4 +
+	                                           (uint64_t)bytes.offset / 64) %
+	                                                  MERGE_CHAINS];
 	ir_ref few[FEW_EDGES] = { 0 };
 
-	if (value != MAP_ABSENT)
-		return value;
+	for (uint32_t link = *chain; link && spend(an, 1);) {
+		const struct merge *known = &an->merges.items[link - 1];
+
+		if (known->state == bytes.state && known->offset == bytes.offset &&
+		    known->size == bytes.size)
+			return known->value;
+		link = known->next;
+	}
 	ir_ref *values = count <= FEW_EDGES ? few : memory_new(ir_ref, count);
 
 	if (!values || !spend(an, count)) {
@@ -249,15 +258,12 @@ ir_ref merges_read(struct analysis *an, struct loop_guess bytes, unsigned depth)
 	}
 	for (uint32_t i = 0; i < count; i++)
 		values[i] = read_edge(an, bytes, i, false, depth);
-	value = count ? merge_values(an, bytes, values) : UNDEFINED;
+	ir_ref value = count ? merge_values(an, bytes, values) : UNDEFINED;
 	if (values != few)
 		free(values);
-	uint32_t *kept = map_slot(&an->merges, key);
-
-	if (kept)
-		*kept = value;
-	else
-		an->steps_left = -1;
+	if (push_or_stop(an, &an->merges,
+	                 (struct merge){ bytes.offset, bytes.state, bytes.size, value, *chain }))
+		*chain = (uint32_t)an->merges.count;
 	return value;
 }
 

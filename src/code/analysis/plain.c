@@ -154,7 +154,9 @@ static ir_ref read_part(struct analysis *an, const struct call *call, struct abi
 ir_ref analysis_next_argument(struct analysis *an, const struct call *call,
                               struct abi_cursor *cursor, struct abi_shape shape)
 {
-	struct abi_place place = abi_argument(&an->abi, cursor, shape);
+	struct abi_place place;
+
+	abi_argument(&an->abi, cursor, shape, &place);
 	ir_ref value = place.count ? read_part(an, call, place.parts[0]) : UNDEFINED;
 
 	for (unsigned i = 1; i < place.count; i++)

@@ -9,6 +9,13 @@ enum {
 	READ_DEPTH_LIMIT = 2000,
 };
 
+static void merge_group(ir_ref *restrict registers, const ir_ref *restrict incoming,
+                        uint32_t merged)
+{
+	for (uint32_t i = 0; i < STATE_GROUP; i++)
+		registers[i] = registers[i] == incoming[i] ? incoming[i] : merged + i;
+}
+
 void state_enter_block(struct analysis *an)
 {
 	const struct block *block = &an->routine.blocks.items[an->block];
@@ -26,30 +33,17 @@ void state_enter_block(struct analysis *an)
 		if (!live++)
 			memcpy(registers, incoming, width * sizeof(*registers));
 		else
-			for (uint32_t reg = 0; reg < width; reg++)
-				registers[reg] = registers[reg] == incoming[reg]
-				                         ? registers[reg]
-				                         : first_merged + reg;
+			for (uint32_t reg = 0; reg < width; reg += STATE_GROUP)
+				merge_group(registers + reg, incoming + reg, first_merged + reg);
 	}
 	for (uint32_t reg = 0; block->closes_loop && reg < width; reg++)
 		registers[reg] = first_merged + reg;
 	if (!live)
 		memset(registers, UNDEFINED, width * sizeof(*registers));
+	memset(an->merge_chains.items + (size_t)an->block * MERGE_CHAINS, 0,
+	       MERGE_CHAINS * sizeof(uint32_t));
 	an->knowledge = knowledge_merge(an, block);
 	an->last_store = NONE;
-}
-
-void state_write(struct analysis *an, uint32_t reg, int64_t offset, ir_ref value)
-{
-	uint32_t size = node_at(an, value)->size;
-	bool is_whole = reg != an->frame && !offset &&
-	                (an->abi.family == ABI_WASM || size == IR_REGISTER_SIZE ||
-	                 an->registers[reg] == UNDEFINED ||
-	                 (size >= an->word && reg < an->abi.integer_register_count));
-
-	an->registers[reg] = is_whole ? value
-	                              : node_new(an, NODE_OVERWRITE, size, an->registers[reg],
-	                                         value, (uint64_t)offset);
 }
 
 /* A spill is not an object whose address is passed on, and only a spill holds such a value. */

@@ -3,11 +3,6 @@
 
 #include "code/analysis/builder.h"
 
-static inline uint32_t state_width(const struct analysis *an)
-{
-	return an->frame + 1;
-}
-
 static inline const struct edge *entry_edge(const struct analysis *an, const struct block *block,
                                             uint32_t position)
 {

@@ -5,7 +5,7 @@ enum {
 	ALLOCATION_ROOM = 1 << 16,
 };
 
-static ir_ref operand(struct analysis *an, ir_ref op)
+static inline ir_ref operand(struct analysis *an, ir_ref op)
 {
 	if (op == IR_NONE)
 		return IR_NONE;
@@ -16,11 +16,33 @@ static ir_ref operand(struct analysis *an, ir_ref op)
 	return value;
 }
 
+static void note_member_read(struct analysis *an, const struct node *part)
+{
+	const struct node *whole = node_at(an, part->a);
+
+	if (whole->code != IR_LOAD && managed_has_form(node_type(whole), HELD_STRUCT))
+		push_or_stop(an, &an->routine.member_reads,
+		             (struct member_read){ node_type(whole), an->site,
+		                                   (uint32_t)part->number, part->size });
+}
+
+/* An operand that is computed with, or used as an address. */
+static inline ir_ref used_operand(struct analysis *an, ir_ref op)
+{
+	ir_ref value = operand(an, op);
+	const struct node *node = routine_node(&an->routine, value);
+
+	if (node->code == IR_SLICE && node_type(node) && an->depth == ANALYSE_REFERENCES)
+		note_member_read(an, node);
+	return value;
+}
+
 static ir_ref run_flags(struct analysis *an, const struct ir_op *op)
 {
 	bool is_fixed = op->detail == IR_FLAGS_FIXED;
-	ir_ref flags = node_new(an, IR_FLAGS, op->size, is_fixed ? IR_NONE : operand(an, op->a),
-	                        is_fixed ? IR_NONE : operand(an, op->b), is_fixed ? op->number : 0);
+	ir_ref a = is_fixed ? IR_NONE : used_operand(an, op->a);
+	ir_ref b = is_fixed ? IR_NONE : used_operand(an, op->b);
+	ir_ref flags = node_new(an, IR_FLAGS, op->size, a, b, is_fixed ? op->number : 0);
 
 	if (flags == UNDEFINED)
 		return flags;
@@ -91,34 +113,22 @@ static void follow_allocation(struct analysis *an, ir_ref stack)
 static bool uses_operands(enum ir_code code)
 {
 	return (code >= IR_ADD && code <= IR_MULTIPLY) || code == IR_DIVIDE ||
-	       code == IR_REMAINDER || (code >= IR_COMPARE && code <= IR_MATH) || code == IR_FLAGS;
+	       code == IR_REMAINDER || (code >= IR_COMPARE && code <= IR_MATH);
 }
 
-static void note_member_read(struct analysis *an, ir_ref value)
+static ir_ref run_arithmetic(struct analysis *an, const struct ir_op *op)
 {
-	const struct node *part = routine_node(&an->routine, value);
+	bool is_used = uses_operands(op->code);
+	ir_ref a = is_used ? used_operand(an, op->a) : operand(an, op->a);
+	ir_ref b = is_used ? used_operand(an, op->b) : operand(an, op->b);
 
-	if (part->code != IR_SLICE || !node_type(part))
-		return;
-	const struct node *whole = node_at(an, part->a);
-
-	if (whole->code != IR_LOAD && managed_has_form(node_type(whole), HELD_STRUCT))
-		push_or_stop(an, &an->routine.member_reads,
-		             (struct member_read){ node_type(whole), an->site,
-		                                   (uint32_t)part->number, part->size });
+	if (op->code == IR_COMPARE)
+		return make_compare(an, op->detail, a, b);
+	return make_operation(an, op->code, op->detail, op->size, a, b);
 }
 
 static ir_ref run_operation(struct analysis *an, const struct ir_op *op)
 {
-	if (an->depth == ANALYSE_REFERENCES && op->code != IR_GET && op->code != IR_SET) {
-		bool uses_both = uses_operands(op->code) &&
-		                 (op->code != IR_FLAGS || op->detail != IR_FLAGS_FIXED);
-
-		if (uses_both || op->code == IR_LOAD || op->code == IR_STORE)
-			note_member_read(an, operand(an, op->a));
-		if (uses_both)
-			note_member_read(an, operand(an, op->b));
-	}
 	switch (op->code) {
 	case IR_CONSTANT:
 		return make_constant(an, op->size, op->number);
@@ -130,9 +140,10 @@ static ir_ref run_operation(struct analysis *an, const struct ir_op *op)
 		state_write(an, (uint32_t)op->number, op->detail, an->values.items[op->a]);
 		return UNDEFINED;
 	case IR_LOAD:
-		return memory_load(an, operand(an, op->a), (int64_t)op->number, op->size);
+		return memory_load(an, used_operand(an, op->a), (int64_t)op->number, op->size);
 	case IR_STORE:
-		memory_store(an, operand(an, op->a), (int64_t)op->number, an->values.items[op->b]);
+		memory_store(an, used_operand(an, op->a), (int64_t)op->number,
+		             an->values.items[op->b]);
 		return UNDEFINED;
 	case IR_CALL:
 		return call_run(an, op);
@@ -143,8 +154,6 @@ static ir_ref run_operation(struct analysis *an, const struct ir_op *op)
 	case IR_SELECT:
 		return make_select(an, operand(an, (ir_ref)op->number), operand(an, op->a),
 		                   operand(an, op->b));
-	case IR_COMPARE:
-		return make_compare(an, op->detail, operand(an, op->a), operand(an, op->b));
 	case IR_EXTEND:
 		return make_extend(an, operand(an, op->a), op->size, op->detail);
 	case IR_SLICE:
@@ -165,8 +174,7 @@ static ir_ref run_operation(struct analysis *an, const struct ir_op *op)
 			return unwinding_value(an, op);
 		return node_new(an, IR_UNKNOWN, op->size, IR_NONE, IR_NONE, 0);
 	default:
-		return make_operation(an, op->code, op->detail, op->size, operand(an, op->a),
-		                      operand(an, op->b));
+		return run_arithmetic(an, op);
 	}
 }
 
@@ -279,13 +287,17 @@ static void walk_block(struct analysis *an, struct block *block)
 	if (!an->block)
 		signature_enter(an);
 	spend(an, block->ops.count);
-	for (uint32_t i = block->ops.first; i - block->ops.first < block->ops.count; i++) {
+	uint32_t end = block->ops.first + block->ops.count;
+	ir_ref *values = an->values.items;
+	bool is_plain = an->subject.is_plain;
+
+	for (uint32_t i = block->ops.first; i < end; i++) {
 		an->site = ops[i].site;
 		if (ops[i].code >= IR_JUMP)
 			last = &ops[i];
 		else
-			an->values.items[i] = run_operation(an, &ops[i]);
-		if (an->subject.is_plain)
+			values[i] = run_operation(an, &ops[i]);
+		if (is_plain)
 			plain_note(an, i);
 		if (has_handlers && ops[i].code == IR_CALL && unwinding_stops_at(an, block, i)) {
 			last = &stop;

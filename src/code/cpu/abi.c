@@ -203,36 +203,32 @@ static bool is_passed_by_address(const struct abi *abi, struct abi_shape shape)
 	}
 }
 
-struct abi_place abi_argument(const struct abi *abi, struct abi_cursor *cursor,
-                              struct abi_shape shape)
+void abi_place_argument(const struct abi *abi, struct abi_cursor *cursor, struct abi_shape shape,
+                        struct abi_place *place)
 {
-	struct abi_place place;
-
-	place.count = 0;
-	place.is_address = is_passed_by_address(abi, shape);
-	if (place.is_address)
+	place->is_address = is_passed_by_address(abi, shape);
+	if (place->is_address)
 		shape = abi_integer(abi->word);
 	switch (abi->family) {
 	case ABI_ARM64:
-		pass_arm64(abi, cursor, shape, &place);
+		pass_arm64(abi, cursor, shape, place);
 		break;
 	case ABI_ARM:
-		pass_arm(abi, cursor, shape, &place);
+		pass_arm(abi, cursor, shape, place);
 		break;
 	case ABI_SYSTEM_V:
-		pass_system_v(abi, cursor, shape, &place);
+		pass_system_v(abi, cursor, shape, place);
 		break;
 	case ABI_WINDOWS_64:
-		pass_windows(abi, cursor, shape, &place);
+		pass_windows(abi, cursor, shape, place);
 		break;
 	case ABI_X86:
-		add_stack(abi, cursor, &place, shape.size, 4);
+		add_stack(abi, cursor, place, shape.size, 4);
 		break;
 	case ABI_WASM:
-		add_part(&place, ABI_OPERAND, cursor->integers++, shape.size);
+		add_part(place, ABI_OPERAND, cursor->integers++, shape.size);
 		break;
 	}
-	return place;
 }
 
 static bool is_returned_by_address(const struct abi *abi, struct abi_shape shape)
@@ -253,49 +249,45 @@ static bool is_returned_by_address(const struct abi *abi, struct abi_shape shape
 	}
 }
 
-static struct abi_place result_address(const struct abi *abi, struct abi_cursor *cursor)
+static void result_address(const struct abi *abi, struct abi_cursor *cursor,
+                           struct abi_place *place)
 {
-	struct abi_place place = { 0 };
-
 	if (abi->family == ABI_ARM64)
-		add_part(&place, ABI_REGISTER, ARM64_RESULT_ADDRESS, abi->word);
+		add_part(place, ABI_REGISTER, ARM64_RESULT_ADDRESS, abi->word);
 	else
-		place = abi_argument(abi, cursor, abi_integer(abi->word));
-	place.is_address = true;
+		abi_argument(abi, cursor, abi_integer(abi->word), place);
+	place->is_address = true;
 	cursor->popped = abi->family == ABI_X86 && !abi->is_microsoft ? abi->word : 0;
-	return place;
 }
 
-struct abi_place abi_result(const struct abi *abi, struct abi_cursor *cursor,
-                            struct abi_shape shape)
+void abi_result(const struct abi *abi, struct abi_cursor *cursor, struct abi_shape shape,
+                struct abi_place *place)
 {
-	struct abi_place place;
 	unsigned integers = 0, reals = 0;
 
-	place.count = 0;
-	place.is_address = false;
+	place->count = 0;
+	place->is_address = false;
 	if (!shape.size)
-		return place;
-	if (is_returned_by_address(abi, shape))
-		return result_address(abi, cursor);
-	if (abi->family == ABI_WASM) {
-		add_part(&place, ABI_OPERAND, 0, shape.size);
+		return;
+	if (is_returned_by_address(abi, shape)) {
+		result_address(abi, cursor, place);
+	} else if (abi->family == ABI_WASM) {
+		add_part(place, ABI_OPERAND, 0, shape.size);
 	} else if (abi->family == ABI_ARM64 && is_homogeneous(shape)) {
 		for (unsigned i = 0; i < shape.scalar_count; i++)
-			add_part(&place, ABI_REGISTER, abi->real_result + i, shape.real_size);
+			add_part(place, ABI_REGISTER, abi->real_result + i, shape.real_size);
 	} else if (abi->family != ABI_ARM && shape.real_size && !shape.is_struct) {
-		add_part(&place, ABI_REGISTER, abi->real_result, shape.size);
-		place.parts[0].is_widened = abi->family == ABI_X86 && shape.size == 4;
+		add_part(place, ABI_REGISTER, abi->real_result, shape.size);
+		place->parts[0].is_widened = abi->family == ABI_X86 && shape.size == 4;
 	} else {
 		for (uint32_t at = 0; at < shape.size; at += abi->word) {
 			bool is_real =
 				abi->family == ABI_SYSTEM_V && !(shape.integer_words >> at / 8 & 1);
 
-			add_part(&place, ABI_REGISTER,
+			add_part(place, ABI_REGISTER,
 			         is_real ? abi->real_result + reals++
 			                 : abi->integer_results[integers++],
 			         MINIMUM(shape.size - at, abi->word));
 		}
 	}
-	return place;
 }

@@ -87,7 +87,41 @@ struct abi_cursor {
 	uint32_t popped; /* bytes that the callee takes off the stack */
 };
 
-struct abi_place abi_result(const struct abi *abi, struct abi_cursor *cursor,
-                            struct abi_shape shape);
-struct abi_place abi_argument(const struct abi *abi, struct abi_cursor *cursor,
-                              struct abi_shape shape);
+void abi_result(const struct abi *abi, struct abi_cursor *cursor, struct abi_shape shape,
+                struct abi_place *place);
+/* Fills in a place that is empty. Use abi_argument(). */
+void abi_place_argument(const struct abi *abi, struct abi_cursor *cursor, struct abi_shape shape,
+                        struct abi_place *place);
+
+/* Only its first `count` parts are written. Most arguments are an integer in a register. */
+static inline void abi_argument(const struct abi *abi, struct abi_cursor *cursor,
+                                struct abi_shape shape, struct abi_place *ret)
+{
+	bool is_integer =
+		!shape.is_struct && !shape.real_size && shape.size && shape.size <= abi->word;
+
+	ret->is_address = false;
+	ret->count = 1;
+	if (is_integer && abi->family == ABI_WASM) {
+		ret->parts[0] =
+			(struct abi_part){ ABI_OPERAND, cursor->integers++, shape.size, false };
+	} else if (is_integer && cursor->integers < abi->integer_count) {
+		ret->parts[0] = (struct abi_part){ ABI_REGISTER, abi->integers[cursor->integers++],
+			                           shape.size, false };
+	} else {
+		ret->count = 0;
+		abi_place_argument(abi, cursor, shape, ret);
+	}
+}
+
+/* The argument at `position` of a function that takes only words up to there. */
+static inline struct abi_part abi_word_at(const struct abi *abi, unsigned position)
+{
+	if (abi->family == ABI_WASM)
+		return (struct abi_part){ ABI_OPERAND, position, abi->word, false };
+	if (position < abi->integer_count)
+		return (struct abi_part){ ABI_REGISTER, abi->integers[position], abi->word, false };
+	return (struct abi_part){ ABI_STACK,
+		                  abi->stack_start + (position - abi->integer_count) * abi->word,
+		                  abi->word, false };
+}

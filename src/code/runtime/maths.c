@@ -116,7 +116,9 @@ static enum lift_treatment copy_callee(void *context, uint64_t target, struct li
 static void put_argument(struct bench *bench, struct abi_cursor *cursor, struct abi_shape shape,
                          uint64_t bits)
 {
-	struct abi_place place = abi_argument(&bench->abi, cursor, shape);
+	struct abi_place place;
+
+	abi_argument(&bench->abi, cursor, shape, &place);
 	struct cell cell = cell_of(bits);
 
 	for (unsigned i = 0, offset = 0; i < place.count; offset += place.parts[i++].size) {
@@ -135,7 +137,9 @@ static void put_argument(struct bench *bench, struct abi_cursor *cursor, struct 
 
 static bool take_result(struct bench *bench, unsigned size, double *ret)
 {
-	struct abi_place place = abi_result(&bench->abi, &(struct abi_cursor){ 0 }, abi_real(size));
+	struct abi_place place;
+
+	abi_result(&bench->abi, &(struct abi_cursor){ 0 }, abi_real(size), &place);
 	uint64_t bits = 0;
 
 	for (unsigned i = 0, offset = 0; i < place.count; offset += place.parts[i++].size) {

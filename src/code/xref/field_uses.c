@@ -103,7 +103,7 @@ static bool is_the_runtimes(const struct access *access, const struct memory_pla
 	if (place->type->code == TYPE_STRING)
 		return place->index != IR_NONE || place->offset > first_character ||
 		       (place->offset == first_character && method && method->owner != place->type);
-	const struct managed_type *delegate = managed_system_type(game, "Delegate");
+	const struct managed_type *delegate = access->references->delegate;
 
 	return delegate && managed_ancestor(game, place->type, delegate->row) &&
 	       !(method &&
@@ -219,6 +219,7 @@ void field_uses_collect(struct references *references)
 {
 	const struct routine *routine = references->routine;
 
+	references->delegate = managed_system_type(routine->game, "Delegate");
 	for (size_t i = 0; i < routine->effects.count; i++) {
 		const struct node *node = routine_node(routine, routine->effects.items[i]);
 

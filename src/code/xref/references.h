@@ -44,6 +44,7 @@ struct references {
 
 	struct analysis *analysis; /* from here on, scratch space */
 	const struct routine *routine;
+	const struct managed_type *delegate; /* System.Delegate */
 	struct map seen;
 	VECTOR(uint64_t) bodies;
 };

@@ -30,9 +30,9 @@ static uint32_t move_next_of(const struct routine *routine, uint32_t definition)
 {
 	const struct game *game = routine->game;
 
-	if (!is_named_after(member_name(game->metadata, MEMBER_TYPE, definition),
-	                    member_name(game->metadata, MEMBER_METHOD, routine->method->row)) ||
-	    definition_outer(game, definition) != routine->method->owner->row)
+	if (definition_outer(game, definition) != routine->method->owner->row ||
+	    !is_named_after(member_name(game->metadata, MEMBER_TYPE, definition),
+	                    member_name(game->metadata, MEMBER_METHOD, routine->method->row)))
 		return NONE;
 	return definition_find_method(game, definition, "MoveNext");
 }
@@ -55,7 +55,7 @@ uint32_t state_machine_find(const struct routine *routine, uint32_t *ret_site)
 	const struct game *game = routine->game;
 	uint32_t found = NONE;
 
-	if (!routine->method ||
+	if (!routine->method || routine->method->is_constructor ||
 	    !metadata_cell(game->metadata, COL_TYPE_NESTED_COUNT, routine->method->owner->row))
 		return NONE;
 	for (size_t i = routine->uses.count; i-- && found == NONE;) {

@@ -31,6 +31,7 @@ static const struct managed_method *create(const struct game *game, uint32_t row
 	*method = (struct managed_method){
 		.row = row,
 		.is_static = metadata_cell(metadata, COL_METHOD_FLAGS, row) & METHOD_STATIC,
+		.is_constructor = span_is(member_name(metadata, MEMBER_METHOD, row), ".ctor"),
 		.owner = managed_instance(game, member_owner(metadata, MEMBER_METHOD, row),
 		                          scope.class_arguments),
 		.arguments = scope.method_arguments,

@@ -7,6 +7,7 @@
 struct managed_method {
 	uint32_t row;
 	bool is_static;
+	bool is_constructor; /* of an instance */
 	const struct managed_type *owner;
 	const struct managed_list *arguments; /* its own; NULL for none */
 	const struct managed_type *result;

@@ -4,15 +4,24 @@
 #include "game/members/generics.h"
 #include "game/types/type_inference.h"
 
+enum {
+	FEWEST_BUCKETS = 1 << 15,
+};
+
+struct stored_item {
+	uint64_t key;
+	const struct stored_item *next;
+	uint64_t words[];
+};
+
 static void store_destroy(void *pointer)
 {
 	struct managed_store *store = pointer;
 
 	pthread_mutex_destroy(&store->lock);
 	arena_deinit(&store->arena);
-	map_deinit(&store->positions);
 	map_deinit(&store->system_types);
-	vector_deinit(&store->items);
+	free((void *)store->buckets);
 	free((void *)store->by_type_index);
 	free((void *)store->by_definition);
 	free((void *)store->by_method);
@@ -56,8 +65,13 @@ static void *store_create(const void *owner)
 	store->by_method =
 		memory_new(managed_cell, metadata_count(game->metadata, SECTION_METHODS));
 	store->by_spec = memory_new(managed_cell, spec_count(game));
-	if (store->by_type_index && store->by_definition && store->by_method && store->by_spec &&
-	    list_system_types(store, game->metadata))
+	store->bucket_count = FEWEST_BUCKETS;
+	while (store->bucket_count <
+	       (size_t)spec_count(game) + game_array(game, ARRAY_TYPES)->count)
+		store->bucket_count *= 2;
+	store->buckets = memory_zeroed(store->bucket_count, sizeof(*store->buckets));
+	if (store->buckets && store->by_type_index && store->by_definition && store->by_method &&
+	    store->by_spec && list_system_types(store, game->metadata))
 		return store;
 	store_destroy(store);
 	return NULL;
@@ -72,31 +86,32 @@ struct managed_store *managed_store_of(const struct game *game)
 
 const void *managed_store_find(struct managed_store *store, uint64_t key)
 {
-	pthread_mutex_lock(&store->lock);
-	uint32_t position = map_get(&store->positions, key);
-	const void *item = position == MAP_ABSENT ? NULL : store->items.items[position];
+	const struct stored_item *item = atomic_load_explicit(
+		&store->buckets[key & (store->bucket_count - 1)], memory_order_acquire);
 
-	pthread_mutex_unlock(&store->lock);
-	return item;
+	while (item && item->key != key)
+		item = item->next;
+	return item ? item->words : NULL;
 }
 
 static const void *add_locked(struct managed_store *store, uint64_t key, const void *item,
                               size_t size)
 {
-	uint32_t known = map_get(&store->positions, key);
+	size_t bucket = key & (store->bucket_count - 1);
+	const void *known = managed_store_find(store, key);
 
-	if (known != MAP_ABSENT)
-		return store->items.items[known];
-	if (store->items.count >= LIMIT_MANAGED_ITEMS ||
-	    !vector_reserve(&store->items, store->items.count + 1))
-		return NULL;
-	void *copy = arena_alloc(&store->arena, size);
-	uint32_t *position = copy ? map_slot(&store->positions, key) : NULL;
+	if (known || store->item_count >= LIMIT_MANAGED_ITEMS)
+		return known;
+	struct stored_item *copy = arena_alloc(&store->arena, sizeof(*copy) + size);
 
-	if (!position)
+	if (!copy)
 		return NULL;
-	*position = (uint32_t)store->items.count;
-	return store->items.items[store->items.count++] = memcpy(copy, item, size);
+	copy->key = key;
+	copy->next = store->buckets[bucket];
+	memcpy(copy->words, item, size);
+	atomic_store_explicit(&store->buckets[bucket], copy, memory_order_release);
+	store->item_count++;
+	return copy->words;
 }
 
 const void *managed_store_add(struct managed_store *store, uint64_t key, const void *item,
@@ -106,9 +121,12 @@ const void *managed_store_add(struct managed_store *store, uint64_t key, const v
 		memory_note_failure(); /* for a caller that compares the count */
 		return NULL;
 	}
-	pthread_mutex_lock(&store->lock);
-	const void *kept = add_locked(store, key, item, size);
+	const void *kept = managed_store_find(store, key);
 
+	if (kept)
+		return kept;
+	pthread_mutex_lock(&store->lock);
+	kept = add_locked(store, key, item, size);
 	pthread_mutex_unlock(&store->lock);
 	return kept;
 }

@@ -3,18 +3,21 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
-#include "base/vector.h"
+#include "base/memory.h"
 #include "game/managed/type.h"
 
 typedef _Atomic(const void *) managed_cell;
 
 struct managed_store {
-	pthread_mutex_t lock; /* of the next three */
+	pthread_mutex_t lock; /* for adding; readers take none */
 	struct arena arena;
-	struct map positions; /* in `items`, by a hash of what makes the item */
-	VECTOR(const void *) items;
+	size_t item_count;
+	/* Chains of items, by a hash of what makes the item. Their number follows the game's size.
+	 */
+	_Atomic(const struct stored_item *) *buckets;
+	size_t bucket_count; /* a power of two */
 
-	/* Shortcuts that need no lock, for what no scope can change. */
+	/* Shortcuts for what no scope can change. */
 	managed_cell *by_type_index;
 	managed_cell *by_definition;
 	managed_cell *by_method;
@@ -53,9 +56,9 @@ enum managed_key {
 	MANAGED_KEY_METHOD,
 };
 
+/* The pointers are aligned, which leaves room for the kind. */
 static inline uint64_t managed_key(enum managed_key kind, uint64_t number, const void *first,
                                    const void *second)
 {
-	return hash_combine(hash_combine(hash_combine(kind, number), (uintptr_t)first),
-	                    (uintptr_t)second);
+	return hash_combine(hash_combine(number, (uintptr_t)first + kind), (uintptr_t)second);
 }

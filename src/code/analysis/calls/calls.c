@@ -41,8 +41,14 @@ void call_leave(struct analysis *an, const struct call_site *site, uint32_t popp
 {
 	const struct abi *abi = &an->abi;
 
-	for (uint64_t left = abi->clobbered; left; left &= left - 1)
-		an->registers[__builtin_ctzll(left)] = UNDEFINED;
+	for (uint64_t left = abi->clobbered; left;) { /* one run of registers at a time */
+		uint64_t after = left + (left & -left);
+		int first = __builtin_ctzll(left);
+
+		memset(an->registers + first, UNDEFINED,
+		       (size_t)(__builtin_ctzll(after) - first) * sizeof(ir_ref));
+		left &= after;
+	}
 	if (abi->pushes_return)
 		an->registers[abi->stack_register] =
 			make_offset(an, site->stack, an->word + popped);

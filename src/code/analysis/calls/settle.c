@@ -274,9 +274,9 @@ static unsigned rank_method(struct analysis *an, const struct call_site *site,
 		return RANK_HELD;
 	if (needs_vtable(an, method, words[0]))
 		return RANK_HIDDEN;
-	if (managed_method_is(game, method, ".ctor"))
+	if (method->is_constructor)
 		return rank_constructor(an, method, words[0]);
-	if (managed_method_is(game, method, ".cctor"))
+	if (method->is_static && managed_method_is(game, method, ".cctor"))
 		return RANK_RULED_OUT;
 	return an->subject.method && is_hidden(an, method->row) ? RANK_HIDDEN : RANK_POSSIBLE;
 }

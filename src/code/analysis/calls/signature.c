@@ -15,7 +15,7 @@ enum {
 	ENTRY_WORDS = 4,
 };
 
-static struct abi_shape shape_of(const struct analysis *an, const struct managed_type *type)
+static inline struct abi_shape shape_of(const struct analysis *an, const struct managed_type *type)
 {
 	if (type->form == HELD_VOID)
 		return (struct abi_shape){ 0 };
@@ -40,18 +40,18 @@ static uint32_t size_of_value(const struct analysis *an, const struct managed_ty
 }
 
 /* A result whose size is not fixed goes to a buffer, which is passed after the parameters. */
-static struct abi_place place_of_result(const struct analysis *an, struct abi_cursor *cursor,
-                                        const struct managed_method *method)
+static void place_result(const struct analysis *an, struct abi_cursor *cursor,
+                         const struct managed_method *method, struct abi_place *ret)
 {
 	bool has_buffer = managed_is_variable(an->game, method->result);
 
-	return abi_result(&an->abi, cursor,
-	                  has_buffer ? (struct abi_shape){ 0 } : shape_of(an, method->result));
+	abi_result(&an->abi, cursor,
+	           has_buffer ? (struct abi_shape){ 0 } : shape_of(an, method->result), ret);
 }
 
-static struct abi_place place_of_word(const struct analysis *an, struct abi_cursor *cursor)
+static void place_word(const struct analysis *an, struct abi_cursor *cursor, struct abi_place *ret)
 {
-	return abi_argument(&an->abi, cursor, abi_integer(an->word));
+	abi_argument(&an->abi, cursor, abi_integer(an->word), ret);
 }
 
 /* Up to version 24.0 a static method takes an unused `this` too. */
@@ -76,7 +76,8 @@ static ir_ref read_operand(struct analysis *an, const struct call_site *site, st
 	return make_slice(an, state_force(an, an->values.items[list[1 + part.at]]), 0, part.size);
 }
 
-static ir_ref read_part(struct analysis *an, const struct call_site *site, struct abi_part part)
+static inline ir_ref read_part(struct analysis *an, const struct call_site *site,
+                               struct abi_part part)
 {
 	if (part.home == ABI_OPERAND)
 		return site->op ? read_operand(an, site, part)
@@ -142,7 +143,9 @@ static void enter_parameter(struct analysis *an, struct call_site *entry, struct
 {
 	const struct managed_type *type = an->subject.method->parameters[position];
 	struct abi_shape shape = shape_of(an, type);
-	struct abi_place place = abi_argument(&an->abi, cursor, shape);
+	struct abi_place place;
+
+	abi_argument(&an->abi, cursor, shape, &place);
 	uint32_t size = size_of_value(an, type);
 	ir_ref value = make_parameter(an, position, size, fact_of_type(FACT_VALUE, type));
 
@@ -161,7 +164,9 @@ static void enter_method(struct analysis *an, struct call_site *entry)
 {
 	const struct managed_method *method = an->subject.method;
 	struct abi_cursor cursor = { 0 };
-	struct abi_place place = place_of_result(an, &cursor, method);
+	struct abi_place place;
+
+	place_result(an, &cursor, method, &place);
 	struct fact self = an->subject.has_boxed_this
 	                           ? fact_of_type(FACT_BOXED, method->owner)
 	                           : fact_of_type(FACT_VALUE, type_of_this(an->game, method));
@@ -169,16 +174,16 @@ static void enter_method(struct analysis *an, struct call_site *entry)
 	if (place.is_address)
 		write_parts(an, entry, &place, make_frame(an, COPIES_START));
 	if (takes_this(an, method))
-		place = place_of_word(an, &cursor);
+		place_word(an, &cursor, &place);
 	if (!method->is_static)
 		write_parts(an, entry, &place, make_parameter(an, NODE_THIS, an->word, self));
 	for (uint32_t i = 0; i < method->parameter_count; i++)
 		enter_parameter(an, entry, &cursor, i);
 	if (managed_is_variable(an->game, method->result)) {
-		place = place_of_word(an, &cursor);
+		place_word(an, &cursor, &place);
 		write_parts(an, entry, &place, make_frame(an, COPIES_START));
 	}
-	place = place_of_word(an, &cursor);
+	place_word(an, &cursor, &place);
 	write_parts(an, entry, &place,
 	            make_metadata(an, fact_of_method(FACT_METHOD, method, CALL_DIRECT)));
 }
@@ -189,8 +194,9 @@ static void enter_function(struct analysis *an, struct call_site *entry, unsigne
 	struct abi_cursor cursor = { 0 };
 
 	for (unsigned i = 0; i < count; i++) {
-		struct abi_place place = place_of_word(an, &cursor);
+		struct abi_place place;
 
+		place_word(an, &cursor, &place);
 		write_parts(an, entry, &place,
 		            node_new(an, NODE_ENTRY, an->word, IR_NONE, IR_NONE, i));
 	}
@@ -227,8 +233,9 @@ ir_ref signature_return_value(struct analysis *an, ir_ref operand)
 		return an->subject.is_plain ? IR_NONE : operand;
 	if (an->depth == ANALYSE_REFERENCES)
 		return IR_NONE;
-	struct abi_place place = place_of_result(an, &cursor, method);
+	struct abi_place place;
 
+	place_result(an, &cursor, method, &place);
 	if (place.is_address || managed_is_variable(an->game, method->result))
 		return state_force(an, memory_load(an, make_frame(an, COPIES_START), 0,
 		                                   size_of_value(an, method->result)));
@@ -237,12 +244,7 @@ ir_ref signature_return_value(struct analysis *an, ir_ref operand)
 
 ir_ref signature_word(struct analysis *an, const struct call_site *site, unsigned position)
 {
-	struct abi_cursor cursor = { 0 };
-	struct abi_place place = place_of_word(an, &cursor);
-
-	while (position--)
-		place = place_of_word(an, &cursor);
-	return read_parts(an, site, &place);
+	return read_part(an, site, abi_word_at(&an->abi, position));
 }
 
 static bool can_be_address(const struct managed_type *type)
@@ -254,13 +256,14 @@ void signature_peek(struct analysis *an, const struct call_site *site,
                     const struct managed_method *method, ir_ref ret[LIMIT_MANAGED_PARAMETERS + 2])
 {
 	struct abi_cursor cursor = { 0 };
-	struct abi_place place = place_of_result(an, &cursor, method);
+	struct abi_place place;
 
+	place_result(an, &cursor, method, &place);
 	if (takes_this(an, method))
-		place = place_of_word(an, &cursor);
+		place_word(an, &cursor, &place);
 	ret[0] = method->is_static ? UNDEFINED : read_parts(an, site, &place);
 	for (uint32_t i = 0; i < method->parameter_count; i++) {
-		place = abi_argument(&an->abi, &cursor, shape_of(an, method->parameters[i]));
+		abi_argument(&an->abi, &cursor, shape_of(an, method->parameters[i]), &place);
 		bool is_word = method->parameters[i]->form == HELD_INTEGER &&
 		               managed_size(an->game, method->parameters[i]) == an->word;
 
@@ -269,8 +272,8 @@ void signature_peek(struct analysis *an, const struct call_site *site,
 		                     : UNDEFINED;
 	}
 	if (managed_is_variable(an->game, method->result))
-		place_of_word(an, &cursor);
-	place = place_of_word(an, &cursor);
+		place_word(an, &cursor, &place);
+	place_word(an, &cursor, &place);
 	ret[1 + method->parameter_count] = read_parts(an, site, &place);
 }
 
@@ -288,7 +291,9 @@ static ir_ref take_argument(struct analysis *an, const struct call_site *site,
                             const struct managed_type *type)
 {
 	struct abi_shape shape = shape_of(an, compiled);
-	struct abi_place place = abi_argument(&an->abi, cursor, shape);
+	struct abi_place place;
+
+	abi_argument(&an->abi, cursor, shape, &place);
 	/* A delegate's constructor takes its method as an IntPtr. */
 	bool is_wanted = wants_body(an) || can_be_address(type) || type->scalar == TYPE_INTPTR ||
 	                 (place.is_address && an->depth == ANALYSE_REFERENCES);
@@ -324,7 +329,7 @@ static ir_ref make_call(struct analysis *an, struct call_site *site, ir_ref *arg
 	                 size && !site->is_result_unsure ? fact_of_type(FACT_VALUE, method->result)
 	                                                 : NO_FACT);
 
-	if (first && arguments[0] != UNDEFINED && managed_method_is(an->game, method, ".ctor"))
+	if (first && arguments[0] != UNDEFINED && method->is_constructor)
 		node_at(an, arguments[0])->is_constructed = true;
 	if (first && method->owner->form != HELD_OBJECT)
 		call_pass_address(an, call, arguments[0], method->owner);
@@ -346,20 +351,22 @@ void signature_call(struct analysis *an, struct call_site *site,
 	const struct managed_method *method = site->call.method;
 	ir_ref arguments[LIMIT_MANAGED_PARAMETERS + 1];
 	struct abi_cursor cursor = { 0 };
-	struct abi_place result = place_of_result(an, &cursor, compiled);
+	struct abi_place result;
+
+	place_result(an, &cursor, compiled, &result);
 	ir_ref buffer = result.is_address ? read_parts(an, site, &result) : IR_NONE;
 	struct abi_place place = { 0 };
 	uint32_t count = 0;
 
 	if (site->is_bare ? !compiled->is_static : takes_this(an, compiled))
-		place = place_of_word(an, &cursor);
+		place_word(an, &cursor, &place);
 	if (!method->is_static)
 		arguments[count++] = delegate == IR_NONE ? read_parts(an, site, &place) : delegate;
 	for (uint32_t i = 0; i < method->parameter_count; i++)
 		arguments[count++] = take_argument(an, site, &cursor, compiled->parameters[i],
 		                                   method->parameters[i]);
 	if (managed_is_variable(an->game, compiled->result)) {
-		place = place_of_word(an, &cursor);
+		place_word(an, &cursor, &place);
 		buffer = read_parts(an, site, &place);
 	}
 	ir_ref call = make_call(an, site, arguments);
@@ -376,8 +383,9 @@ void signature_call(struct analysis *an, struct call_site *site,
 static ir_ref next_argument(struct analysis *an, const struct call_site *site,
                             struct abi_cursor *cursor, struct abi_shape shape)
 {
-	struct abi_place place = abi_argument(&an->abi, cursor, shape);
+	struct abi_place place;
 
+	abi_argument(&an->abi, cursor, shape, &place);
 	return read_parts(an, site, &place);
 }
 
@@ -385,7 +393,9 @@ void signature_math(struct analysis *an, struct call_site *site, struct math_fun
 {
 	struct abi_cursor cursor = { 0 };
 	struct abi_shape real = abi_real(math.size), word = abi_integer(an->word);
-	struct abi_place place = abi_result(&an->abi, &cursor, real);
+	struct abi_place place;
+
+	abi_result(&an->abi, &cursor, real, &place);
 	ir_ref a = next_argument(an, site, &cursor, real);
 	ir_ref b = math.form == MATH_OF_TWO ? next_argument(an, site, &cursor, real) : IR_NONE;
 
