@@ -95,7 +95,7 @@ static ir_ref simplify_mask(struct analysis *an, ir_ref a, uint64_t mask)
 	if (!(possible_bits(an, a) & cleared) || left->fact.kind == FACT_CLASS_STATE)
 		return a;
 	/* The frame is aligned. Its real address does not matter, so entry counts as aligned. */
-	if (left->code == NODE_FRAME && !(cleared & (cleared + 1)))
+	if (left->code == NODE_FRAME && (!(cleared & (cleared + 1)) || cleared < 16))
 		return make_frame(an, (int64_t)(left->number & ~cleared));
 	if (is_with_constant(an, left, IR_AND))
 		return make_with_number(an, IR_AND, left->a, mask & node_at(an, left->b)->number);

@@ -345,6 +345,12 @@ static unsigned find_continuations(const struct native *n, size_t first_op,
 	return count;
 }
 
+static void leave_catch(struct native *n, uint64_t address)
+{
+	emit_exception(&n->e, 8, IR_UNKNOWN_HANDLED);
+	go_to_address(n, address);
+}
+
 /* Goes where the catch's funclet, which starts at `first_op`, has said. */
 static void continue_after_catch(struct native *n, const struct unwind_step *step, size_t first_op)
 {
@@ -365,10 +371,10 @@ static void continue_after_catch(struct native *n, const struct unwind_step *ste
 		ir_ref key = emit_constant(&n->e, 8, is_listed ? i : addresses[i]);
 
 		emit_branch(&n->e, emit_compare(&n->e, IR_NOT_EQUAL, result, key), other);
-		go_to_address(n, addresses[i]);
+		leave_catch(n, addresses[i]);
 		emit_place(&n->e, other);
 	}
-	go_to_address(n, addresses[count - 1]);
+	leave_catch(n, addresses[count - 1]);
 }
 
 /* Every managed exception has the one C++ type that IL2CPP catches, so a last clause is taken. */

@@ -38,7 +38,7 @@ struct lift_advice {
 
 enum {
 	/* Copies within copies. A call that lies deeper stays a call. */
-	LIFT_COPY_DEPTH = 3,
+	LIFT_COPY_DEPTH = 5,
 };
 
 /* Native code that the function's own branches reach only through a table. */

@@ -39,6 +39,7 @@ decoder_sources += files(
   'handlers/foreach.c',
   'handlers/hoisting.c',
   'handlers/landings.c',
+  'handlers/sequels.c',
   'handlers/using.c',
   'handlers/zones.c',
   'inlined/access.c',

@@ -106,6 +106,7 @@ enum ir_unknown {
 	IR_UNKNOWN_VALUE,
 	IR_UNKNOWN_THROWN, /* what a handler is given: a C++ exception, or the number of its type */
 	IR_UNKNOWN_WRAPPER, /* the address of the C++ object that has been caught */
+	IR_UNKNOWN_HANDLED, /* no value: the catch that was given it has ended */
 };
 
 enum ir_trap {

@@ -37,7 +37,8 @@ static bool is_same_kind(const struct parter *p, uint32_t position, uint32_t oth
 	struct unwinding other =
 		unwinding_along(p->an, entry_of(p->an, p->meeting, other_position));
 
-	if (p->asks_for_call)
+	/* The clauses of a catch meet at its end, and then ask which of them it was. */
+	if (p->asks_for_call || (one.is_catching && one.is_tested && !one.flight))
 		return position == other_position;
 	return one.flight == other.flight && one.is_catching == other.is_catching &&
 	       one.caught == other.caught;

@@ -79,7 +79,7 @@ static bool is_in_flight(const struct analysis *an, ir_ref value)
 }
 
 /* Gives the address of the wrapper, whose only member is the managed exception. */
-static ir_ref begin_catch(struct analysis *an, bool must_end)
+static ir_ref begin_catch(struct analysis *an)
 {
 	struct call_site site = { .call = { .kind = CALL_HELPER,
 		                            .helper = HELPER_CATCH,
@@ -91,7 +91,7 @@ static ir_ref begin_catch(struct analysis *an, bool must_end)
 	                 fact_of_type(FACT_VALUE, managed_system_type(an->game, "Exception")));
 
 	state_write(an, an->frame, WRAPPER_OFFSET, caught);
-	an->unwinding = (struct unwinding){ .is_catching = must_end, .caught = caught };
+	an->unwinding = (struct unwinding){ .is_catching = true, .caught = caught };
 	return make_frame(an, WRAPPER_OFFSET);
 }
 
@@ -108,7 +108,9 @@ ir_ref unwinding_value(struct analysis *an, const struct ir_op *op)
 		return an->unwinding.fate == FATE_RETURNS
 		               ? make_constant(an, op->size, 0)
 		               : node_new(an, IR_THREW, op->size, an->last_call, IR_NONE, 0);
-	return op->detail == IR_UNKNOWN_WRAPPER ? begin_catch(an, false) : make_in_flight(an);
+	if (op->detail == IR_UNKNOWN_HANDLED)
+		end_catch(&an->unwinding);
+	return op->detail == IR_UNKNOWN_WRAPPER ? begin_catch(an) : make_in_flight(an);
 }
 
 ir_ref unwinding_compare(struct analysis *an, enum ir_condition condition, ir_ref a, ir_ref b)
@@ -129,11 +131,11 @@ static ir_ref call_in_flight(struct analysis *an, struct call_site *site, ir_ref
 	struct unwinding *state = &an->unwinding;
 
 	if (state->flight == FLIGHT_MATCHED)
-		return begin_catch(an, true);
+		return begin_catch(an);
 	/* Emscripten asks JavaScript for the exception, its type, and the type that is caught. */
 	if (an->abi.family == ABI_WASM && site->op->size)
 		return make_in_flight(an);
-	if (state->is_catching) {
+	if (state->is_catching && !an->abi.is_microsoft) {
 		end_catch(state);
 		return UNDEFINED;
 	}
@@ -174,8 +176,6 @@ static ir_ref call_with_caught(struct analysis *an, struct call_site *site, ir_r
 	if (argument->fact.kind == FACT_CLASS && second->fact.kind == FACT_CLASS_OF &&
 	    unwinding_is_caught(an, second->fact.number)) {
 		state->is_tested = true;
-		if (!state->is_catching)
-			end_catch(state);
 		return make_is(an, second->fact.number, argument->fact.type);
 	}
 	/* Where no clause fits, C++ throws a copy of the wrapper. */
@@ -185,9 +185,12 @@ static ir_ref call_with_caught(struct analysis *an, struct call_site *site, ir_r
 		if (may_be_caught(an, wrapped))
 			return throw_again(an, site, wrapped);
 	}
-	if (state->is_catching && node_is_number(argument, an->word))
+	/* Microsoft's compiler calls nothing to end a catch, nor for the copy. */
+	bool is_in_runtime = state->is_catching && !an->abi.is_microsoft;
+
+	if (is_in_runtime && node_is_number(argument, an->word))
 		return make_frame(an, NEW_WRAPPER_OFFSET);
-	if (state->is_catching && !has_result && argument->code != IR_CONSTANT) {
+	if (is_in_runtime && !has_result) {
 		end_catch(state);
 		return UNDEFINED;
 	}

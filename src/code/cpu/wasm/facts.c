@@ -171,6 +171,37 @@ static bool has_division_helper(const struct binary *binary, uint32_t first)
 	return false;
 }
 
+/* Without setThrew: the flag is what the code loads right after an invoke. */
+static bool note_flag_read(struct wasm_facts *facts, struct span body)
+{
+	struct reader code = reader_at(body, 0);
+	struct wasm_instruction in;
+	uint64_t base, offset;
+
+	wasm_skip_locals(&code);
+	while (wasm_instruction_read(&code, &in)) {
+		if (in.opcode != WASM_CALL || wasm_import_role(facts, in.first) != WASM_ROLE_INVOKE)
+			continue;
+		wasm_take(&code, WASM_LOCAL_SET, NULL);
+		if (wasm_take(&code, WASM_I32_CONST, &base) &&
+		    wasm_take(&code, WASM_I32_LOAD, &offset)) {
+			facts->threw_address = (uint32_t)(base + offset);
+			return true;
+		}
+	}
+	return false;
+}
+
+static void find_flag(const struct survey *survey)
+{
+	struct wasm_body body;
+	uint32_t function = survey->facts->import_count;
+
+	while (wasm_function_body(survey->binary, function++, &body) &&
+	       !note_flag_read(survey->facts, body.bytes))
+		;
+}
+
 static void destroy_facts(void *index)
 {
 	struct wasm_facts *facts = index;
@@ -208,6 +239,9 @@ static void *create_facts(const void *owner)
 		facts->has_named_invokes |= facts->import_roles[i] == WASM_ROLE_INVOKE;
 	}
 	wasm_each_exported_function(binary, note_export, &survey);
+	if (facts->has_named_invokes && !facts->is_fastcomp &&
+	    facts->threw_address == WASM_NO_ADDRESS)
+		find_flag(&survey);
 	if (!facts->has_named_invokes && facts->threw_address != WASM_NO_ADDRESS)
 		find_code(&survey, WASM_JOIN_HALVES, note_high_half);
 	facts->guards_division =

@@ -3,15 +3,29 @@
  * adapter is lifted in place, so there is one case: the import, with halves for 64-bit values.
  */
 #include "code/wasm/invoke.h"
-#include "code/cpu/wasm/lifter.h"
+#include "code/cpu/wasm/frames.h"
 
 enum {
 	LOOK_AHEAD = 32, /* instructions between an invoke and the read of its flag */
 	HALF_BITS = 32,
 };
 
+/* Where the callee never returns, Fastcomp goes on to the handler without a look at the flag. */
+void wasm_clear_flag(struct wasm_lifter *w)
+{
+	if (w->is_flag_unread && w->flag > WASM_FLAG_CLEARED) {
+		uint32_t handler = emit_new_label(&w->e);
+
+		emit_branch(&w->e, wasm_read_flag(w), handler);
+		emit_trap(&w->e, IR_TRAP_INSTRUCTION);
+		place(w, handler);
+	}
+	w->flag = WASM_FLAG_CLEARED;
+}
+
 ir_ref wasm_read_flag(struct wasm_lifter *w)
 {
+	w->is_flag_unread = false;
 	/* The optimiser removes an invoke whose callee cannot throw, but leaves the test. */
 	if (w->flag == WASM_FLAG_CLEARED)
 		return emit_constant(&w->e, IR_TRUTH_SIZE, 0);
@@ -186,6 +200,7 @@ static bool lift_import_call(struct wasm_lifter *w, const struct wasm_call *impo
 	call.is_invoked = true;
 	call.result_size = is_widened ? 4 : import->result_size << is_split;
 	wasm_emit_call(w, &call);
+	w->is_flag_unread = true;
 	if (is_split && !take_joining(w, &w->walk.code)) {
 		ir_ref result = wasm_pop(w, 8);
 

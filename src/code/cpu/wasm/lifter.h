@@ -79,6 +79,7 @@ struct wasm_lifter {
 	uint32_t epoch;   /* counts the places where paths meet */
 	uint32_t barrier; /* the last of them, as a position */
 	enum wasm_flag flag;
+	bool is_flag_unread;     /* since the last invoke */
 	ir_ref high_half;        /* tempRet0, or IR_NONE */
 	uint32_t threw_register; /* 0 until it is needed, like the next two */
 	uint32_t result_registers[WASM_RESULT_LIMIT][WASM_VECTOR_SIZE / 8 + 1];
@@ -227,6 +228,7 @@ bool wasm_emit_call(struct wasm_lifter *w, const struct wasm_call *call);
 /* invoke.c */
 /* Lifts the call if it is one of an invoke import or its adapter. */
 bool wasm_lift_invoke(struct wasm_lifter *w, struct wasm_call *call);
+void wasm_clear_flag(struct wasm_lifter *w);
 ir_ref wasm_read_flag(struct wasm_lifter *w);
 ir_ref wasm_read_high_half(struct wasm_lifter *w);
 

@@ -84,7 +84,7 @@ void wasm_set_global(struct wasm_lifter *w, uint64_t index)
 		emit_set(&w->e, WASM_STACK, 0, value);
 	} else if (role == WASM_ROLE_THREW && wasm_is_constant(w, value, 0)) {
 		wasm_forget(w, value);
-		w->flag = WASM_FLAG_CLEARED;
+		wasm_clear_flag(w);
 	} else if (role == WASM_ROLE_HIGH_HALF) {
 		w->high_half = value;
 		w->barrier = (uint32_t)w->e.out->ops.count;

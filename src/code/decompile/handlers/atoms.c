@@ -88,6 +88,9 @@ void atoms_make(struct graph *graph)
 		bool keeps_last = block->exit == GRAPH_GUARD ? ends_with_thrower(graph, block)
 		                                             : !block->value;
 
+		SYNTAX_EACH (statement, block->statements)
+			if (syntax_is_raw(statement->next, RAW_STARTED))
+				statement->next = statement->next->next;
 		/* The entry stays empty, so that a `try` can take the place of any atom. */
 		if (!i)
 			block = block_split(graph, block, &block->statements->first);
@@ -151,11 +154,28 @@ bool atoms_are_alike(struct workshop *shop, struct graph_block *one, struct grap
 	return are_alike(shop, one, other, 0);
 }
 
-static bool reads(struct workshop *shop, const struct syntax *node, const struct variable *variable)
+static bool passes_out(const struct syntax *node, const struct variable *variable)
 {
 	if (syntax_assigned(node))
 		node = node->first->next;
-	return node && syntax_mentions(shop, node, variable);
+	for (node = node ? node->first : NULL; node; node = node->next)
+		if (node->kind == SYNTAX_REFERENCE && node->flags & FLAG_OUT &&
+		    syntax_is_variable(node->first, variable))
+			return true;
+	return false;
+}
+
+bool statement_sets(const struct syntax *statement, const struct variable *variable)
+{
+	return syntax_assigned(statement) == variable || passes_out(statement, variable);
+}
+
+bool statement_reads(struct workshop *shop, const struct syntax *node,
+                     const struct variable *variable)
+{
+	return node &&
+	       syntax_mentions(shop, node, variable) >
+	               (unsigned)(syntax_assigned(node) == variable) + passes_out(node, variable);
 }
 
 /* A block's `mark` says that the search has come to it. */
@@ -175,9 +195,9 @@ bool is_live_at(struct graph *graph, struct graph_block *atom, const struct vari
 	for (uint32_t i = 0; i < count && !is_live; i++) {
 		atom = found[i];
 		workshop_spend(shop, 1 + atom->successor_count);
-		is_live = reads(shop, statement_of(atom), variable) ||
-		          reads(shop, atom->value, variable);
-		if (syntax_assigned(statement_of(atom)) == variable)
+		is_live = statement_reads(shop, statement_of(atom), variable) ||
+		          statement_reads(shop, atom->value, variable);
+		if (statement_sets(statement_of(atom), variable))
 			continue;
 		for (uint32_t n = 0; n < atom->successor_count; n++)
 			if (!atom->successors[n]->mark) {

@@ -8,6 +8,7 @@
 enum {
 	PAIR_LIMIT = 32,
 	EXPANSION_LIMIT = 64,
+	END_LIMIT = 64,
 };
 
 /* A variable of the handler's copy, and what the other has in its place. */
@@ -17,15 +18,22 @@ struct pair {
 	bool is_own; /* the `finally` sets it before it reads it */
 };
 
+/* What an atom of the handler was last matched with. */
+struct partner {
+	const struct graph_block *atom;
+	const struct carried *carried;
+};
+
 struct matcher {
 	struct attempt *attempt;
 	struct workshop *shop;
-	struct graph_block **partners; /* by the order of the handler's atoms */
-	bool *is_skipped;              /* by order: an assignment that only the normal path has */
-	struct graph_block *sequel;
+	const struct graph_block *from; /* the one atom that leads to the copy, or NULL */
+	struct sequel sequel;
+	const struct carried *loads; /* that the normal path makes for the copy */
 	struct pair pairs[PAIR_LIMIT];
 	unsigned pair_count;
 	unsigned expansions;
+	unsigned ends;
 };
 
 static const struct syntax *definition(const struct attempt *attempt, const struct syntax *node)
@@ -110,28 +118,36 @@ static bool is_same_statement(struct matcher *m, const struct syntax *own,
 	return add_pair(m, (struct pair){ variable, other->first, true });
 }
 
-static bool does_nothing(const struct attempt *attempt, const struct graph_block *atom)
+/* A check's guard, a boundary or the like. */
+static bool is_blank(const struct graph_block *atom)
 {
-	const struct syntax *statement = statement_of(atom);
-
-	if (atom->exit != GRAPH_JUMP && atom->exit != GRAPH_GUARD)
-		return false;
-	return !statement || is_boundary(statement) ||
-	       (syntax_assigned(statement) && definition(attempt, statement->first));
+	return (atom->exit == GRAPH_JUMP || atom->exit == GRAPH_GUARD) &&
+	       (!statement_of(atom) || is_boundary(statement_of(atom)));
 }
 
-static struct graph_block *skip(const struct matcher *m, struct graph_block *atom, bool *is_skipped)
+static bool defines(const struct attempt *attempt, const struct graph_block *atom)
 {
-	for (; does_nothing(m->attempt, atom) && next_of(atom)->order > atom->order;
-	     atom = next_of(atom)) {
-		workshop_spend(m->shop, 1);
-		if (is_skipped)
-			is_skipped[atom->order] = true;
+	return syntax_assigned(statement_of(atom)) &&
+	       definition(attempt, statement_of(atom)->first);
+}
+
+/* To the next atom of the handler that the other copy must have too. */
+static struct graph_block *skip(const struct attempt *attempt, struct graph_block *atom)
+{
+	for (uint32_t i = 0;
+	     i < attempt->graph->count && (is_blank(atom) || defines(attempt, atom)); i++) {
+		workshop_spend(attempt->shop, 1);
+		atom = next_of(atom);
 	}
 	return atom;
 }
 
-static bool match(struct matcher *m, struct graph_block *own, struct graph_block *other);
+static bool match(struct matcher *m, struct graph_block *own, struct sequel other);
+
+static struct sequel going_on(struct sequel sequel, uint32_t position)
+{
+	return (struct sequel){ sequel.atom->successors[position], sequel.carried };
+}
 
 /* Whether the other test is the same, or with `is_turned` the opposite. */
 static bool is_same_test(struct matcher *m, const struct graph_block *own,
@@ -149,49 +165,83 @@ static bool is_same_test(struct matcher *m, const struct graph_block *own,
 	return false;
 }
 
-static bool match_branch(struct matcher *m, struct graph_block *own, struct graph_block *other)
+static bool match_branch(struct matcher *m, struct graph_block *own, struct sequel other)
 {
 	const struct syntax *test = own->value;
 
 	for (unsigned turn = 0; turn <= 1; turn++)
-		if (is_same_test(m, own, other, turn))
-			return match(m, own->successors[0], other->successors[turn]) &&
-			       match(m, own->successors[1], other->successors[!turn]);
+		if (is_same_test(m, own, other.atom, turn))
+			return match(m, own->successors[0], going_on(other, turn)) &&
+			       match(m, own->successors[1], going_on(other, !turn));
 	/* The normal path has used the object, so it is not null. */
 	if (!syntax_is_comparison(test) || test->op > OPERATOR_NOT_EQUAL ||
 	    test->first->type->form != HELD_OBJECT || !syntax_is_number(test->first->next, 0))
 		return false;
-	own = skip(m, own->successors[test->op == OPERATOR_EQUAL], NULL);
+	own = skip(m->attempt, own->successors[test->op == OPERATOR_EQUAL]);
 	return !throws_variable(statement_of(own), m->attempt->caught) && match(m, own, other);
 }
 
-static bool match_atom(struct matcher *m, struct graph_block *own, struct graph_block *other)
+static bool match_statement(struct matcher *m, const struct graph_block *own,
+                            const struct graph_block *other)
 {
-	if (own->exit == GRAPH_BRANCH)
-		return match_branch(m, own, other);
-	if (own->exit == GRAPH_SWITCH || !statement_of(own) || !statement_of(other))
-		return false;
-	if (!is_same_statement(m, statement_of(own), statement_of(other)))
-		return false;
-	if (own->exit == GRAPH_END || other->exit == GRAPH_END)
-		return own->exit == other->exit;
-	return match(m, next_of(own), next_of(other));
+	unsigned pair_count = m->pair_count;
+
+	if (statement_of(own) && statement_of(other) &&
+	    is_same_statement(m, statement_of(own), statement_of(other)))
+		return true;
+	m->pair_count = pair_count;
+	return false;
 }
 
-static bool match(struct matcher *m, struct graph_block *own, struct graph_block *other)
+/* Passes what only the normal path has. False if its next atom must have a match. */
+static bool pass(struct matcher *m, struct sequel *other)
 {
-	own = skip(m, own, NULL);
-	if (throws_variable(statement_of(own), m->attempt->caught)) {
-		if (!m->sequel)
-			m->sequel = other;
-		return atoms_are_alike(m->shop, m->sequel, other);
-	}
-	other = skip(m, other, m->is_skipped);
-	if (m->partners[own->order] == other)
-		return true;
-	if (m->attempt->is_site[other->order])
+	const struct graph_block *atom = other->atom;
+
+	if (may_precede_finally(m->attempt, statement_of(atom)))
+		other->carried = carried_add(m->shop, other->carried, statement_of(atom));
+	else if (defines(m->attempt, atom))
+		m->loads = carried_add(m->shop, m->loads, statement_of(atom));
+	else if (!is_blank(atom))
 		return false;
-	m->partners[own->order] = other;
+	other->atom = next_of(atom);
+	return true;
+}
+
+static bool match_atom(struct matcher *m, struct graph_block *own, struct sequel other)
+{
+	for (unsigned i = 0; i < END_LIMIT && !m->attempt->is_site[other.atom->order]; i++) {
+		struct partner *partner = &m->attempt->partners[own->order];
+
+		workshop_spend(m->shop, 1);
+		if (partner->atom == other.atom && partner->carried == other.carried)
+			return true;
+		bool is_same = match_statement(m, own, other.atom);
+
+		if (!is_same && pass(m, &other))
+			continue;
+		*partner = (struct partner){ other.atom, other.carried };
+		if (!is_same)
+			return own->exit == GRAPH_BRANCH && match_branch(m, own, other);
+		if (own->exit == GRAPH_END || other.atom->exit == GRAPH_END)
+			return own->exit == other.atom->exit;
+		return match(m, next_of(own),
+		             (struct sequel){ next_of(other.atom), other.carried });
+	}
+	return false;
+}
+
+static bool match(struct matcher *m, struct graph_block *own, struct sequel other)
+{
+	own = skip(m->attempt, own);
+	if (++m->ends > END_LIMIT * END_LIMIT || m->shop->depth > 4 * END_LIMIT)
+		return false;
+	if (throws_variable(statement_of(own), m->attempt->caught)) {
+		if (m->sequel.atom)
+			return sequels_agree(m->attempt, m->from, m->sequel, other);
+		m->sequel = other;
+		return true;
+	}
 	workshop_enter(m->shop);
 	bool is_matched = match_atom(m, own, other);
 
@@ -199,17 +249,21 @@ static bool match(struct matcher *m, struct graph_block *own, struct graph_block
 	return is_matched;
 }
 
+static bool is_needed_after(const struct matcher *m, const struct variable *variable)
+{
+	for (const struct carried *each = m->sequel.carried; each; each = each->earlier)
+		if (syntax_mentions(m->shop, each->assignment->first->next, variable))
+			return true;
+	return is_live_at(m->attempt->graph, m->sequel.atom, variable);
+}
+
 static bool connect_variables(struct matcher *m, struct finally_copy *copy)
 {
 	struct workshop *shop = m->shop;
-	struct graph *graph = m->attempt->graph;
 
-	for (uint32_t i = 0; i < graph->count; i++) {
-		const struct variable *variable = syntax_assigned(statement_of(graph->blocks[i]));
-
-		if (m->is_skipped[i] && variable && is_live_at(graph, m->sequel, variable))
+	for (const struct carried *load = m->loads; load; load = load->earlier)
+		if (is_needed_after(m, syntax_assigned(load->assignment)))
 			return false;
-	}
 	for (unsigned i = 0; i < m->pair_count; i++) {
 		const struct pair *pair = &m->pairs[i];
 		struct syntax *own = syntax_variable(shop, pair->variable);
@@ -217,21 +271,25 @@ static bool connect_variables(struct matcher *m, struct finally_copy *copy)
 
 		if (syntax_is_variable(other, pair->variable))
 			continue;
-		if (is_live_at(graph, m->sequel, pair->variable))
+		if (is_needed_after(m, pair->variable))
 			return false;
 		if (!pair->is_own) {
 			/* It must be there before the copy starts. */
 			if (other->kind == SYNTAX_VARIABLE &&
-			    !is_live_at(graph, copy->start, other->variable))
+			    !is_live_at(m->attempt->graph, copy->start, other->variable))
 				return false;
 			syntax_append(
 				copy->before,
 				syntax_assign(shop, own, syntax_convert(shop, other, own->type)));
-		} else if (is_live_at(graph, m->sequel, other->variable)) {
+			continue;
+		}
+		for (const struct carried *each = m->sequel.carried; each; each = each->earlier)
+			if (syntax_mentions(shop, each->assignment, other->variable))
+				return false;
+		if (is_needed_after(m, other->variable))
 			syntax_append(
 				copy->after,
 				syntax_assign(shop, other, syntax_convert(shop, own, other->type)));
-		}
 	}
 	return true;
 }
@@ -240,19 +298,41 @@ struct finally_copy *copy_find(struct attempt *attempt, struct graph_block *star
 {
 	struct workshop *shop = attempt->shop;
 	uint32_t count = attempt->graph->count;
-	struct matcher m = { attempt, shop, attempt->partners, attempt->is_skipped,
-		             .sequel = NULL };
+	struct matcher m = { attempt, shop, start->entry_count == 1 ? start->sources[0] : NULL,
+		             .pair_count = 0 };
 
+	/* An assignment that comes first can stay where it is. */
+	if (may_precede_finally(attempt, statement_of(start)))
+		return NULL;
 	workshop_spend(shop, count / 16);
-	memset((void *)m.partners, 0, count * sizeof(*m.partners));
-	memset(m.is_skipped, 0, count * sizeof(*m.is_skipped));
-	if (!match(&m, next_of(attempt->handler), start) || !m.sequel)
+	memset(attempt->partners, 0, count * sizeof(*attempt->partners));
+	if (!match(&m, next_of(attempt->handler), (struct sequel){ start, NULL }) || !m.sequel.atom)
 		return NULL;
 	struct finally_copy *copy = workshop_new(shop, struct finally_copy, 1);
 
 	*copy = (struct finally_copy){ start, m.sequel, syntax_block(shop, NULL),
 		                       syntax_block(shop, NULL), NULL };
 	return connect_variables(&m, copy) ? copy : NULL;
+}
+
+bool attempt_is_idle(const struct attempt *attempt)
+{
+	return throws_variable(statement_of(skip(attempt, next_of(attempt->handler))),
+	                       attempt->caught);
+}
+
+static void note_uses(struct attempt *attempt, const struct syntax *node)
+{
+	const struct syntax *changed = syntax_changed_place(node);
+
+	if (changed && syntax_root(changed))
+		attempt->uses[syntax_root(changed)->number] |= USE_WRITTEN;
+	if (node->kind == SYNTAX_VARIABLE)
+		attempt->uses[node->variable->number] |= USE_READ;
+	workshop_enter(attempt->shop);
+	SYNTAX_EACH (child, node)
+		note_uses(attempt, child);
+	workshop_leave(attempt->shop);
 }
 
 static void find_definitions(struct attempt *attempt)
@@ -302,7 +382,16 @@ bool attempt_may_be_finally(struct attempt *attempt)
 	if (!is_rethrown)
 		return false;
 	find_definitions(attempt);
-	attempt->partners = workshop_new(attempt->shop, struct graph_block *, graph->count);
-	attempt->is_skipped = workshop_new(attempt->shop, bool, graph->count);
+	attempt->partners = workshop_new(attempt->shop, struct partner, graph->count);
+	attempt->uses = workshop_new(attempt->shop, uint8_t, attempt->variable_count);
+	for (uint32_t i = attempt->handler->order + 1; i < graph->count; i++) {
+		const struct graph_block *atom = graph->blocks[i];
+
+		if (!graph_dominates(attempt->handler, atom))
+			continue;
+		note_uses(attempt, atom->statements);
+		if (atom->value)
+			note_uses(attempt, atom->value);
+	}
 	return true;
 }

@@ -92,10 +92,8 @@ static void add_catches(struct encloser *e)
 /* The `finally` ends where the handler throws the exception again. */
 static void add_finally(struct encloser *e)
 {
-	struct part *part = add_part(e, zone_behind(e->graph, next_of(e->attempt->handler)),
-	                             syntax_new(e->shop, SYNTAX_FINALLY, NULL, NULL, NULL));
-
-	e->ways.finally = &part->zone;
+	add_part(e, zone_behind(e->graph, next_of(e->attempt->handler)),
+	         syntax_new(e->shop, SYNTAX_FINALLY, NULL, NULL, NULL));
 }
 
 static void cut_out(struct encloser *e, struct part *part)

@@ -3,85 +3,27 @@
  * `try` sets a variable, which is tested after it.
  */
 #include "code/decompile/handlers/private.h"
-#include "code/decompile/syntax/numbers.h"
 
-enum {
-	THREADING_LIMIT = 32
-};
-
-static bool is_written_in(struct attempt *attempt, const struct zone *zone, uint64_t variables)
-{
-	for (uint32_t i = 0; i < zone->count; i++)
-		if (zone->holds[i] &&
-		    effects_of(attempt->shop, attempt->graph->blocks[i]->statements)
-		                    .variables_written &
-		            variables)
-			return true;
-	return false;
-}
-
-static bool knows_constant(const struct probe *probe, const struct syntax *node, uint64_t *ret)
-{
-	const struct graph_block *atom = probe->context;
-
-	for (unsigned i = 0; node->kind == SYNTAX_VARIABLE && i < THREADING_LIMIT; i++) {
-		const struct syntax *statement = statement_of(atom);
-
-		if (syntax_assigned(statement) == node->variable) {
-			if (statement->first->next->kind != SYNTAX_CONSTANT)
-				return false;
-			*ret = (uint64_t)syntax_integer(probe->shop, statement->first->next);
-			return true;
-		}
-		if (atom->entry_count != 1 ||
-		    (statement && syntax_mentions(probe->shop, statement, node->variable)))
-			return false;
-		atom = atom->sources[0];
-	}
-	return false;
-}
-
-/* After a `finally`, the code asks where the `try` was going. Each way out knows the answer. */
-static struct graph_block *thread(struct attempt *attempt, const struct zone *finally,
-                                  const struct graph_block *from, struct graph_block *to)
-{
-	struct probe probe = { attempt->shop, .knows = knows_constant, .context = from };
-
-	for (unsigned i = 0; i < THREADING_LIMIT; i++) {
-		struct course course;
-		uint32_t position = 0;
-
-		to = atom_past_empty(to);
-		if ((to->exit != GRAPH_BRANCH && to->exit != GRAPH_SWITCH) ||
-		    !syntax_evaluate(&probe, to->value, &course) ||
-		    is_written_in(attempt, finally,
-		                  effects_of(attempt->shop, to->value).variables_read))
-			break;
-		while (to->exit == GRAPH_SWITCH && position + 1 < to->successor_count &&
-		       (uint64_t)syntax_integer(attempt->shop, to->cases[position]) != course.value)
-			position++;
-		to = to->successors[to->exit == GRAPH_SWITCH ? position : !course.value];
-	}
-	return to;
-}
-
-static bool is_plain_return(struct attempt *attempt, const struct zone *finally,
-                            const struct graph_block *atom)
+static bool is_plain_return(const struct attempt *attempt, const struct graph_block *atom)
 {
 	const struct syntax *ending = statement_of(atom);
 
 	if (!syntax_is(ending, SYNTAX_RETURN) || !ending->first)
 		return syntax_is(ending, SYNTAX_RETURN);
-	struct effects effects = effects_of(attempt->shop, ending->first);
-
-	return !effects.reads && syntax_is_harmless(attempt->shop, ending->first) &&
-	       !(finally && is_written_in(attempt, finally, effects.variables_read));
+	return !effects_of(attempt->shop, ending->first).reads &&
+	       syntax_is_harmless(attempt->shop, ending->first) &&
+	       !(attempt->is_finally && finally_touches(attempt, ending->first, false));
 }
 
 static struct graph_block *with_statements(struct graph *graph, const struct syntax *block,
                                            struct graph_block *next)
 {
-	return block->first ? atom_new(graph, syntax_copy(graph->shop, block)->first, next) : next;
+	uint32_t count;
+	struct syntax **statements = syntax_children(graph->shop, block, &count);
+
+	while (count--)
+		next = atom_new(graph, syntax_copy(graph->shop, statements[count]), next);
+	return next;
 }
 
 static struct way_out *way_to(struct ways *ways, struct graph_block *target)
@@ -94,7 +36,7 @@ static struct way_out *way_to(struct ways *ways, struct graph_block *target)
 	if (!*link) {
 		*link = workshop_new(shop, struct way_out, 1);
 		(*link)->target = target;
-		(*link)->is_return = is_plain_return(ways->attempt, ways->finally, target);
+		(*link)->is_return = is_plain_return(ways->attempt, target);
 	}
 	return *link;
 }
@@ -105,19 +47,25 @@ void ways_add(struct ways *ways, struct part *part, const struct graph_block *fr
 	struct attempt *attempt = ways->attempt;
 	struct graph *graph = attempt->graph;
 	const struct finally_copy *copy = attempt_copy_at(attempt, *edge);
-	struct graph_block *target = copy ? copy->sequel : *edge;
+	struct graph_block *target = *edge;
 	struct departure *departure = workshop_new(attempt->shop, struct departure, 1);
+	struct syntax *before = syntax_block(attempt->shop, NULL);
 
-	if (copy && copy->after->first)
-		target = with_statements(graph, copy->after, target);
-	else if (copy)
-		target = thread(attempt, ways->finally, from, target);
+	if (copy) {
+		struct sequel sequel = copy->after->first
+		                               ? copy->sequel
+		                               : sequel_advance(attempt, from, copy->sequel);
+
+		before = syntax_copy(attempt->shop, copy->before);
+		carried_write(attempt->shop, sequel.carried, before);
+		target = with_statements(graph, copy->after, sequel.atom);
+	}
 	struct way_out *way = way_to(ways, atom_past_empty(target));
 
 	*departure = (struct departure){ part, atom_new(graph, NULL, NULL), way->departures };
 	way->is_shared |= way->departures && way->departures->part != part;
 	way->departures = departure;
-	*edge = copy ? with_statements(graph, copy->before, departure->atom) : departure->atom;
+	*edge = with_statements(graph, before, departure->atom);
 }
 
 /* The higher, the more it looks like what comes after the `try`. */
@@ -140,7 +88,7 @@ static struct way_out *usual_way(const struct ways *ways)
 		if (rank_of(way) > (best ? rank_of(best) : 0))
 			best = way;
 	/* `try { ...; return true; } catch { return false; }` */
-	if (best && rank_of(best) == 2 && !ways->finally && !best->is_shared)
+	if (best && rank_of(best) == 2 && !ways->attempt->is_finally && !best->is_shared)
 		return NULL;
 	return best;
 }

@@ -215,28 +215,78 @@ static bool may_follow(struct workshop *shop, const struct syntax *statement)
 	return true;
 }
 
+/* The test that a condition starts with, if all others come after it with `&&`. */
+static struct syntax *first_test(struct syntax *condition)
+{
+	while (syntax_is_operator(condition, OPERATOR_AND_ALSO))
+		condition = condition->first;
+	return condition;
+}
+
+/* `while (a && b) ...` becomes `while (a) { if (!b) break; ... }`. */
+static void split_condition(struct workshop *shop, struct syntax *loop)
+{
+	struct syntax *body = loop->first->next;
+	struct syntax *pair = loop->first;
+
+	if (pair == first_test(pair))
+		return;
+	while (pair->first != first_test(pair))
+		pair = pair->first;
+	struct syntax *first = syntax_take(shop, pair->first);
+
+	syntax_replace(pair, pair->first->next);
+	struct syntax *leave =
+		syntax_new(shop, SYNTAX_IF, NULL, syntax_not(shop, syntax_take(shop, loop->first)),
+	                   syntax_block(shop, syntax_new(shop, SYNTAX_BREAK, NULL, NULL, NULL)));
+
+	leave->next = body->first;
+	body->first = leave;
+	loop->first = first;
+	first->next = body;
+}
+
+static struct syntax *loop_of(struct workshop *shop, struct syntax *node)
+{
+	struct syntax *loop = finally_of(node) ? node->first->first : node;
+
+	while (loop != node && syntax_assigned(loop) && syntax_is_harmless(shop, loop->first->next))
+		loop = loop->next;
+	return syntax_is(loop, SYNTAX_WHILE) &&
+	                       calls_on(shop, first_test(loop->first), "MoveNext", NULL)
+	               ? loop
+	               : NULL;
+}
+
 static bool make_foreach(struct workshop *shop, struct syntax *block, struct syntax *node)
 {
 	const struct syntax *finally = finally_of(node);
-	struct syntax *loop = finally ? node->first->first : node;
+	struct syntax *loop = loop_of(shop, node);
 
-	if (!syntax_is(loop, SYNTAX_WHILE) || !calls_on(shop, loop->first, "MoveNext", NULL))
+	if (!loop)
 		return false;
-	const struct syntax *receiver = syntax_uncast(loop->first->first);
+	const struct syntax *receiver = syntax_uncast(first_test(loop->first)->first);
 	struct syntax *body = loop->first->next;
 	struct enumeration e = { shop, receiver->variable, .use_count = 0 };
 
 	if (receiver->kind != SYNTAX_VARIABLE ||
 	    (finally ? !disposes(shop, finally, e.enumerator) || !may_follow(shop, loop->next)
 	             : !needs_no_dispose(shop, e.enumerator->type)) ||
-	    !find_uses(&e, body) || is_assigned_in(shop, body, e.enumerator) ||
-	    !may_ask_first(&e, body) || !element_type(&e) ||
 	    !is_confined_to(shop, e.enumerator, node, 1))
 		return false;
+	if (finally)
+		try_start_at(block, node, loop);
 	struct syntax **link = bring_assignment(shop, block, node, e.enumerator);
 	const struct syntax *start = link ? syntax_bare((*link)->first->next) : NULL;
 
 	if (!calls_on(shop, start, "GetEnumerator", NULL))
+		return false;
+	split_condition(shop, loop);
+	if (!find_uses(&e, body) || is_assigned_in(shop, body, e.enumerator) ||
+	    !may_ask_first(&e, body) || !element_type(&e) ||
+	    (finally && loop->next &&
+	     syntax_mentions(shop, &(struct syntax){ .kind = SYNTAX_BLOCK, .first = loop->next },
+	                     e.enumerator)))
 		return false;
 	struct variable *element = declare_element(&e, body);
 	struct syntax *made =

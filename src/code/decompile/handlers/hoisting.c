@@ -11,13 +11,14 @@ static bool may_hoist(struct attempt *attempt, struct graph_block *guard,
 	struct workshop *shop = attempt->shop;
 	const struct variable *variable = syntax_assigned(assignment);
 	const struct syntax *thrower = statement_of(guard);
-	bool is_result = syntax_assigned(thrower) == variable;
+	bool is_result = statement_sets(thrower, variable);
 
-	if (is_result)
+	if (statement_reads(shop, thrower, variable))
+		return false;
+	if (syntax_assigned(thrower))
 		thrower = thrower->first->next;
-	if (thrower && (syntax_mentions(shop, thrower, variable) ||
-	                !effects_commute(effects_of(shop, thrower),
-	                                 effects_of(shop, assignment->first->next))))
+	if (thrower &&
+	    !effects_commute(effects_of(shop, thrower), effects_of(shop, assignment->first->next)))
 		return false;
 	return is_result || !is_live_at(attempt->graph, guard->successors[TO_NEXT], variable);
 }

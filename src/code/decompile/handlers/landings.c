@@ -26,7 +26,7 @@ static bool pass(struct descent *d, const struct syntax *statement)
 {
 	if (is_catch(statement) && !d->caught) {
 		d->caught = caught_by(statement);
-		return d->caught;
+		return d->caught && !statement->mark;
 	}
 	if (d->caught && syntax_mentions(d->shop, statement, d->caught))
 		return d->is_rethrown = throws_variable(statement, d->caught);
@@ -66,6 +66,24 @@ static bool descend(struct descent *d, struct graph_block *block)
 	return true;
 }
 
+/* Without threads Monitor.Exit does nothing, but its handler still shows how far a `lock` goes. */
+static void keep_lock(struct workshop *shop, const struct graph_block *guard)
+{
+	const struct graph_block *block = guard->successors[TO_HANDLER];
+	bool is_lock = false;
+
+	SYNTAX_EACH (statement, guard->statements)
+		is_lock |= enters_lock(shop, statement);
+	for (unsigned hops = 0; is_lock && hops < HOP_LIMIT; hops++) {
+		if (is_catch(statement_of(block)))
+			statement_of(block)->mark = true;
+		if (is_catch(statement_of(block)) || block->exit != GRAPH_JUMP)
+			return;
+		block = block->successors[0];
+	}
+}
+
+/* The statement that catches gets a `mark` if its handler is to stay in any case. */
 static void split_at_catches(struct graph *graph)
 {
 	for (uint32_t i = 0; i < graph->count; i++) {
@@ -78,6 +96,12 @@ static void split_at_catches(struct graph *graph)
 			}
 	}
 	graph_order(graph);
+	for (uint32_t i = 0; i < graph->count; i++)
+		if (is_catch(statement_of(graph->blocks[i])))
+			statement_of(graph->blocks[i])->mark = false;
+	for (uint32_t i = 0; i < graph->count; i++)
+		if (graph->blocks[i]->exit == GRAPH_GUARD)
+			keep_lock(graph->shop, graph->blocks[i]);
 }
 
 bool graph_has_guards(const struct graph *graph)
@@ -141,9 +165,9 @@ struct cover {
 	bool is_known;
 };
 
-static void insert_boundary(struct workshop *shop, struct syntax **link)
+static void insert_marker(struct workshop *shop, struct syntax **link, const char *text)
 {
-	struct syntax *boundary = marker_new(shop, RAW_BOUNDARY);
+	struct syntax *boundary = marker_new(shop, text);
 
 	boundary->next = *link;
 	*link = boundary;
@@ -173,8 +197,10 @@ static struct cover mark_boundaries_in(struct workshop *shop, struct graph_block
 		const struct graph_block *own = statement == guarded ? handler : NULL;
 		bool is_changed = cover.is_mixed || own != cover.handler;
 
-		if (is_catch(statement))
+		if (is_catch(statement)) {
 			cover.is_mixed = true;
+			insert_marker(shop, &statement->next, RAW_STARTED);
+		}
 		if (syntax_is_raw(statement, RAW_CHECKED)) {
 			cover = (struct cover){ .is_check = true };
 			if (!is_changed) {
@@ -183,7 +209,7 @@ static struct cover mark_boundaries_in(struct workshop *shop, struct graph_block
 			}
 		} else if (may_throw(shop, statement) && !is_unreached(statement)) {
 			if (is_changed)
-				insert_boundary(shop, cover.is_check ? link : loads);
+				insert_marker(shop, cover.is_check ? link : loads, RAW_BOUNDARY);
 			cover = (struct cover){ .handler = own };
 		}
 		link = &statement->next;
@@ -191,7 +217,7 @@ static struct cover mark_boundaries_in(struct workshop *shop, struct graph_block
 			loads = link;
 	}
 	if (handler && (cover.is_mixed || cover.handler != handler))
-		insert_boundary(shop, cover.is_check ? link : loads);
+		insert_marker(shop, cover.is_check ? link : loads, RAW_BOUNDARY);
 	return handler ? (struct cover){ handler, .is_check = is_checked } : cover;
 }
 

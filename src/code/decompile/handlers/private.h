@@ -12,6 +12,8 @@
  */
 #define RAW_BOUNDARY "boundary"
 #define RAW_CHECKED "checked"
+/* Follows the start of a handler, which is thus not folded into a later statement. */
+#define RAW_STARTED "started"
 /* Starts the graph of a part of a `try`, and refers to the variables that other graphs use too. */
 #define RAW_SHARED "shared"
 
@@ -27,7 +29,8 @@ static inline bool syntax_is_raw(const struct syntax *node, const char *text)
 
 static inline bool is_boundary(const struct syntax *statement)
 {
-	return syntax_is_raw(statement, RAW_BOUNDARY) || syntax_is_raw(statement, RAW_CHECKED);
+	return syntax_is_raw(statement, RAW_BOUNDARY) || syntax_is_raw(statement, RAW_CHECKED) ||
+	       syntax_is_raw(statement, RAW_STARTED);
 }
 
 /* The variable of `variable = __raw_caught()`; else NULL. */
@@ -79,6 +82,10 @@ struct graph_block *guard_handler(struct graph *graph, const struct graph_block 
 struct graph_block *atom_past_empty(struct graph_block *atom);
 /* Whether the two do the same from here on. */
 bool atoms_are_alike(struct workshop *shop, struct graph_block *one, struct graph_block *other);
+/* Both accept NULL. */
+bool statement_sets(const struct syntax *statement, const struct variable *variable);
+bool statement_reads(struct workshop *shop, const struct syntax *node,
+                     const struct variable *variable);
 bool is_live_at(struct graph *graph, struct graph_block *atom, const struct variable *variable);
 
 /* landings.c */
@@ -98,14 +105,31 @@ static inline bool zone_has(const struct zone *zone, const struct graph_block *a
 	return atom->order < zone->count && zone->holds[atom->order];
 }
 
+/* Assignments that are met on a way out of a `try`, the last one first. */
+struct carried {
+	const struct syntax *assignment;
+	const struct carried *earlier;
+};
+
+struct sequel {
+	struct graph_block *atom;
+	const struct carried
+		*carried; /* what is to be set before it, and may be before the `finally` */
+};
+
 /* Where the normal path runs a `finally`. */
 struct finally_copy {
 	struct graph_block *start;
-	struct graph_block *sequel;
+	struct sequel sequel;
 	struct syntax
 		*before; /* blocks of assignments, which make the handler's copy do its work */
 	struct syntax *after;
 	struct finally_copy *next;
+};
+
+enum variable_use {
+	USE_READ = 1,
+	USE_WRITTEN = 2,
 };
 
 /* One `try`. */
@@ -122,9 +146,9 @@ struct attempt {
 	/* For copies.c */
 	const struct syntax *
 		*definitions; /* of the variables that are set once, without an effect */
+	uint8_t *uses;        /* by variable: what the `finally` does with it */
 	size_t variable_count;
-	struct graph_block **partners;
-	bool *is_skipped;
+	struct partner *partners;
 };
 
 /* zones.c */
@@ -143,6 +167,23 @@ bool attempt_hoist(struct attempt *attempt);
 bool attempt_may_be_finally(struct attempt *attempt);
 /* After that: NULL unless the code of the handler starts here. */
 struct finally_copy *copy_find(struct attempt *attempt, struct graph_block *start);
+
+/* Whether the `finally` does nothing. */
+bool attempt_is_idle(const struct attempt *attempt);
+
+/* sequels.c. `from` is the atom of the `try` that is left last, or NULL. */
+/* Whether the `finally` sets one of the variables in a tree, or perhaps only reads it. */
+bool finally_touches(const struct attempt *attempt, const struct syntax *node, bool is_read_too);
+/* Whether it is an assignment that may come before the `finally` as well as after it. */
+bool may_precede_finally(const struct attempt *attempt, const struct syntax *statement);
+const struct carried *carried_add(struct workshop *shop, const struct carried *earlier,
+                                  const struct syntax *assignment);
+void carried_write(struct workshop *shop, const struct carried *carried, struct syntax *block);
+/* Past the tests that this way out decides. */
+struct sequel sequel_advance(const struct attempt *attempt, const struct graph_block *from,
+                             struct sequel sequel);
+bool sequels_agree(const struct attempt *attempt, const struct graph_block *from, struct sequel one,
+                   struct sequel other);
 
 /* The body or a clause. */
 struct part {
@@ -173,7 +214,6 @@ struct way_out {
 
 struct ways {
 	struct attempt *attempt;
-	const struct zone *finally; /* or NULL */
 	struct way_out *first;
 };
 
@@ -199,6 +239,11 @@ bool is_assigned_in(struct workshop *shop, const struct syntax *node,
 /* Brings a variable's last assignment right before a statement. Gives the link to it, or NULL. */
 struct syntax **bring_assignment(struct workshop *shop, struct syntax *block,
                                  const struct syntax *before, const struct variable *variable);
+
+/* Whether it is `Monitor.Enter(object, ref taken)`, with which the `try` of a `lock` starts. */
+bool enters_lock(const struct workshop *shop, const struct syntax *statement);
+/* Puts the first statements of a `try` before it, up to one. */
+void try_start_at(struct syntax *block, struct syntax *node, struct syntax *first);
 
 /* clauses.c */
 /* Within a clause, `throw variable` becomes `throw`. */

@@ -50,6 +50,11 @@ const struct syntax *disposed_by(struct workshop *shop, const struct syntax *sta
 		return NULL;
 	const struct syntax *resource = syntax_uncast(call->first);
 
+	/* Shared generic code disposes of a struct as the type that it was compiled for. */
+	if (syntax_is_raw(resource, "cast") &&
+	    managed_definition(resource->type) == managed_definition(resource->first->type))
+		resource = resource->first;
+
 	if (test && (!syntax_is_operator(test, OPERATOR_NOT_EQUAL) ||
 	             !syntax_is_number(test->first->next, 0) ||
 	             !syntax_equal(shop, syntax_uncast(test->first), resource)))
@@ -139,60 +144,106 @@ static bool make_using(struct workshop *shop, struct syntax *block, struct synta
 	return true;
 }
 
+void try_start_at(struct syntax *block, struct syntax *node, struct syntax *first)
+{
+	struct syntax **link = &block->first;
+
+	while (*link != node)
+		link = &(*link)->next;
+	for (struct syntax *body = node->first; body->first != first; link = &(*link)->next) {
+		*link = body->first;
+		body->first = body->first->next;
+		(*link)->next = node;
+	}
+}
+
+bool enters_lock(const struct workshop *shop, const struct syntax *statement)
+{
+	const struct syntax *flag = syntax_child(statement, 1);
+
+	return syntax_calls(shop, statement, "Monitor", "Enter") &&
+	       syntax_is(flag, SYNTAX_REFERENCE) && flag->first->kind == SYNTAX_VARIABLE;
+}
+
+/* Without threads the two do nothing, and the linker makes them one function. */
 static bool calls_monitor(const struct workshop *shop, const struct syntax *call, const char *name)
 {
-	return syntax_calls(shop, call, "Monitor", name) && call->first;
+	return syntax_is(call, SYNTAX_CALL) && call->method->parameter_count == 1 &&
+	       syntax_calls(shop, call, "Monitor", call->flags & FLAG_SHARED ? "Enter" : name);
 }
 
-/* The link to `Monitor.Enter(object, ref taken)`, if only assignments of variables come before. */
-static struct syntax **find_enter(struct workshop *shop, struct syntax *body,
-                                  const struct variable *taken)
+/* The object that a `finally` leaves, after the flag has been tested. */
+static const struct syntax *left_by(const struct workshop *shop, const struct syntax *call,
+                                    bool has_flag)
 {
-	struct syntax **link = &body->first;
-
-	while (*link && is_quiet(shop, *link) && !effects_of(shop, *link).reads)
-		link = &(*link)->next;
-	const struct syntax *flag =
-		calls_monitor(shop, *link, "Enter") ? (*link)->first->next : NULL;
-
-	return syntax_is(flag, SYNTAX_REFERENCE) && syntax_is_variable(flag->first, taken) ? link
-	                                                                                   : NULL;
+	if (calls_monitor(shop, call, "Exit") || syntax_calls(shop, call, "Monitor", "Exit"))
+		return syntax_bare(call->first);
+	/* The runtime's own function, where nothing names it. */
+	return has_flag && syntax_is_raw(call, "call") && syntax_is_raw(call->first, "function") &&
+	                       syntax_child(call, 1) && !syntax_child(call, 2)
+	               ? syntax_bare(call->first->next)
+	               : NULL;
 }
 
-static void remove_statement(struct workshop *shop, struct syntax **link)
+/* The call that takes the lock: at the start of the `try`, or with old compilers before it. */
+static struct syntax *find_enter(struct workshop *shop, struct syntax *block,
+                                 const struct syntax *node)
 {
-	syntax_count(shop, *link, -1);
-	*link = (*link)->next;
+	struct syntax *statement = node->first->first;
+
+	while (statement && is_quiet(shop, statement))
+		statement = statement->next;
+	if (enters_lock(shop, statement))
+		return statement;
+	statement = NULL;
+	for (struct syntax *each = block->first; each != node; each = each->next)
+		if (!is_quiet(shop, each) || effects_of(shop, each).reads)
+			statement = each;
+	return calls_monitor(shop, statement, "Enter") ? statement : NULL;
+}
+
+static bool is_left_by(struct workshop *shop, const struct syntax *enter, const struct syntax *node)
+{
+	const struct syntax *flag = enter->first->next;
+	const struct syntax *test;
+	const struct syntax *exit = guarded_by(syntax_only(finally_of(node)), &test);
+	const struct syntax *object = syntax_bare(enter->first);
+
+	if (flag && !finally_of(node)->first)
+		return flag->first->variable->reads == 1;
+	if (flag ? !syntax_equal(shop, test, flag->first) || test->variable->reads != 2
+	         : test != NULL)
+		return false;
+	for (const struct syntax *each = flag ? node : enter; each != node; each = each->next)
+		if (syntax_assigned(each) && syntax_mentions(shop, object, syntax_assigned(each)))
+			return false;
+	return object->kind == SYNTAX_VARIABLE &&
+	       syntax_equal(shop, object, left_by(shop, exit, flag)) &&
+	       !is_assigned_in(shop,
+	                       &(struct syntax){ .kind = SYNTAX_BLOCK,
+	                                         .first = flag ? enter->next : node->first->first },
+	                       object->variable);
 }
 
 /* Once nothing reads the flag, the rule for temporaries takes its assignments out. */
 static bool make_lock(struct workshop *shop, struct syntax *block, struct syntax *node)
 {
-	const struct syntax *test;
-	const struct syntax *exit = guarded_by(syntax_only(finally_of(node)), &test);
-	struct syntax **enter = &block->first;
+	struct syntax *enter = find_enter(shop, block, node);
+	struct syntax **link = &block->first;
 
-	if (!calls_monitor(shop, exit, "Exit") || (test && test->kind != SYNTAX_VARIABLE))
+	if (!enter || !is_left_by(shop, enter, node))
 		return false;
-	const struct syntax *object = syntax_bare(exit->first);
-
-	if (test) {
-		enter = find_enter(shop, node->first, test->variable);
-	} else {
-		while (*enter != node && (*enter)->next != node)
-			enter = &(*enter)->next;
-		if (!calls_monitor(shop, *enter, "Enter") || (*enter)->first->next)
-			return false;
+	if (enter->first->next) {
+		try_start_at(block, node, enter);
+		link = &node->first->first;
+		syntax_count(shop, enter->first->next, -1);
 	}
-	if (!enter || object->kind != SYNTAX_VARIABLE ||
-	    !syntax_equal(shop, object, syntax_bare((*enter)->first)) ||
-	    is_assigned_in(shop, node->first, object->variable) ||
-	    (test && test->variable->reads != 2))
-		return false;
-	remove_statement(shop, enter);
+	while (*link != enter)
+		link = &(*link)->next;
+	*link = enter->next;
 	syntax_count(shop, finally_of(node), -1);
-	object->variable->reads++;
-	syntax_replace(node, syntax_new(shop, SYNTAX_LOCK, NULL, syntax_take(shop, object),
+	syntax_replace(node, syntax_new(shop, SYNTAX_LOCK, NULL,
+	                                syntax_take(shop, syntax_bare(enter->first)),
 	                                syntax_take(shop, node->first)));
 	return true;
 }

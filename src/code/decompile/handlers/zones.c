@@ -168,7 +168,8 @@ static void take_throwers(const struct attempt *attempt, struct zone *zone,
 		const struct syntax *statement = statement_of(site);
 
 		workshop_spend(attempt->shop, 1);
-		if (is_boundary(statement) || is_catch(statement))
+		if (is_boundary(statement) || is_catch(statement) ||
+		    syntax_is_raw(statement, RAW_SHARED))
 			return;
 		if (statement && effects_of(attempt->shop, statement).acts &&
 		    syntax_contains(attempt->shop, statement, SYNTAX_RAW))
@@ -370,9 +371,12 @@ bool attempt_find_body(struct attempt *attempt)
 {
 	if (!find_core(attempt))
 		return false;
-	attempt->is_finally = attempt_may_be_finally(attempt) && find_finally(attempt);
-	if (attempt->is_finally)
-		return true;
+	attempt->is_finally = attempt_may_be_finally(attempt);
+	if (attempt->is_finally && !attempt_is_idle(attempt)) {
+		attempt->is_finally = find_finally(attempt);
+		if (attempt->is_finally)
+			return true;
+	}
 	attempt->copies = NULL;
 	take_loops(attempt);
 	struct zone narrow = with_quiet_atoms(attempt, false);

@@ -119,7 +119,8 @@ static void make_edges(struct translator *t, uint32_t number)
 	uint32_t passing = NONE;
 	uint32_t count = 0;
 
-	if (block->exit == EXIT_BRANCH && !check_find(t, block, &passing))
+	if (block->exit == EXIT_BRANCH &&
+	    (guard_edge(t, block) != NONE || !check_find(t, block, &passing)))
 		passing = NONE;
 	from->mark = passing;
 	graph_set_exit(t->graph, from, GRAPH_END, block->edges.count);
