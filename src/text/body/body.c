@@ -1,47 +1,7 @@
 #include "text/body/body.h"
 
-#include "code/decompile/generated/members.h"
 #include "text/body/printer.h"
 #include "text/csharp/declaration.h"
-
-static bool is_constant(const struct syntax *node)
-{
-	SYNTAX_EACH (child, node)
-		if (!is_constant(child))
-			return false;
-	return node->kind != SYNTAX_VARIABLE || node->variable->role == VARIABLE_PARAMETER;
-}
-
-/* C# has that call before the body. What the code does ahead of it were the fields' initialisers.
- */
-static void write_chained_call(struct printer *p, const struct decompiled *body)
-{
-	const struct syntax *block = body->block;
-	struct syntax **link = constructor_chained_call(body);
-	struct syntax *call = link ? *link : NULL;
-
-	for (const struct syntax *argument = call ? call->first->next : NULL; argument;
-	     argument = argument->next)
-		if (call != block->first && !is_constant(argument))
-			return;
-	if (!call)
-		return;
-	bool is_own = call->method->owner == p->shop->method->owner;
-
-	if (is_own || call->first->next) {
-		print_text(p, is_own ? " : this(" : " : base(");
-		print_list(p, call->first->next);
-		print_text(p, ")");
-	}
-	if (call == block->first || call->method->owner->code == TYPE_OBJECT)
-		*link = call->next;
-	else
-		*call = (struct syntax){
-			.kind = SYNTAX_COMMENT,
-			.next = call->next,
-			.text = "The base constructor runs here, after the lines above."
-		};
-}
 
 /* The code for a value type lacks what only applies to others, such as a test for null. */
 static void comment_on_instance(struct printer *p, const struct managed_list *parameters)
@@ -63,9 +23,10 @@ void body_print(struct source_writer *source, uint32_t method, const struct deco
                 spell_notes notes)
 {
 	struct printer p = printer_new(source, &body->shop);
+	struct syntax comment;
 
 	if (body->status == BODY_MADE)
-		write_chained_call(&p, body);
+		print_chained_call(&p, body, &comment);
 	if (body->status == BODY_ABSENT)
 		print_text(&p, " { }");
 	source_comment_on_code(source, method);

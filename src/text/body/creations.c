@@ -125,7 +125,7 @@ void print_initialised(struct printer *p, const struct syntax *node)
 	const struct syntax *made = node->kind == SYNTAX_FILLED ? node->first : NULL;
 	const struct syntax *first = made ? made->next : node->first;
 
-	if (made && made->first) {
+	if (made && (made->first || made->kind == SYNTAX_RAW)) {
 		print_expression(p, made, PRECEDENCE_PRIMARY);
 	} else {
 		print_text(p, "new ");

@@ -1,5 +1,6 @@
 decoder_sources += files(
   'body.c',
+  'constructors.c',
   'creations.c',
   'expressions.c',
   'initialisers.c',

@@ -63,6 +63,9 @@ void print_operation(struct printer *p, enum syntax_operator op, const struct sy
 enum precedence precedence_of_operator(enum syntax_operator op);
 void print_variable(struct printer *p, const struct variable *variable);
 
+/* constructors.c: takes the call out of the body, which may gain `comment` as a statement. */
+void print_chained_call(struct printer *p, const struct decompiled *body, struct syntax *comment);
+
 /* members.c */
 void print_field(struct printer *p, const struct syntax *node);
 enum precedence precedence_of_call(const struct printer *p, const struct syntax *call);

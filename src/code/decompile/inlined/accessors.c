@@ -113,15 +113,26 @@ static bool is_hidden(const struct workshop *shop, const struct syntax *node)
 	return node->kind == SYNTAX_FIELD && !access_to_field(shop, node->field);
 }
 
+/* The code read or wrote the field, whatever an override would do. */
+static struct syntax *accessor_call(struct workshop *shop, const struct managed_method *accessor,
+                                    struct syntax *a, struct syntax *b)
+{
+	struct syntax *call = syntax_call(shop, accessor, a, b);
+
+	if (metadata_cell(shop->game->metadata, COL_METHOD_FLAGS, accessor->row) & METHOD_VIRTUAL)
+		call->flags = FLAG_EXACT;
+	return call;
+}
+
 static void restore_getter(struct workshop *shop, struct syntax *node)
 {
 	const struct managed_method *getter = getter_of(shop, node->field);
 
 	if (!getter)
 		return;
-	struct syntax *call = syntax_call(shop, getter, node->first, NULL);
+	struct syntax *call = accessor_call(shop, getter, node->first, NULL);
 
-	call->flags = FLAG_PURE;
+	call->flags |= FLAG_PURE;
 	syntax_replace(node, syntax_convert(shop, call, node->type));
 }
 
@@ -134,9 +145,9 @@ static void restore_setter(struct workshop *shop, struct syntax *node)
 	if (!setter)
 		return;
 	if (node->op == OPERATOR_NONE) {
-		syntax_replace(node, place->first
-		                             ? syntax_call(shop, setter, place->first, place->next)
-		                             : syntax_call(shop, setter, place->next, NULL));
+		syntax_replace(node,
+		               place->first ? accessor_call(shop, setter, place->first, place->next)
+		                            : syntax_call(shop, setter, place->next, NULL));
 	} else if (getter && methods_share_property(shop, getter, setter)) {
 		restore_getter(shop, place);
 	}

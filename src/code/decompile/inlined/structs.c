@@ -277,13 +277,15 @@ static struct syntax *as_constructed(struct restorer *r, const struct syntax *co
 }
 
 static struct syntax *as_computed(struct restorer *r, const struct syntax *composed,
-                                  struct spot spot)
+                                  struct spot spot, bool may_convert)
 {
 	struct match match;
 
-	return restore_find(r, &match, composed, spot) && !match.taken_count
-	               ? restore_call(r, &match, spot)
-	               : NULL;
+	if (!restore_find(r, &match, composed, spot) || match.taken_count ||
+	    (!may_convert &&
+	     managed_method_is(r->shop->game, match.pattern->method, "op_Implicit")))
+		return NULL;
+	return restore_call(r, &match, spot);
 }
 
 static bool are_all_shared(const struct variables *variables)
@@ -306,10 +308,13 @@ static struct variable *pack_variables(struct restorer *r, const struct syntax *
 
 	if (pack)
 		return pack->variable;
-	struct syntax *value = as_computed(r, composed, spot_after(variables.home));
+	/* Lanes that are merged as they are would fit a conversion from a struct of the same lanes.
+	 */
+	bool is_merged = are_set_together(&variables);
+	struct syntax *value = as_computed(r, composed, spot_after(variables.home), !is_merged);
 	bool is_computed = value;
 
-	if (!value && are_set_together(&variables))
+	if (!value && is_merged)
 		return merge(r, &variables, lanes->type);
 	if (!value && are_all_shared(&variables))
 		value = as_constructed(r, composed, spot_after(variables.home));
@@ -337,7 +342,7 @@ static struct syntax *as_one_value(struct restorer *r, const struct syntax *comp
 		return whole_take(&r->values, &whole);
 	struct variable *variable = pack_variables(r, composed, &lanes);
 	struct syntax *value =
-		variable ? syntax_variable(shop, variable) : as_computed(r, composed, spot);
+		variable ? syntax_variable(shop, variable) : as_computed(r, composed, spot, true);
 
 	if (value || !find_choice(r, &lanes, spot, &choice))
 		return value;

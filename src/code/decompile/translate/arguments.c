@@ -92,6 +92,24 @@ static bool is_misfit(struct translator *t, ir_ref ref, const struct managed_typ
 	return !syntax_converts_implicitly(t->shop, own, wanted) || own->form != HELD_OBJECT;
 }
 
+/* Whether no object can be of both classes. */
+static bool is_unrelated(const struct translator *t, const struct managed_type *one,
+                         const struct managed_type *other)
+{
+	return type_has_code(one, TYPE_CLASS) && other->code == TYPE_CLASS &&
+	       !managed_is_interface(t->game, one) && !managed_is_interface(t->game, other) &&
+	       !managed_ancestor(t->game, one, other->row) &&
+	       !managed_ancestor(t->game, other, one->row);
+}
+
+static struct syntax *unused_value(struct workshop *shop, const struct managed_type *type)
+{
+	struct syntax *value = syntax_constant(shop, type, 0);
+
+	value->flags = FLAG_DEFAULT;
+	return value;
+}
+
 /* A compiler passes any leftover for an argument that it knows the callee to ignore. */
 static bool is_leftover(struct translator *t, const struct call *call, uint32_t position,
                         const struct managed_type *wanted)
@@ -100,6 +118,10 @@ static bool is_leftover(struct translator *t, const struct call *call, uint32_t 
 
 	if (node_of(t, ref)->code == NODE_UNDEFINED)
 		return true;
+	/* A receiver has been checked for null, or is known not to be. */
+	if (!position && !call->method->is_static && wanted->form == HELD_OBJECT &&
+	    (node_is_number(node_of(t, ref), 0) || is_unrelated(t, value_type(t, ref), wanted)))
+		return call->kind == CALL_DIRECT || call->kind == CALL_SHARED;
 	return call->kind == CALL_DIRECT && is_misfit(t, ref, wanted) &&
 	       analysis_ignores_argument(t->game, call->row, position);
 }
@@ -114,7 +136,7 @@ static struct syntax *ignored_receiver(struct translator *t, const struct manage
 		return syntax_bare(value_as(t, t->checked, checked));
 	if (self && managed_ancestor(t->game, self->type, owner->row))
 		return syntax_variable(t->shop, self);
-	return NULL;
+	return owner->form == HELD_OBJECT ? unused_value(t->shop, owner) : NULL;
 }
 
 struct syntax *receiver_of(struct translator *t, const struct call *call)
@@ -151,12 +173,8 @@ static struct syntax *stand_in(struct translator *t, const struct call *call,
 {
 	struct workshop *shop = t->shop;
 
-	if (type->code != TYPE_BYREF) {
-		struct syntax *unknown = syntax_constant(shop, type, 0);
-
-		unknown->flags = FLAG_DEFAULT;
-		return unknown;
-	}
+	if (type->code != TYPE_BYREF)
+		return unused_value(shop, type);
 	struct variable *unused = variable_new(shop, type->element);
 	struct syntax *reference =
 		syntax_new(shop, SYNTAX_REFERENCE, type, syntax_variable(shop, unused), NULL);

@@ -303,7 +303,9 @@ static struct syntax *bare_object(struct translator *t, const struct call *call,
 		made->flags = FLAG_PURE;
 		return made;
 	}
-	return syntax_new(t->shop, SYNTAX_NEW, class, NULL, NULL);
+	made = syntax_new(t->shop, SYNTAX_NEW, class, NULL, NULL);
+	made->flags = FLAG_EXACT;
+	return made;
 }
 
 struct syntax *call_result(struct translator *t, ir_ref ref, const struct managed_type *type)

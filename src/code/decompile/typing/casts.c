@@ -1,6 +1,8 @@
 /* The casts without which an expression would have another type. */
 #include "code/decompile/typing/typing.h"
 
+#include "code/decompile/syntax/numbers.h"
+
 /* C# has no literal of these types. */
 static bool is_small_integer(const struct managed_type *type)
 {
@@ -10,6 +12,10 @@ static bool is_small_integer(const struct managed_type *type)
 const struct managed_type *written_type(const struct workshop *shop, const struct syntax *node)
 {
 	node = syntax_bare(node);
+	if (node->kind == SYNTAX_CONDITIONAL && node->type->code == TYPE_INT &&
+	    syntax_bare(syntax_child(node, 1))->type == syntax_bare(syntax_child(node, 2))->type &&
+	    syntax_bare(syntax_child(node, 1))->kind != SYNTAX_CONSTANT)
+		return syntax_bare(syntax_child(node, 1))->type;
 	if (node->kind != SYNTAX_CONSTANT || node->flags & FLAG_DEFAULT ||
 	    managed_is_parameter(node->type))
 		return node->type;
@@ -72,7 +78,11 @@ static void complete_choice(struct workshop *shop, struct syntax *choice,
 {
 	struct syntax *then = choice->first->next;
 	struct syntax *otherwise = then->next;
+	const struct managed_type *first = written_type(shop, then);
+	const struct managed_type *second = written_type(shop, otherwise);
 
+	if (choice->type->code == TYPE_INT && first != second && second != choice->type)
+		write_as(shop, then, choice->type);
 	if (!is_small_integer(choice->type) ||
 	    (parent->kind == SYNTAX_CAST && parent->type->form != HELD_OBJECT &&
 	     (!(parent->flags & FLAG_IMPLICIT) || parent->type->code == TYPE_INT)))
@@ -129,13 +139,33 @@ static void complete_switch(struct workshop *shop, struct syntax *node)
 			syntax_replace(label, syntax_convert(shop, label, type));
 }
 
+/* C# refuses an expression of constants that overflows. */
+static bool fold_constants(struct workshop *shop, struct syntax *node)
+{
+	struct course result;
+
+	if ((node->kind != SYNTAX_UNARY && node->kind != SYNTAX_BINARY &&
+	     node->kind != SYNTAX_CAST) ||
+	    !type_is_number(node->type))
+		return false;
+	SYNTAX_EACH (operand, node)
+		if (operand->kind != SYNTAX_CONSTANT || !type_is_number(operand->type))
+			return false;
+	if (!syntax_evaluate(&(struct probe){ .shop = shop }, node, &result))
+		return false;
+	syntax_replace(node, syntax_constant(shop, node->type, result.value));
+	return true;
+}
+
 static void complete(struct workshop *shop, struct syntax *node, const struct syntax *parent)
 {
 	workshop_enter(shop);
 	SYNTAX_EACH (child, node)
 		complete(shop, child, node);
 	workshop_leave(shop);
-	if (!node->first)
+	if (node->kind == SYNTAX_NEW && !node->method && node->flags & FLAG_EXACT)
+		mark_bare_object(shop, node);
+	if (!node->first || fold_constants(shop, node))
 		return;
 	switch (node->kind) {
 	case SYNTAX_CAST:

@@ -93,6 +93,7 @@ static void rule_out(struct workshop *shop, struct syntax *call, const struct ma
 
 	for (uint32_t i = 0; i < rival->parameter_count; i++, argument = argument->next)
 		if (managed_is_parameter(rival->parameters[i]) ||
+		    written_type(shop, argument) == rival->parameters[i] ||
 		    !syntax_converts_implicitly(shop, argument->type, rival->parameters[i]))
 			write_as(shop, argument, argument->type);
 }
@@ -187,4 +188,27 @@ void reach_member(struct workshop *shop, struct syntax *node)
 		node->flags |= FLAG_EXACT;
 	else
 		write_as(shop, receiver, owner);
+}
+
+bool constructor_takes_arguments(const struct game *game, const struct managed_type *type)
+{
+	const struct metadata *metadata = game->metadata;
+
+	for (uint32_t i = 0; i < member_count(metadata, MEMBER_METHOD, type->row); i++) {
+		uint32_t row = member_at(metadata, MEMBER_METHOD, type->row, i);
+
+		if (parameters_of(metadata, row).count &&
+		    span_is(member_name(metadata, MEMBER_METHOD, row), ".ctor"))
+			return true;
+	}
+	return false;
+}
+
+/* The lines that follow are some constructor's, and `new T()` would name one that may not be it. */
+void mark_bare_object(struct workshop *shop, struct syntax *made)
+{
+	count_members(shop, MEMBER_METHOD, made->type);
+	if (!managed_is_parameter(made->type) &&
+	    constructor_takes_arguments(shop->game, made->type))
+		syntax_replace(made, syntax_named(shop, SYNTAX_RAW, "new", made->type, NULL, NULL));
 }
