@@ -34,7 +34,8 @@ def trees(built):
     """The files of images/ and literals/, and those of xrefs/, each by its path."""
     def read(root):
         return {str(path.relative_to(root)): Keys(path.read_text())
-                for top in ("images", "literals") for path in (root / top).rglob("*") if path.is_file()}
+                for top in ("images", "literals") for path in (root / top).rglob("*")
+                if path.is_file()}
     with tempfile.TemporaryDirectory() as folder:
         run("--extract", folder, "--only=images", "--only=literals", "--only=xrefs", built)
         return read(Path(folder)), read(Path(folder, "xrefs"))

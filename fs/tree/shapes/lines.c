@@ -15,7 +15,7 @@ enum {
 };
 
 enum {
-	TYPES_PER_CHUNK = 16,
+	TYPES_PER_CHUNK = 4,
 	LITERALS_PER_CHUNK = 2048,
 };
 
