@@ -122,7 +122,7 @@ static bool plan_walk(struct check *check, struct output *output, struct error *
 	for (uint32_t i = 0; i < branch_count(); i++) {
 		const struct branch *branch = branch_at(i);
 		if (!branch_is_present(branch, check->view) || (i > 0 && branch->walked) ||
-		    branch->is_copy)
+		    branch->is_derived)
 			continue;
 		const char *unsupported_reason = branch_unsupported_reason(branch, check->view);
 		/* With the metadata alone, the warning at the start has said what is missing. */

@@ -27,8 +27,10 @@ struct branch {
 	/* Its documents are costly and are read whole, so a mount keeps the text that it counted.
 	 */
 	bool read_after_stat;
-	bool is_copy; /* it only repeats other files, so --check leaves it out */
-	bool flat;    /* one long directory, where a file's key is its position */
+	/* It only rearranges what other files say, at many times their size. It has no damage of
+	 * its own, so --check leaves it out. */
+	bool is_derived;
+	bool flat; /* one long directory, where a file's key is its position */
 	/* Why this build cannot show the branch for this game, or NULL. */
 	const char *(*unsupported_reason)(const struct view *view);
 

@@ -34,10 +34,10 @@ def failing(tmp_path_factory):
                                   for key, value in settings.items()}}
 
 
-def assert_each_failure_is_an_error(arguments, failing, note):
-    expected, refused, at = harness.run(*arguments).stdout, 0, 1
+def assert_each_failure_is_an_error(arguments, failing, note, **options):
+    expected, refused, at = harness.run(*arguments, **options).stdout, 0, 1
     while True:
-        done = harness.run(*arguments, status=None, env=failing(at=at, note=note))
+        done = harness.run(*arguments, status=None, env=failing(at=at, note=note), **options)
         if done.returncode:
             assert (done.returncode, done.stderr.count("\n")) == (17, 1), (at, done.stderr)
             assert "out of memory" in done.stderr and expected.startswith(done.stdout), at
@@ -52,11 +52,20 @@ def assert_each_failure_is_an_error(arguments, failing, note):
 
 
 @pytest.mark.parametrize("form", [["--cat", f"{PLAYER}/TakeDamage.method"],
-                                  ["--cat", "index/methods.tsv"], ["--ls", PLAYER], ["--check"]],
+                                  ["--cat", "index/methods.tsv"], ["--ls", PLAYER], ["--check"],
+                                  ["--cat", "lines/Assembly-CSharp.dll.txt"],
+                                  ["--cat", f"xrefs/{PLAYER}/Respawn.method"]],
                          ids=lambda form: form[-1].split("/")[-1])
 def test_each_form(form, failing, sample, tmp_path):
     assert_each_failure_is_an_error([*form, sample.binary_path, sample.metadata_path], failing,
                                     tmp_path / "note")
+
+
+def test_naming_frames(failing, tmp_path):
+    built = build(target="elf-arm64")
+    log = f"libil2cpp.so+{built.address('Health::Clear').va + 4:#x}\nGame.Player:Hit(Int32)\n"
+    assert_each_failure_is_an_error(["--symbolicate", built.binary_path, built.metadata_path],
+                                    failing, tmp_path / "note", input=log.encode())
 
 
 @pytest.mark.parametrize("target", ["elf-arm64", "elf-thumb", "wasm"])
