@@ -112,9 +112,9 @@ def on_every_build(test):
     return pytest.mark.zydis(pytest.mark.parametrize("target, name", cases)(test))
 
 
-def bodies(*types):
+def bodies(*types, image="Assembly-CSharp"):
     """Adds the types to the arena's scripts, and returns the test of each body() in them."""
-    extend_arena(lambda game: game.find("Assembly-CSharp").types.extend(types))
+    extend_arena(lambda game: game.find(image).types.extend(types))
 
     @on_every_build
     def test(target, name):

@@ -167,6 +167,39 @@ static bool is_round_trip(const struct analysis *an, unsigned detail, uint32_t s
 	       wide->size > size && node_at(an, wide->a)->size == size;
 }
 
+static bool is_mask(struct analysis *an, ir_ref value)
+{
+	const struct node *node = node_at(an, value);
+
+	return node->code == IR_SELECT && is_constant(an, node->a) && is_constant(an, node->b) &&
+	       (node_at(an, node->a)->number ^ node_at(an, node->b)->number) ==
+	               ir_mask(node->size) &&
+	       (!node_at(an, node->a)->number || !node_at(an, node->b)->number);
+}
+
+/* SSE chooses between two reals with a mask: `(mask & a) | (~mask & b)`. */
+static ir_ref simplify_blend(struct analysis *an, enum ir_code code, ir_ref a, ir_ref b)
+{
+	const struct node first = *node_at(an, a), second = *node_at(an, b);
+
+	if (code == IR_AND && is_mask(an, b) && !is_mask(an, a))
+		return simplify_blend(an, code, b, a);
+	if (is_mask(an, a) && (code == IR_AND || (code == IR_XOR && is_constant(an, b)))) {
+		ir_ref then = make_operation(an, code, 0, first.size, b, first.a);
+
+		return make_select(an, first.c, then,
+		                   make_operation(an, code, 0, first.size, b, first.b));
+	}
+	if (code != IR_OR || first.code != IR_SELECT || second.code != IR_SELECT ||
+	    first.c != second.c)
+		return IR_NONE;
+	if (node_is_number(node_at(an, first.b), 0) && node_is_number(node_at(an, second.a), 0))
+		return make_select(an, first.c, first.a, second.b);
+	if (node_is_number(node_at(an, first.a), 0) && node_is_number(node_at(an, second.b), 0))
+		return make_select(an, first.c, second.a, first.b);
+	return IR_NONE;
+}
+
 ir_ref make_operation(struct analysis *an, enum ir_code code, unsigned detail, uint32_t size,
                       ir_ref a, ir_ref b)
 {
@@ -193,6 +226,8 @@ ir_ref make_operation(struct analysis *an, enum ir_code code, unsigned detail, u
 		simpler = a;
 	else if (a == b && (code == IR_XOR || code == IR_SUBTRACT))
 		simpler = make_constant(an, size, 0);
+	if (simpler == IR_NONE && code >= IR_AND && code <= IR_XOR && size <= 8 && wants_body(an))
+		simpler = simplify_blend(an, code, a, b);
 	if (simpler != IR_NONE)
 		return simpler;
 	ir_ref node = node_new(an, code, size, a, b, 0);

@@ -1,4 +1,4 @@
-/* The branches that lead to a choice, or to a `return`, as one expression with `?:`. */
+/* The branches that lead to a choice, a store or a `return`, as one expression with `?:`. */
 #include "code/decompile/inlined/values.h"
 
 enum {
@@ -11,12 +11,33 @@ struct gating {
 	/* If the expression is to replace all that follows this block; else NULL. */
 	const struct graph_block *start;
 	unsigned steps_left;
+	struct outcome *outcome; /* if a store may end each path */
 };
 
 /* Stands for the value on a path that goes past a choice's home, where any will do. */
 static struct syntax any_value;
 
-static bool only_computes(struct gating *g, const struct graph_block *block)
+/* The store that each path ends with, to one place and on the way to one block. */
+static bool is_common_store(struct gating *g, const struct graph_block *block,
+                            const struct syntax *statement)
+{
+	const struct syntax *rest = statement->next;
+	struct graph_block *join = block->exit == GRAPH_JUMP ? block->successors[0] : NULL;
+	struct outcome *outcome = g->outcome;
+
+	if (!outcome || outcome->choice || statement->kind != SYNTAX_ASSIGN ||
+	    statement->first->kind == SYNTAX_VARIABLE ||
+	    (join ? rest || g->values->choices[join->order]
+	          : !syntax_is(rest, SYNTAX_RETURN) || rest->first))
+		return false;
+	if (!outcome->place) {
+		outcome->place = statement->first;
+		outcome->join = join;
+	}
+	return outcome->join == join && values_same(g->values, outcome->place, statement->first);
+}
+
+static const struct syntax *first_effect(struct gating *g, const struct graph_block *block)
 {
 	SYNTAX_EACH (statement, block->statements) {
 		workshop_spend(g->values->shop, 1);
@@ -24,9 +45,9 @@ static bool only_computes(struct gating *g, const struct graph_block *block)
 			continue;
 		if (!syntax_assigned(statement) ||
 		    effects_are_visible(effects_of(g->values->shop, statement->first->next)))
-			return false;
+			return statement;
 	}
-	return true;
+	return NULL;
 }
 
 static const struct setting *setting_in(struct gating *g, const struct graph_block *block)
@@ -43,10 +64,13 @@ static struct syntax *gate_from(struct gating *g, const struct graph_block *bloc
 	struct workshop *shop = g->values->shop;
 	const struct graph_block *home = g->choice ? g->choice->home.block : NULL;
 
-	if (!g->steps_left || block == home ||
-	    (g->start && block != g->start && !only_computes(g, block)))
+	if (!g->steps_left || block == home)
 		return NULL;
 	g->steps_left--;
+	const struct syntax *effect = g->start && block != g->start ? first_effect(g, block) : NULL;
+
+	if (effect)
+		return is_common_store(g, block, effect) ? effect->first->next : NULL;
 	if (home && (block->order > home->order || block->exit == GRAPH_END))
 		return g->start ? NULL : &any_value;
 	const struct setting *setting = setting_in(g, block);
@@ -87,8 +111,9 @@ struct syntax *value_gated(struct values *values, const struct syntax *node)
 	if (!choice || choice->home.block->is_loop_head)
 		return value;
 	if (!choice->is_gated)
-		choice->gate = gate_from(&(struct gating){ values, choice, NULL, STEP_LIMIT },
-		                         choice->home.block->dominator);
+		choice->gate =
+			gate_from(&(struct gating){ values, choice, .steps_left = STEP_LIMIT },
+		                  choice->home.block->dominator);
 	choice->is_gated = true;
 	return choice->gate && choice->gate != &any_value ? choice->gate : value;
 }
@@ -97,31 +122,30 @@ struct syntax *values_returned(struct values *values)
 {
 	const struct graph_block *entry = values->graph->entry;
 
-	return gate_from(&(struct gating){ values, NULL, entry, STEP_LIMIT }, entry);
+	return gate_from(&(struct gating){ values, NULL, entry, STEP_LIMIT, NULL }, entry);
 }
 
 bool outcome_find(struct values *values, struct graph_block *block, struct outcome *ret)
 {
 	const struct graph_block *end = block;
 
-	*ret = (struct outcome){ block, NULL, NULL };
+	*ret = (struct outcome){ .block = block };
 	if (block->exit != GRAPH_BRANCH)
 		return false;
 	for (unsigned i = 0;
 	     i < STEP_LIMIT / 4 && end->successor_count && graph_dominates(block, end); i++)
 		end = end->successors[0];
-	if (!graph_dominates(block, end)) {
-		ret->choice = values->choices[end->order];
-		if (!ret->choice || ret->choice->next_choice || end->is_loop_head)
+	if (!graph_dominates(block, end) && (ret->choice = values->choices[end->order])) {
+		ret->join = ret->choice->home.block;
+		if (ret->choice->next_choice || end->is_loop_head)
 			return false;
 	}
-	const struct managed_type *type =
-		ret->choice ? ret->choice->variable->type : values->shop->method->result;
-
-	if (type->code >= TYPE_SBYTE && type->code <= TYPE_DOUBLE)
-		ret->value = gate_from(&(struct gating){ values, ret->choice, block, STEP_LIMIT },
-		                       block);
-	return syntax_is(ret->value, SYNTAX_CONDITIONAL);
+	ret->value =
+		gate_from(&(struct gating){ values, ret->choice, block, STEP_LIMIT, ret }, block);
+	return syntax_is(ret->value, SYNTAX_CONDITIONAL) && ret->value->type->code != TYPE_BOOL &&
+	       ret->value->type->form != HELD_OBJECT &&
+	       (!ret->place || (ret->place->type == ret->value->type &&
+	                        values_reach(values, ret->place, (struct spot){ block, NULL })));
 }
 
 void outcome_replace(struct values *values, const struct outcome *outcome, struct syntax *value)
@@ -130,12 +154,16 @@ void outcome_replace(struct values *values, const struct outcome *outcome, struc
 	struct graph_block *block = outcome->block;
 	struct spot last = spot_before(shop, (struct spot){ block, NULL });
 
-	if (outcome->choice) {
-		values_add_after(values, last,
-		                 syntax_assign(shop,
-		                               syntax_variable(shop, outcome->choice->variable),
-		                               value));
-		graph_set_jump(values->graph, block, outcome->choice->home.block);
+	if (outcome->choice || outcome->place) {
+		struct syntax *place = outcome->place
+		                               ? syntax_copy(shop, outcome->place)
+		                               : syntax_variable(shop, outcome->choice->variable);
+
+		last = values_add_after(values, last, syntax_assign(shop, place, value));
+		value = NULL;
+	}
+	if (outcome->join) {
+		graph_set_jump(values->graph, block, outcome->join);
 		return;
 	}
 	values_add_after(values, last, syntax_new(shop, SYNTAX_RETURN, NULL, value, NULL));

@@ -1,7 +1,8 @@
 #include "code/decompile/inlined/lanes.h"
 
 enum {
-	LOAD_DISTANCE_LIMIT = 96 /* statements */
+	LOAD_DISTANCE_LIMIT = 96, /* statements */
+	CHOICE_DEPTH_LIMIT = 3,
 };
 
 void fields_list(const struct workshop *shop, const struct managed_type *type, struct fields *ret)
@@ -85,6 +86,45 @@ struct syntax *lanes_compose(struct workshop *shop, const struct lanes *lanes)
 	for (uint32_t i = 0; i < lanes->fields.count; i++)
 		syntax_append(composed, syntax_member(shop, lanes->fields.items[i],
 		                                      syntax_copy(shop, lanes->items[i])));
+	return composed;
+}
+
+static struct syntax *lane_in(struct values *values, const struct syntax *vector,
+                              const struct managed_field *field, unsigned depth)
+{
+	struct workshop *shop = values->shop;
+	const struct syntax *value = value_behind(values, vector);
+
+	if (value->kind == SYNTAX_CONDITIONAL && depth)
+		return syntax_conditional(
+			shop, syntax_take(shop, value->first),
+			lane_in(values, syntax_child(value, 1), field, depth - 1),
+			lane_in(values, syntax_child(value, 2), field, depth - 1));
+	if (syntax_is_number(value, 0))
+		return syntax_constant(shop, field->type, 0);
+	for (const struct syntax *member = value->kind == SYNTAX_COMPOSE ? value->first : NULL;
+	     member; member = member->next)
+		if (member->field == field)
+			return syntax_take(shop, member->first);
+	return syntax_field(shop, syntax_take(shop, vector), field);
+}
+
+const struct syntax *lanes_of_choice(struct values *values, const struct syntax *node)
+{
+	struct workshop *shop = values->shop;
+	const struct syntax *choice =
+		node->type->form == HELD_STRUCT ? value_gated(values, node) : node;
+	struct fields fields;
+
+	if (choice->kind != SYNTAX_CONDITIONAL || !struct_is_vector(shop, node->type))
+		return node;
+	struct syntax *composed = syntax_new(shop, SYNTAX_COMPOSE, node->type, NULL, NULL);
+
+	fields_list(shop, node->type, &fields);
+	for (uint32_t i = 0; i < fields.count; i++)
+		syntax_append(composed, syntax_member(shop, fields.items[i],
+		                                      lane_in(values, choice, fields.items[i],
+		                                              CHOICE_DEPTH_LIMIT)));
 	return composed;
 }
 

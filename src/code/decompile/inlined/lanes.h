@@ -36,6 +36,9 @@ bool lanes_are_complete(const struct lanes *lanes);
 /* A SYNTAX_COMPOSE of copies. */
 struct syntax *lanes_compose(struct workshop *shop, const struct lanes *lanes);
 
+/* A choice between vectors as a SYNTAX_COMPOSE of choices; any other value as it is. */
+const struct syntax *lanes_of_choice(struct values *values, const struct syntax *node);
+
 /* Lanes that are the fields of one struct. */
 struct whole {
 	const struct syntax *value;

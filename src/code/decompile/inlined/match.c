@@ -145,9 +145,14 @@ static bool prefers_swapped(struct match *m, const struct form *form, const stru
 	uint64_t first = value_summary(m->values, node).age;
 	uint64_t second = value_summary(m->values, node->next).age;
 
-	if (!first || !second || first == second || form->slot == form->next->slot)
+	if (first == second || form->slot == form->next->slot)
 		return false;
-	return (first < second) != (form->slot < form->next->slot);
+	/* Parameters come after what is loaded or called, and constants last. */
+	bool is_timed = first > UINT32_MAX && second > UINT32_MAX;
+	bool are_given = first && first <= UINT32_MAX && second && second <= UINT32_MAX;
+
+	return (is_timed || are_given ? first < second : first > second) !=
+	       (form->slot < form->next->slot);
 }
 
 static bool commutes(enum syntax_operator op)
@@ -246,6 +251,26 @@ static bool picks_operand(struct match *m, const struct syntax *test, const stru
 	        (values_same(m->values, a, otherwise) && values_same(m->values, a->next, then)));
 }
 
+/* `x < 8 ? 7 : x` has `x <= 7`. Any other test is itself. */
+static const struct syntax *with_arm_as_bound(struct match *m, const struct syntax *test,
+                                              const struct syntax *then,
+                                              const struct syntax *otherwise)
+{
+	struct workshop *shop = m->values->shop;
+	const struct syntax *arm = then->kind == SYNTAX_CONSTANT ? then : otherwise;
+
+	if (!syntax_is_comparison(test) || test->op <= OPERATOR_NOT_EQUAL ||
+	    test->first->type->code != TYPE_INT || test->first->next->kind != SYNTAX_CONSTANT ||
+	    arm->kind != SYNTAX_CONSTANT || arm->type != test->first->type)
+		return test;
+	int64_t step = test->op <= OPERATOR_GREATER_EQUAL ? -1 : 1;
+
+	if ((int32_t)test->first->next->number + step != (int32_t)arm->number)
+		return test;
+	return syntax_operation(shop, mirrored(test->op) ^ 1, syntax_take(shop, test->first),
+	                        syntax_take(shop, arm));
+}
+
 static bool solve_choice(struct match *m, const struct form *form, const struct syntax *test,
                          const struct syntax *then, const struct syntax *otherwise,
                          const struct goal *rest)
@@ -260,6 +285,7 @@ static bool solve_choice(struct match *m, const struct form *form, const struct 
 		test = value_behind(m->values, test->first);
 		is_turned = !is_turned;
 	}
+	test = with_arm_as_bound(m, test, then, otherwise);
 	struct goal last = { arm->next, is_turned ? then : otherwise, rest };
 	struct goal arms = { arm, is_turned ? otherwise : then, &last };
 	struct goal turned = { arm, last.node, &(struct goal){ arm->next, arms.node, rest } };

@@ -240,7 +240,7 @@ static void fill(struct maker *m)
 			!result && (method->result->form != HELD_VOID || !pattern->effects);
 	}
 	if (result)
-		pattern->result = form_of(m, result, 0, false);
+		pattern->result = form_of(m, lanes_of_choice(&m->values, result), 0, false);
 	if (result && pattern->effects)
 		m->has_failed |= pattern->result->kind != SYNTAX_VARIABLE ||
 		                 pattern->result->slot < pattern->argument_count;

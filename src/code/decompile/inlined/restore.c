@@ -198,6 +198,7 @@ bool restore_find(struct restorer *r, struct match *ret, const struct syntax *no
 	const struct pattern *best = NULL;
 	const struct pattern *tried = NULL;
 
+	node = node->type ? lanes_of_choice(&r->values, node) : node;
 	if (!r->probe_depth)
 		r->probes_left = PROBE_LIMIT;
 	for (const struct source *source = r->sources; source < r->sources + r->source_count;

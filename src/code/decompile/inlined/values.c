@@ -289,6 +289,8 @@ static struct summary summary_within(struct values *values, const struct syntax 
 	if (node->kind == SYNTAX_VARIABLE) {
 		struct definition *known = definition_of(values, node->variable);
 
+		if (node->variable->role == VARIABLE_PARAMETER)
+			return (struct summary){ 0, 1 + node->variable->position };
 		if (known->is_summed_up || !known->settings || !depth)
 			return known->summary;
 		known->is_summed_up = true;

@@ -41,7 +41,7 @@ struct definition {
 	bool is_summed_up;
 	struct summary {
 		uint8_t lanes; /* bit N: it is made of the Nth field of a struct */
-		uint64_t age;  /* grows with the position of its latest load or call */
+		uint64_t age;  /* grows with the position of its latest parameter, load or call */
 	} summary;
 
 	struct pack *packs;   /* for structs.c: the structs that it is the first field of */
@@ -123,10 +123,13 @@ struct syntax *value_gated(struct values *values, const struct syntax *node);
 /* NULL if the code after the first block has effects, or loops. */
 struct syntax *values_returned(struct values *values);
 
-/* A number that the branches from a block on work out, without meeting again to hold it. */
+/* A value that the branches from a block on work out, without meeting again to hold it. */
 struct outcome {
 	struct graph_block *block;
-	const struct definition *choice; /* that other paths set too; NULL if it is returned */
+	const struct definition *choice; /* that other paths set too */
+	const struct syntax
+		*place;           /* that each path stores it in. Without either it is returned. */
+	struct graph_block *join; /* where all go on; NULL if they return */
 	struct syntax *value;
 };
 

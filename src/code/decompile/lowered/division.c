@@ -159,7 +159,9 @@ static const struct syntax *find_dividend(struct trial *t, const struct syntax *
 	if (node->kind != SYNTAX_BINARY && node->kind != SYNTAX_CAST &&
 	    node->kind != SYNTAX_CONDITIONAL && !is_high_product(node))
 		return NULL;
-	const struct syntax *right = node->first->next;
+	bool is_turned = node->op == OPERATOR_MULTIPLY && node->first->kind == SYNTAX_CONSTANT;
+	const struct syntax *left = is_turned ? node->first->next : node->first;
+	const struct syntax *right = is_turned ? node->first : node->first->next;
 	uint64_t number = syntax_is(right, SYNTAX_CONSTANT) ? right->number : 0;
 	bool multiplies = node->op == OPERATOR_MULTIPLY || is_high_product(node);
 	bool is_telling =
@@ -171,7 +173,7 @@ static const struct syntax *find_dividend(struct trial *t, const struct syntax *
 
 	for (const struct syntax *child = node->first; child && !found; child = child->next)
 		found = find_dividend(t, child, depth - 1);
-	return found || !is_telling || !is_integer(node->first) ? found : node->first;
+	return found || !is_telling || !is_integer(left) ? found : left;
 }
 
 /* `a - a / b * b` */

@@ -101,12 +101,35 @@ struct syntax *conversion_of(struct values *values, const struct syntax *node)
 		                                    ? value_behind(values, whole->first)
 		                                    : whole;
 
-		if (converts_real(cast) && other->kind == SYNTAX_CONSTANT &&
-		    is_lowest(values->shop, other) &&
+		/* To an unsigned type, a negative real goes by way of the signed one. */
+		bool is_signed_way = converts_real(cast) && converts_real(other) &&
+		                     values_same(values, cast->first, other->first);
+
+		if (converts_real(cast) &&
+		    (is_signed_way ||
+		     (other->kind == SYNTAX_CONSTANT && is_lowest(values->shop, other))) &&
 		    range_test(values, node->first, cast, TEST_DEPTH_LIMIT) == (arm == 1))
 			return syntax_copy(values->shop, whole);
 	}
 	return NULL;
+}
+
+/* Thumb tests a bit by shifting it into the sign. */
+static struct syntax *bit_test_of(struct values *values, const struct syntax *test,
+                                  const struct syntax *shift)
+{
+	struct workshop *shop = values->shop;
+
+	if (test->op > OPERATOR_GREATER_EQUAL || !syntax_is_operator(shift, OPERATOR_SHIFT_LEFT) ||
+	    shift->type->code != TYPE_INT || shift->first->next->kind != SYNTAX_CONSTANT)
+		return NULL;
+	struct syntax *bit = syntax_constant(
+		shop, shift->type, (uint32_t)INT32_MIN >> shift->first->next->number % 32);
+
+	return syntax_operation(
+		shop, test->op == OPERATOR_LESS ? OPERATOR_NOT_EQUAL : OPERATOR_EQUAL,
+		syntax_operation(shop, OPERATOR_AND, syntax_copy(shop, shift->first), bit),
+		syntax_constant(shop, shift->type, 0));
 }
 
 /* `(byte)(c ? 1 : 0) != 0` is `c`. */
@@ -114,8 +137,10 @@ struct syntax *truth_of(struct values *values, const struct syntax *node)
 {
 	const struct syntax *number = value_behind(values, node->first);
 
-	if (node->op > OPERATOR_NOT_EQUAL || !syntax_is_number(node->first->next, 0))
+	if (!syntax_is_number(node->first->next, 0))
 		return NULL;
+	if (node->op > OPERATOR_NOT_EQUAL)
+		return bit_test_of(values, node, number);
 	if (number->kind == SYNTAX_CAST)
 		number = value_behind(values, number->first);
 	if (number->kind != SYNTAX_CONDITIONAL || number->type->form != HELD_INTEGER)
@@ -130,6 +155,25 @@ struct syntax *truth_of(struct values *values, const struct syntax *node)
 	return is_one == (node->op == OPERATOR_NOT_EQUAL) ? truth : syntax_not(values->shop, truth);
 }
 
+/* `(float)(uint)(x & 255)` is `(float)(byte)x`. */
+static struct syntax *real_of_byte(struct values *values, const struct syntax *node)
+{
+	struct workshop *shop = values->shop;
+	const struct syntax *inner = value_behind(values, node->first);
+
+	if (inner->kind == SYNTAX_CAST &&
+	    (inner->type->code == TYPE_UINT || inner->type->code == TYPE_INT))
+		inner = value_behind(values, inner->first);
+	if (syntax_is_operator(inner, OPERATOR_AND) &&
+	    syntax_is_number(inner->first->next, UINT8_MAX) && !type_is_enum(inner->type))
+		inner = inner->first;
+	else if (inner->type->code != TYPE_BYTE || node->first->type->code == TYPE_BYTE)
+		return NULL;
+	return syntax_convert(
+		shop, syntax_convert(shop, syntax_copy(shop, inner), shop->primitives[TYPE_BYTE]),
+		node->type);
+}
+
 /* `(sbyte)x & 255` of a byte, and `(byte)(x & 255)`, have a mask that does nothing. */
 struct syntax *unmasked(struct values *values, const struct syntax *node)
 {
@@ -137,6 +181,8 @@ struct syntax *unmasked(struct values *values, const struct syntax *node)
 	const struct syntax *masked =
 		node->kind == SYNTAX_CAST ? value_behind(values, node->first) : node;
 
+	if (node->kind == SYNTAX_CAST && node->type->form == HELD_REAL)
+		return real_of_byte(values, node);
 	if (!syntax_is_operator(masked, OPERATOR_AND) ||
 	    masked->first->next->kind != SYNTAX_CONSTANT || masked->type->code != TYPE_INT ||
 	    node->type->form != HELD_INTEGER)
