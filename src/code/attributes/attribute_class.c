@@ -108,26 +108,52 @@ uint32_t attribute_class_setter(const struct attribute_class *class, struct owne
 	return find_property(class, is_owner, &owners);
 }
 
-/* Whether its one store to the object puts its parameter, unchanged, into the field. */
-static bool only_stores(const struct game *game, uint32_t setter, const void *context)
+/* The offset in the object to which it stores its parameter unchanged. NONE if it makes any other
+ * store to the object, or none. */
+static uint64_t find_stored_offset(const struct game *game, uint32_t setter)
 {
-	const struct field *field = context;
 	struct replay replay = { .size_limit = SETTER_SIZE_LIMIT };
-	unsigned matches = 0, others = 0;
+	uint64_t offset = NONE;
+	bool is_plain = generator_run_method(&replay, game, setter);
 
-	if (generator_run_method(&replay, game, setter)) {
-		for (size_t i = 0; i < replay.stores.count; i++) {
-			const struct replay_store *store = &replay.stores.items[i];
-			bool is_match = store->address.offset == field->offset &&
-			                store->value.base == generator_parameter(0) &&
-			                !store->value.offset;
+	for (size_t i = 0; is_plain && i < replay.stores.count; i++) {
+		const struct replay_store *store = &replay.stores.items[i];
 
-			if (store->address.base == REPLAY_PARAMETER)
-				(*(is_match ? &matches : &others))++;
-		}
+		if (store->address.base != REPLAY_PARAMETER)
+			continue;
+		is_plain = store->value.base == generator_parameter(0) && !store->value.offset &&
+		           (offset == NONE || offset == store->address.offset);
+		offset = store->address.offset;
 	}
 	replay_deinit(&replay);
-	return matches && !others;
+	return is_plain ? offset : NONE;
+}
+
+void *attribute_class_create_method_array(const void *game)
+{
+	return lazy_array_create(
+		metadata_count(((const struct game *)game)->metadata, SECTION_METHODS));
+}
+
+/* The answer is kept, as every declaration can have the attribute. */
+static bool only_stores(const struct game *game, uint32_t setter, const void *field)
+{
+	static struct lazy_kind kind = { .create = attribute_class_create_method_array,
+		                         .destroy = lazy_array_destroy };
+	struct lazy_array *offsets = game_index(game, &kind);
+	uint64_t *offset = lazy_array_peek(offsets, setter);
+
+	if (!offset && offsets && (offset = memory_new(uint64_t, 1))) {
+		uint64_t failures = memory_failures();
+
+		*offset = find_stored_offset(game, setter);
+		if (memory_failures() != failures) {
+			free(offset);
+			return false;
+		}
+		offset = lazy_array_store(offsets, setter, offset);
+	}
+	return offset && *offset == ((const struct field *)field)->offset;
 }
 
 struct attribute_field attribute_class_field(const struct attribute_class *class, uint64_t offset)

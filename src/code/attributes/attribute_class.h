@@ -30,6 +30,9 @@ uint32_t attribute_class_setter(const struct attribute_class *class, struct owne
 /* Whether a body is that of a base class's constructor without parameters. */
 bool attribute_class_is_plain_base(const struct attribute_class *class, struct owners owners);
 
+/* The `create` of a lazy kind that keeps one item for each method. */
+void *attribute_class_create_method_array(const void *game);
+
 /* A field, and the named argument that sets it. */
 struct attribute_field {
 	enum attribute_role role;

@@ -119,17 +119,11 @@ static bool read_recipe(const struct attribute_class *class, uint32_t constructo
 	return true;
 }
 
-static void *create_recipes(const void *owner)
-{
-	const struct game *game = owner;
-
-	return lazy_array_create(metadata_count(game->metadata, SECTION_METHODS));
-}
-
 /* Kept, as every declaration can have the attribute many times. NULL when memory runs out. */
 static const struct recipe *recipe_of(const struct attribute_class *class, uint32_t constructor)
 {
-	static struct lazy_kind kind = { .create = create_recipes, .destroy = lazy_array_destroy };
+	static struct lazy_kind kind = { .create = attribute_class_create_method_array,
+		                         .destroy = lazy_array_destroy };
 	struct lazy_array *recipes = game_index(class->game, &kind);
 	struct recipe *recipe = lazy_array_peek(recipes, constructor);
 
