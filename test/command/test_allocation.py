@@ -77,6 +77,13 @@ def test_analysing_code(path, target, failing, tmp_path):
                                     failing, tmp_path / "note")
 
 
+@pytest.mark.parametrize("version", ["27.1", "31.1"])
+def test_writing_a_stub_assembly(version, failing, tmp_path):
+    built = build(version=version, target="elf-arm64")
+    assert_each_failure_is_an_error(["--cat", "dll/Assembly-CSharp.dll", built], failing,
+                                    tmp_path / "note")
+
+
 @pytest.mark.parametrize("files", [lambda: {"game.xapk": zipped(split_apks())},
                                    lambda: files_for("webgl", ".br"), lambda: files_for("switch")],
                          ids=["xapk", "brotli", "switch"])

@@ -73,7 +73,8 @@ static void render_directory(struct buffer *out, const struct view *view, struct
 		else
 			render_file(out, view, child,
 			            node_ops(child)->format != NODE_BYTES &&
-			                    !span_ends_with(name, ".elf"));
+			                    !span_ends_with(name, ".elf") &&
+			                    !span_ends_with(name, ".dll"));
 	}
 }
 

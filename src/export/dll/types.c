@@ -20,10 +20,13 @@ static uint32_t type_flags(const struct stub *stub, uint32_t definition, bool is
 
 static uint32_t base_token(struct stub *stub, const struct ancestry *ancestry)
 {
+	uint32_t definition = ancestry->items[0].definition;
 	struct type parent;
 	uint32_t token = 0;
 
-	if (!definition_parent(stub->game, ancestry->items[0].definition, &parent))
+	/* IL2CPP gives some interfaces of its own a base, which the standard forbids. */
+	if ((metadata_cell(stub->metadata, COL_TYPE_FLAGS, definition) & TYPE_FLAG_INTERFACE) ||
+	    !definition_parent(stub->game, definition, &parent))
 		return 0;
 	/* A reader would follow a circle of bases for ever. */
 	if (!ancestry->damaged && type_definition(stub->game, parent) != NONE)
