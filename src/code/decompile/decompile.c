@@ -154,6 +154,8 @@ bool method_translate(struct workshop *shop, uint32_t row, struct method_graph *
 	if (!method_translate_as_compiled(shop, row, 0, ret))
 		return false;
 	inlined_restore(&ret->graph);
+	if (!launches_restore(ret) && method_translate_as_compiled(shop, row, 0, ret))
+		inlined_restore(&ret->graph);
 	return true;
 }
 
@@ -182,6 +184,7 @@ struct syntax *method_body(struct workshop *shop, uint32_t row)
 	variables_declare(shop, body);
 	machine_finish(&method, kind, body);
 	lambdas_inline(shop, body);
+	local_functions_inline(shop, body);
 	closures_dissolve(shop, body);
 	return body;
 }

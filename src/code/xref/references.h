@@ -68,5 +68,7 @@ void references_drop_repeats(struct references *references);
 void references_add(struct references *references, uint32_t site, enum reference_way how,
                     struct reference target);
 void field_uses_collect(struct references *references);
+/* `<Start>d__4`, or from the old Mono compiler `<Start>c__Iterator0` and `<Start>c__async0`. */
+bool state_machine_is_named_after(struct span type, struct span method);
 /* The MoveNext that holds the body of the routine's method, and a site that shows it; or NONE. */
 uint32_t state_machine_find(const struct routine *routine, uint32_t *ret_site);

@@ -11,8 +11,7 @@ static uint8_t without_dots(uint8_t c)
 	return c == '.' || c == '-' ? '_' : c;
 }
 
-/* `<Start>d__4`, or from the old Mono compiler `<Start>c__Iterator0` and `<Start>c__async0`. */
-static bool is_named_after(struct span type, struct span method)
+bool state_machine_is_named_after(struct span type, struct span method)
 {
 	struct span rest = span_from(type, 1 + method.size);
 
@@ -31,7 +30,7 @@ static uint32_t move_next_of(const struct routine *routine, uint32_t definition)
 	const struct game *game = routine->game;
 
 	if (definition_outer(game, definition) != routine->method->owner->row ||
-	    !is_named_after(member_name(game->metadata, MEMBER_TYPE, definition),
+	    !state_machine_is_named_after(member_name(game->metadata, MEMBER_TYPE, definition),
 	                    member_name(game->metadata, MEMBER_METHOD, routine->method->row)))
 		return NONE;
 	return definition_find_method(game, definition, "MoveNext");

@@ -1,5 +1,7 @@
-/* Lambdas, `await` and `yield`. */
+/* Lambdas, local functions, `await` and `yield`. */
 #include "text/body/printer.h"
+
+#include "code/decompile/generated/generated.h"
 
 static bool has_reference(const struct managed_method *method)
 {
@@ -66,6 +68,23 @@ void print_lambda(struct printer *p, const struct syntax *lambda)
 		print_block(p, block);
 		p->out->size -= !p->out->failed; /* the line of the last brace goes on */
 	}
+}
+
+void print_local_function(struct printer *p, const struct syntax *function)
+{
+	print_async(p, function);
+	print_type(p, function->method->result);
+	print_text(p, " ");
+	print_local_name(p, function);
+	print_parameters(p, function, true);
+	print_text(p, "\n");
+	print_block(p, syntax_last(function));
+}
+
+void print_local_name(struct printer *p, const struct syntax *node)
+{
+	print_name(p, local_function_name(
+			      member_name(p->view->metadata, MEMBER_METHOD, node->method->row)));
 }
 
 void print_suspension(struct printer *p, const struct syntax *node)

@@ -175,6 +175,15 @@ static void print_method_call(struct printer *p, const struct syntax *call)
 	           call->first->kind != SYNTAX_UNLESS_NULL &&
 	           definition_kind(p->game, method->owner->row) == DEFINITION_DELEGATE) {
 		print_expression(p, call->first, PRECEDENCE_PRIMARY);
+	} else if (call->flags & FLAG_LOCAL) {
+		print_local_name(p, call);
+	} else if (call_is_extension(p, call)) {
+		print_expression(p, first, PRECEDENCE_PRIMARY);
+		print_text(p, ".");
+		print_name(p, name);
+		if (method->arguments && !call_implies_type_arguments(p, call))
+			print_type_arguments(p, method->arguments, 0, UINT32_MAX);
+		first = first->next;
 	} else {
 		print_member(p, call, name);
 		print_type_arguments(p, method->arguments, 0, UINT32_MAX);
@@ -220,6 +229,10 @@ void print_method_group(struct printer *p, const struct syntax *node)
 {
 	struct span name = name_of(p, node->method);
 
+	if (node->flags & FLAG_LOCAL) {
+		print_local_name(p, node);
+		return;
+	}
 	print_qualifier(p, node->first, node->method->owner, name);
 	print_name(p, name);
 	print_type_arguments(p, node->method->arguments, 0, UINT32_MAX);

@@ -3,6 +3,7 @@ decoder_sources += files(
   'constructors.c',
   'creations.c',
   'expressions.c',
+  'extensions.c',
   'initialisers.c',
   'lambdas.c',
   'members.c',

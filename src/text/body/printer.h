@@ -78,8 +78,17 @@ void print_new_array(struct printer *p, const struct syntax *node);
 /* A SYNTAX_COMPOSE or a SYNTAX_FILLED. */
 void print_initialised(struct printer *p, const struct syntax *node);
 
+/* extensions.c */
+/* Whether the first argument may be written as the receiver. */
+bool call_is_extension(const struct printer *p, const struct syntax *call);
+/* For such a call: whether C# finds the same generic arguments by itself. */
+bool call_implies_type_arguments(const struct printer *p, const struct syntax *call);
+
 /* lambdas.c */
 void print_lambda(struct printer *p, const struct syntax *lambda);
+void print_local_function(struct printer *p, const struct syntax *function);
+/* Of a local function, or of a call or a method group with FLAG_LOCAL. */
+void print_local_name(struct printer *p, const struct syntax *node);
 /* `await` and `yield` */
 void print_suspension(struct printer *p, const struct syntax *node);
 

@@ -207,6 +207,7 @@ static void print_statement(struct printer *p, const struct syntax *node)
 		print_block(p, node);
 		return;
 	}
+	print_text(p, node->kind == SYNTAX_LAMBDA ? "\n" : "");
 	source_begin(p->source, "");
 	switch (node->kind) {
 	case SYNTAX_IF:
@@ -244,6 +245,9 @@ static void print_statement(struct printer *p, const struct syntax *node)
 		print_jump(p, node);
 		print_text(p, ";");
 		print_line_end(p);
+		break;
+	case SYNTAX_LAMBDA:
+		print_local_function(p, node);
 		break;
 	case SYNTAX_LABEL:
 		print_label(p, node->number);

@@ -109,17 +109,34 @@ static bool may_share(const struct variable *copy, const struct syntax *source, 
 	                             source->variable->reads == 1);
 }
 
+static bool find_detour(struct workshop *shop, struct syntax *node, void *found)
+{
+	(void)shop;
+	*(bool *)found |= node->kind == SYNTAX_GOTO || node->kind == SYNTAX_LABEL ||
+	                  ((node->kind == SYNTAX_CALL || node->kind == SYNTAX_METHOD_GROUP) &&
+	                   node->flags & FLAG_LOCAL);
+	return true;
+}
+
+/* Whether control may go from the statement to a use that stands later in the text. */
+static bool has_detour(struct workshop *shop, struct syntax *statement)
+{
+	bool is_found = false;
+
+	visit_tree(shop, statement, find_detour, &is_found);
+	return is_found;
+}
+
 /* It is declared in the closure's own block, as each object had a variable of its own. */
 static void declare(struct workshop *shop, struct variable *variable, struct syntax **link,
                     struct syntax *body, bool runs_once)
 {
-	while (*link && !syntax_mentions(shop, *link, variable) && (*link)->kind != SYNTAX_LABEL &&
-	       !syntax_contains(shop, *link, SYNTAX_GOTO))
+	while (*link && !syntax_mentions(shop, *link, variable) && !has_detour(shop, *link))
 		link = &(*link)->next;
 	struct syntax *value = syntax_assigned(*link) == variable ? (*link)->first->next : NULL;
 	struct syntax *rest = *link;
 
-	if (value && syntax_mentions(shop, value, variable))
+	if (value && (syntax_mentions(shop, value, variable) || has_detour(shop, value)))
 		value = NULL;
 	if (value && may_share(variable, value, runs_once)) {
 		*link = rest->next;
@@ -172,7 +189,7 @@ static bool find_creations(struct workshop *shop, struct syntax *node, void *con
 	struct creation **last = context;
 
 	if (node->kind != SYNTAX_BLOCK)
-		return node->kind > SYNTAX_BLOCK;
+		return true;
 	SYNTAX_EACH (statement, node) {
 		const struct syntax *value = syntax_last(statement);
 

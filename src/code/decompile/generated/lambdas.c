@@ -39,8 +39,7 @@ static bool is_singleton(const struct workshop *shop, const struct syntax *node)
 	       span_is(name_of_field(shop, node->field), "<>9");
 }
 
-/* Whether it is the same object when the lambda runs as when it is made. */
-static bool stays_the_same(const struct workshop *shop, const struct syntax *node)
+bool receiver_is_fixed(const struct workshop *shop, const struct syntax *node)
 {
 	while (node->kind == SYNTAX_FIELD && node->first &&
 	       type_is_closure(shop, node->field->owner) &&
@@ -77,9 +76,8 @@ static void make_lambda(struct workshop *shop, void *context)
 	}
 }
 
-/* NULL if the method cannot stand there. */
-static struct syntax *lambda_of(struct workshop *shop, const struct managed_method *method,
-                                const struct syntax *receiver)
+struct syntax *lambda_of(struct workshop *shop, const struct managed_method *method,
+                         const struct syntax *receiver)
 {
 	struct lambda lambda = { method,
 		                 receiver && !is_singleton(shop, receiver) ? receiver : NULL,
@@ -104,7 +102,8 @@ static bool gives_type(const struct syntax *parent, const struct syntax *child)
 	if (parent->kind == SYNTAX_CALL)
 		return parent->method->is_static || child != parent->first;
 	return parent->kind == SYNTAX_NEW || parent->kind == SYNTAX_MEMBER ||
-	       parent->kind == SYNTAX_DECLARE || parent->kind == SYNTAX_RETURN ||
+	       parent->kind == SYNTAX_ITEM || parent->kind == SYNTAX_DECLARE ||
+	       parent->kind == SYNTAX_RETURN ||
 	       (parent->kind == SYNTAX_ASSIGN &&
 	        !(syntax_assigned(parent) && !syntax_assigned(parent)->reads));
 }
@@ -123,13 +122,13 @@ static bool find_sites(struct workshop *shop, struct syntax *node, void *context
 	SYNTAX_EACH (child, node) {
 		const struct syntax *group = child->kind == SYNTAX_NEW ? child->first : NULL;
 
-		if (!syntax_is(group, SYNTAX_METHOD_GROUP) || !is_lambda(shop, group->method))
+		if (!syntax_is(group, SYNTAX_METHOD_GROUP))
 			continue;
 		struct site *site = workshop_new(shop, struct site, 1);
 
 		*site = (struct site){ child, gives_type(node, child),
 			               !group->first || is_singleton(shop, group->first) ||
-			                       stays_the_same(shop, group->first),
+			                       receiver_is_fixed(shop, group->first),
 			               *sites };
 		*sites = site;
 	}
@@ -146,9 +145,12 @@ void lambdas_inline(struct workshop *shop, struct syntax *body)
 	visit_tree(shop, body, find_sites, (void *)&sites);
 	for (const struct site *site = sites; site; site = site->next) {
 		struct syntax *group = site->delegate->first;
-		struct syntax *lambda =
-			site->is_fixed ? lambda_of(shop, group->method, group->first) : NULL;
+		struct syntax *lambda = site->is_fixed && is_lambda(shop, group->method)
+		                                ? lambda_of(shop, group->method, group->first)
+		                                : NULL;
 
+		if (!lambda && site->has_type)
+			syntax_replace(site->delegate, group);
 		if (!lambda)
 			continue;
 		lambda->type = site->delegate->type;

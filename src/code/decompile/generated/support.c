@@ -29,6 +29,11 @@ bool type_is_closure(const struct workshop *shop, const struct managed_type *typ
 	return span_starts_with(tail, "c__DisplayClass") || span_starts_with(tail, "c__AnonStorey");
 }
 
+bool type_is_builder(const struct workshop *shop, const struct managed_type *type)
+{
+	return span_find(name_of_type(shop, type), span_of("MethodBuilder")) != SIZE_MAX;
+}
+
 bool field_holds_this(const struct workshop *shop, const struct managed_field *field)
 {
 	struct span name = name_of_field(shop, field);

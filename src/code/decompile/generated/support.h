@@ -22,9 +22,16 @@ struct span name_tail(struct span name);
 /* "count" of `<count>5__2` and of `count`; empty for what only the compiler had. */
 struct span name_given(struct span name);
 
-/* It holds the variables that lambdas capture. */
-bool type_is_closure(const struct workshop *shop, const struct managed_type *type);
+bool type_is_builder(const struct workshop *shop, const struct managed_type *type);
 bool field_holds_this(const struct workshop *shop, const struct managed_field *field);
+
+/* Where a block goes on to if it has no test and nothing throws; else NULL. */
+static inline struct graph_block *block_sequel(const struct graph_block *block)
+{
+	if (block->exit == GRAPH_GUARD)
+		return block->successors[1];
+	return block->exit == GRAPH_JUMP ? block->successors[0] : NULL;
+}
 
 /* Each node is shown before its children, which are skipped if the visitor returns false. */
 typedef bool visitor(struct workshop *shop, struct syntax *node, void *context);
@@ -33,6 +40,13 @@ void visit_graph(struct graph *graph, visitor *visit, void *context);
 /* Puts a copy of `value` in the place of each mention of the variable. */
 void replace_variable(struct workshop *shop, struct syntax *tree, const struct variable *variable,
                       const struct syntax *value);
+
+/* lambdas.c */
+/* Whether it is the same object when a lambda runs as when it is made. Needs variables counted. */
+bool receiver_is_fixed(const struct workshop *shop, const struct syntax *node);
+/* A SYNTAX_LAMBDA without a type; NULL if the method cannot stand in the body. */
+struct syntax *lambda_of(struct workshop *shop, const struct managed_method *method,
+                         const struct syntax *receiver);
 
 /* webs.c: gives the unrelated values of a local a variable each. */
 void variables_split(struct graph *graph);

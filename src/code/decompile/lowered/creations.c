@@ -1,4 +1,5 @@
 /* An object that is made, filled and then used once had an initialiser. */
+#include "code/decompile/generated/generated.h"
 #include "code/decompile/lowered/lowered.h"
 
 #include "code/decompile/inlined/access.h"
@@ -167,7 +168,7 @@ bool rule_make_initialisers(struct workshop *shop, struct syntax *block)
 			continue;
 		if (value->kind == SYNTAX_NEW_ARRAY)
 			is_made = array_gather_items(shop, statement);
-		else if (value->kind == SYNTAX_NEW)
+		else if (value->kind == SYNTAX_NEW && !type_is_closure(shop, value->type))
 			is_made = gather_members(shop, statement);
 		has_changed |= is_made;
 		if ((value->kind == SYNTAX_NEW_ARRAY || value->kind == SYNTAX_FILLED) && !is_made &&

@@ -45,8 +45,8 @@ enum syntax_kind {
 	SYNTAX_AWAIT, /* a task */
 	SYNTAX_YIELD, /* the value of `yield return`; without one it is `yield break` */
 	/*
-	 * A SYNTAX_DECLARE for each parameter of `method`, then a block. Without a `type` it is a
-	 * local function. They are put in when the rules are done.
+	 * A SYNTAX_DECLARE for each parameter of `method`, then a block. As a statement it is
+	 * a local function. They are put in when the rules are done.
 	 */
 	SYNTAX_LAMBDA,
 	SYNTAX_ASSIGN, /* place, value; `op` is OPERATOR_NONE, or as in `+=` */
@@ -111,6 +111,7 @@ enum syntax_flag {
 	FLAG_OUT = 8,         /* a reference whose place is only written */
 	FLAG_DEFAULT = 16,    /* a section; or a constant in the place of an unused argument */
 	FLAG_ASYNC = 16,      /* a lambda or a body that was a state machine with awaits */
+	FLAG_LOCAL = 16, /* a call or a method group of a local function that the body has */
 	FLAG_PURE = 32,       /* a call or a raw expression that at most reads */
 	FLAG_ARITHMETIC = 64, /* with FLAG_PURE: it reads nothing but its arguments */
 	FLAG_SHARED = 128,    /* a call that may be of another method with the same code */

@@ -3,7 +3,9 @@
  * the current value and starts again, and elsewhere it ends. states.c then finds where each of
  * those ways leads, so it does not matter how the compilers arranged the tests of the state.
  */
-#include "code/decompile/generated/machine.h"
+#include "code/decompile/machines/machine.h"
+
+#include "code/decompile/syntax/numbers.h"
 
 static const char expectation[] = "expect";
 

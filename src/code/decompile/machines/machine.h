@@ -2,7 +2,6 @@
 #pragma once
 
 #include "code/decompile/generated/support.h"
-#include "code/decompile/syntax/numbers.h"
 
 struct hoisted {
 	uint32_t row;
@@ -35,7 +34,7 @@ bool machine_is_type(const struct machine *machine, const struct managed_type *t
 void machine_expect_gone(struct machine *machine);
 
 /* stubs.c: whether the method's own code does nothing but start the machine. */
-bool stub_only_starts(const struct machine *machine, struct graph *stub);
+bool stub_is_own(const struct machine *machine, struct graph *stub);
 
 /* states.c: takes the branches that `state` decides, and puts its values in where they are known.
  */

@@ -1,5 +1,5 @@
 /* A state machine keeps the method's `this`, parameters and locals in fields. */
-#include "code/decompile/generated/machine.h"
+#include "code/decompile/machines/machine.h"
 
 #include "metadata/parameters.h"
 

@@ -1,5 +1,5 @@
 /* An iterator or an async method takes the graph of its MoveNext in the place of its own. */
-#include "code/decompile/generated/machine.h"
+#include "code/decompile/machines/machine.h"
 
 struct restoration {
 	struct machine machine;
@@ -12,7 +12,7 @@ static void restore(struct workshop *shop, void *context)
 	struct machine *machine = &restoration->machine;
 	struct method_graph move_next;
 
-	if (!stub_only_starts(machine, restoration->stub) ||
+	if (!stub_is_own(machine, restoration->stub) ||
 	    !method_translate(shop, machine->move_next, &move_next) || !shop->self)
 		workshop_give_up(shop);
 	machine->graph = move_next.graph;

@@ -3,7 +3,9 @@
  * selectors that compilers add to enter a loop in its middle. Where ways with different constants
  * meet just before a test of them, each gets a copy of the steps between and skips the test.
  */
-#include "code/decompile/generated/machine.h"
+#include "code/decompile/machines/machine.h"
+
+#include "code/decompile/syntax/numbers.h"
 
 #define UNSET ((uint64_t)INT64_MIN)
 #define UNKNOWN (UNSET + 1)
