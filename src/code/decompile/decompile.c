@@ -5,6 +5,7 @@
 #include "code/decompile/handlers/handlers.h"
 #include "code/decompile/inlined/inlined.h"
 #include "code/decompile/locals/locals.h"
+#include "code/decompile/machines/machines.h"
 #include "code/decompile/rules/rules.h"
 #include "code/decompile/translate/translator.h"
 #include "code/decompile/typing/typing.h"

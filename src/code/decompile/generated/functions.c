@@ -153,13 +153,11 @@ static bool gather_closures(struct workshop *shop, struct syntax *body, const st
 static const struct managed_method *as_local(struct workshop *shop,
                                              const struct managed_method *method)
 {
-	uint32_t count = own_parameter_count(shop, method);
-	size_t size = sizeof(*method) + count * sizeof(const struct managed_type *);
-	struct managed_method *local = memcpy(workshop_alloc(shop, 1, size), method, size);
+	struct managed_method *local = method_copy(shop, method);
 
 	local->is_static = true;
 	local->arguments = NULL;
-	local->parameter_count = count;
+	local->parameter_count = own_parameter_count(shop, method);
 	return local;
 }
 

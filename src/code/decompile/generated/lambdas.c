@@ -56,7 +56,8 @@ static void make_lambda(struct workshop *shop, void *context)
 	struct lambda *lambda = context;
 	struct syntax *body = method_body(shop, lambda->method->row);
 
-	if (!body || syntax_is(body->first, SYNTAX_COMMENT))
+	if (!body || syntax_is(body->first, SYNTAX_COMMENT) ||
+	    shop->method->parameter_count != lambda->method->parameter_count)
 		workshop_give_up(shop);
 	variables_name_parameters(shop);
 	if (shop->self && lambda->receiver)
@@ -64,7 +65,7 @@ static void make_lambda(struct workshop *shop, void *context)
 	else if (shop->self && syntax_mentions(shop, body, shop->self))
 		workshop_give_up(shop);
 	lambda->made = syntax_new(shop, SYNTAX_LAMBDA, NULL, body, NULL);
-	lambda->made->method = shop->method;
+	lambda->made->method = lambda->method;
 	lambda->made->flags = body->flags & FLAG_ASYNC;
 	for (uint32_t i = shop->method->parameter_count; i--;) {
 		struct syntax *parameter = syntax_new(shop, SYNTAX_DECLARE, NULL, NULL, NULL);

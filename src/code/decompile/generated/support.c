@@ -29,6 +29,14 @@ bool type_is_closure(const struct workshop *shop, const struct managed_type *typ
 	return span_starts_with(tail, "c__DisplayClass") || span_starts_with(tail, "c__AnonStorey");
 }
 
+struct managed_method *method_copy(struct workshop *shop, const struct managed_method *method)
+{
+	size_t size =
+		sizeof(*method) + method->parameter_count * sizeof(const struct managed_type *);
+
+	return memcpy(workshop_alloc(shop, 1, size), method, size);
+}
+
 bool type_is_builder(const struct workshop *shop, const struct managed_type *type)
 {
 	return span_find(name_of_type(shop, type), span_of("MethodBuilder")) != SIZE_MAX;

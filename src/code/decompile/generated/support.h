@@ -22,6 +22,9 @@ struct span name_tail(struct span name);
 /* "count" of `<count>5__2` and of `count`; empty for what only the compiler had. */
 struct span name_given(struct span name);
 
+/* One that may be changed. */
+struct managed_method *method_copy(struct workshop *shop, const struct managed_method *method);
+
 bool type_is_builder(const struct workshop *shop, const struct managed_type *type);
 bool field_holds_this(const struct workshop *shop, const struct managed_field *field);
 
@@ -47,9 +50,6 @@ bool receiver_is_fixed(const struct workshop *shop, const struct syntax *node);
 /* A SYNTAX_LAMBDA without a type; NULL if the method cannot stand in the body. */
 struct syntax *lambda_of(struct workshop *shop, const struct managed_method *method,
                          const struct syntax *receiver);
-
-/* webs.c: gives the unrelated values of a local a variable each. */
-void variables_split(struct graph *graph);
 
 /* Whose parameters and `this` the workshop has. */
 struct frame {

@@ -26,6 +26,8 @@
 
 /* Right after translation. */
 void handlers_prepare(struct graph *graph);
+/* After guards have been added or the ways between them have changed. */
+void handlers_refresh(struct graph *graph);
 /* Before coalescing, when more handlers have turned out to do nothing. True if it did anything. */
 bool handlers_drop_idle(struct graph *graph);
 

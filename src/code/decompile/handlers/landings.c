@@ -146,7 +146,8 @@ static void lead_guards(struct graph *graph, bool is_as_translated)
 static bool may_throw(struct workshop *shop, const struct syntax *node)
 {
 	bool is_so = node->kind == SYNTAX_THROW || syntax_is_raw(node, "call") ||
-	             syntax_is_raw(node, RAW_CHECKED) ||
+	             syntax_is_raw(node, RAW_CHECKED) || node->kind == SYNTAX_AWAIT ||
+	             node->kind == SYNTAX_YIELD ||
 	             ((node->kind == SYNTAX_CALL || (node->kind == SYNTAX_NEW && node->method)) &&
 	              !(node->flags & FLAG_PURE));
 
@@ -257,6 +258,22 @@ void handlers_prepare(struct graph *graph)
 {
 	graph_tidy(graph);
 	lead_guards(graph, true);
+	if (graph_has_guards(graph))
+		mark_boundaries(graph);
+	else
+		remove_boundaries(graph);
+}
+
+void handlers_refresh(struct graph *graph)
+{
+	for (uint32_t i = 0; i < graph->count; i++)
+		for (struct syntax **link = &graph->blocks[i]->statements->first; *link;)
+			if (is_boundary(*link) && !syntax_is_raw(*link, RAW_CHECKED))
+				*link = (*link)->next;
+			else
+				link = &(*link)->next;
+	graph_tidy(graph);
+	lead_guards(graph, false);
 	if (graph_has_guards(graph))
 		mark_boundaries(graph);
 	else

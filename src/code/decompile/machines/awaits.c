@@ -3,13 +3,13 @@
  * returns. MoveNext is then run again, and takes the awaiter's result. The way on which nothing
  * waits does the same, so it is left out; the other becomes one statement.
  */
-#include "code/decompile/machines/launch.h"
+#include "code/decompile/machines/awaiters.h"
 
 enum {
 	HOP_LIMIT = 24
 };
 
-/* Its children are what is awaited and the awaiter. */
+/* A note on what is awaited. It has the type of the awaiter. */
 static const char suspension[] = "suspend";
 
 static bool is_suspension(const struct workshop *shop, const struct taint *builder,
@@ -23,22 +23,20 @@ static bool is_suspension(const struct workshop *shop, const struct taint *build
 }
 
 /* Each test before the block that only asks for completion goes the way to it. */
-static void cut_quick_ways(struct values *values, struct graph_block *block,
-                           const struct syntax *awaited)
+static void cut_quick_ways(struct completion *completion, struct graph_block *block)
 {
-	struct awaiter_test test = { values, awaited, false };
+	struct values *values = completion->values;
 
 	for (unsigned hops = 0; hops < HOP_LIMIT && block->entry_count == 1; hops++) {
 		struct graph_block *before = block->dominator;
 
-		if (before->exit == GRAPH_BRANCH && awaiter_take_test(&test, before->value))
+		SYNTAX_EACH (statement, block->statements)
+			if (statement_acts(values->shop, statement))
+				return;
+		if (before->exit == GRAPH_BRANCH && completion_take_test(completion, before->value))
 			graph_set_jump(values->graph, before, block);
 		else if (block_sequel(before) != block)
 			return;
-		SYNTAX_EACH (statement, before->statements)
-			if (statement_acts(values->shop, statement) &&
-			    !awaiter_is_asked(values->shop, statement))
-				return;
 		block = before;
 	}
 }
@@ -49,6 +47,7 @@ void awaits_suspend(struct machine *machine, const struct taint *builder)
 	struct graph *graph = &machine->graph;
 	struct values values;
 
+	graph_tidy(graph);
 	values_survey(&values, graph);
 	for (uint32_t i = 0; i < graph->count; i++) {
 		struct graph_block *block = graph->blocks[i];
@@ -58,19 +57,148 @@ void awaits_suspend(struct machine *machine, const struct taint *builder)
 			call = call->next;
 		if (!call)
 			continue;
-		struct syntax *awaiter = syntax_take(shop, call->first->next->first);
-		struct syntax *awaited = awaiter_subject(&values, awaiter);
+		struct syntax *awaiter = call->first->next->first;
+		struct completion completion = { &values, awaiter->type,
+			                         awaiter_subject(&values, awaiter), false };
 
-		cut_quick_ways(&values, block, awaited);
-		syntax_replace(call, note_new(shop, suspension, syntax_copy(shop, awaited)));
-		call->first->next = syntax_constant(shop, awaiter->type, 0);
+		if (!completion.awaited)
+			workshop_give_up(shop);
+		syntax_replace(call,
+		               note_new(shop, suspension, syntax_copy(shop, completion.awaited)));
+		call->type = completion.awaiter;
 		call->next = NULL;
-		/* The guard stays for an awaiter whose GetResult has left no call. */
-		if (block->exit == GRAPH_GUARD && syntax_is_raw(block->value, RAW_THREW))
-			call->first->next->flags = FLAG_CHECKED;
-		machine_note_handler(call, block);
-		graph_set_jump(graph, block, graph->entry);
+		cut_quick_ways(&completion, block);
+		/* The guard is for the `await`, in case its GetResult has left no call. */
+		if (block->exit == GRAPH_GUARD)
+			block->successors[TO_NEXT] = graph->entry;
+		else
+			graph_set_jump(graph, block, graph->entry);
 	}
-	values_sweep(&values);
 	graph_order(graph);
+}
+
+struct resumption {
+	struct graph *graph;
+	struct taint awaiter;
+	struct syntax *call; /* the first on the way, if it ends the wait */
+};
+
+static void find_result(struct resumption *r, struct graph_block *block)
+{
+	struct workshop *shop = r->graph->shop;
+
+	for (unsigned hops = 0; block && block->entry_count == 1 && hops < HOP_LIMIT; hops++) {
+		SYNTAX_EACH (statement, block->statements) {
+			struct syntax *value =
+				syntax_assigned(statement) ? statement->first->next : statement;
+
+			if (syntax_is_raw(statement, suspension))
+				return;
+			taint_spread(&r->awaiter, statement);
+			if (!statement_acts(shop, statement))
+				continue;
+			if (awaiter_call_ends_wait(shop, value) && value->first &&
+			    taint_reaches(&r->awaiter, value->first))
+				r->call = value;
+			return;
+		}
+		/* A UniTask that was waited for has a source. */
+		if (taint_way_if_set(&r->awaiter, block)) {
+			graph_set_jump(r->graph, block, taint_way_if_set(&r->awaiter, block));
+			graph_order(r->graph);
+		}
+		block = block_sequel(block);
+	}
+}
+
+static bool is_awaiter_field(const struct machine *machine, const struct hoisted *hoisted)
+{
+	struct span name = member_name(machine->shop->game->metadata, MEMBER_FIELD, hoisted->row);
+
+	return span_starts_with(name, "<>u__") || span_starts_with(name, "$awaiter");
+}
+
+static struct taint awaiter_fields(const struct machine *machine)
+{
+	struct taint fields = taint_new(machine->shop);
+
+	for (const struct hoisted *hoisted = machine->hoisted; hoisted; hoisted = hoisted->next)
+		if (is_awaiter_field(machine, hoisted))
+			taint_add(&fields, hoisted->variable);
+	return fields;
+}
+
+static void resume(struct machine *machine, struct graph_block *block)
+{
+	struct workshop *shop = machine->shop;
+	struct syntax *note = syntax_last(block->statements);
+	struct syntax *await =
+		syntax_new(shop, SYNTAX_AWAIT, shop->primitives[TYPE_VOID], note->first, NULL);
+	struct resumption r = { &machine->graph, awaiter_fields(machine), .call = NULL };
+
+	find_result(&r, block_sequel(block));
+	if (!r.call) {
+		syntax_replace(note, await);
+		return;
+	}
+	await->type = r.call->type;
+	syntax_replace(r.call, await);
+	syntax_replace(note, marker_new(shop, RAW_BOUNDARY));
+	graph_set_jump(&machine->graph, block, block_sequel(block));
+}
+
+static bool ends_in_suspension(const struct graph_block *block)
+{
+	return syntax_is_raw(syntax_last(block->statements), suspension);
+}
+
+/* No value of an awaiter's field may be needed now, so the stores to it and to its copies can go.
+ */
+static void drop_awaiters(struct machine *machine)
+{
+	struct graph *graph = &machine->graph;
+	struct taint fields = awaiter_fields(machine);
+
+	for (uint32_t i = 0; i < graph->count; i++)
+		for (struct syntax **link = &graph->blocks[i]->statements->first; *link;)
+			if ((*link)->kind == SYNTAX_ASSIGN && syntax_root((*link)->first) &&
+			    taint_reaches(&fields, (*link)->first) &&
+			    !statement_acts(graph->shop, *link))
+				*link = (*link)->next;
+			else
+				link = &(*link)->next;
+	graph_drop_idle_variables(graph);
+	for (uint32_t i = 0; i < graph->count; i++)
+		if (taint_reaches(&fields, graph->blocks[i]->statements) ||
+		    (graph->blocks[i]->value && taint_reaches(&fields, graph->blocks[i]->value)))
+			workshop_give_up(graph->shop);
+}
+
+void awaits_resume(struct machine *machine)
+{
+	struct graph *graph = &machine->graph;
+
+	for (uint32_t i = 0; i < graph->count; i++)
+		for (struct graph_block *block = graph->blocks[i]; block;) {
+			struct syntax *note = block->statements->first;
+
+			while (note && !syntax_is_raw(note, suspension))
+				note = note->next;
+			block = note && (note->next || !block_sequel(block))
+			                ? block_split(graph, block, &note->next)
+			                : NULL;
+		}
+	graph_order(graph);
+	/* The order changes on the way, so they are listed first. */
+	struct graph_block **blocks =
+		workshop_new(machine->shop, struct graph_block *, graph->count);
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; i < graph->count; i++)
+		if (ends_in_suspension(graph->blocks[i]))
+			blocks[count++] = graph->blocks[i];
+	for (uint32_t i = 0; i < count; i++)
+		resume(machine, blocks[i]);
+	graph_order(graph);
+	drop_awaiters(machine);
 }

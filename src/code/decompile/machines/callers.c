@@ -95,15 +95,15 @@ static struct syntax *call_of(const struct launch *launch, const struct managed_
 }
 
 /* What is done with the machine after its start. */
-struct sequel {
+struct afterwards {
 	const struct launch *launch;
 	struct variable *result;
 };
 
 /* The builder, or the promise or task in it, which is there once the method has had to wait. */
-static bool is_in_builder(const struct sequel *sequel, const struct syntax *node)
+static bool is_in_builder(const struct afterwards *after, const struct syntax *node)
 {
-	struct values *values = sequel->launch->values;
+	struct values *values = after->launch->values;
 
 	for (unsigned steps = 0; node && steps < CHAIN_LIMIT; steps++) {
 		const struct setting *only =
@@ -112,7 +112,7 @@ static bool is_in_builder(const struct sequel *sequel, const struct syntax *node
 				: NULL;
 
 		if (node->kind == SYNTAX_FIELD &&
-		    syntax_is_variable(node->first, sequel->launch->variable))
+		    syntax_is_variable(node->first, after->launch->variable))
 			return span_ends_with(name_of_field(values->shop, node->field), "builder");
 		if (only && !only->next)
 			node = spot_value(only->spot);
@@ -125,19 +125,19 @@ static bool is_in_builder(const struct sequel *sequel, const struct syntax *node
 
 static bool take_task(struct workshop *shop, struct syntax *node, void *context)
 {
-	struct sequel *sequel = context;
+	struct afterwards *after = context;
 	const struct syntax *content = NULL;
 
-	if (syntax_calls(shop, node, NULL, "get_Task") && node->type == sequel->result->type &&
-	    is_in_builder(sequel, node->first))
-		content = syntax_variable(shop, sequel->result);
+	if (syntax_calls(shop, node, NULL, "get_Task") && node->type == after->result->type &&
+	    is_in_builder(after, node->first))
+		content = syntax_variable(shop, after->result);
 	else if (syntax_is_comparison(node) && node->op <= OPERATOR_NOT_EQUAL &&
 	         node->first->type->form == HELD_OBJECT && syntax_is_number(node->first->next, 0) &&
-	         is_in_builder(sequel, node->first))
+	         is_in_builder(after, node->first))
 		content = syntax_truth(shop, node->op == OPERATOR_NOT_EQUAL);
 	else if (node->kind == SYNTAX_FIELD && node->type->form == HELD_OBJECT &&
-	         span_is(name_of_field(shop, node->field), "m_task") && is_in_builder(sequel, node))
-		content = syntax_convert(shop, syntax_variable(shop, sequel->result), node->type);
+	         span_is(name_of_field(shop, node->field), "m_task") && is_in_builder(after, node))
+		content = syntax_convert(shop, syntax_variable(shop, after->result), node->type);
 	if (content)
 		syntax_replace(node, content);
 	return !content;
@@ -145,13 +145,13 @@ static bool take_task(struct workshop *shop, struct syntax *node, void *context)
 
 static bool use_result(struct workshop *shop, struct syntax *node, void *context)
 {
-	const struct sequel *sequel = context;
+	const struct afterwards *after = context;
 
-	if (!syntax_is_variable(syntax_bare(node), sequel->launch->variable))
+	if (!syntax_is_variable(syntax_bare(node), after->launch->variable))
 		return true;
-	syntax_replace(node, syntax_convert(shop, syntax_variable(shop, sequel->result),
-	                                    node->kind == SYNTAX_CAST ? node->type
-	                                                              : sequel->result->type));
+	syntax_replace(
+		node, syntax_convert(shop, syntax_variable(shop, after->result),
+	                             node->kind == SYNTAX_CAST ? node->type : after->result->type));
 	return false;
 }
 
@@ -163,7 +163,7 @@ static bool restore_call(struct graph *graph, const struct launch *launch)
 
 	if (!call)
 		return false;
-	struct sequel sequel = { launch, variable_new(shop, method->result) };
+	struct afterwards after = { launch, variable_new(shop, method->result) };
 
 	for (const struct filling *each = launch->fillings; each; each = each->next)
 		if (each->statement)
@@ -173,8 +173,8 @@ static bool restore_call(struct graph *graph, const struct launch *launch)
 	syntax_replace(launch->start,
 	               method->result->form == HELD_VOID
 	                       ? call
-	                       : syntax_assign(shop, syntax_variable(shop, sequel.result), call));
-	visit_graph(graph, launch->creation ? use_result : take_task, &sequel);
+	                       : syntax_assign(shop, syntax_variable(shop, after.result), call));
+	visit_graph(graph, launch->creation ? use_result : take_task, &after);
 	return true;
 }
 

@@ -17,13 +17,15 @@ static void restore(struct workshop *shop, void *context)
 		workshop_give_up(shop);
 	machine->graph = move_next.graph;
 	graph_recover_tests(&machine->graph);
+	machine->result = shop->primitives[TYPE_VOID];
 	machine_open(machine);
 	machine_hoist(machine, &machine->graph);
 	if (machine->current)
 		iterator_restore(machine);
 	else
-		awaits_restore(machine);
+		async_restore(machine);
 	machine_expect_gone(machine);
+	handlers_refresh(&machine->graph);
 	variables_split(&machine->graph);
 }
 
@@ -43,6 +45,10 @@ enum body_kind machine_restore(struct method_graph *method)
 	frame_restore(shop, restoration.machine.outer);
 	if (!is_restored)
 		return BODY_STUB;
+	struct managed_method *inner = method_copy(shop, shop->method);
+
+	inner->result = restoration.machine.result;
+	shop->method = inner;
 	method->graph = restoration.machine.graph;
 	return restoration.machine.current ? BODY_ITERATOR : BODY_ASYNC;
 }
@@ -80,14 +86,6 @@ void machine_finish(const struct method_graph *method, enum body_kind kind, stru
 		body->flags |= FLAG_ASYNC;
 	if (kind != BODY_ITERATOR)
 		return;
-	if (syntax_is(syntax_last(body), SYNTAX_RETURN) &&
-	    syntax_contains(shop, body, SYNTAX_YIELD)) {
-		struct syntax **link = &body->first;
-
-		while ((*link)->next)
-			link = &(*link)->next;
-		*link = NULL;
-	}
 	visit_tree(shop, body, make_yield_break, &has_yield);
 	if (!has_yield)
 		syntax_append(body, syntax_new(shop, SYNTAX_YIELD, NULL, NULL, NULL));

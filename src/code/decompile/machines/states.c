@@ -222,10 +222,11 @@ static bool may_copy(struct resolver *r, const struct graph_block *block, bool o
 	*size += syntax_size(block->statements, COPY_LIMIT);
 	SYNTAX_EACH (statement, block->statements) {
 		const struct variable *variable = syntax_assigned(statement);
+		bool steers = is_boundary(statement) || (variable && variable->mark);
+		bool is_cheap = r->copies_calls || statement->kind == SYNTAX_YIELD ||
+		                !statement_acts(r->shop, statement);
 
-		if (only_steering ? !variable || !variable->mark
-		                  : !r->copies_calls && statement->kind != SYNTAX_YIELD &&
-		                            effects_of(r->shop, statement).acts)
+		if (is_catch(statement) || !(only_steering ? steers : is_cheap))
 			return false;
 	}
 	return *size < COPY_LIMIT;

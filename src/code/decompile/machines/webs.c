@@ -4,7 +4,7 @@
  * go and what is set once can be folded.
  */
 #include "code/decompile/flow/liveness.h"
-#include "code/decompile/generated/support.h"
+#include "code/decompile/machines/machine.h"
 
 /* One for each assignment, and for each block that a value enters. */
 struct web {
