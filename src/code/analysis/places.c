@@ -1,11 +1,13 @@
 /* What an address means: it is taken apart into a base whose type is known, an index and an offset.
  */
-#include "code/analysis/builder.h"
+#include "code/analysis/state.h"
 
 #include "base/reader.h"
 
 enum {
 	SUM_DEPTH_LIMIT = 3,
+	INDEX_DEPTH_LIMIT = 5,
+	INDEX_CHOICES_TRIED = 4,
 	LOWEST_TABLE = 1024,    /* a smaller offset is more likely a field's */
 	ARRAY_HEADER_WORDS = 4, /* the class, the monitor, the bounds and the length */
 };
@@ -95,6 +97,80 @@ static void place_by_fact(struct analysis *an, struct memory_place *place, struc
 	}
 }
 
+static bool remainder_of(struct analysis *an, ir_ref index, int64_t stride, unsigned depth,
+                         int64_t *ret);
+
+/* A loop steps by whole elements, so only the values with which it is entered count. */
+static bool remainder_of_choice(struct analysis *an, const struct node *node, int64_t stride,
+                                unsigned depth, int64_t *ret)
+{
+	ir_ref pair[] = { node->a, node->b };
+	bool is_phi = node->code == NODE_PHI;
+	struct ir_list values =
+		is_phi ? routine_list(&an->routine, node->b) : (struct ir_list){ pair, 2 };
+	const struct block *block = &an->routine.blocks.items[node->block];
+	unsigned tried = 0;
+	int64_t own;
+
+	for (uint32_t i = 0; i < values.count && tried < INDEX_CHOICES_TRIED && spend(an, 1); i++) {
+		if (values.items[i] == IR_NONE ||
+		    node_at(an, values.items[i])->code == NODE_UNDEFINED ||
+		    (is_phi && entry_edge(an, block, i)->from >= node->block))
+			continue;
+		if (!remainder_of(an, values.items[i], stride, depth + 1, &own) ||
+		    (tried++ && own != *ret))
+			return false;
+		*ret = own;
+	}
+	return true;
+}
+
+/* What the constants in a number of bytes add to whole elements. False if that depends on the path.
+ */
+static bool remainder_of(struct analysis *an, ir_ref index, int64_t stride, unsigned depth,
+                         int64_t *ret)
+{
+	const struct node *node = node_at(an, index);
+	int64_t other = 0;
+	bool is_known = true;
+
+	*ret = 0;
+	switch (depth < INDEX_DEPTH_LIMIT ? node->code : NODE_UNDEFINED) {
+	case IR_CONSTANT:
+		*ret = (int32_t)node->number;
+		break;
+	case IR_EXTEND:
+		return remainder_of(an, node->a, stride, depth + 1, ret);
+	case IR_ADD:
+		is_known = remainder_of(an, node->a, stride, depth + 1, ret) &&
+		           remainder_of(an, node->b, stride, depth + 1, &other);
+		break;
+	case IR_SELECT:
+	case NODE_PHI:
+		return remainder_of_choice(an, node, stride, depth, ret);
+	default:
+		break;
+	}
+	*ret = ((*ret + other) % stride + stride) % stride;
+	return is_known;
+}
+
+/* A loop over structs may count bytes from the middle of the first. That part is an offset. */
+static bool align_index(struct analysis *an, struct memory_place *place)
+{
+	int64_t stride = managed_size(an->game, place->type);
+	int64_t remainder;
+
+	if (!stride || place->type->form != HELD_STRUCT)
+		return true;
+	if (!remainder_of(an, place->index, stride, 0, &remainder))
+		return false;
+	if (remainder)
+		place->index = make_offset(an, place->index, -remainder);
+	place->offset += remainder;
+	return true;
+}
+
 struct memory_place place_along(struct analysis *an, ir_ref address, int64_t offset,
                                 uint32_t knowledge)
 {
@@ -121,7 +197,12 @@ struct memory_place place_along(struct analysis *an, ir_ref address, int64_t off
 	}
 	if (node_at(an, place.base)->code != NODE_FRAME)
 		place_by_fact(an, &place, fact_along(an, place.base, knowledge));
-
+	if (place.kind == PLACE_ELEMENT && place.index != IR_NONE && !align_index(an, &place))
+		return (struct memory_place){ .base = address,
+			                      .index = IR_NONE,
+			                      .site = an->site,
+			                      .offset =
+			                              sign_extend((uint64_t)offset, 8 * an->word) };
 	return place;
 }
 

@@ -1,4 +1,4 @@
-/* Private to state.c and merges.c, which call each other to read a register. */
+/* For state.c and merges.c, which call each other to read a register, and for readers of phis. */
 #pragma once
 
 #include "code/analysis/builder.h"

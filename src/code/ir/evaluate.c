@@ -148,10 +148,12 @@ static bool math(enum ir_math function, struct ir_number a, struct ir_number b, 
 	case IR_REAL_REMAINDER:
 		*ret = ir_bits_of(fmod(ir_real_of(a), ir_real_of(b)), a.size);
 		return true;
-	case IR_MINIMUM:
-	case IR_MAXIMUM:
+	case IR_MINIMUM ... IR_MAXIMUM_NUMBER:
 		order = order_of(ir_real_of(a), ir_real_of(b));
-		*ret = (order == IR_ORDER_LESS) == (function == IR_MINIMUM) ? a.bits : b.bits;
+		*ret = (order == IR_ORDER_LESS) ==
+		                       (function == IR_MINIMUM || function == IR_MINIMUM_NUMBER)
+		               ? a.bits
+		               : b.bits;
 		return order != IR_ORDER_NAN && (order != IR_ORDER_EQUAL || a.bits == b.bits);
 	case IR_LEADING_ZEROS:
 		*ret = (a.bits ? (unsigned)__builtin_clzll(a.bits) : 64) - spare_bits;

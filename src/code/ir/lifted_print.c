@@ -67,7 +67,8 @@ static const char *detail_words(enum ir_code code)
 		return "signed-to-real unsigned-to-real real-to-signed real-to-unsigned real-to-real ";
 	case IR_MATH:
 		return "negate absolute square-root floor ceiling truncate round-to-even round-away "
-		       "minimum maximum real-remainder copy-sign leading-zeros trailing-zeros count-ones "
+		       "minimum maximum minimum-number maximum-number "
+		       "real-remainder copy-sign leading-zeros trailing-zeros count-ones "
 		       "reverse-bytes reverse-bits ";
 	case IR_FLAGS:
 		return "difference borrowed sum arm-sum real fixed ";

@@ -177,9 +177,11 @@ enum ir_math {
 	IR_TRUNCATE,
 	IR_ROUND_TO_EVEN,
 	IR_ROUND_AWAY,
-	/* Of two reals; the first two are unspecified for a NaN and for zeros of both signs */
+	/* Of two reals; the first four are unspecified for a NaN and for zeros of both signs */
 	IR_MINIMUM,
 	IR_MAXIMUM,
+	IR_MINIMUM_NUMBER, /* as fmin, which takes the other in the place of a NaN */
+	IR_MAXIMUM_NUMBER,
 	IR_REAL_REMAINDER, /* as fmod */
 	IR_COPY_SIGN,
 	/* Of an integer */

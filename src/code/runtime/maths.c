@@ -58,8 +58,8 @@ static const struct row {
 	{ "atan2", MATH_OF_TWO, IR_ANGLE, .of_two = atan2 },
 	{ "fmod", MATH_OF_TWO, IR_REAL_REMAINDER, .of_two = fmod },
 	{ "fabs", MATH_OF_ONE, .what = IR_ABSOLUTE },
-	{ "fmin", MATH_OF_TWO, .what = IR_MINIMUM },
-	{ "fmax", MATH_OF_TWO, .what = IR_MAXIMUM },
+	{ "fmin", MATH_OF_TWO, .what = IR_MINIMUM_NUMBER },
+	{ "fmax", MATH_OF_TWO, .what = IR_MAXIMUM_NUMBER },
 	{ "sincos", MATH_SINE_COSINE, .what = IR_SINE },
 	{ "f64-rem", MATH_OF_TWO, .what = IR_REAL_REMAINDER }, /* old Emscripten's `%` */
 };

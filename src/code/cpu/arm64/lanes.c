@@ -67,6 +67,10 @@ static ir_ref real_lane(struct emitter *e, enum lane_operation operation, ir_ref
 		return emit_math(e, IR_MAXIMUM, a, b);
 	case LANE_REAL_MINIMUM:
 		return emit_math(e, IR_MINIMUM, a, b);
+	case LANE_REAL_MAXIMUM_NUMBER:
+		return emit_math(e, IR_MAXIMUM_NUMBER, a, b);
+	case LANE_REAL_MINIMUM_NUMBER:
+		return emit_math(e, IR_MINIMUM_NUMBER, a, b);
 	case LANE_REAL_DISTANCE:
 		return absolute(e, emit_binary(e, IR_REAL_SUBTRACT, a, b));
 	case LANE_REAL_GREATER:

@@ -85,7 +85,8 @@ bool arm64_vector_same(struct native *n, uint32_t word)
 	};
 	/* By bit 23, the opcode and the U bit */
 	static const struct rule of_reals[2][8][2] = {
-		[0][0] = { { LANE_REAL_MAXIMUM, 0 }, { LANE_REAL_MAXIMUM, PAIRWISE } },
+		[0][0] = { { LANE_REAL_MAXIMUM_NUMBER, 0 },
+		           { LANE_REAL_MAXIMUM_NUMBER, PAIRWISE } },
 		[0][1] = { { LANE_REAL_ADD_PRODUCT, 0 } },
 		[0][2] = { { LANE_REAL_ADD, 0 }, { LANE_REAL_ADD, PAIRWISE } },
 		[0][3] = { [1] = { LANE_REAL_MULTIPLY, 0 } },
@@ -93,7 +94,8 @@ bool arm64_vector_same(struct native *n, uint32_t word)
 		[0][5] = { [1] = { LANE_REAL_LARGER_EQUAL, SCALAR } },
 		[0][6] = { { LANE_REAL_MAXIMUM, 0 }, { LANE_REAL_MAXIMUM, PAIRWISE } },
 		[0][7] = { [1] = { LANE_REAL_DIVIDE, 0 } },
-		[1][0] = { { LANE_REAL_MINIMUM, 0 }, { LANE_REAL_MINIMUM, PAIRWISE } },
+		[1][0] = { { LANE_REAL_MINIMUM_NUMBER, 0 },
+		           { LANE_REAL_MINIMUM_NUMBER, PAIRWISE } },
 		[1][1] = { { LANE_REAL_SUBTRACT_PRODUCT, 0 } },
 		[1][2] = { { LANE_REAL_SUBTRACT, 0 }, { LANE_REAL_DISTANCE, SCALAR } },
 		[1][4] = { [1] = { LANE_REAL_GREATER, SCALAR } },

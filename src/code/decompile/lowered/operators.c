@@ -15,7 +15,8 @@ static bool is_string(const struct syntax *node)
 /* C# calls ToString on a number by itself. */
 static struct syntax *piece_of(struct workshop *shop, struct syntax *argument, bool may_be_number)
 {
-	argument = syntax_bare(argument);
+	while (argument != syntax_bare(argument) && argument->type->form == HELD_OBJECT)
+		argument = argument->first;
 	if (may_be_number && syntax_calls(shop, argument, NULL, "ToString") &&
 	    !argument->method->is_static && !argument->first->next &&
 	    argument->first->type->code >= TYPE_BOOL &&

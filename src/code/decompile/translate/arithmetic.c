@@ -152,6 +152,20 @@ static struct syntax *conversion(struct translator *t, ir_ref ref)
 	return syntax_convert(t->shop, value_as(t, node->a, real_of_size(t, size)), type);
 }
 
+/* Compilers make `x > 0 ? x : 0` this. Math.Max would give a NaN for a NaN. */
+static struct syntax *number_limit(struct translator *t, const struct node *node, struct syntax *a,
+                                   struct syntax *b)
+{
+	bool is_turned = a->kind == SYNTAX_CONSTANT;
+	struct syntax *value = is_turned ? b : a;
+	struct syntax *bound = is_turned ? a : b;
+	struct syntax *test = syntax_operation(
+		t->shop, node->detail == IR_MINIMUM_NUMBER ? OPERATOR_LESS : OPERATOR_GREATER,
+		syntax_copy(t->shop, value), syntax_copy(t->shop, bound));
+
+	return syntax_conditional(t->shop, test, value, bound);
+}
+
 /* Math has these for doubles only. Each gives a float's own result when that is cast back. */
 static struct syntax *math(struct translator *t, const struct node *node,
                            const struct managed_type *wanted)
@@ -202,6 +216,8 @@ static struct syntax *math(struct translator *t, const struct node *node,
 		return syntax_operation(t->shop, OPERATOR_NEGATE, a, NULL);
 	struct syntax *b = node->b == IR_NONE ? NULL : value_as(t, node->b, type);
 
+	if (node->detail == IR_MINIMUM_NUMBER || node->detail == IR_MAXIMUM_NUMBER)
+		return number_limit(t, node, a, b);
 	if (node->detail == IR_ABSOLUTE || node->detail == IR_MINIMUM || node->detail == IR_MAXIMUM)
 		return function_of(t, names[node->detail], type, a, b);
 	a = syntax_convert(t->shop, a, wide);

@@ -125,6 +125,11 @@ static struct syntax *named_read(struct translator *t, const struct reading *rea
 		               : NULL;
 	struct syntax *part = struct_member(t, whole, offset, size, type);
 
+	/* An index that counts bytes may lead to any part of an element. */
+	if (!part && whole->type->form <= HELD_REAL && place->index != IR_NONE &&
+	    !index_is_whole(t, place->index, place->offset - (int64_t)offset,
+	                    managed_size(t->game, whole->type)))
+		return NULL;
 	if (!part && type->form != HELD_STRUCT) /* compilers read only the bytes that they need */
 		part = bytes_as_number(t, whole, offset, size);
 	/* Several numbers of an array at once, or what a pointer of another type leads to */

@@ -61,6 +61,8 @@ static void complete_cast(struct workshop *shop, struct syntax *cast)
 
 	if (!from || !to)
 		return;
+	if (cast->kind == SYNTAX_CAST && type_is_enum(from) && to == managed_base(shop->game, from))
+		cast->flags = FLAG_IMPLICIT; /* from its box to Enum */
 	/* A box keeps the type of its value, and a float may round an integer. */
 	if ((to->form == HELD_OBJECT && value->type->form != HELD_OBJECT) ||
 	    (value->type->form == HELD_REAL && from->form == HELD_INTEGER))
@@ -109,6 +111,15 @@ static void complete_comparison(struct workshop *shop, struct syntax *comparison
 	}
 	write_as(shop, left, object);
 	write_as(shop, left->next, object);
+}
+
+/* A char that was widened is joined to a string as a number. */
+static void complete_pieces(struct workshop *shop, struct syntax *sum)
+{
+	SYNTAX_EACH (piece, sum)
+		if (piece->kind != SYNTAX_CONSTANT && piece->type &&
+		    piece->type->form != HELD_OBJECT)
+			write_as(shop, piece, piece->type);
 }
 
 static bool labels_fit(struct workshop *shop, const struct syntax *node,
@@ -179,6 +190,8 @@ static void complete(struct workshop *shop, struct syntax *node, const struct sy
 	case SYNTAX_BINARY:
 		if (syntax_is_comparison(node))
 			complete_comparison(shop, node);
+		else if (node->type->code == TYPE_STRING)
+			complete_pieces(shop, node);
 		break;
 	case SYNTAX_SWITCH:
 		complete_switch(shop, node);
