@@ -171,7 +171,7 @@ static void print_method_call(struct printer *p, const struct syntax *call)
 		print_type(p, method->owner);
 		print_text(p, ">");
 		first = call->first;
-	} else if (span_is(name, "Invoke") && !syntax_is_this(call->first) &&
+	} else if (span_is(name, "Invoke") && call->first && !syntax_is_this(call->first) &&
 	           call->first->kind != SYNTAX_UNLESS_NULL &&
 	           definition_kind(p->game, method->owner->row) == DEFINITION_DELEGATE) {
 		print_expression(p, call->first, PRECEDENCE_PRIMARY);
