@@ -47,6 +47,14 @@ static bool inspect(const struct inspection *inspection, struct span bytes,
 	                           faults, inspection->err);
 }
 
+/* A derived file is counted, but has no chunk to render. */
+static struct content content_to_check(const struct view *view, struct node file)
+{
+	if (file.branch->is_derived)
+		return (struct content){ .view = view, .node = file };
+	return content_of(view, file);
+}
+
 static bool check_part(void *context, size_t number, struct error *err)
 {
 	BUFFER_LOCAL(text, 8192);
@@ -58,7 +66,8 @@ static bool check_part(void *context, size_t number, struct error *err)
 	int status = 0;
 
 	while (!status && walk_next_file(check->view, &part, &inspection.file)) {
-		struct content content = content_of(check->view, inspection.file);
+		struct content content = content_to_check(check->view, inspection.file);
+		text.size = 0;
 		/* Making the name is part of serving the file. */
 		node_write_name(&text, check->view, inspection.file);
 		for (uint32_t chunk = 0; !status && chunk < content.chunk_count; chunk++) {
@@ -87,10 +96,11 @@ static bool check_document(struct check *check, struct node file, struct buffer 
                            struct error *err)
 {
 	struct inspection inspection = { check, file, report, err };
-	struct content content = content_of(check->view, file);
+	struct content content = content_to_check(check->view, file);
 	int code = stream_content(&content, (struct stream_sink){ inspect_chunk, &inspection });
 
 	check->files++;
+	check->progress.done += content_of(check->view, file).chunk_count - content.chunk_count;
 	return !code || (code != ECANCELED && render_status_error(check->view, file, code, err));
 }
 
@@ -121,8 +131,7 @@ static bool plan_walk(struct check *check, struct output *output, struct error *
 
 	for (uint32_t i = 0; i < branch_count(); i++) {
 		const struct branch *branch = branch_at(i);
-		if (!branch_is_present(branch, check->view) || (i > 0 && branch->walked) ||
-		    branch->is_derived)
+		if (!branch_is_present(branch, check->view) || (i > 0 && branch->walked))
 			continue;
 		const char *unsupported_reason = branch_unsupported_reason(branch, check->view);
 		/* With the metadata alone, the warning at the start has said what is missing. */

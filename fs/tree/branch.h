@@ -28,7 +28,7 @@ struct branch {
 	 */
 	bool read_after_stat;
 	/* It only rearranges what other files say, at many times their size. It has no damage of
-	 * its own, so --check leaves it out. */
+	 * its own, so --check does not render it. */
 	bool is_derived;
 	bool flat; /* one long directory, where a file's key is its position */
 	/* Why this build cannot show the branch for this game, or NULL. */
