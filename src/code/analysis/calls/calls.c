@@ -37,6 +37,15 @@ ir_ref call_add(struct analysis *an, struct call_site *site, const ir_ref *argum
 	return node_with_fact(an, node, fact);
 }
 
+/* Whether nothing has been put in the first argument's register since the last call. */
+static bool takes_nothing(const struct analysis *an)
+{
+	ir_ref content = an->abi.family == ABI_WINDOWS_64 ? an->registers[X86_CX] : UNDEFINED;
+
+	return !(content & STATE_MERGED) && node_at(an, content)->code == NODE_OVERWRITE &&
+	       !node_at(an, content)->size;
+}
+
 void call_leave(struct analysis *an, const struct call_site *site, uint32_t popped)
 {
 	const struct abi *abi = &an->abi;
@@ -49,6 +58,10 @@ void call_leave(struct analysis *an, const struct call_site *site, uint32_t popp
 		       (size_t)(__builtin_ctzll(after) - first) * sizeof(ir_ref));
 		left &= after;
 	}
+	/* The registers keep their values here, so an empty write marks the first as a leftover. */
+	if (abi->family == ABI_WINDOWS_64 && !takes_nothing(an))
+		an->registers[X86_CX] = node_new(an, NODE_OVERWRITE, 0, an->registers[X86_CX],
+		                                 UNDEFINED, IR_REGISTER_SIZE);
 	if (abi->pushes_return)
 		an->registers[abi->stack_register] =
 			make_offset(an, site->stack, an->word + popped);
@@ -88,7 +101,7 @@ static uint32_t guess_arguments(struct analysis *an, const struct call_site *sit
 			ret[count] = state_force(an, an->values.items[list[1 + count]]);
 		return count;
 	}
-	for (; count < GUESSED_ARGUMENTS; count++) {
+	for (; count < GUESSED_ARGUMENTS && !takes_nothing(an); count++) {
 		ret[count] = signature_word(an, site, count);
 		if (node_at(an, ret[count])->code == NODE_UNDEFINED)
 			break;
@@ -223,6 +236,10 @@ static void call_function(struct analysis *an, struct call_site *site, struct ca
 		signature_call(an, site, callee.only, IR_NONE);
 		return;
 	}
+	if (!callee.owners.count && !callee.helper && takes_nothing(an)) {
+		call_unknown(an, site, &callee);
+		return;
+	}
 	if ((!callee.owners.count || callee.is_empty) && helper_run(an, site, &callee))
 		return;
 	const struct managed_method *compiled =
@@ -239,7 +256,7 @@ static void call_function(struct analysis *an, struct call_site *site, struct ca
 		call_leave(an, site, 0);
 	else if (compiled)
 		signature_call(an, site, compiled, IR_NONE);
-	else if (callee.owners.count ||
+	else if (callee.owners.count || site->never_returns ||
 	         !(sharing_run(an, site) || call_inline_copy(an, site, &callee)))
 		call_unknown(an, site, &callee);
 }
