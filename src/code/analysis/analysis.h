@@ -95,6 +95,9 @@ const struct managed_type *place_type(const struct game *game, const struct memo
 /* Whether a method's code surely makes no use of an argument; `this` is at position 0. */
 bool analysis_ignores_argument(const struct game *game, uint32_t method, uint32_t position);
 
+/* Whether it is the struct with which List, Dictionary or their like are enumerated. */
+bool type_is_collection_enumerator(const struct game *game, const struct managed_type *type);
+
 /* A method's own code, and that of a generic instance. Behind a thunk, they are its body. */
 struct analysis_subject analysis_subject_of_method(const struct game *game, uint32_t method);
 struct analysis_subject analysis_subject_of_instance(const struct game *game, uint32_t instance);

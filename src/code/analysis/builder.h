@@ -79,6 +79,7 @@ struct analysis {
 	unsigned copied_count;
 	struct map hint_rows;
 	VECTOR(struct loop_hint) hints;
+	struct indexed_stack stacks[STACK_COUNT];
 	unsigned walk_count;
 	unsigned lift_count;
 	bool follows_every_branch; /* also one whose condition is a constant */

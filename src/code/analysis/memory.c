@@ -115,6 +115,9 @@ ir_ref memory_load(struct analysis *an, ir_ref address, int64_t offset, uint32_t
 		                (uint64_t)in_frame);
 	if (an->subject.is_plain)
 		return load_plainly(an, address, offset, size, &place);
+	if (an->routine.has_handlers && frame_offset(an, &place, &in_frame) &&
+	    (known = stacks_top(an, in_frame, size)) != IR_NONE)
+		return known;
 	known = place.kind == PLACE_UNKNOWN
 	                ? merges_read_frames(an, node_at(an, place.base), place.offset, size)
 	                : load_chosen_field(an, &place, size);
@@ -148,6 +151,9 @@ void memory_store(struct analysis *an, ir_ref address, int64_t offset, ir_ref va
 	bool is_in_frame = frame_offset(an, &place, &in_frame);
 
 	an->last_store = make_offset(an, address, offset);
+	if (is_in_frame && an->routine.has_handlers &&
+	    stacks_push(an, in_frame, place.index, value))
+		return;
 	if (is_in_frame && place.index == IR_NONE) {
 		state_write(an, an->frame, in_frame, value);
 		return;

@@ -44,6 +44,15 @@ static void hint_set(struct analysis *an, uint64_t key, struct loop_hint hint)
 		an->steps_left = -1;
 }
 
+void merges_expect_kept(struct analysis *an, const struct node *phi)
+{
+	uint64_t key = bytes_key(phi->c, (int64_t)phi->number, phi->size);
+
+	if (an->routine.blocks.items[phi->block].closes_loop && phi->c != IR_NONE &&
+	    hint_of(an, key).behaviour == LOOP_UNTRIED)
+		hint_set(an, key, (struct loop_hint){ .behaviour = LOOP_KEEPS });
+}
+
 static bool is_same(const struct analysis *an, ir_ref one, ir_ref other, unsigned depth)
 {
 	const struct node *a = node_at(an, one);

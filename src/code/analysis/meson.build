@@ -13,6 +13,7 @@ decoder_sources += files(
   'conditions.c',
   'exceptions/cloning.c',
   'exceptions/parting.c',
+  'exceptions/stacks.c',
   'exceptions/unwinding.c',
   'facts.c',
   'memory.c',

@@ -34,6 +34,7 @@ decoder_sources += files(
   'handlers/hoisting.c',
   'handlers/landings.c',
   'handlers/sequels.c',
+  'handlers/sharing.c',
   'handlers/using.c',
   'handlers/zones.c',
   'inlined/access.c',

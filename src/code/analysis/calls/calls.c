@@ -251,8 +251,9 @@ static void call_function(struct analysis *an, struct call_site *site, struct ca
 	if (wants_body(an) && callee.owners.count && !callee.is_empty &&
 	    site->call.kind != CALL_DIRECT)
 		callee_copy_if_tiny(an, &callee);
-	if (callee.owners.count && callee.is_empty &&
-	    (!compiled || (wants_body(an) && site->call.kind == CALL_SHARED)))
+	if ((callee.owners.count && callee.is_empty &&
+	     (!compiled || (wants_body(an) && site->call.kind == CALL_SHARED))) ||
+	    (an->routine.has_handlers && unwinding_is_idle_dispose(an, site->call.method)))
 		call_leave(an, site, 0);
 	else if (compiled)
 		signature_call(an, site, compiled, IR_NONE);

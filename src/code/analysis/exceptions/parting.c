@@ -19,6 +19,7 @@ struct parter {
 	uint32_t meeting;   /* the block where the paths meet */
 	uint32_t last;      /* the highest block in `copies` */
 	uint32_t leader;    /* the first entry of the kind that is being parted from the rest */
+	bool parts_flights; /* this round parts only the paths to a handler from all others */
 	bool asks_for_call; /* the meeting starts by asking whether the last call threw */
 };
 
@@ -38,7 +39,8 @@ static bool is_same_kind(const struct parter *p, uint32_t position, uint32_t oth
 		unwinding_along(p->an, entry_of(p->an, p->meeting, other_position));
 
 	/* The clauses of a catch meet at its end, and then ask which of them it was. */
-	if (p->asks_for_call || (one.is_catching && one.is_tested && !one.flight))
+	if (p->asks_for_call || (one.is_catching && one.is_tested && !one.flight) ||
+	    (p->parts_flights && one.flight))
 		return position == other_position;
 	return one.flight == other.flight && one.is_catching == other.is_catching &&
 	       one.caught == other.caught;
@@ -94,6 +96,14 @@ static uint32_t decided_edge(const struct parter *p, const struct block *block)
 	return block->first_case ? NONE : (uint32_t)MINIMUM(value.bits, block->edges.count - 1);
 }
 
+static bool has_call(const struct analysis *an, const struct block *block)
+{
+	for (uint32_t i = 0; i < block->ops.count; i++)
+		if (an->lifted.ops.items[block->ops.first + i].code == IR_CALL)
+			return true;
+	return false;
+}
+
 /* A `finally` is copied up to its throw. Anything else only until the paths have parted. */
 static void choose_blocks(struct parter *p)
 {
@@ -118,7 +128,8 @@ static void choose_blocks(struct parter *p)
 			const struct edge *edge = &routine->edges.items[block->edges.first + i];
 
 			if (!edge->is_live || edge->is_exceptional || edge->to <= number ||
-			    (decided != NONE && i != decided))
+			    (decided != NONE && i != decided) ||
+			    (state.flight && has_call(an, &routine->blocks.items[edge->to])))
 				continue;
 			p->copies[edge->to] = 1;
 			p->last = MAXIMUM(p->last, edge->to);
@@ -157,7 +168,7 @@ static bool asks_for_call(const struct analysis *an, const struct block *block)
 
 static unsigned rank_of(struct unwinding state)
 {
-	return (state.flight != FLIGHT_NONE) + state.is_catching + (state.caught != UNDEFINED);
+	return 4 * (state.flight != FLIGHT_NONE) + state.is_catching + (state.caught != UNDEFINED);
 }
 
 /* The calmest kind of path keeps the blocks. */
@@ -167,6 +178,7 @@ static bool part_at_meeting(struct parter *p)
 	const struct block *block = &an->routine.blocks.items[p->meeting];
 	uint32_t keeper = NONE;
 	unsigned lowest = UINT32_MAX;
+	bool has_flight = false;
 	bool has_parted = false;
 
 	if (block->exit == EXIT_NONE || block->entries.count < 2 || p->is_touched[p->meeting])
@@ -178,12 +190,18 @@ static bool part_at_meeting(struct parter *p)
 			continue;
 		if (p->is_touched[edge->from] || edge->from >= p->meeting)
 			return false;
+		has_flight |= unwinding_along(an, edge).flight;
 		if (rank_of(unwinding_along(an, edge)) < lowest) {
 			lowest = rank_of(unwinding_along(an, edge));
 			keeper = i;
 		}
 	}
 	p->asks_for_call = asks_for_call(an, block);
+	if (keeper == NONE ||
+	    p->parts_flights !=
+	            (p->asks_for_call ||
+	             (has_flight && !unwinding_along(an, entry_of(an, p->meeting, keeper)).flight)))
+		return false;
 	for (p->leader = 0; p->leader < block->entries.count && spend(an, 1); p->leader++) {
 		const struct edge *edge = entry_of(an, p->meeting, p->leader);
 
@@ -208,8 +226,14 @@ bool paths_part(struct analysis *an)
 		                             .edges = routine->blocks.items[i].edges });
 	if (!p.copies || !p.is_touched)
 		an->steps_left = -1;
-	for (; p.meeting < routine->blocks.count && an->steps_left >= 0; p.meeting++)
-		has_parted |= part_at_meeting(&p);
+	/* Until those are parted, the way from a `finally` to another handler looks like any jump.
+	 */
+	for (unsigned pass = 0; pass <= 1 && !has_parted; pass++) {
+		p.parts_flights = !pass;
+		for (p.meeting = 0; p.meeting < routine->blocks.count && an->steps_left >= 0;
+		     p.meeting++)
+			has_parted |= part_at_meeting(&p);
+	}
 	free(p.copies);
 	free(p.is_touched);
 	if (has_parted)

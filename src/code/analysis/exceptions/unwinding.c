@@ -4,9 +4,11 @@
  */
 #include "code/analysis/builder.h"
 
+#include "code/runtime/throwers.h"
+#include "game/types/definition.h"
+
 enum {
-	/* The C++ runtime's memory is taken to lie in the frame, far from any variable. */
-	WRAPPER_OFFSET = 1 << 29,
+	WRAPPER_OFFSET = UNWINDING_FRAME_OFFSET,
 	NEW_WRAPPER_OFFSET = WRAPPER_OFFSET + (1 << 16),
 	/* The number of the FACT_RUNTIME of a C++ exception, and of what stands for its type. */
 	IN_FLIGHT = 0xeeee,
@@ -15,6 +17,7 @@ enum {
 void unwinding_start(struct analysis *an)
 {
 	an->routine.has_handlers = false;
+	memset(an->stacks, 0, sizeof(an->stacks));
 	if (!wants_body(an) || an->subject.is_plain)
 		return;
 	for (size_t i = 0; i < an->lifted.ops.count && !an->routine.has_handlers; i++)
@@ -145,15 +148,21 @@ static ir_ref call_in_flight(struct analysis *an, struct call_site *site, ir_ref
 	return UNDEFINED;
 }
 
+/* Until paths are parted, a `finally` sees null beside the exception. */
 static bool may_be_caught(const struct analysis *an, ir_ref value)
 {
 	const struct node *node = node_at(an, value);
 	struct ir_list values = routine_list(&an->routine, node->code == NODE_PHI ? node->b : 0);
+	bool is_so = unwinding_is_caught(an, value);
 
-	for (uint32_t i = 0; i < values.count; i++)
-		if (values.items[i] != IR_NONE && unwinding_is_caught(an, values.items[i]))
-			return true;
-	return unwinding_is_caught(an, value);
+	for (uint32_t i = 0; i < values.count; i++) {
+		if (values.items[i] == IR_NONE || node_is_number(node_at(an, values.items[i]), 0))
+			continue;
+		if (!unwinding_is_caught(an, values.items[i]))
+			return false;
+		is_so = true;
+	}
+	return is_so;
 }
 
 static ir_ref throw_again(struct analysis *an, struct call_site *site, ir_ref exception)
@@ -166,7 +175,8 @@ static ir_ref throw_again(struct analysis *an, struct call_site *site, ir_ref ex
 }
 
 /* The same for a call after the catch. */
-static ir_ref call_with_caught(struct analysis *an, struct call_site *site, ir_ref first)
+static ir_ref call_with_caught(struct analysis *an, struct call_site *site,
+                               const struct callee *callee, ir_ref first)
 {
 	struct unwinding *state = &an->unwinding;
 	const struct node *argument = node_at(an, first);
@@ -194,7 +204,8 @@ static ir_ref call_with_caught(struct analysis *an, struct call_site *site, ir_r
 		end_catch(state);
 		return UNDEFINED;
 	}
-	if (may_be_caught(an, first) && !has_result && second->fact.kind != FACT_CLASS)
+	if (may_be_caught(an, first) && !has_result && second->fact.kind != FACT_CLASS &&
+	    !thrower_of(an->game, callee->function).exception)
 		return throw_again(an, site, first);
 	return IR_NONE;
 }
@@ -206,13 +217,30 @@ bool unwinding_call(struct analysis *an, struct call_site *site, const struct ca
 		return false;
 	ir_ref first = signature_word(an, site, 0);
 	ir_ref result = an->unwinding.flight ? call_in_flight(an, site, first)
-	                                     : call_with_caught(an, site, first);
+	                                     : call_with_caught(an, site, callee, first);
 
 	if (result == IR_NONE)
 		return false;
 	call_leave(an, site, callee->popped);
 	call_give_word(an, site, result);
 	return true;
+}
+
+bool unwinding_is_idle_dispose(const struct analysis *an, const struct managed_method *method)
+{
+	return method && managed_method_is(an->game, method, "Dispose") &&
+	       type_is_collection_enumerator(an->game, method->owner);
+}
+
+bool type_is_collection_enumerator(const struct game *game, const struct managed_type *type)
+{
+	struct nesting nesting;
+
+	return type->form == HELD_STRUCT && managed_definition(type) != NONE &&
+	       span_is(member_name(game->metadata, MEMBER_TYPE, type->row), "Enumerator") &&
+	       definition_nesting(game, type->row, &nesting) &&
+	       span_is(metadata_text(game->metadata, COL_TYPE_NAMESPACE, nesting.chain[0]),
+	               "System.Collections.Generic");
 }
 
 /* Nobody catches a lack of memory, and `as` cannot fail. */

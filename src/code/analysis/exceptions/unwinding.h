@@ -33,11 +33,30 @@ struct unwinding {
 	ir_ref caught; /* the exception, until a clause has taken it or it is thrown again; or 0 */
 };
 
+enum {
+	/* What is followed like a variable but is none lies in the frame from here on, far from
+	 * any. */
+	UNWINDING_FRAME_OFFSET = 1 << 29
+};
+
+enum frame_stack {
+	STACK_OF_EXCEPTIONS,
+	STACK_OF_TARGETS,
+	STACK_COUNT,
+};
+
+struct indexed_stack {
+	int64_t offset; /* in the frame, without the index */
+	bool is_indexed;
+};
+
 /* unwinding.c. All but the first are only for a routine that `has_handlers`. */
 void unwinding_start(struct analysis *an);
 void unwinding_enter_block(struct analysis *an);
 /* False, with nothing done, unless the call is the C++ runtime's or throws what was caught. */
 bool unwinding_call(struct analysis *an, struct call_site *site, const struct callee *callee);
+/* Whether it disposes of the enumerator of a collection, which does nothing that shows. */
+bool unwinding_is_idle_dispose(const struct analysis *an, const struct managed_method *method);
 void unwinding_note_call(struct analysis *an, const struct call_site *site);
 /* Whether the call at this operation ends its block, because it throws and no handler is near. */
 bool unwinding_stops_at(const struct analysis *an, const struct block *block, uint32_t op);
@@ -47,6 +66,11 @@ ir_ref unwinding_compare(struct analysis *an, enum ir_condition condition, ir_re
 void unwinding_leave_block(struct analysis *an, struct block *block);
 struct unwinding unwinding_along(const struct analysis *an, const struct edge *edge);
 bool unwinding_is_caught(const struct analysis *an, ir_ref value);
+
+/* stacks.c: for a store to the frame, true if nothing is left to do. `index` may be IR_NONE. */
+bool stacks_push(struct analysis *an, int64_t offset, ir_ref index, ir_ref value);
+/* For a load from the frame with an index; IR_NONE if it is from neither stack. */
+ir_ref stacks_top(struct analysis *an, int64_t offset, uint32_t size);
 
 /* parting.c: true if it has changed the blocks, which must then be walked again. */
 bool paths_part(struct analysis *an);

@@ -178,6 +178,14 @@ bool statement_reads(struct workshop *shop, const struct syntax *node,
 	               (unsigned)(syntax_assigned(node) == variable) + passes_out(node, variable);
 }
 
+bool is_shared(struct graph *graph, const struct variable *variable)
+{
+	const struct syntax *pin =
+		graph->entry->exit == GRAPH_JUMP ? statement_of(next_of(graph->entry)) : NULL;
+
+	return syntax_is_raw(pin, RAW_SHARED) && syntax_mentions(graph->shop, pin, variable);
+}
+
 /* A block's `mark` says that the search has come to it. */
 bool is_live_at(struct graph *graph, struct graph_block *atom, const struct variable *variable)
 {
@@ -197,6 +205,10 @@ bool is_live_at(struct graph *graph, struct graph_block *atom, const struct vari
 		workshop_spend(shop, 1 + atom->successor_count);
 		is_live = statement_reads(shop, statement_of(atom), variable) ||
 		          statement_reads(shop, atom->value, variable);
+		if (atom->exit == GRAPH_END && !statement_sets(statement_of(atom), variable))
+			is_live |= variable->is_watched ||
+			           (syntax_is(statement_of(atom), SYNTAX_GOTO) &&
+			            is_shared(graph, variable));
 		if (statement_sets(statement_of(atom), variable))
 			continue;
 		for (uint32_t n = 0; n < atom->successor_count; n++)

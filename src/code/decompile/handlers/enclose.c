@@ -196,46 +196,6 @@ static void watch_variables(struct attempt *attempt)
 	}
 }
 
-/* By variable, a bit for each of the first graphs that mention it; the last stands for the rest. */
-static void note_mentions(struct workshop *shop, const struct syntax *node, uint64_t *graphs,
-                          uint64_t bit)
-{
-	if (node->kind == SYNTAX_VARIABLE && node->variable->role != VARIABLE_THIS)
-		graphs[node->variable->number] |= bit;
-	workshop_enter(shop);
-	SYNTAX_EACH (child, node)
-		note_mentions(shop, child, graphs, bit);
-	workshop_leave(shop);
-}
-
-static void note_graph(const struct graph *graph, uint64_t *graphs, uint64_t bit)
-{
-	for (uint32_t i = 0; i < graph->count; i++) {
-		note_mentions(graph->shop, graph->blocks[i]->statements, graphs, bit);
-		if (graph->blocks[i]->value)
-			note_mentions(graph->shop, graph->blocks[i]->value, graphs, bit);
-	}
-}
-
-static void pin_variables(struct workshop *shop, struct syntax *pin, const uint64_t *graphs,
-                          size_t count, uint64_t own, bool takes_all)
-{
-	workshop_spend(shop, (int64_t)count / 4);
-	for (size_t i = 0; i < count; i++) {
-		struct variable *variable = shop->variables.items[i];
-		bool is_shared = graphs[i] & ~own || variable->role == VARIABLE_PARAMETER ||
-		                 variable->is_watched;
-
-		if (!(graphs[i] & own) || !(is_shared || takes_all))
-			continue;
-		struct syntax *reference = syntax_new(shop, SYNTAX_REFERENCE, variable->type,
-		                                      syntax_variable(shop, variable), NULL);
-
-		reference->next = pin->first;
-		pin->first = reference;
-	}
-}
-
 static struct syntax *finish_part(struct encloser *e, struct part *part, graph_finisher *finish)
 {
 	struct syntax *block = handlers_structure(&part->graph, finish);
@@ -255,36 +215,6 @@ static struct syntax *finish_part(struct encloser *e, struct part *part, graph_f
 	if (part->clause->kind == SYNTAX_CATCH && part->clause->variable)
 		rethrows_shorten(e->shop, block, part->clause->variable);
 	return part->clause;
-}
-
-static void finish_parts(struct encloser *e, struct syntax *stand_in, graph_finisher *finish)
-{
-	struct workshop *shop = e->shop;
-	size_t count = shop->variables.count;
-	uint64_t *graphs = workshop_new(shop, uint64_t, count);
-	uint64_t bit = 1;
-
-	graph_order(e->graph);
-	note_graph(e->graph, graphs, bit);
-	for (struct part *part = e->parts; part; part = part->next) {
-		part->graph = (struct graph){ shop, e->graph->stage, part->start,
-			                      .made = e->graph->made };
-		graph_order(&part->graph);
-		part->bit = bit = bit << 1 ? bit << 1 : bit;
-		note_graph(&part->graph, graphs, bit);
-		if (part->clause && part->clause->variable)
-			graphs[part->clause->variable->number] |= 1;
-	}
-	pin_variables(shop, stand_in, graphs, count, ~(uint64_t)1, false);
-	stand_in->content = syntax_new(shop, SYNTAX_TRY, NULL, NULL, NULL);
-	for (struct part *part = e->parts; part; part = part->next) {
-		struct syntax *pin = marker_new(shop, RAW_SHARED);
-
-		pin_variables(shop, pin, graphs, count, part->bit, !(part->bit << 1));
-		pin->next = statement_of(part->start);
-		part->start->statements->first = pin;
-		syntax_append(stand_in->content, finish_part(e, part, finish));
-	}
 }
 
 static void enclose(struct attempt *attempt, graph_finisher *finish)
@@ -317,7 +247,10 @@ static void enclose(struct attempt *attempt, graph_finisher *finish)
 		if (way->target == entry)
 			way->target = start;
 	ways_connect(&e.ways, start, whole);
-	finish_parts(&e, stand_in, finish);
+	parts_separate(graph, e.parts, whole);
+	stand_in->content = syntax_new(e.shop, SYNTAX_TRY, NULL, NULL, NULL);
+	for (struct part *part = e.parts; part; part = part->next)
+		syntax_append(stand_in->content, finish_part(&e, part, finish));
 }
 
 static void replace_stand_ins(struct workshop *shop, struct syntax *node)
@@ -341,9 +274,13 @@ struct syntax *handlers_structure(struct graph *graph, graph_finisher *finish)
 	workshop_enter(graph->shop);
 	if (has_guards)
 		atoms_make(graph);
+	/* Only the whole graph shows what each handler needs. */
+	if (has_guards && !syntax_is_raw(statement_of(next_of(graph->entry)), RAW_SHARED))
+		guards_hoist(graph);
 	while (has_guards && attempt_next(graph, &attempt)) {
 		statement_of(attempt.handler)->mark = true;
-		if (attempt_hoist(&attempt) && attempt_find_body(&attempt))
+		graph_list_sources(graph);
+		if (attempt_find_body(&attempt))
 			enclose(&attempt, finish);
 	}
 	guards_give_up(graph);

@@ -24,16 +24,6 @@ static bool calls_on(const struct workshop *shop, const struct syntax *call, con
 	       (!receiver || syntax_is_variable(syntax_uncast(call->first), receiver));
 }
 
-static bool is_of_collections(const struct workshop *shop, const struct managed_type *type)
-{
-	struct nesting nesting;
-
-	return type->form == HELD_STRUCT && managed_definition(type) != NONE &&
-	       definition_nesting(shop->game, type->row, &nesting) &&
-	       span_is(metadata_text(shop->game->metadata, COL_TYPE_NAMESPACE, nesting.chain[0]),
-	               "System.Collections.Generic");
-}
-
 static bool is_current(const struct enumeration *e, const struct syntax *node)
 {
 	if (node->kind != SYNTAX_FIELD)
@@ -41,7 +31,7 @@ static bool is_current(const struct enumeration *e, const struct syntax *node)
 	struct span name = member_name(e->shop->game->metadata, MEMBER_FIELD, node->field->row);
 
 	return syntax_is_variable(node->first, e->enumerator) &&
-	       is_of_collections(e->shop, e->enumerator->type) &&
+	       type_is_collection_enumerator(e->shop->game, e->enumerator->type) &&
 	       (span_is(name, "current") || span_is(name, "_current") ||
 	        span_is(name, "currentKey") || span_is(name, "_currentKey") ||
 	        span_is(name, "currentValue") || span_is(name, "_currentValue"));
@@ -87,13 +77,17 @@ static enum order order_of(struct workshop *shop, const struct syntax *node,
 	workshop_leave(shop);
 	struct effects effects = effects_of_node(node);
 
+	/* C# makes the object for the variables that lambdas capture before it asks for Current. */
+	if (node->kind == SYNTAX_NEW && !node->first && managed_definition(node->type) != NONE &&
+	    span_starts_with(member_name(shop->game->metadata, MEMBER_TYPE, node->type->row), "<"))
+		return order;
 	return !order && (effects.acts || effects.writes) ? ORDER_LATE : order;
 }
 
 /* `foreach` asks for Current once, at the start of each round. */
 static bool may_ask_first(const struct enumeration *e, const struct syntax *body)
 {
-	if (is_of_collections(e->shop, e->enumerator->type) ||
+	if (type_is_collection_enumerator(e->shop->game, e->enumerator->type) ||
 	    (e->use_count && !effects_of_node(e->uses[0]).acts))
 		return true;
 	return e->use_count == 1 && order_of(e->shop, body, e->uses[0]) == ORDER_FIRST;
@@ -102,7 +96,7 @@ static bool may_ask_first(const struct enumeration *e, const struct syntax *body
 /* The compiler leaves out a Dispose that does nothing, and the `finally` with it. */
 static bool needs_no_dispose(const struct workshop *shop, const struct managed_type *type)
 {
-	if (is_of_collections(shop, type))
+	if (type_is_collection_enumerator(shop->game, type))
 		return true;
 	if (type->form != HELD_STRUCT || managed_definition(type) == NONE ||
 	    definition_find_method(shop->game, type->row, "System.IDisposable.Dispose") != NONE)

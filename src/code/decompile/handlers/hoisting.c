@@ -5,10 +5,10 @@
 #include "code/decompile/handlers/private.h"
 
 /* Whether an assignment on the guard's edge may come before the guard's statement. */
-static bool may_hoist(struct attempt *attempt, struct graph_block *guard,
+static bool may_hoist(struct graph *graph, struct graph_block *guard,
                       const struct syntax *assignment)
 {
-	struct workshop *shop = attempt->shop;
+	struct workshop *shop = graph->shop;
 	const struct variable *variable = syntax_assigned(assignment);
 	const struct syntax *thrower = statement_of(guard);
 	bool is_result = statement_sets(thrower, variable);
@@ -20,30 +20,29 @@ static bool may_hoist(struct attempt *attempt, struct graph_block *guard,
 	if (thrower &&
 	    !effects_commute(effects_of(shop, thrower), effects_of(shop, assignment->first->next)))
 		return false;
-	return is_result || !is_live_at(attempt->graph, guard->successors[TO_NEXT], variable);
+	return is_result || !is_live_at(graph, guard->successors[TO_NEXT], variable);
 }
 
 /* The guard moves on to a new atom, and the old one takes the assignment. */
-static bool hoist_edge(struct attempt *attempt, struct graph_block *guard, bool *ret_is_hoisted)
+static void hoist_edge(struct graph *graph, struct graph_block *guard, bool *ret_is_hoisted)
 {
-	struct graph *graph = attempt->graph;
+	const struct graph_block *handler = guard_handler(graph, guard);
 
-	while (guard->successors[TO_HANDLER] != attempt->handler) {
+	while (handler && guard->successors[TO_HANDLER] != handler) {
 		struct graph_block *edge = guard->successors[TO_HANDLER];
 		const struct syntax *assignment = statement_of(edge);
 
 		if (assignment && is_live_at(graph, next_of(edge), syntax_assigned(assignment))) {
-			if (!may_hoist(attempt, guard, assignment))
-				return false;
+			if (!may_hoist(graph, guard, assignment))
+				return;
 			struct graph_block *before = guard;
 
 			guard = block_split(graph, before, &before->statements->first);
-			before->statements->first = syntax_copy(attempt->shop, assignment);
+			before->statements->first = syntax_copy(graph->shop, assignment);
 			*ret_is_hoisted = true;
 		}
 		guard->successors[TO_HANDLER] = next_of(edge);
 	}
-	return true;
 }
 
 /* Whether every way to the atom has made its assignment already. */
@@ -81,20 +80,17 @@ static bool is_repeated(struct graph *graph, struct graph_block *atom)
 	return true;
 }
 
-bool attempt_hoist(struct attempt *attempt)
+void guards_hoist(struct graph *graph)
 {
-	struct graph *graph = attempt->graph;
 	uint32_t count = graph->count;
-	struct graph_block **hoisted = workshop_new(attempt->shop, struct graph_block *, count);
-	bool is_done = true;
+	struct graph_block **hoisted = workshop_new(graph->shop, struct graph_block *, count);
 
-	for (uint32_t i = 0; i < count && is_done; i++) {
-		struct graph_block *guard = graph->blocks[i];
+	for (uint32_t i = 0; i < count; i++) {
 		bool is_hoisted = false;
 
-		if (guard->exit == GRAPH_GUARD && guard_handler(graph, guard) == attempt->handler)
-			is_done = hoist_edge(attempt, guard, &is_hoisted);
-		hoisted[i] = is_hoisted ? guard : NULL;
+		if (graph->blocks[i]->exit == GRAPH_GUARD)
+			hoist_edge(graph, graph->blocks[i], &is_hoisted);
+		hoisted[i] = is_hoisted ? graph->blocks[i] : NULL;
 	}
 	graph_order(graph);
 	graph_list_sources(graph);
@@ -103,5 +99,4 @@ bool attempt_hoist(struct attempt *attempt)
 		     atom = next_of(atom))
 			if (is_repeated(graph, atom))
 				atom->statements->first = NULL;
-	return is_done;
 }

@@ -86,6 +86,8 @@ bool atoms_are_alike(struct workshop *shop, struct graph_block *one, struct grap
 bool statement_sets(const struct syntax *statement, const struct variable *variable);
 bool statement_reads(struct workshop *shop, const struct syntax *node,
                      const struct variable *variable);
+/* In the graph of a part: whether another graph has the variable too. */
+bool is_shared(struct graph *graph, const struct variable *variable);
 bool is_live_at(struct graph *graph, struct graph_block *atom, const struct variable *variable);
 
 /* landings.c */
@@ -159,8 +161,8 @@ bool attempt_find_body(struct attempt *attempt);
 struct finally_copy *attempt_copy_at(const struct attempt *attempt,
                                      const struct graph_block *start);
 
-/* hoisting.c: false if the handler needs a value that cannot be set before the throw. */
-bool attempt_hoist(struct attempt *attempt);
+/* hoisting.c: an assignment that cannot be made before the throw stays on its edge. */
+void guards_hoist(struct graph *graph);
 
 /* copies.c */
 /* Whether the handler always throws the exception again, and does not look at it. */
@@ -194,7 +196,6 @@ struct part {
 	struct graph_block *end; /* jumps to `label` */
 	uint32_t label;
 	struct graph graph;
-	uint64_t bit;
 	struct part *next;
 };
 
@@ -223,6 +224,9 @@ void ways_add(struct ways *ways, struct part *part, const struct graph_block *fr
               struct graph_block **edge);
 /* `start` is the empty atom that comes before `whole`, which stands for the `try`. */
 void ways_connect(struct ways *ways, struct graph_block *start, struct graph_block *whole);
+
+/* sharing.c: makes the graphs of the parts. `whole` stands for them in the graph around. */
+void parts_separate(struct graph *graph, struct part *parts, struct graph_block *whole);
 
 /* using.c */
 /* The block of a `try` that has only a `finally`; else NULL. */

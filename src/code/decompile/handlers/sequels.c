@@ -115,6 +115,45 @@ static struct graph_block *decided(const struct outlook *outlook, const struct g
 	return atom->successors[position];
 }
 
+/* What is left of a condition with `&&` and `||` whose parts the way knows some of. */
+static const struct syntax *residue(const struct outlook *outlook, const struct syntax *test)
+{
+	bool is_and = syntax_is_operator(test, OPERATOR_AND_ALSO);
+	uint64_t value;
+
+	if (!is_and && !syntax_is_operator(test, OPERATOR_OR_ELSE))
+		return test;
+	if (evaluate(outlook, test->first, &value) && !value != is_and)
+		return test->first->next;
+	workshop_enter(outlook->attempt->shop);
+	const struct syntax *first = residue(outlook, test->first);
+
+	workshop_leave(outlook->attempt->shop);
+	if (first == test->first)
+		return test;
+	return syntax_operation(outlook->attempt->shop, test->op,
+	                        syntax_copy(outlook->attempt->shop, first),
+	                        syntax_copy(outlook->attempt->shop, test->first->next));
+}
+
+/* A new atom, if the way knows a part of this one's test. */
+static struct graph_block *simpler_test(const struct outlook *outlook,
+                                        const struct graph_block *atom)
+{
+	const struct syntax *test =
+		atom->exit == GRAPH_BRANCH ? residue(outlook, atom->value) : atom->value;
+
+	if (test == atom->value)
+		return NULL;
+	struct graph_block *simpler = atom_new(outlook->attempt->graph, NULL, NULL);
+
+	graph_set_exit(outlook->attempt->graph, simpler, GRAPH_BRANCH, 2);
+	simpler->value = syntax_copy(outlook->attempt->shop, test);
+	simpler->successors[0] = atom->successors[0];
+	simpler->successors[1] = atom->successors[1];
+	return simpler;
+}
+
 /* A new atom, if this one returns a value that the way knows. */
 static struct graph_block *known_return(const struct outlook *outlook,
                                         const struct graph_block *atom)
@@ -148,7 +187,8 @@ static struct sequel advance(const struct attempt *attempt, const struct graph_b
 		struct graph_block *atom = ret_end->atom = atom_past_empty(ret_end->atom);
 		struct graph_block *next = decided(&outlook, atom);
 
-		if (next || (next = known_return(&outlook, atom))) {
+		if (next || (next = simpler_test(&outlook, atom)) ||
+		    (next = known_return(&outlook, atom))) {
 			ret_end->atom = next;
 			sequel = *ret_end;
 		} else if (atom->exit == GRAPH_JUMP && !atom->is_loop_head &&

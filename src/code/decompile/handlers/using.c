@@ -159,10 +159,32 @@ void try_start_at(struct syntax *block, struct syntax *node, struct syntax *firs
 
 bool enters_lock(const struct workshop *shop, const struct syntax *statement)
 {
-	const struct syntax *flag = syntax_child(statement, 1);
+	const struct syntax *flag = syntax_last(statement);
+	/* These are what Enter calls, after a test for null, with a time that never runs out. */
+	bool is_inlined = (syntax_calls(shop, statement, "Monitor", "try_enter_with_atomic_var") ||
+	                   syntax_calls(shop, statement, "Monitor", "ReliableEnterTimeout")) &&
+	                  syntax_is(syntax_child(statement, 1), SYNTAX_CONSTANT) &&
+	                  (int32_t)statement->first->next->number == -1;
 
-	return syntax_calls(shop, statement, "Monitor", "Enter") &&
+	return (is_inlined || syntax_calls(shop, statement, "Monitor", "Enter")) &&
 	       syntax_is(flag, SYNTAX_REFERENCE) && flag->first->kind == SYNTAX_VARIABLE;
+}
+
+/* Whether it is the test for null with which an Enter that was copied in starts. */
+static bool checks_object(struct workshop *shop, const struct syntax *statement)
+{
+	const struct syntax *test;
+	const struct syntax *failure = guarded_by(statement, &test);
+	const struct syntax *enter = statement->next;
+
+	while (enter && is_quiet(shop, enter) && !effects_of(shop, enter).reads &&
+	       syntax_last(enter)->kind == SYNTAX_CONSTANT)
+		enter = enter->next;
+	return syntax_is_operator(test, OPERATOR_EQUAL) && syntax_is(failure, SYNTAX_THROW) &&
+	       syntax_is(failure->first, SYNTAX_NEW) &&
+	       failure->first->type == managed_system_type(shop->game, "ArgumentNullException") &&
+	       syntax_is_number(test->first->next, 0) && enters_lock(shop, enter) &&
+	       syntax_equal(shop, syntax_bare(test->first), syntax_bare(enter->first));
 }
 
 /* Without threads the two do nothing, and the linker makes them one function. */
@@ -191,7 +213,7 @@ static struct syntax *find_enter(struct workshop *shop, struct syntax *block,
 {
 	struct syntax *statement = node->first->first;
 
-	while (statement && is_quiet(shop, statement))
+	while (statement && (is_quiet(shop, statement) || checks_object(shop, statement)))
 		statement = statement->next;
 	if (enters_lock(shop, statement))
 		return statement;
@@ -204,7 +226,7 @@ static struct syntax *find_enter(struct workshop *shop, struct syntax *block,
 
 static bool is_left_by(struct workshop *shop, const struct syntax *enter, const struct syntax *node)
 {
-	const struct syntax *flag = enter->first->next;
+	const struct syntax *flag = enter->first->next ? syntax_last(enter) : NULL;
 	const struct syntax *test;
 	const struct syntax *exit = guarded_by(syntax_only(finally_of(node)), &test);
 	const struct syntax *object = syntax_bare(enter->first);
@@ -234,9 +256,16 @@ static bool make_lock(struct workshop *shop, struct syntax *block, struct syntax
 	if (!enter || !is_left_by(shop, enter, node))
 		return false;
 	if (enter->first->next) {
+		for (link = &node->first->first; *link != enter;)
+			if (checks_object(shop, *link)) {
+				syntax_count(shop, *link, -1);
+				*link = (*link)->next;
+			} else {
+				link = &(*link)->next;
+			}
 		try_start_at(block, node, enter);
 		link = &node->first->first;
-		syntax_count(shop, enter->first->next, -1);
+		syntax_count(shop, syntax_last(enter), -1);
 	}
 	while (*link != enter)
 		link = &(*link)->next;

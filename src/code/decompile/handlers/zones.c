@@ -230,7 +230,8 @@ static bool reach_copies(struct attempt *attempt, struct zone *zone, bool *ret_h
 			if (copy) {
 				copy->next = attempt->copies;
 				attempt->copies = copy;
-			} else if (is_foreign(attempt, next)) {
+			} else if (is_foreign(attempt, next) &&
+			           !syntax_is_raw(statement_of(next), RAW_BOUNDARY)) {
 				return false;
 			} else {
 				*ret_has_grown = zone->holds[next->order] = true;
@@ -252,6 +253,11 @@ static bool grow_to_copies(struct attempt *attempt, struct zone *zone)
 			continue;
 		for (const struct finally_copy *copy = attempt->copies; copy; copy = copy->next)
 			if (zone_has(zone, copy->start))
+				return false;
+		/* Without any, what looked like a part of the `try` may be a copy that was missed.
+		 */
+		for (uint32_t i = 0; !attempt->copies && i < zone->count; i++)
+			if (zone->holds[i] && is_foreign(attempt, attempt->graph->blocks[i]))
 				return false;
 		return true;
 	}
