@@ -71,6 +71,7 @@ enum {
 	METHOD_SPECIAL_NAME = 0x800,
 	METHOD_PINVOKE = 0x2000,
 
+	METHOD_IMPL_NOT_IL = 0x7, /* native, provided by the runtime, or unmanaged */
 	METHOD_IMPL_AGGRESSIVE_INLINING = 0x100,
 	METHOD_IMPL_INTERNAL_CALL = 0x1000,
 	METHOD_IMPL_HAS_RETURN_ROW = 0x4000, /* from version 111 */

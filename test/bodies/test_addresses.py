@@ -64,3 +64,14 @@ test_ignored_arguments = bodies(declare(
          "self->count = `Caller::Twice`(self, (Unit *)(intptr_t)value, value); return 1;", """
         count = Twice(default(Unit), value); // default stands for an unused argument
         return 1;""")))
+
+test_packed_numbers = bodies(
+    declare("public struct Addresses.Spot", field("public int x"), field("public int y")),
+    declare("public class Addresses.Packer",
+            field("public static int marked"),
+            body("public static void Mark(Spot spot)", "`statics Packer`->marked = spot.x;",
+                 "marked = spot.x;"),
+            body("public static void MarkAbove(Spot spot)",
+                 "if (spot.y < 0) `Packer::Mark`(spot);", """
+                 if (spot.y < 0)
+                     Mark(spot);""")))

@@ -6,7 +6,6 @@
 
 enum {
 	METHOD_HAS_SECURITY = 0x4000, /* promises rows that IL2CPP does not keep */
-	IMPL_NOT_IL = 0x7,            /* native, provided by the runtime, or unmanaged */
 	KEPT_IMPL_FLAGS = 0x33ff,     /* IL2CPP has its own uses for the others */
 	KEPT_PARAMETER_FLAGS = 0x1f,
 	IMPORT_DEFAULT_CONVENTION = 0x100,
@@ -79,8 +78,7 @@ void stub_add_method(struct stub *stub, uint32_t method)
 	uint32_t flags = metadata_cell(metadata, COL_METHOD_FLAGS, method) & ~METHOD_HAS_SECURITY;
 	uint32_t impl_flags =
 		metadata_cell(metadata, COL_METHOD_IMPL_FLAGS, method) & KEPT_IMPL_FLAGS;
-	bool has_body = !(flags & (METHOD_ABSTRACT | METHOD_PINVOKE)) &&
-	                !(impl_flags & (IMPL_NOT_IL | METHOD_IMPL_INTERNAL_CALL));
+	bool has_body = member_has_body(metadata, method);
 	struct parameters parameters = parameters_of(metadata, method);
 	uint32_t name = stub_name(stub, COL_METHOD_NAME, method);
 	uint32_t token = stub_row(stub, TABLE_METHOD_DEF, has_body ? MODULE_THROWING_BODY : 0,

@@ -60,6 +60,11 @@ void body_file_render(struct buffer *out, const struct view *view, uint32_t row)
 	struct source_writer source = { .out = out, .view = view };
 	size_t start = out->size;
 
-	body_write(&source, row, declaration_write(out, view, MEMBER_METHOD, row, AS_SOURCE));
+	spell_notes notes = declaration_write(out, view, MEMBER_METHOD, row, AS_SOURCE);
+
+	if (member_has_body(view->metadata, row))
+		body_write(&source, row, notes);
+	else
+		source_end_without_body(&source, row, notes);
 	source_escape_comment_marks(out, start);
 }

@@ -17,20 +17,7 @@ struct source_members {
 	uint8_t is_accessor[(UINT16_MAX + 1) / 8]; /* a bit for each method, by position */
 };
 
-static bool has_body(const struct metadata *metadata, uint32_t method)
-{
-	return !(metadata_cell(metadata, COL_METHOD_FLAGS, method) &
-	         (METHOD_ABSTRACT | METHOD_PINVOKE)) &&
-	       !(metadata_cell(metadata, COL_METHOD_IMPL_FLAGS, method) &
-	         METHOD_IMPL_INTERNAL_CALL);
-}
 
-static void end_without_body(struct source_writer *source, uint32_t method, spell_notes notes)
-{
-	buffer_char(source->out, ';');
-	source_comment_on_code(source, method);
-	source_end(source, notes);
-}
 
 static void write_field(struct source_members *members, uint32_t row)
 {
@@ -115,7 +102,7 @@ static void read_accessor(struct source_members *members, enum member_kind kind,
 	if (method == NONE)
 		return;
 	members->is_accessor[position / 8] |= (uint8_t)(1U << position % 8);
-	if (!has_body(view->metadata, method))
+	if (!member_has_body(view->metadata, method))
 		return;
 	decompile_method(view->game, method, &accessor->body);
 	if (accessor->body.status != BODY_MADE)
@@ -144,8 +131,8 @@ static void write_accessor(struct source_writer *source, const struct accessor *
 		                  "param: ");
 	source_begin(source, declaration_accessor_access(metadata, method, main_accessor));
 	buffer_text(source->out, accessor->word);
-	if (is_automatic || !has_body(metadata, method))
-		end_without_body(source, method, 0);
+	if (is_automatic || !member_has_body(metadata, method))
+		source_end_without_body(source, method, 0);
 	else
 		body_print(source, method, &accessor->body, 0);
 }
@@ -229,8 +216,8 @@ static void write_method(struct source_members *members, uint32_t method)
 	spell_notes notes =
 		declaration_write(source->out, source->view, MEMBER_METHOD, method, AS_SOURCE);
 
-	if (!has_body(source->view->metadata, method))
-		end_without_body(source, method, notes);
+	if (!member_has_body(source->view->metadata, method))
+		source_end_without_body(source, method, notes);
 	else if (constructor)
 		body_print(source, method, constructor, notes);
 	else

@@ -151,3 +151,10 @@ void source_escape_comment_marks(struct buffer *out, size_t start)
 			buffer_char(out, (char)text.data[i]);
 	}
 }
+
+void source_end_without_body(struct source_writer *source, uint32_t method, spell_notes notes)
+{
+	buffer_char(source->out, ';');
+	source_comment_on_code(source, method);
+	source_end(source, notes);
+}

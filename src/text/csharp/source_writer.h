@@ -36,3 +36,5 @@ void source_escape_comment_marks(struct buffer *out, size_t start);
 
 /* source_members.c: all that lies between the braces of a type, but for nested types. */
 void source_members_write(struct source_writer *source, uint32_t definition);
+/* Ends the declaration of a method that C# gives no body. */
+void source_end_without_body(struct source_writer *source, uint32_t method, spell_notes notes);

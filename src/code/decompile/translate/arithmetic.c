@@ -111,7 +111,9 @@ static struct syntax *integer_operation(struct translator *t, ir_ref ref,
 		right->code == IR_CONSTANT ? sign_extend(right->number, 8 * right->size) : 0;
 	struct syntax *result;
 
-	if (node->code == IR_XOR && number == -1)
+	if (node->code == IR_OR && (syntax_is_number(a, 0) || syntax_is_number(b, 0)))
+		result = syntax_is_number(a, 0) ? b : a;
+	else if (node->code == IR_XOR && number == -1)
 		result = syntax_operation(shop, OPERATOR_COMPLEMENT, a, NULL);
 	else if (node->code == IR_SUBTRACT && syntax_is_number(a, 0) && is_signed)
 		result = syntax_operation(shop, OPERATOR_NEGATE, b, NULL);
