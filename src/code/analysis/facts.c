@@ -62,6 +62,12 @@ struct fact fact_common(const struct analysis *an, struct fact one, struct fact 
 	if (is_object(one) && is_object(other))
 		return fact_of_type(FACT_VALUE,
 		                    managed_common_base(an->game, one.type, other.type));
+	/* Code loads the class of one object again after a call. */
+	if (one.kind == other.kind && one.kind >= FACT_CLASS_OF && one.kind <= FACT_BOUNDS_OF &&
+	    one.number && one.number == other.number) {
+		one.type = managed_common_base(an->game, one.type, other.type);
+		return one.type ? one : NO_FACT;
+	}
 	if (one.kind == FACT_CLASS_OF && other.kind == FACT_CLASS_OF)
 		return fact_of_type(FACT_CLASS_OF,
 		                    managed_common_base(an->game, one.type, other.type));

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "code/analysis/analysis.h"
+#include "code/functions/body.h"
 #include "game/types/definition.h"
 
 enum {
@@ -13,6 +14,15 @@ static bool is_parameter(const struct routine *routine, const struct node *node,
 	while (node->code == IR_EXTEND || node->code == IR_SLICE || node->code == IR_JOIN)
 		node = routine_node(routine, node->a);
 	return node->code == NODE_PARAMETER && node->number == position;
+}
+
+/* For a function without parameters. Any other with that constant may be folded with it. */
+static bool only_gives_constant(struct analysis *analysis, struct function function)
+{
+	struct analysis_subject subject = { function, .size_limit = WRAPPER_SIZE_LIMIT };
+	const struct routine *routine = analysis_run(analysis, subject, ANALYSE_ALONE);
+
+	return routine->blocks.count && !routine->effects.count;
 }
 
 /* The key of the one function that the method calls, with nothing else done; or NONE. */
@@ -38,7 +48,13 @@ static uint32_t implementation_of(struct analysis *analysis, const struct game *
 	if (!subject.method->is_static && first->code != NODE_FRAME &&
 	    !is_parameter(routine, first, NODE_THIS))
 		return NONE;
-	return routine->calls.items[0].key;
+	struct call call = routine->calls.items[0];
+	uint64_t pointer = routine_node(routine, routine_node(routine, call.node)->a)->number;
+
+	if (call.key != NONE && subject.method->is_static && !subject.method->parameter_count &&
+	    only_gives_constant(analysis, body_of_call(game, pointer)))
+		return NONE;
+	return call.key;
 }
 
 static bool is_copy(struct span method)

@@ -101,6 +101,13 @@ static void add_targets(struct references *references, uint32_t site, ir_ref tar
 	}
 }
 
+/* The runtime's barrier implements that method, but IL2CPP also calls it for `volatile` fields. */
+static bool is_volatile_access(const struct routine *routine, const struct call *call)
+{
+	return call->kind == CALL_DIRECT && call->key != NONE && !call->sharers &&
+	       managed_method_is(routine->game, call->method, "MemoryBarrier");
+}
+
 static void add_call(struct references *references, const struct call *call)
 {
 	const struct routine *routine = references->routine;
@@ -111,10 +118,10 @@ static void add_call(struct references *references, const struct call *call)
 		add_shared(references, call);
 	else if (call->kind == CALL_UNKNOWN)
 		add_targets(references, call->site, routine_node(routine, call->node)->a, 0);
-	else if (call->row != NONE)
+	else if (call->row != NONE && !is_volatile_access(routine, call))
 		add_method(references, call->site, call->kind, call->row);
-	if (bound.kind == FACT_METHOD && bound.number == CALL_VIRTUAL &&
-	    managed_method_is(routine->game, call->method, ".ctor"))
+	if (bound.kind == FACT_METHOD && bound.number == CALL_VIRTUAL && call->method &&
+	    call->method->is_constructor)
 		add_method(references, call->site, CALL_VIRTUAL, bound.method->row);
 }
 

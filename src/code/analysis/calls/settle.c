@@ -135,6 +135,14 @@ static bool is_exact(const struct analysis *an, const struct node *object)
 	       an->routine.calls.items[object->c].helper == HELPER_NEW_OBJECT;
 }
 
+/* A cast that was not seen may have narrowed a type that says as little as these. */
+static bool may_be_narrowed(const struct analysis *an, const struct node *object,
+                            const struct managed_type *type)
+{
+	return !is_exact(an, object) && (type->code == TYPE_OBJECT || managed_is_parameter(type) ||
+	                                 managed_is_interface(an->game, type));
+}
+
 /* False only if the value is known to be something else. */
 static bool may_be(struct analysis *an, ir_ref value, const struct managed_type *wanted)
 {
@@ -158,13 +166,13 @@ static bool may_be(struct analysis *an, ir_ref value, const struct managed_type 
 	    (fact.kind == FACT_VALUE &&
 	     (fact.type->form == HELD_INTEGER || fact.type->form == HELD_REAL)))
 		return false;
+	if (is_object && wanted->rank && !fact.type->rank)
+		return may_be_narrowed(an, node, fact.type) ||
+		       fact.type == managed_base(game, wanted);
 	if (!is_object || managed_definition(wanted) == NONE ||
 	    managed_is_interface(game, wanted) || managed_ancestor(game, fact.type, wanted->row))
 		return true;
-	/* A cast that was not seen may have narrowed a type that says as little as these. */
-	return !is_exact(an, node) &&
-	       (fact.type->code == TYPE_OBJECT || managed_is_parameter(fact.type) ||
-	        managed_is_interface(game, fact.type));
+	return may_be_narrowed(an, node, fact.type);
 }
 
 /* A constructor is called on a new object, or by a constructor on its own. */
@@ -204,15 +212,36 @@ static bool needs_vtable(struct analysis *an, const struct managed_method *metho
 	         TYPE_FLAG_SEALED);
 }
 
+/* In the frame, a number may as well be the first piece of a struct, so it says nothing. */
+static const struct managed_type *type_behind(struct analysis *an, ir_ref address,
+                                              const struct managed_type *likely)
+{
+	uint32_t size = likely->form == HELD_STRUCT ? managed_size(an->game, likely) : 0;
+	struct memory_place place = place_along(an, address, 0, an->knowledge);
+
+	if (node_at(an, address)->code != NODE_FRAME)
+		return place_type(an->game, &place);
+	return size ? node_type(node_at(an, state_force(an, memory_load(an, address, 0, size))))
+	            : NULL;
+}
+
+/* Whether the address is that of such a value, or of a struct that starts with one. */
 static bool holds_struct(struct analysis *an, ir_ref address, const struct managed_type *type)
 {
-	uint32_t size = type->form == HELD_STRUCT ? managed_size(an->game, type) : 0;
+	const struct managed_type *held =
+		type->form == HELD_OBJECT ? NULL : type_behind(an, address, type);
 
-	if (!size || node_at(an, address)->code != NODE_FRAME)
-		return false;
-	const struct node *value = node_at(an, state_force(an, memory_load(an, address, 0, size)));
+	for (unsigned depth = 0; held && depth < LIMIT_TYPE_DEPTH; depth++) {
+		if (managed_definition(held) == type->row)
+			return true;
+		const struct managed_field *first =
+			held->form == HELD_STRUCT
+				? managed_field_at(an->game, held, STORAGE_INSTANCE, 0, 1)
+				: NULL;
 
-	return managed_definition(node_type(value)) == type->row;
+		held = first ? first->type : NULL;
+	}
+	return false;
 }
 
 static bool have_one_signature(const struct managed_method *one, const struct managed_method *other)
@@ -242,8 +271,12 @@ static bool is_hidden(const struct analysis *an, uint32_t row)
 	uint32_t access = metadata_cell(metadata, COL_METHOD_FLAGS, row) & ACCESS_MASK;
 	struct span name = member_name(metadata, MEMBER_METHOD, row);
 
-	/* C# compiles the first to a comparison, and the others fill the vtables of arrays. */
-	if (span_is(name, "ReferenceEquals") || span_starts_with(name, "InternalArray__"))
+	/* C# compiles the first to a comparison and calls the second only from a finaliser. The
+	 * others fill the vtables of arrays. */
+	if (span_is(name, "ReferenceEquals") ||
+	    (span_is(name, "Finalize") &&
+	     !managed_method_is(an->game, an->subject.method, "Finalize")) ||
+	    span_starts_with(name, "InternalArray__"))
 		return true;
 	return access <= ACCESS_PRIVATE &&
 	       outermost(an->game, member_owner(metadata, MEMBER_METHOD, row)) !=
@@ -281,6 +314,17 @@ static unsigned rank_method(struct analysis *an, const struct call_site *site,
 	return an->subject.method && is_hidden(an, method->row) ? RANK_HIDDEN : RANK_POSSIBLE;
 }
 
+/* Generic code is compiled with the types of any assembly. */
+static bool is_reachable(const struct analysis *an, uint32_t row)
+{
+	const struct game *game = an->game;
+	const struct managed_method *caller = an->subject.method;
+
+	return !caller || caller->arguments || caller->owner->arguments ||
+	       image_reaches(game, member_image(game->metadata, MEMBER_METHOD, caller->row),
+	                     member_image(game->metadata, MEMBER_METHOD, row));
+}
+
 static void consider(struct analysis *an, const struct call_site *site, const struct callee *callee,
                      uint32_t row, struct choice *choice)
 {
@@ -288,14 +332,11 @@ static void consider(struct analysis *an, const struct call_site *site, const st
 	const struct managed_method *caller = an->subject.method;
 	bool is_in_slots = true;
 
-	/* Generic code is compiled with the types of any assembly. */
-	if (caller && !method_is_generic(game, caller->row)) {
-		if (!image_reaches(game, member_image(game->metadata, MEMBER_METHOD, caller->row),
-		                   member_image(game->metadata, MEMBER_METHOD, row)))
-			return;
-		if (method_is_generic(game, row))
-			method_in_slots(an, row, &is_in_slots);
-	}
+	if (!is_reachable(an, row))
+		return;
+	if (caller && !caller->arguments && !caller->owner->arguments &&
+	    method_is_generic(game, row))
+		method_in_slots(an, row, &is_in_slots);
 	const struct managed_method *method = is_in_slots ? compiled_form(an, callee, row) : NULL;
 	unsigned rank = method ? rank_method(an, site, method) : RANK_RULED_OUT;
 
@@ -389,11 +430,36 @@ static const struct managed_method *instance_meant(struct analysis *an,
 	return method_in_slots(an, compiled->row, &is_in_slots);
 }
 
+/*
+ * A function that no table lists can be folded with a single method too: an `_inline` copy, or in
+ * old versions a struct's method, which takes an address where a class's takes an object.
+ */
+static bool is_other_function(struct analysis *an, const struct call_site *site, uint32_t row,
+                              const struct managed_method *only)
+{
+	ir_ref words[LIMIT_MANAGED_PARAMETERS + 2];
+
+	if (!is_reachable(an, row))
+		return true;
+	if (!only || only->is_static || only->owner->form != HELD_OBJECT ||
+	    !game_stores_thunks(an->game))
+		return false;
+	signature_peek(an, site, only, words);
+	return node_at(an, words[0])->code == NODE_FRAME ||
+	       (node_at(an, words[0])->code == IR_ADD &&
+	        place_along(an, words[0], 0, an->knowledge).kind != PLACE_UNKNOWN);
+}
+
 const struct managed_method *settle_call(struct analysis *an, struct call_site *site,
                                          const struct callee *callee)
 {
 	const struct managed_method *compiled = callee->is_empty ? NULL : callee->only;
 
+	if (callee->owners.count == 1 &&
+	    is_other_function(an, site, owners_at(callee->owners, 0), compiled)) {
+		site->call.kind = CALL_UNKNOWN;
+		return NULL;
+	}
 	site->call.kind = CALL_DIRECT;
 	site->call.method = compiled;
 	site->call.row = owners_at(callee->owners, 0);
