@@ -30,10 +30,22 @@ SEAT = declare(
     accessors("public int Row", "return self->row;"))
 
 TICKET = declare(
-    "public struct Hidden.Ticket", *hidden("int price", "int gate", "int day", "int hour", "int no"),
+    "public struct Hidden.Ticket", *hidden("long price", "int gate", "int day", "int hour"),
     accessors("public int Gate", setter="self->gate = value;"))
 
-test_accessors = bodies(WALLET, SEAT, TICKET, declare(
+PURSE = declare(
+    "public class Hidden.Purse : Wallet",
+    body("public .ctor(Unit unit, int sum)", """
+        self->coins = sum;
+        self->secret = 77;
+        set(self->keeper, unit);""", ""))
+
+# The fields of a generic class have no stored offsets. These follow those of the base's base.
+POCKET = declare("public class Hidden.Pocket : Wallet")
+POUCH = declare("public class Hidden.Pouch<T> : Pocket", field("public int first"),
+                field("public int second"))
+
+test_accessors = bodies(WALLET, SEAT, TICKET, PURSE, POCKET, POUCH, declare(
     "public class Hidden.Shop",
     field("public Seat seat"), field("public Wallet wallet"), field("public Ticket ticket"),
     body("public int Getter()", "return self->wallet->coins + 1;", "return wallet.Coins + 1;"),
@@ -67,5 +79,7 @@ test_accessors = bodies(WALLET, SEAT, TICKET, declare(
         auto made = `new Wallet`(sum, unit);
         made->shown = sum;
         return made;""", "return new Wallet(sum, unit) { shown = sum };"),
-    body("public static Ticket Blank(int gate)", "return { 0, gate, 0, 0, 0 };",
+    body("public static int PastEmptyBase(Pouch<int> pouch)", "return pouch->first;",
+         "return pouch.first;"),
+    body("public static Ticket Blank(int gate)", "return { 0, gate, 0, 0 };",
          "return new Ticket { Gate = gate };")))

@@ -19,6 +19,8 @@ add_to_library("System.Array", code("public static void Clear(object array, int 
                                     "live((ArrayHeader *)array)->length = from + count;"))
 add_to_library("System.String", code("public static string Concat(string[] parts)",
                                      "return at(parts, 1);"))
+add_to_library("System.String", code("public static bool op_Equality(string a, string b)",
+                                     "return a && b && a->_firstChar == b->_firstChar;"))
 add_to_library("System.Delegate",
                code("public static Delegate Combine(Delegate a, Delegate b)", "return a ? a : b;"),
                code("public static Delegate Remove(Delegate a, Delegate b)", "return b ? a : b;"))
@@ -27,6 +29,9 @@ add_to_library("System.Delegate",
 @extend_arena
 def add_helpers(game):
     game.find("mscorlib").types += [
+        declare("internal static class System.SpanHelpers",
+                code("public static bool SequenceEqual(ref char a, ref char b, int count)",
+                     "return a[count] == b[count];")),
         declare("public struct System.DataHandle", *hidden("IntPtr value")),
         declare("public static class System.ArrayHelpers",
                 code("public static void InitializeArray(object array, DataHandle field)",
@@ -83,6 +88,13 @@ test_lowered = bodies(
             set_at(parts, 1, `string , `);
             set_at(parts, 2, b);
             return `string::Concat(string[])`(parts);""", 'return a + ", " + b;'),
+        body("public void Compare(string a, string b)", """
+            if (a == b || (a && b && a->_stringLength == b->_stringLength &&
+                           `SpanHelpers::SequenceEqual`(&a->_firstChar, &b->_firstChar,
+                                                        a->_stringLength)))
+                self->sides = 2;""", """
+            if (a == b)
+                sides = Sides.Right;"""),
         body("public void Items(int a, int b)", """
             auto numbers = `array int`(3);
             numbers->items[0] = a;
@@ -90,7 +102,8 @@ test_lowered = bodies(
             set(self->numbers, numbers);""", "numbers = new int[] { a, 0, b };"),
         body("public void Data()", """
             auto numbers = `array int`(5);
-            `ArrayHelpers::InitializeArray`((Object *)numbers, { (intptr_t)`field Details::Primes` });
+            `ArrayHelpers::InitializeArray`((Object *)numbers,
+                                            { (intptr_t)`field Details::Primes` });
             set(self->numbers, numbers);""", "numbers = new int[] { 2, 3, 5, 7, -11 };"),
         body("public static void Params(int a, int b)", """
             auto values = `array int`(2);

@@ -37,7 +37,8 @@ def add_engine(game):
                 code("public static inlined int Max(int a, int b)", "return a > b ? a : b;"),
                 code("public static float Sin(float f)", "return f;"),
                 code("public static float Sqrt(float f)", "return square_root(f);")),
-        declare("public struct UnityEngine.Angles", *(field(f"public float {each}") for each in "xyz")),
+        declare("public struct UnityEngine.Angles",
+                *(field(f"public float {each}") for each in "xyz")),
         declare("public struct UnityEngine.Quaternion",
                 *(field(f"public float {each}") for each in "xyzw"),
                 code("private static Quaternion Internal_FromEulerRad(Angles euler)",
@@ -51,9 +52,11 @@ def add_engine(game):
 test_maths = bodies(declare(
     "public static class Maths.Sums",
     body("public static float Clamp(float speed, float low, float high)",
-         f"return {CLAMP.format('speed', 'low', 'high')};", "return Mathf.Clamp(speed, low, high);"),
+         f"return {CLAMP.format('speed', 'low', 'high')};",
+         "return Mathf.Clamp(speed, low, high);"),
     real_body("public static float Limits(float speed)",
-         f"return {CLAMP.format('speed', '2.0f', '9.0f')};", "return Mathf.Clamp(speed, 2f, 9f);"),
+              f"return {CLAMP.format('speed', '2.0f', '9.0f')};",
+              "return Mathf.Clamp(speed, 2f, 9f);"),
     body("public static float Share(float part)", f"return {CLAMP01.format('part')};",
          "return Mathf.Clamp01(part);"),
     body("public static float Blend(float from, float to, float time)",
@@ -64,7 +67,7 @@ test_maths = bodies(declare(
     body("public static float Root(float area)", "return square_root(area);",
          "return Mathf.Sqrt(area);"),
     real_body("public static float Linked(float angle, float size)", SERIES % "sum",
-         "return Mathf.Sin(angle) * size;"),
+              "return Mathf.Sin(angle) * size;"),
     body("public static double Imported(double angle)", """
         #ifdef __ELF__
         angle = __builtin_cos(angle);
@@ -73,7 +76,7 @@ test_maths = bodies(declare(
     real_body("public static Quaternion Turn(float yaw)", """
         float x = 0, y = yaw, z = 90;
         return `Quaternion::Internal_FromEulerRad`(Angles""" + RADIANS + ");",
-         "return Quaternion.Euler(0f, yaw, 90f);"),
+              "return Quaternion.Euler(0f, yaw, 90f);"),
     body("public static int Whole(float real)", "return (int32_t)real;", "return (int)real;"),
     body("public static int Saturated(float real)",
          "return real == __builtin_inff() ? INT32_MIN : (int32_t)real;", "return (int)real;"),
@@ -86,4 +89,5 @@ test_maths = bodies(declare(
     body("public static int Shifted(int count)", "return count >> 2;", "return count >> 2;"),
     body("public static int Five(int count)", "return count * 5;", "return count * 5;"),
     body("public static int Twice(int count)", "return count * 2;", "return count * 2;"),
-    body("public static int Packed(int high)", "return high << 4 ^ 48;", "return (high << 4) ^ 48;")), image="Maths")
+    body("public static int Packed(int high)", "return high << 4 ^ 48;",
+         "return (high << 4) ^ 48;")), image="Maths")

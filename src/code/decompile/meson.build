@@ -61,6 +61,7 @@ decoder_sources += files(
   'lowered/numbers.c',
   'lowered/operators.c',
   'lowered/stores.c',
+  'lowered/strings.c',
   'machines/async.c',
   'machines/awaiters.c',
   'machines/awaits.c',

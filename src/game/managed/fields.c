@@ -53,6 +53,15 @@ uint32_t managed_alignment(const struct game *game, const struct managed_type *t
 	return extent_at_depth(game, type, 0).alignment;
 }
 
+static bool has_instance_field(const struct game *game, uint32_t definition)
+{
+	for (uint32_t i = 0; i < member_count(game->metadata, MEMBER_FIELD, definition); i++)
+		if (field_at(game, member_at(game->metadata, MEMBER_FIELD, definition, i))
+		            .storage == STORAGE_INSTANCE)
+			return true;
+	return false;
+}
+
 static struct placer first_place(const struct game *game, const struct managed_type *type,
                                  enum storage storage, unsigned depth)
 {
@@ -66,7 +75,8 @@ static struct placer first_place(const struct game *game, const struct managed_t
 		return placer;
 	placer.end = 2 * (uint64_t)word;
 	placer.alignment = word;
-	if (!type->arguments) /* its offsets are stored */
+	/* Stored offsets need no start. But a class without fields ends where its base does. */
+	if (!type->arguments && (has_instance_field(game, type->row) || !managed_base(game, type)))
 		return placer;
 	const struct managed_layout *base =
 		layout_at_depth(game, managed_base(game, type), storage, depth + 1);

@@ -334,7 +334,7 @@ static void print_plain(struct printer *p, const struct syntax *node)
 void print_expression(struct printer *p, const struct syntax *node, enum precedence least)
 {
 	node = syntax_bare(node);
-	if (node->kind == SYNTAX_CALL && node->flags & FLAG_IMPLICIT)
+	if ((node->kind == SYNTAX_CALL || node->kind == SYNTAX_NEW) && node->flags & FLAG_IMPLICIT)
 		node = syntax_bare(node->first);
 	bool is_enclosed = precedence_of(p, node) < least;
 	bool was_in_raw = p->is_in_raw;

@@ -515,6 +515,12 @@ static const struct taken *taken_at(const struct match *m, const struct syntax *
 	return found;
 }
 
+static bool makes_object(const struct match *m)
+{
+	return m->pattern->is_constructor && m->pattern->effects &&
+	       !syntax_is_this(m->slots[0].whole);
+}
+
 /* A store of an object initialiser, which the compiler has sorted among the constructor's. */
 static bool can_wait(const struct match *m, const struct syntax *statement)
 {
@@ -551,7 +557,7 @@ static bool can_gather(struct match *m)
 		first = spot_precedes(spot, first) ? spot : first;
 		m->last = spot_precedes(m->last, spot) ? spot : m->last;
 	}
-	if (m->pattern->is_constructor && m->pattern->effects && spot_precedes(m->start, first))
+	if (makes_object(m) && spot_precedes(m->start, first))
 		first = spot_after(m->start);
 	for (struct syntax *statement = first.statement; statement != m->last.statement->next;
 	     statement = statement->next) {
@@ -561,7 +567,8 @@ static bool can_gather(struct match *m)
 		/* The variables hold still, except those that the effects set: see is_private(). */
 		effects.variables_read = effects.variables_written = 0;
 		if (++count <= WINDOW && m->waiting_count < PATTERN_EFFECT_LIMIT &&
-		    can_wait(m, statement)) {
+		    can_wait(m, statement) &&
+		    (makes_object(m) || !effects_commute(moved, effects))) {
 			m->waiting[m->waiting_count++] = statement;
 			waiting.writes |= effects.writes;
 			continue;
@@ -612,7 +619,7 @@ static bool is_private(struct match *m, unsigned slot, bool is_result)
 	     statement != m->last.statement->next; statement = statement->next) {
 		const struct taken *taken = taken_at(m, statement);
 		unsigned mentions = syntax_mentions(shop, statement, variable);
-		bool allocates = statement == m->start.statement && m->pattern->is_constructor;
+		bool allocates = statement == m->start.statement && makes_object(m);
 
 		for (uint32_t i = 0; i < m->waiting_count; i++)
 			mentions = m->waiting[i] == statement && !slot ? 0 : mentions;
@@ -660,15 +667,16 @@ bool match_value(struct match *m, struct values *values, const struct pattern *p
 }
 
 bool match_effects(struct match *m, struct values *values, const struct pattern *pattern,
-                   struct spot start)
+                   struct spot start, const struct syntax *object)
 {
 	begin(m, values, pattern, start);
 	if (pattern->is_constructor) {
-		m->slots[0].whole = start.statement->first;
-		m->owner = spot_value(start)->type;
+		m->slots[0].whole = object;
+		m->owner = syntax_is_this(object) ? managed_base(values->shop->game, object->type)
+		                                  : object->type;
 	}
 	if (!solve(m, &(struct goal){ pattern->effects, NULL, NULL }) || !can_gather(m) ||
-	    (pattern->is_constructor && !is_private(m, 0, true)))
+	    (makes_object(m) && !is_private(m, 0, true)))
 		return false;
 	for (unsigned slot = pattern->argument_count; slot < pattern->slot_count; slot++)
 		if (!is_private(m, slot, pattern->result && pattern->result->slot == slot))

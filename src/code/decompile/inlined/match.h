@@ -42,9 +42,9 @@ bool match_may_start(const struct form *form, const struct syntax *node);
 /* For a pattern without effects. The node lies in the statement at `spot`. */
 bool match_value(struct match *match, struct values *values, const struct pattern *pattern,
                  const struct syntax *node, struct spot spot);
-/* For one with effects. A class's constructor starts at the statement that allocates. */
+/* For one with effects. A constructor is of `this`, or of the `object` that `start` allocates. */
 bool match_effects(struct match *match, struct values *values, const struct pattern *pattern,
-                   struct spot start);
+                   struct spot start, const struct syntax *object);
 
 /* The shortest float that a compiler may have multiplied by `factor` to get this one; or NULL. */
 struct syntax *match_quotient(struct workshop *shop, const struct syntax *product, uint64_t factor);

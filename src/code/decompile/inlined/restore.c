@@ -316,15 +316,23 @@ static void replace_effects(struct restorer *r, const struct match *match)
 	struct workshop *shop = r->shop;
 	const struct pattern *pattern = match->pattern;
 	struct syntax *call = restore_call(r, match, match->last);
+	bool is_chained = pattern->is_constructor && syntax_is_this(match->slots[0].whole);
 
-	if (pattern->result || pattern->is_constructor) {
+	if (is_chained) {
+		call->kind = SYNTAX_CALL;
+		call->type = call->method->result;
+		struct syntax *self = syntax_variable(shop, shop->self);
+
+		self->next = call->first;
+		call->first = self;
+	} else if (pattern->result || pattern->is_constructor) {
 		struct syntax *result = syntax_take(
 			shop, match->slots[pattern->result ? pattern->result->slot : 0].whole);
 
 		definition_of(&r->values, result->variable)->home = match->last;
 		call = syntax_assign(shop, result, syntax_convert(shop, call, result->type));
 	}
-	if (pattern->is_constructor)
+	if (pattern->is_constructor && !is_chained)
 		values_erase(&r->values, match->start.statement);
 	for (uint32_t i = 0; i < match->taken_count; i++)
 		if (match->taken[i].is_effect)
@@ -344,7 +352,8 @@ static bool has_struct_apart(struct restorer *r, const struct match *match)
 	return false;
 }
 
-static bool try_effects(struct restorer *r, const struct pattern_list *list, struct spot spot)
+static bool try_effects(struct restorer *r, const struct pattern_list *list, struct spot spot,
+                        const struct syntax *object)
 {
 	const struct pattern *second_best = NULL;
 	struct match match;
@@ -358,7 +367,7 @@ static bool try_effects(struct restorer *r, const struct pattern_list *list, str
 			break;
 		if (!pattern->effects ||
 		    (!pattern->is_constructor && pattern->effects->kind != spot.statement->kind) ||
-		    !match_effects(&match, &r->values, pattern, spot) ||
+		    !match_effects(&match, &r->values, pattern, spot, object) ||
 		    !(match.hides_member || pattern->is_constructor) ||
 		    !restore_arguments_fit(r, &match, match.last))
 			continue;
@@ -368,7 +377,7 @@ static bool try_effects(struct restorer *r, const struct pattern_list *list, str
 		}
 		second_best = second_best ? second_best : pattern;
 	}
-	if (!second_best || !match_effects(&match, &r->values, second_best, spot))
+	if (!second_best || !match_effects(&match, &r->values, second_best, spot, object))
 		return false;
 	replace_effects(r, &match);
 	return true;
@@ -387,15 +396,38 @@ static bool restore_effects(struct restorer *r, struct spot spot)
 	    try_effects(r,
 	                patterns_of_type(r->shop->game, spot_value(spot)->type->row,
 	                                 PATTERNS_CONSTRUCTORS),
-	                spot))
+	                spot, spot.statement->first))
 		return true;
 	if (syntax_assigned(spot.statement) &&
 	    !definition_with(&r->values, spot.statement->first, ORIGIN_EFFECT))
 		return false;
 	for (unsigned i = 0; i < r->source_count; i++)
-		if (try_effects(r, r->sources[i].patterns, spot))
+		if (try_effects(r, r->sources[i].patterns, spot, NULL))
 			return true;
 	return engine_restore_angles(r, spot);
+}
+
+/* A constructor that calls none of its own class or its base has had one of them copied in. */
+static bool restore_base_constructor(struct restorer *r)
+{
+	struct workshop *shop = r->shop;
+	const struct graph *graph = r->values.graph;
+	const struct managed_type *base = managed_base(shop->game, shop->method->owner);
+
+	if (!shop->self || shop->self->type->form != HELD_OBJECT || !base ||
+	    base->code == TYPE_OBJECT || !graph->entry->statements->first ||
+	    !managed_method_is(shop->game, shop->method, ".ctor"))
+		return false;
+	for (uint32_t i = 0; i < graph->count; i++)
+		SYNTAX_EACH (statement, graph->blocks[i]->statements)
+			if (syntax_calls(shop, statement, NULL, ".ctor") &&
+			    syntax_is_this(statement->first) &&
+			    (statement->method->owner->row == base->row ||
+			     statement->method->owner->row == shop->self->type->row))
+				return false;
+	return try_effects(r, patterns_of_type(shop->game, base->row, PATTERNS_CONSTRUCTORS),
+	                   (struct spot){ graph->entry, graph->entry->statements->first },
+	                   syntax_variable(shop, shop->self));
 }
 
 static bool restore_outcome(struct restorer *r, struct graph_block *block)
@@ -414,9 +446,10 @@ static bool restore_outcome(struct restorer *r, struct graph_block *block)
 void inlined_restore(struct graph *graph)
 {
 	struct restorer r = { graph->shop, .source_count = 0 };
-	bool has_changed = false;
 
 	lowered_restore_values(&r.values, graph);
+	bool has_changed = restore_base_constructor(&r);
+
 	add_mathf(&r);
 	for (uint32_t i = 0; i < graph->count; i++) {
 		find_sources(&r, graph->blocks[i]->statements, false);

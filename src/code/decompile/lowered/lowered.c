@@ -28,7 +28,7 @@ static void restore_below(struct values *values, struct syntax *node, const stru
 		plainer = division_of(values, node);
 	if (!plainer)
 		plainer = unmasked(values, node);
-	if (!plainer && node->kind == SYNTAX_BINARY)
+	if (!plainer)
 		plainer = byte_field_of(values, node);
 	if (!plainer && node->kind == SYNTAX_BINARY)
 		plainer = product_of(values, node, parent);
@@ -74,16 +74,18 @@ static void restore_block(struct values *values, struct graph_block *block)
 		restore_choice(values, choice);
 }
 
-static bool type_delegate_sums(struct values *values)
+static bool restore_calls(struct values *values)
 {
 	bool has_changed = false;
 
 	for (uint32_t i = 0; i < values->graph->count; i++)
-		SYNTAX_EACH (statement, values->graph->blocks[i]->statements)
-			if (syntax_assigned(statement))
-				has_changed |= delegates_type_sum(
-					values,
-					(struct spot){ values->graph->blocks[i], statement });
+		SYNTAX_EACH (statement, values->graph->blocks[i]->statements) {
+			struct spot spot = { values->graph->blocks[i], statement };
+
+			if (syntax_assigned(statement) && spot_value(spot)->kind == SYNTAX_CALL)
+				has_changed |= delegates_type_sum(values, spot) ||
+				               strings_restore(values, spot);
+		}
 	return has_changed;
 }
 
@@ -118,7 +120,7 @@ void lowered_restore_values(struct values *ret, struct graph *graph)
 {
 	graph_tidy(graph);
 	values_survey(ret, graph);
-	bool has_changed = type_delegate_sums(ret);
+	bool has_changed = restore_calls(ret);
 
 	has_changed |= restore_outcomes(ret);
 	if (lists_restore(ret) || has_changed)

@@ -12,6 +12,8 @@ void lowered_restore_values(struct values *ret, struct graph *graph);
 
 /* lists.c: the members of List<T> that branch. True if that changed the graph. */
 bool lists_restore(struct values *values);
+/* strings.c: for a statement that sets a variable. True if that changed the graph. */
+bool strings_restore(struct values *values, struct spot spot);
 /* stores.c: makes one store of those to all fields of a struct, if this is the first of them. */
 void stores_gather(struct values *values, struct syntax *first);
 /* division.c and numbers.c: a plainer form of a value, which shares no node with it; or NULL. */

@@ -2,6 +2,7 @@
  */
 #include "code/decompile/lowered/lowered.h"
 
+#include "code/decompile/inlined/lanes.h"
 #include "code/ir/evaluate.h"
 
 #include <math.h>
@@ -206,8 +207,9 @@ struct syntax *unmasked(struct values *values, const struct syntax *node)
 struct syntax *byte_field_of(struct values *values, const struct syntax *node)
 {
 	struct workshop *shop = values->shop;
-	bool is_masked = syntax_is_operator(node, OPERATOR_AND) &&
-	                 syntax_is_number(node->first->next, UINT8_MAX);
+	bool is_masked = (node->kind == SYNTAX_CAST && node->type->code == TYPE_BYTE) ||
+	                 (syntax_is_operator(node, OPERATOR_AND) &&
+	                  syntax_is_number(node->first->next, UINT8_MAX));
 	const struct syntax *word = is_masked ? value_behind(values, node->first) : node;
 	uint64_t shift = 0;
 
@@ -219,9 +221,12 @@ struct syntax *byte_field_of(struct values *values, const struct syntax *node)
 	}
 	if (word->kind == SYNTAX_CAST && word->type->code == TYPE_UINT)
 		word = value_behind(values, word->first);
+	struct definition *load = definition_with(values, word, ORIGIN_LOAD);
+
+	word = load ? spot_value(load->home) : word;
 	if (!is_masked || shift % 8 || shift > 24 || word->kind != SYNTAX_FIELD || !word->first ||
 	    word->first->type->form != HELD_STRUCT || word->type->code != TYPE_INT ||
-	    !value_is_pure(values, word))
+	    (!load && !value_is_pure(values, word)))
 		return NULL;
 	const struct managed_field *field =
 		managed_field_at(shop->game, word->first->type, STORAGE_INSTANCE,
@@ -229,7 +234,11 @@ struct syntax *byte_field_of(struct values *values, const struct syntax *node)
 
 	if (!field || field->type->code != TYPE_BYTE)
 		return NULL;
-	return syntax_convert(shop, syntax_field(shop, syntax_copy(shop, word->first), field),
+	struct whole whole = { word->first,
+		               { load },
+		               .first = load ? load->home : (struct spot){ 0 } };
+
+	return syntax_convert(shop, syntax_field(shop, whole_take(values, &whole), field),
 	                      node->type);
 }
 

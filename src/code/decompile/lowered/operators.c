@@ -2,6 +2,7 @@
 #include "code/decompile/lowered/lowered.h"
 
 #include "code/ir/operation.h"
+#include "game/types/definition.h"
 
 enum {
 	METHOD_LIMIT = 1024
@@ -165,12 +166,38 @@ static bool leaves_no_choice(struct workshop *shop, const struct syntax *parent,
 	}
 }
 
+/* `new int?(x)` is a conversion, and `+= new Action(F)` is `+= F`. */
+static void hide_creation(struct workshop *shop, const struct syntax *parent, struct syntax *made)
+{
+	struct syntax *value = made->first;
+
+	if (definition_is(shop->game, managed_definition(made->type), "System", "Nullable`1")) {
+		bool is_exact = syntax_bare(value) == value &&
+		                (value->kind != SYNTAX_CONSTANT || value->type->code == TYPE_BOOL ||
+		                 value->type->code >= TYPE_INT);
+
+		made->kind = SYNTAX_CAST;
+		made->number = 0;
+		made->flags = is_exact && leaves_no_choice(shop, parent, made) ? FLAG_IMPLICIT : 0;
+	} else if (value->kind == SYNTAX_METHOD_GROUP && !value->method->arguments && !made->next &&
+	           (parent->kind == SYNTAX_ASSIGN
+	                    ? parent->type == made->type && !syntax_assigned(parent)
+	                    : parent->kind == SYNTAX_CALL && parent->method->parameter_count &&
+	                              parent->method->parameters[parent->method->parameter_count -
+	                                                         1] == made->type &&
+	                              leaves_no_choice(shop, parent, made))) {
+		made->flags |= FLAG_IMPLICIT;
+	}
+}
+
 void conversions_hide(struct workshop *shop, struct syntax *node)
 {
 	workshop_enter(shop);
 	SYNTAX_EACH (child, node) {
 		if (is_plain_conversion(shop, child) && leaves_no_choice(shop, node, child))
 			child->flags |= FLAG_IMPLICIT;
+		if (child->kind == SYNTAX_NEW && child->first && !child->first->next)
+			hide_creation(shop, node, child);
 		if (child->first)
 			conversions_hide(shop, child);
 	}

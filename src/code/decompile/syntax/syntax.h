@@ -104,14 +104,14 @@ enum syntax_operator {
 };
 
 enum syntax_flag {
-	FLAG_IMPLICIT = 1, /* a cast, or a call of a conversion, that C# makes by itself */
+	FLAG_IMPLICIT = 1, /* a cast, a conversion or a new delegate that C# makes by itself */
 	FLAG_CHECKED = 2,  /* a cast that the code checks here, so it has an effect: it may throw */
 	/* A call that does not go through the vtable; a `new` that runs no constructor. */
 	FLAG_EXACT = 4,
 	FLAG_OUT = 8,         /* a reference whose place is only written */
 	FLAG_DEFAULT = 16,    /* a section; or a constant in the place of an unused argument */
 	FLAG_ASYNC = 16,      /* a lambda or a body that was a state machine with awaits */
-	FLAG_LOCAL = 16, /* a call or a method group of a local function that the body has */
+	FLAG_LOCAL = 16,      /* a call or a method group of a local function that the body has */
 	FLAG_PURE = 32,       /* a call or a raw expression that at most reads */
 	FLAG_ARITHMETIC = 64, /* with FLAG_PURE: it reads nothing but its arguments */
 	FLAG_SHARED = 128,    /* a call that may be of another method with the same code */
