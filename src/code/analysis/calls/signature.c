@@ -310,6 +310,15 @@ static ir_ref take_argument(struct analysis *an, const struct call_site *site,
 	return wants_body(an) ? state_force(an, value) : UNDEFINED;
 }
 
+/* Where a callee ignores `this`, an optimiser lets the call pass any object. */
+static bool can_be(struct analysis *an, ir_ref object, const struct managed_type *class)
+{
+	const struct managed_type *known = node_type(node_at(an, object));
+
+	return !known || known->code != TYPE_CLASS || managed_is_interface(an->game, known) ||
+	       managed_ancestor(an->game, class, known->row);
+}
+
 /* Lists the call, and what it may do through the addresses that it gets. */
 static ir_ref make_call(struct analysis *an, struct call_site *site, ir_ref *arguments)
 {
@@ -333,7 +342,7 @@ static ir_ref make_call(struct analysis *an, struct call_site *site, ir_ref *arg
 		node_at(an, arguments[0])->is_constructed = true;
 	if (first && method->owner->form != HELD_OBJECT)
 		call_pass_address(an, call, arguments[0], method->owner);
-	else if (first && site->call.kind != CALL_SHARED)
+	else if (first && site->call.kind != CALL_SHARED && can_be(an, arguments[0], method->owner))
 		an->knowledge = knowledge_add(an, an->knowledge, arguments[0], method->owner);
 	for (uint32_t i = 0; i < method->parameter_count; i++) {
 		const struct managed_type *type = method->parameters[i];

@@ -120,9 +120,8 @@ void lowered_restore_values(struct values *ret, struct graph *graph)
 {
 	graph_tidy(graph);
 	values_survey(ret, graph);
-	bool has_changed = restore_calls(ret);
+	bool has_changed = restore_outcomes(ret);
 
-	has_changed |= restore_outcomes(ret);
 	if (lists_restore(ret) || has_changed)
 		survey_again(ret);
 	/* A branch that is no longer needed goes, and with it the last use of other values. */
@@ -136,4 +135,6 @@ void lowered_restore_values(struct values *ret, struct graph *graph)
 		if (graph->count == count)
 			break;
 	}
+	if (restore_calls(ret))
+		survey_again(ret);
 }

@@ -49,45 +49,58 @@ static bool is_either(const struct equality *e, const struct syntax *node)
 	return values_same(e->values, node, e->a) || values_same(e->values, node, e->b);
 }
 
-static bool follows_result(const struct equality *e, const struct syntax *statement)
+/* As a truth value or as a number. */
+static bool is_answer(const struct equality *e, const struct syntax *node)
 {
-	return definition_of(e->values, e->result)->home.statement->next == statement;
+	while (syntax_is(node, SYNTAX_CAST))
+		node = node->first;
+	if (syntax_is(node, SYNTAX_CONDITIONAL) && syntax_is_number(syntax_child(node, 1), 1) && syntax_is_number(syntax_child(node, 2), 0))
+		node = node->first;
+	return syntax_is_variable(node, e->result);
+}
+
+/* Whether `given` does what `own` does if the comparison gave that answer. */
+static bool does_the_same(const struct equality *e, const struct syntax *own, const struct syntax *given, bool answer)
+{
+	for (; own && given; own = own->next, given = given->next) {
+		bool takes_answer = (own->kind == SYNTAX_RETURN ? given->kind == SYNTAX_RETURN
+			: syntax_assigned(own) && syntax_assigned(own) == syntax_assigned(given)) &&
+			is_answer(e, syntax_last(own));
+
+		if (takes_answer ? !syntax_is_number(syntax_last(given), answer) : !syntax_equal(e->values->shop, own, given))
+			return false;
+	}
+	return !own && !given;
 }
 
 /* Whether going to `other` is the same as going on from the comparison with that answer. */
-static bool goes_the_same_way(const struct equality *e, const struct graph_block *other,
-                              bool answer)
+static bool goes_the_same_way(const struct equality *e, const struct graph_block *other, bool answer)
 {
 	const struct graph_block *block = e->block;
-	const struct syntax *own = syntax_last(block->statements);
-	const struct syntax *given = syntax_only(other->statements);
+	const struct syntax *rest = definition_of(e->values, e->result)->home.statement->next;
 
-	if (block->exit == GRAPH_GUARD && !block->successors[1]->statements->first)
+	if (!rest && block->exit == GRAPH_GUARD) {
 		block = block->successors[1];
-	bool branches = block->exit == GRAPH_BRANCH;
+		rest = block->statements->first;
+	}
+	const struct variable *tested = e->result;
 
-	if (branches) {
+	if (syntax_assigned(rest) && syntax_is_variable(rest->first->next, tested) && rest->first->variable->reads == 1 &&
+	    block->exit == GRAPH_BRANCH) {
+		tested = rest->first->variable;
+		rest = rest->next;
+	}
+	if (!rest && block->exit == GRAPH_BRANCH) {
 		bool is_turned = syntax_is_operator(block->value, OPERATOR_NOT);
 
-		if (syntax_assigned(own) != e->result ||
-		    !syntax_is_variable(is_turned ? block->value->first : block->value, e->result))
+		if (!syntax_is_variable(is_turned ? block->value->first : block->value, tested))
 			return false;
 		block = block->successors[answer == is_turned];
-		own = syntax_only(block->statements);
-		if (block == other)
-			return true;
-	} else if (!given || !syntax_is_number(syntax_last(given), answer) ||
-	           !syntax_is_variable(syntax_last(own), e->result) || !follows_result(e, own)) {
-		return false;
+		rest = block->statements->first;
 	}
-	if (!own || !given || block->exit != other->exit || own->kind != given->kind ||
-	    (branches && !syntax_equal(e->values->shop, own, given)))
-		return false;
-	return block->exit == GRAPH_END ? own->kind == SYNTAX_RETURN
-	                                : block->exit == GRAPH_JUMP &&
-	                                          block->successors[0] == other->successors[0] &&
-	                                          syntax_assigned(own) &&
-	                                          syntax_assigned(own) == syntax_assigned(given);
+	return block == other ||
+	       (block->exit == other->exit && does_the_same(e, rest, other->statements->first, answer) &&
+	        (block->exit == GRAPH_END || (block->exit == GRAPH_JUMP && block->successors[0] == other->successors[0])));
 }
 
 /* Whether the branch only answers early what the comparison would. */
