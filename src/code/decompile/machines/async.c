@@ -6,8 +6,11 @@
 #include "code/decompile/machines/machine.h"
 
 enum {
-	HOP_LIMIT = 16
+	HOP_LIMIT = 32 /* each branch halves what is left */
 };
+
+/* A note with the state at a `return` that has not called the builder. */
+static const char bare_return[] = "return";
 
 static bool calls_builder(struct workshop *shop, const struct taint *builder,
                           const struct syntax *statement)
@@ -29,17 +32,23 @@ static void take_ways_with_task(struct graph *graph, struct taint *builder)
 	graph_order(graph);
 }
 
-/* The handler around all of MoveNext. A test of the exception's type comes first. */
+/* Whether the next thing that is done is to hand an exception to the builder. */
 static bool gives_exception(struct workshop *shop, const struct taint *builder,
-                            const struct graph_block *block, unsigned hops)
+                            const struct graph_block *block, bool is_in_builder, unsigned hops)
 {
-	SYNTAX_EACH (statement, block->statements)
-		if (statement_acts(shop, statement))
-			return syntax_calls(shop, statement, NULL, "SetException") &&
-			       taint_reaches(builder, statement);
-	for (uint32_t i = block->exit == GRAPH_GUARD; hops && i < block->successor_count; i++)
-		if (gives_exception(shop, builder, block->successors[i],
-		                    block->successor_count > 1 ? hops / 2 : hops - 1))
+	SYNTAX_EACH (statement, block->statements) {
+		if (!statement_acts(shop, statement))
+			continue;
+		is_in_builder |= taint_reaches(builder, statement);
+		if (!is_in_builder)
+			return false;
+		if (syntax_calls(shop, statement, NULL, "SetException") ||
+		    syntax_calls(shop, statement, NULL, "PublishUnobservedTaskException"))
+			return true;
+	}
+	for (uint32_t i = block->exit == GRAPH_GUARD; hops && block->exit != GRAPH_SWITCH && i < block->successor_count; i++)
+		if (gives_exception(shop, builder, block->successors[i], is_in_builder,
+		                    block->exit == GRAPH_BRANCH ? hops / 2 : hops - 1))
 			return true;
 	return false;
 }
@@ -48,10 +57,15 @@ static void drop_outer_handlers(struct graph *graph, const struct taint *builder
 {
 	for (uint32_t i = 0; i < graph->count; i++)
 		if (is_catch(statement_of(graph->blocks[i])) &&
-		    gives_exception(graph->shop, builder, graph->blocks[i], HOP_LIMIT))
+		    gives_exception(graph->shop, builder, graph->blocks[i], false, HOP_LIMIT))
 			handler_make_idle(graph, graph->blocks[i]);
 	graph_order(graph);
 	handlers_drop_idle(graph);
+}
+
+static uint32_t final_state(const struct machine *machine)
+{
+	return (uint32_t)(machine->is_from_mcs ? -1 : -2);
 }
 
 /* What is left of the builder's calls ends the method, which the state must confirm. */
@@ -66,21 +80,90 @@ static void restore_return(struct machine *machine, const struct taint *builder,
 		last = last->next;
 	if (!last)
 		return;
-	if (machine->result->form != HELD_VOID) {
-		if (!syntax_calls(shop, last, NULL, "SetResult") || last->method->parameter_count != 1)
-			workshop_give_up(shop);
-		value = syntax_take(shop, syntax_last(last));
-		machine->result = value->type;
-	}
-	if (syntax_calls(shop, last, NULL, "SetException"))
-		workshop_give_up(shop);
+	struct graph_block rest = *block;
+	bool has_value = machine->result->form != HELD_VOID;
 	struct syntax *ended = syntax_operation(
 		shop, OPERATOR_EQUAL, syntax_variable(shop, machine->state),
-		syntax_constant(shop, machine->state->type, (uint32_t)(machine->is_from_mcs ? -1 : -2)));
+		syntax_constant(shop, machine->state->type, final_state(machine)));
 
+	rest.statements = &(struct syntax){ .kind = SYNTAX_BLOCK, .first = last };
+	if (last->kind == SYNTAX_RETURN) {
+		syntax_insert_before(shop, last,
+		                     note_new(shop, bare_return, syntax_variable(shop, machine->state)));
+		return;
+	}
+	if (has_value && syntax_calls(shop, last, NULL, "SetResult") &&
+	    last->method->parameter_count == 1)
+		value = syntax_take(shop, syntax_last(last));
+	else if (has_value || gives_exception(shop, builder, &rest, false, HOP_LIMIT))
+		ended = syntax_truth(shop, false); /* so no way may be left that leads here */
 	syntax_replace(last, expectation_new(shop, ended));
 	last->next = syntax_new(shop, SYNTAX_RETURN, NULL, value, NULL);
 	block_end_with(&machine->graph, block, last->next);
+}
+
+/* Whether it returns while the method is still running. Takes the note out. */
+static bool returns_too_early(const struct machine *machine, struct graph_block *block)
+{
+	struct syntax **link = &block->statements->first;
+
+	while (*link && !syntax_is_raw(*link, bare_return))
+		link = &(*link)->next;
+	if (!*link)
+		return false;
+	const struct syntax *state = (*link)->first;
+
+	*link = (*link)->next;
+	if (state->kind != SYNTAX_CONSTANT ||
+	    (state->number == final_state(machine) && machine->result->form != HELD_VOID))
+		workshop_give_up(machine->shop);
+	return state->number != final_state(machine);
+}
+
+/*
+ * The code after a `finally` asks where it was going, and one answer was a suspension's return. No
+ * way gives that answer any more. A block's `mark` says that it leads only there.
+ */
+static void drop_early_returns(struct machine *machine)
+{
+	struct graph *graph = &machine->graph;
+
+	for (uint32_t i = 0; i < graph->count; i++)
+		graph->blocks[i]->mark = returns_too_early(machine, graph->blocks[i]);
+	for (uint32_t i = graph->count; i--;) {
+		struct graph_block *block = graph->blocks[i];
+		struct graph_block *other = NULL;
+
+		for (uint32_t n = block->exit == GRAPH_GUARD; n < block->successor_count; n++)
+			other = block->successors[n]->mark ? other : block->successors[n];
+		block->mark |= block->successor_count && !other;
+		for (uint32_t n = 0; other && n < block->successor_count; n++)
+			if (block->successors[n]->mark)
+				block->successors[n] = other;
+		SYNTAX_EACH (statement, block->statements)
+			if (block->mark && statement->kind != SYNTAX_RETURN &&
+			    statement_acts(machine->shop, statement))
+				workshop_give_up(machine->shop);
+	}
+	if (graph->entry->mark)
+		workshop_give_up(machine->shop);
+	graph_order(graph);
+}
+
+/* Those of the awaiters' calls that are gone. */
+static void drop_loose_guards(struct graph *graph)
+{
+	graph_tidy(graph);
+	for (uint32_t i = 0; i < graph->count; i++) {
+		struct graph_block *block = graph->blocks[i];
+		bool is_loose = block->entry_count == 1 && syntax_is_raw(block->value, RAW_THREW);
+
+		SYNTAX_EACH (statement, block->statements)
+			is_loose = is_loose && !statement_acts(graph->shop, statement);
+		if (is_loose && block->exit == GRAPH_GUARD)
+			graph_set_jump(graph, block, block->successors[TO_NEXT]);
+	}
+	graph_order(graph);
 }
 
 void async_restore(struct machine *machine)
@@ -102,5 +185,7 @@ void async_restore(struct machine *machine)
 	machine_set_start(machine, machine->is_from_mcs ? 0 : -1);
 	states_resolve(graph, machine->state);
 	expectations_check(graph, true);
+	drop_early_returns(machine);
 	awaits_resume(machine);
+	drop_loose_guards(graph);
 }

@@ -68,11 +68,7 @@ void awaits_suspend(struct machine *machine, const struct taint *builder)
 		call->type = completion.awaiter;
 		call->next = NULL;
 		cut_quick_ways(&completion, block);
-		/* The guard is for the `await`, in case its GetResult has left no call. */
-		if (block->exit == GRAPH_GUARD)
-			block->successors[TO_NEXT] = graph->entry;
-		else
-			graph_set_jump(graph, block, graph->entry);
+		graph_set_jump(graph, block, graph->entry);
 	}
 	graph_order(graph);
 }
@@ -144,7 +140,6 @@ static void resume(struct machine *machine, struct graph_block *block)
 	await->type = r.call->type;
 	syntax_replace(r.call, await);
 	syntax_replace(note, marker_new(shop, RAW_BOUNDARY));
-	graph_set_jump(&machine->graph, block, block_sequel(block));
 }
 
 static bool ends_in_suspension(const struct graph_block *block)

@@ -81,8 +81,14 @@ void machine_open(struct machine *machine)
 /* No method of a machine sees another of its type, unless it makes one, which then stays. */
 static bool is_machine(const struct machine *machine, const struct syntax *node)
 {
-	while (syntax_is(node, SYNTAX_REFERENT) || syntax_is(node, SYNTAX_REFERENCE))
-		node = node->first;
+	for (;;) {
+		if (syntax_is(node, SYNTAX_REFERENT) || syntax_is(node, SYNTAX_REFERENCE))
+			node = node->first;
+		else if (syntax_is(node, SYNTAX_CONDITIONAL) && syntax_is_number(syntax_last(node), 0))
+			node = node->first->next; /* the compiler's choice of an address that is used */
+		else
+			break;
+	}
 	return syntax_is(node, SYNTAX_VARIABLE) && machine_is_type(machine, node->type);
 }
 
@@ -100,6 +106,10 @@ static bool hoist(struct workshop *shop, struct syntax *node, void *context)
 	    is_machine(machine, node->first->first))
 		hoisted(machine, node->first->field)->is_reassigned |=
 			!field_holds_this(shop, node->first->field);
+	/* It was left in a register, for an argument that the callee ignores. */
+	if (syntax_is_raw(node, "cast") && node->type->form != HELD_ADDRESS &&
+	    syntax_is(node->first, SYNTAX_REFERENCE) && is_machine(machine, node->first))
+		syntax_replace(node, syntax_constant(shop, node->type, 0));
 	if (node->kind != SYNTAX_FIELD || !is_machine(machine, node->first))
 		return true;
 	/* It is only set when the iterator is disposed of, which ends the method. */
@@ -113,6 +123,59 @@ static bool hoist(struct workshop *shop, struct syntax *node, void *context)
 void machine_hoist(struct machine *machine, struct graph *graph)
 {
 	visit_graph(graph, hoist, machine);
+}
+
+static bool is_copy_of_this(const struct syntax *value)
+{
+	return value->kind == SYNTAX_VARIABLE && (value->variable->mark || syntax_is_this(value));
+}
+
+static bool put_this(struct workshop *shop, struct syntax *node, void *self)
+{
+	for (struct syntax **link = &node->first; node->kind == SYNTAX_BLOCK && *link;)
+		if (syntax_assigned(*link) && syntax_assigned(*link)->mark)
+			*link = (*link)->next;
+		else
+			link = &(*link)->next;
+	if (node->kind == SYNTAX_VARIABLE && node->variable->mark)
+		syntax_replace(node, syntax_variable(shop, self));
+	return true;
+}
+
+static bool unmark_changed(struct workshop *shop, struct syntax *node, void *has_changed)
+{
+	const struct syntax *place = syntax_changed_place(node);
+	struct variable *variable = place ? syntax_root(place) : NULL;
+
+	(void)shop;
+	if (variable && variable->mark &&
+	    !(syntax_assigned(node) && is_copy_of_this(node->first->next))) {
+		variable->mark = false;
+		*(bool *)has_changed = true;
+	}
+	return true;
+}
+
+void machine_unite_this(struct machine *machine)
+{
+	struct workshop *shop = machine->shop;
+	struct variable *self = machine->outer.self;
+
+	if (!self || self->type->form != HELD_OBJECT)
+		return;
+	graph_count(&machine->graph);
+	for (size_t i = 0; i < shop->variables.count; i++) {
+		struct variable *variable = shop->variables.items[i];
+
+		variable->mark = variable->role == VARIABLE_LOCAL && variable->writes &&
+		                 managed_definition(variable->type) == self->type->row &&
+		                 !variable->given_name.size;
+	}
+	for (bool has_changed = true; has_changed;) {
+		has_changed = false;
+		visit_graph(&machine->graph, unmark_changed, &has_changed);
+	}
+	visit_graph(&machine->graph, put_this, self);
 }
 
 static bool expect_gone(struct workshop *shop, struct syntax *node, void *context)

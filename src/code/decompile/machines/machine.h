@@ -38,6 +38,8 @@ struct taint {
 void machine_open(struct machine *machine);
 /* The fields in a graph of one of its methods become variables. */
 void machine_hoist(struct machine *machine, struct graph *graph);
+/* Each run of MoveNext copies `this` to a local again. Those become `this` itself. */
+void machine_unite_this(struct machine *machine);
 /* Whether it is the machine, or a `ref` to it. */
 bool machine_is_type(const struct machine *machine, const struct managed_type *type);
 /* Gives up if the machine itself or one of the compiler's fields is still needed. */

@@ -25,6 +25,7 @@ static void restore(struct workshop *shop, void *context)
 	else
 		async_restore(machine);
 	machine_expect_gone(machine);
+	machine_unite_this(machine);
 	handlers_refresh(&machine->graph);
 	variables_split(&machine->graph);
 }
