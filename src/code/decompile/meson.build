@@ -16,6 +16,7 @@ decoder_sources += files(
   'flow/string_switches.c',
   'flow/structure.c',
   'flow/switches.c',
+  'flow/tables.c',
   'flow/tails.c',
   'flow/tidy.c',
   'generated/accessors.c',

@@ -3,6 +3,7 @@
 enum use {
 	USE_VALUE,
 	USE_INDEX,
+	USE_BYTES, /* an index, once it is divided by the size of an item */
 	USE_TEST,
 };
 
@@ -116,7 +117,8 @@ static void note_use(struct counters *c, struct counter *counter, const struct s
 	const struct syntax *start = value_of(counter->start);
 	unsigned rank = use == USE_INDEX ? 2 : 1;
 
-	if (use == USE_TEST)
+	counter->counts_bytes |= use == USE_BYTES;
+	if (use == USE_TEST || use == USE_BYTES)
 		return;
 	counter->is_used = true;
 	counter->is_index |= use == USE_INDEX;
@@ -166,7 +168,10 @@ static void note_uses(struct counters *c, const struct syntax *node, enum use us
 			if (counter_of(c, sum.terms[i].node))
 				note_use(c, counter_of(c, sum.terms[i].node), &sum, use);
 			else if (sum.terms[i].node->first)
-				note_uses(c, sum.terms[i].node, USE_VALUE);
+				note_uses(c, sum.terms[i].node, use == USE_INDEX ? use : USE_VALUE);
+	} else if (use == USE_INDEX && syntax_is_operator(node, OPERATOR_DIVIDE)) {
+		note_uses(c, node->first, USE_BYTES);
+		note_uses(c, node->first->next, USE_VALUE);
 	} else if (syntax_is_comparison(node)) {
 		note_comparison(c, node, node->first, node->first->next);
 		note_comparison(c, node, node->first->next, node->first);
@@ -189,9 +194,11 @@ static bool starts_at_constant(const struct counter *counter)
 
 static unsigned rank_of(const struct counter *counter)
 {
-	if (counter->is_irregular || (counter->stride != 1 && counter->stride != -1))
+	if (counter->is_irregular)
 		return 0;
-	return 1U + (counter->stride == 1) + 2U * counter->is_index +
+	if (counter->stride != 1 && counter->stride != -1)
+		return counter->counts_bytes && !counter->is_used;
+	return 2U + (counter->stride == 1) + 2U * counter->is_index +
 	       4U * starts_at_constant(counter) + 8U * counter->is_used;
 }
 
@@ -205,7 +212,7 @@ static bool is_derived(const struct counters *c, const struct counter *counter,
                        const struct counter *main)
 {
 	return !counter->is_irregular && counter != main &&
-	       (!counter->is_used || counter->stride == main->stride ||
+	       (!counter->is_used || counter->counts_bytes || counter->stride == main->stride ||
 	        (is_long(c, counter) && starts_at_constant(counter)));
 }
 
@@ -278,7 +285,8 @@ static void derive(struct counters *c, struct counter *old, const struct counter
 static struct counter *replace_main(struct counters *c, struct counter *main, bool has_derived)
 {
 	struct workshop *shop = c->shop;
-	bool only_counts_rounds = !main->is_used && !main->is_ordered && main->stride < 0;
+	bool only_counts_rounds =
+		!main->is_used && main->stride != 1 && (!main->is_ordered || main->stride != -1);
 	bool narrows = is_long(c, main) && fits_int(c, main);
 	bool starts_at_0 = syntax_is_number(value_of(main->start), 0);
 	const struct managed_type *type =

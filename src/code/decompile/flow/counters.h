@@ -38,6 +38,7 @@ struct counter {
 	/* How it is used, apart from its own step */
 	bool is_used; /* outside of comparisons */
 	bool is_index;
+	bool counts_bytes;
 	bool is_ordered; /* by `<` or the like */
 	bool is_bounded_by_int;
 	bool is_used_as_long;

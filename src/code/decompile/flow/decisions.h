@@ -56,5 +56,9 @@ struct graph_block *region_follow(const struct region *region, uint64_t *ret_run
 /* For when the head has been given an exit that stands for them all. */
 void region_drop_rest(struct region *region);
 
+/* tables.c */
+void tables_expand(struct graph *graph);
+
 /* string_switches.c */
+void string_switch_prepare(struct graph *graph);
 bool string_switch_find(struct region *region, struct graph_block *head);

@@ -132,6 +132,8 @@ void graph_order(struct graph *graph)
 		for (uint32_t n = 0; n < graph->blocks[i]->successor_count; n++) {
 			struct graph_block *next = graph->blocks[i]->successors[n];
 
+			if (next->order >= graph->count || graph->blocks[next->order] != next)
+				workshop_give_up(graph->shop); /* it is another graph's too */
 			next->entry_count++;
 			next->is_loop_head |= next->order <= i;
 		}
@@ -228,6 +230,7 @@ static bool is_calculated(struct workshop *shop, const struct syntax *node)
 {
 	bool is_so = node->kind == SYNTAX_CONSTANT || node->kind == SYNTAX_UNARY ||
 	             node->kind == SYNTAX_BINARY || node->kind == SYNTAX_CONDITIONAL ||
+	             node->kind == SYNTAX_LENGTH ||
 	             (node->kind == SYNTAX_CAST && node->first->type->form == HELD_INTEGER) ||
 	             (node->kind == SYNTAX_VARIABLE && variable_is_steady(node->variable));
 

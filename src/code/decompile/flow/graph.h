@@ -89,16 +89,11 @@ bool graph_take_copies(struct graph *graph);
 bool graph_drop_idle_variables(struct graph *graph);
 bool graph_fold_temporaries(struct graph *graph);
 bool graph_merge_conditions(struct graph *graph);
-bool graph_merge_tails(struct graph *graph);
+bool graph_merge_starts(struct graph *graph);
 bool graph_merge_heads(struct graph *graph);
-bool graph_split_tails(struct graph *graph);
+bool graph_merge_tails(struct graph *graph); /* needs the sources */
 
 void graph_coalesce(struct graph *graph);
-/* For the graph after that */
-bool graph_shorten_lives(struct graph *graph);
-bool graph_undo_reloads(struct graph *graph);
-bool graph_unrotate_loops(struct graph *graph);
-bool graph_preset_results(struct graph *graph);
 
 /* A SYNTAX_BLOCK, with as few `goto` as can be. */
 struct syntax *graph_structure(struct graph *graph);

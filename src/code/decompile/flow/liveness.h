@@ -47,3 +47,13 @@ static inline bool liveness_enters(const struct liveness *liveness, const struct
 	return !variable->mark ||
 	       liveness_has(liveness->at_start + (size_t)block->order * liveness->words, variable);
 }
+
+/*
+ * Passes over a coalesced graph, given its solved liveness_of_reassigned() and its sources. Each is
+ * true if it changed the graph, after which both are out of date.
+ */
+bool graph_shorten_lives(struct liveness *liveness);
+bool graph_undo_reloads(struct liveness *reassigned);
+bool graph_unrotate_loops(struct liveness *liveness);
+bool graph_split_tails(struct liveness *liveness);
+bool graph_preset_results(struct liveness *liveness);

@@ -69,16 +69,16 @@ static bool shorten_in(struct liveness *liveness, struct future *futures,
 	return has_changed;
 }
 
-bool graph_shorten_lives(struct graph *graph)
+bool graph_shorten_lives(struct liveness *liveness)
 {
-	struct liveness liveness = liveness_of_reassigned(graph);
+	struct graph *graph = liveness->graph;
 	bool has_changed = false;
 
-	if (!liveness_solve(&liveness))
+	if (!liveness->count)
 		return false;
-	struct future *futures = workshop_new(graph->shop, struct future, liveness.count);
+	struct future *futures = workshop_new(graph->shop, struct future, liveness->count);
 
 	for (uint32_t i = 0; i < graph->count; i++)
-		has_changed |= shorten_in(&liveness, futures, graph->blocks[i]);
+		has_changed |= shorten_in(liveness, futures, graph->blocks[i]);
 	return has_changed;
 }

@@ -36,29 +36,46 @@ static bool is_integer_cast(const struct syntax *node)
 	       type_is_number(node->first->type);
 }
 
+/* The bytes that a cast or a mask keeps of its operand; 0 for any other node. */
+static uint32_t bytes_kept(const struct game *game, const struct syntax *node)
+{
+	if (is_integer_cast(node))
+		return managed_size(game, node->type);
+	if (!has_constant(node, OPERATOR_AND))
+		return 0;
+	return syntax_is_number(node->first->next, UINT16_MAX)
+	               ? 2
+	               : syntax_is_number(node->first->next, UINT8_MAX);
+}
+
 /* The value under casts and, if asked, added constants. */
 static const struct syntax *without_offset(struct search *s, const struct syntax *node,
                                            bool passes_offsets)
 {
 	const struct game *game = s->shop->game;
 
-	for (; s->steps_left; s->steps_left--) {
+	while (s->steps_left) {
 		const struct syntax *value = defined(s, node);
+		uint32_t kept = bytes_kept(game, value);
+		bool was_coded = s->is_coded;
 
+		s->steps_left--;
 		if (passes_offsets &&
 		    (has_constant(value, OPERATOR_ADD) || has_constant(value, OPERATOR_SUBTRACT)))
 			s->is_coded = true;
-		else if (!is_integer_cast(value))
+		else if (!kept)
 			break;
-		node = value->first;
-		if (value->kind != SYNTAX_CAST ||
-		    managed_size(game, value->type) >= managed_size(game, node->type))
+		if (!kept || kept >= managed_size(game, value->first->type)) {
+			node = value->first;
 			continue;
+		}
 		/* `(ushort)(c - 48)` is about the char, but `(byte)x` is not about all of `x`. */
-		const struct syntax *inner = without_offset(s, node, passes_offsets);
+		const struct syntax *inner = without_offset(s, value->first, passes_offsets);
 
-		return managed_size(game, inner->type) <= managed_size(game, value->type) ? inner
-		                                                                          : value;
+		if (managed_size(game, inner->type) <= kept)
+			return inner;
+		s->is_coded = was_coded;
+		break;
 	}
 	return node;
 }
@@ -66,9 +83,13 @@ static const struct syntax *without_offset(struct search *s, const struct syntax
 /* The `x` of `(1 << x) & mask` and of `(mask >> x) & 1`; else NULL. */
 static const struct syntax *bit_position(struct search *s, const struct syntax *node)
 {
-	for (; s->steps_left; s->steps_left--, node = node->first) {
+	for (; s->steps_left; s->steps_left--) {
 		node = defined(s, node);
-		if (!is_integer_cast(node) && !has_constant(node, OPERATOR_AND))
+		if (is_integer_cast(node) || has_constant(node, OPERATOR_AND))
+			node = node->first;
+		else if (node->kind == SYNTAX_CONDITIONAL) /* on ARM a long shift gives 0 */
+			node = syntax_child(node, syntax_is_number(node->first->next, 0) ? 2 : 1);
+		else
 			break;
 	}
 	if ((!syntax_is_operator(node, OPERATOR_SHIFT_LEFT) &&

@@ -109,6 +109,15 @@ static struct syntax *rebuilt(struct recounter *r, const struct syntax *node, ui
 	return sum_syntax(r->shop, &sum, type);
 }
 
+/* Its multiples were a counter of their own, which met its bound without overflowing. */
+static bool stands_for_bytes(const struct recounter *r, const struct syntax *term)
+{
+	const struct counter *counter =
+		counter_of(r->c, term->kind == SYNTAX_CAST ? term->first : term);
+
+	return counter && counter->counts_bytes;
+}
+
 static int counter_among(const struct recounter *r, const struct sum *sum)
 {
 	for (unsigned i = 0; i < sum->count && !sum->is_too_long; i++)
@@ -125,6 +134,19 @@ static bool are_all_ints(const struct sum *sum)
 	return sum->constant == (int32_t)sum->constant;
 }
 
+static bool divide(struct sum *sum, int64_t divisor)
+{
+	if (divisor <= 1 || sum->constant % divisor)
+		return false;
+	for (unsigned i = 0; i < sum->count; i++)
+		if (sum->terms[i].factor % divisor)
+			return false;
+	for (unsigned i = 0; i < sum->count; i++)
+		sum->terms[i].factor /= divisor;
+	sum->constant /= divisor;
+	return true;
+}
+
 /* `n - i - 1 != 0` is `next != n`. */
 static bool rewrite_equality(struct recounter *r, struct syntax *node, uint32_t width)
 {
@@ -135,6 +157,8 @@ static bool rewrite_equality(struct recounter *r, struct syntax *node, uint32_t 
 	sum_add(shop, &sum, node->first->next, -1);
 	int at = counter_among(r, &sum);
 
+	if (at >= 0 && stands_for_bytes(r, sum.terms[at].node))
+		divide(&sum, sum.terms[at].factor);
 	if (at < 0 || (sum.terms[at].factor != 1 && sum.terms[at].factor != -1))
 		return false;
 	if (was_long(r, sum.terms[at].node))
@@ -198,6 +222,28 @@ static struct syntax *upper_half(struct recounter *r, const struct syntax *node)
 	return half.is_too_long ? NULL : sum_syntax(r->shop, &half, r->shop->primitives[TYPE_INT]);
 }
 
+/* An offset in bytes into an array does not overflow. */
+static bool divide_offsets(struct recounter *r, struct syntax *node)
+{
+	bool has_changed = false;
+	struct sum sum;
+
+	if (syntax_is_operator(node, OPERATOR_DIVIDE) &&
+	    node->first->next->kind == SYNTAX_CONSTANT &&
+	    counters_sum(r->c, node->first, counter_width(r->shop, node->type), &sum) &&
+	    counter_among(r, &sum) >= 0 &&
+	    divide(&sum, syntax_integer(r->shop, node->first->next))) {
+		syntax_replace(node, sum_syntax(r->shop, &sum, node->type));
+		return true;
+	}
+	workshop_enter(r->shop);
+	if (node->kind == SYNTAX_BINARY || node->kind == SYNTAX_CAST)
+		SYNTAX_EACH (child, node)
+			has_changed |= divide_offsets(r, child);
+	workshop_leave(r->shop);
+	return has_changed;
+}
+
 static bool needs_rebuilding(struct recounter *r, const struct syntax *node, uint32_t width)
 {
 	struct sum sum;
@@ -216,6 +262,7 @@ static void rewrite(struct recounter *r, struct syntax *node, bool is_index)
 	uint32_t width = counter_width(r->shop, node->type);
 	uint32_t compared =
 		syntax_is_comparison(node) ? counter_width(r->shop, node->first->type) : 0;
+	bool had_offsets = is_index && node->first && divide_offsets(r, node);
 	struct syntax *made = upper_half(r, node);
 
 	if (made) {
@@ -228,7 +275,7 @@ static void rewrite(struct recounter *r, struct syntax *node, bool is_index)
 	                                    : compared == 8 && narrow_comparison(r, node)))
 		return;
 	workshop_enter(r->shop);
-	if (needs_rebuilding(r, node, width))
+	if (had_offsets || needs_rebuilding(r, node, width))
 		made = is_index ? rebuilt(r, node, 4, r->shop->primitives[TYPE_INT])
 		                : rebuilt(r, node, width, node->type);
 	if (made)

@@ -11,7 +11,7 @@ enum {
 struct rotation {
 	struct graph *graph;
 	struct workshop *shop;
-	struct liveness liveness;
+	const struct liveness *liveness;
 	struct graph_block **members; /* of the loop */
 	uint32_t member_count;
 
@@ -27,7 +27,7 @@ static bool is_live(const struct rotation *r, const struct graph_block *block,
                     const struct variable *variable)
 {
 	return (variable->writes > 1 || variable->role != VARIABLE_LOCAL) &&
-	       liveness_enters(&r->liveness, block, variable);
+	       liveness_enters(r->liveness, block, variable);
 }
 
 static void substitute(struct workshop *shop, struct syntax *node, const struct variable *variable,
@@ -301,6 +301,40 @@ static bool exits_agree(struct rotation *r, const struct syntax *setup,
 	       graph_are_alike(r->graph, &rest, &exit);
 }
 
+static bool reads_through(struct workshop *shop, const struct syntax *node,
+                          const struct syntax *object)
+{
+	bool found = (node->kind == SYNTAX_FIELD || node->kind == SYNTAX_LENGTH) &&
+	             syntax_equal(shop, node->first, object);
+
+	if (node->kind == SYNTAX_CONDITIONAL ||
+	    (node->kind == SYNTAX_BINARY && node->op >= OPERATOR_AND_ALSO))
+		return false;
+	workshop_enter(shop);
+	for (node = node->first; node && !found; node = node->next)
+		found = reads_through(shop, node, object);
+	workshop_leave(shop);
+	return found;
+}
+
+/* An object that the guard reads from is not null. */
+static bool is_harmless_beside(struct workshop *shop, const struct syntax *node,
+                               const struct syntax *guard)
+{
+	bool is_so = (node->kind == SYNTAX_FIELD || node->kind == SYNTAX_LENGTH) && node->first &&
+	             reads_through(shop, guard, node->first);
+
+	if (is_so || syntax_is_harmless(shop, node))
+		return true;
+	workshop_enter(shop);
+	is_so = (syntax_is_operator(node, OPERATOR_ADD) ||
+	         syntax_is_operator(node, OPERATOR_SUBTRACT)) &&
+	        is_harmless_beside(shop, node->first, guard) &&
+	        is_harmless_beside(shop, node->first->next, guard);
+	workshop_leave(shop);
+	return is_so;
+}
+
 static bool can_drop_guard(struct rotation *r, const struct graph_block *guard,
                            const struct graph_block *to, const struct syntax *test)
 {
@@ -311,9 +345,12 @@ static bool can_drop_guard(struct rotation *r, const struct graph_block *guard,
 
 	if (skip->order >= r->graph->count || skip->mark)
 		return false;
+	struct syntax *rest;
+	const struct syntax *dropped = last_condition(shop, guard, to, &rest);
+
 	SYNTAX_EACH (statement, setup)
 		if (!syntax_assigned(statement) || is_live(r, skip, syntax_assigned(statement)) ||
-		    !syntax_is_harmless(shop, statement->first->next) ||
+		    !is_harmless_beside(shop, statement->first->next, dropped) ||
 		    !effects_commute(effects_of(shop, statement->first->next),
 		                     effects_of(shop, test)))
 			return false;
@@ -382,31 +419,17 @@ static bool unrotate(struct rotation *r)
 	return test;
 }
 
-static bool start(struct rotation *r, struct graph *graph)
+bool graph_unrotate_loops(struct liveness *liveness)
 {
-	bool has_loop = false;
-
-	for (uint32_t i = 0; i < graph->count; i++) {
-		has_loop |= graph->blocks[i]->is_loop_head;
-		graph->blocks[i]->mark = false;
-	}
-	if (!has_loop)
-		return false;
-	*r = (struct rotation){ graph, graph->shop, liveness_of_reassigned(graph),
-		                .members = workshop_new(graph->shop, struct graph_block *,
-		                                        graph->count) };
-	liveness_solve(&r->liveness);
-	graph_list_sources(graph);
-	return true;
-}
-
-bool graph_unrotate_loops(struct graph *graph)
-{
-	struct rotation r;
+	struct graph *graph = liveness->graph;
+	struct rotation r = { graph, graph->shop, .liveness = liveness };
 	bool has_changed = false;
 
-	if (!start(&r, graph))
-		return false;
+	for (uint32_t i = 0; i < graph->count; i++) {
+		if (graph->blocks[i]->is_loop_head && !r.members)
+			r.members = workshop_new(graph->shop, struct graph_block *, graph->count);
+		graph->blocks[i]->mark = false;
+	}
 	for (uint32_t i = graph->count; i--;)
 		has_changed |= find_parts(&r, graph->blocks[i]) && find_members(&r) &&
 		               find_bound(&r) && unrotate(&r);

@@ -1,5 +1,5 @@
 /* The order of the passes over a graph. */
-#include "code/decompile/flow/graph.h"
+#include "code/decompile/flow/liveness.h"
 #include "code/decompile/rules/rules.h"
 
 enum {
@@ -23,10 +23,17 @@ static bool simplify_expressions(struct graph *graph)
 /* Each of these may hide something from those before it, so it waits until they are done. */
 static bool undo_optimisation(struct graph *graph)
 {
-	return graph_shorten_lives(graph) || graph_undo_reloads(graph) ||
-	       graph_merge_heads(graph) || graph_merge_tails(graph) ||
-	       graph_unrotate_loops(graph) || graph_split_tails(graph) ||
-	       graph_preset_results(graph);
+	struct liveness liveness = liveness_of_reassigned(graph);
+
+	liveness_solve(&liveness);
+	if (graph_shorten_lives(&liveness) || graph_undo_reloads(&liveness))
+		return true;
+	if (graph->count == 1)
+		return false;
+	graph_list_sources(graph);
+	return graph_merge_heads(graph) || graph_merge_starts(graph) || graph_merge_tails(graph) ||
+	       graph_unrotate_loops(&liveness) || graph_split_tails(&liveness) ||
+	       graph_preset_results(&liveness);
 }
 
 void graph_recover_tests(struct graph *graph)
@@ -35,6 +42,7 @@ void graph_recover_tests(struct graph *graph)
 	graph_tidy(graph);
 	if (graph->count > 1 && graph_drop_idle_variables(graph))
 		graph_tidy(graph);
+	graph_merge_starts(graph);
 	graph_find_counters(graph);
 	graph_find_switches(graph);
 	graph->stage = GRAPH_FOLDED;

@@ -180,6 +180,17 @@ static bool keeps_its_variables(struct region *region)
 	return is_kept;
 }
 
+static int compare_literals(struct workshop *shop, const struct syntax *one,
+                            const struct syntax *other)
+{
+	struct span texts[2] = { 0 };
+
+	workshop_spend(shop, 2);
+	metadata_literal(shop->game->metadata, (uint32_t)one->number, &texts[0]);
+	metadata_literal(shop->game->metadata, (uint32_t)other->number, &texts[1]);
+	return span_compare(texts[0], texts[1]);
+}
+
 static bool make_switch(struct region *region, struct trial *trial)
 {
 	struct workshop *shop = region->graph->shop;
@@ -202,11 +213,17 @@ static bool make_switch(struct region *region, struct trial *trial)
 
 		if (!target)
 			return false;
-		for (uint32_t n = 0; n < count; n++, workshop_spend(shop, 1))
-			if (cases[n]->number == trial->literal->number)
+		/* The source's order is lost, and that of the tests shifts with each new case. */
+		uint32_t at = count++;
+
+		for (; at && compare_literals(shop, cases[at - 1], trial->literal) >= 0; at--) {
+			if (cases[at - 1]->number == trial->literal->number)
 				return false;
-		cases[count] = syntax_take(shop, trial->literal);
-		targets[count++] = target;
+			cases[at] = cases[at - 1];
+			targets[at] = targets[at - 1];
+		}
+		cases[at] = syntax_take(shop, trial->literal);
+		targets[at] = target;
 	}
 	if (count < LEAST_LITERALS)
 		return false;
@@ -220,6 +237,68 @@ static bool make_switch(struct region *region, struct trial *trial)
 	head->successor_count = count + 1;
 	region_drop_rest(region);
 	return true;
+}
+
+/* Cases with one section may share the call that compares, each with its literal in a variable. */
+static bool copy_comparison(struct graph *graph, struct graph_block *block)
+{
+	struct workshop *shop = graph->shop;
+	const struct syntax *statement = syntax_only(block->statements);
+	const struct variable *answer = syntax_assigned(statement);
+	const struct syntax *call = answer ? statement->first->next : NULL;
+	bool has_changed = false;
+
+	if (!syntax_calls(shop, call, "String", "op_Equality") || block->exit != GRAPH_BRANCH ||
+	    !syntax_is(call->first->next, SYNTAX_VARIABLE) || block->is_loop_head ||
+	    call->first->next->variable->reads != 1 || answer->reads != 1)
+		return false;
+	bool is_turned = syntax_is_operator(block->value, OPERATOR_NOT);
+
+	for (uint32_t i = 0;
+	     syntax_is_variable(is_turned ? block->value->first : block->value, answer) &&
+	     i < block->entry_count;
+	     i++) {
+		struct graph_block *source = block->sources[i];
+		struct syntax *last = syntax_last(source->statements);
+
+		if (source->exit != GRAPH_JUMP ||
+		    syntax_assigned(last) != call->first->next->variable ||
+		    last->first->next->kind != SYNTAX_LITERAL)
+			continue;
+		struct variable *own = variable_new(shop, answer->type);
+		struct syntax *copy = syntax_copy(shop, call);
+
+		copy->first->next = last->first->next;
+		syntax_replace(last, syntax_assign(shop, syntax_variable(shop, own), copy));
+		graph_set_exit(graph, source, GRAPH_BRANCH, 2);
+		source->value = syntax_variable(shop, own);
+		source->successors[0] = block->successors[is_turned];
+		source->successors[1] = block->successors[!is_turned];
+		has_changed = true;
+	}
+	return has_changed;
+}
+
+void string_switch_prepare(struct graph *graph)
+{
+	bool has_sources = false;
+	bool has_changed = false;
+
+	for (uint32_t i = 0; i < graph->count; i++) {
+		const struct syntax *first = graph->blocks[i]->statements->first;
+
+		if (graph->blocks[i]->entry_count < 2 || !syntax_assigned(first) ||
+		    !syntax_calls(graph->shop, first->first->next, "String", "op_Equality"))
+			continue;
+		if (!has_sources) {
+			graph_list_sources(graph);
+			graph_count(graph);
+		}
+		has_sources = true;
+		has_changed |= copy_comparison(graph, graph->blocks[i]);
+	}
+	if (has_changed)
+		graph_order(graph);
 }
 
 bool string_switch_find(struct region *region, struct graph_block *head)

@@ -208,6 +208,8 @@ static bool counts_rounds(const struct graph_block *block)
 
 void graph_find_switches(struct graph *graph)
 {
+	tables_expand(graph);
+	string_switch_prepare(graph);
 	struct workshop *shop = graph->shop;
 	struct definitions definitions = graph_definitions(graph);
 	struct decision d = {

@@ -8,18 +8,6 @@ enum {
 	TWIN_DISTANCE = 8,
 };
 
-static struct syntax *take_last(struct syntax *block)
-{
-	struct syntax **link = &block->first;
-
-	while ((*link)->next)
-		link = &(*link)->next;
-	struct syntax *last = *link;
-
-	*link = NULL;
-	return last;
-}
-
 static bool end_alike(struct workshop *shop, const struct graph_block *one,
                       const struct graph_block *other)
 {
@@ -51,9 +39,9 @@ static void share_end(struct graph *graph, struct graph_block *one, struct graph
 	for (uint32_t i = 0; i < one->successor_count; i++)
 		shared->successors[i] = one->successors[i];
 	while (end_alike(graph->shop, one, other)) {
-		struct syntax *last = take_last(one->statements);
+		struct syntax *last = syntax_take_last(one->statements);
 
-		take_last(other->statements);
+		syntax_take_last(other->statements);
 		last->next = shared->statements->first;
 		shared->statements->first = last;
 	}
@@ -86,9 +74,6 @@ bool graph_merge_tails(struct graph *graph)
 {
 	bool has_changed = false;
 
-	if (graph->count < 4)
-		return false;
-	graph_list_sources(graph);
 	for (uint32_t i = 0; i < graph->count; i++) {
 		const struct graph_block *block = graph->blocks[i];
 
@@ -99,6 +84,77 @@ bool graph_merge_tails(struct graph *graph)
 					share_end(graph, block->sources[m], block->sources[n]);
 					has_changed = true;
 				}
+	}
+	if (has_changed)
+		graph_order(graph);
+	return has_changed;
+}
+
+/* The link to a block's assignment that equals `wanted` and can go to its end; else NULL. */
+static struct syntax **find_at_end(struct workshop *shop, struct graph_block *block,
+                                   const struct syntax *wanted)
+{
+	struct syntax **found = NULL;
+
+	for (struct syntax **link = &block->statements->first; *link; link = &(*link)->next)
+		if (syntax_equal(shop, *link, wanted))
+			found = link;
+		else if (found &&
+		         !effects_commute(effects_of(shop, wanted), effects_of(shop, *link)))
+			found = NULL;
+	return found;
+}
+
+static bool share_starts(struct graph *graph, struct graph_block *head)
+{
+	struct graph_block *shared = NULL;
+	uint32_t entries = 0;
+	uint32_t count;
+
+	for (; entries < head->entry_count && head->sources[entries]->order < head->order;
+	     entries++)
+		if (head->sources[entries]->exit != GRAPH_JUMP)
+			return false;
+	if (entries < 2)
+		return false;
+	struct syntax **starts = syntax_children(graph->shop, head->sources[0]->statements, &count);
+
+	for (uint32_t i = count; i-- && count - i <= TWIN_DISTANCE && syntax_assigned(starts[i]);) {
+		uint32_t n = 0;
+
+		while (n < entries && find_at_end(graph->shop, head->sources[n], starts[i]))
+			n++;
+		if (n < entries)
+			continue;
+		shared = shared ? shared : graph_add_block(graph);
+		while (n--) {
+			struct syntax **link =
+				find_at_end(graph->shop, head->sources[n], starts[i]);
+
+			*link = (*link)->next;
+			head->sources[n]->successors[0] = shared;
+		}
+		starts[i]->next = shared->statements->first;
+		shared->statements->first = starts[i];
+	}
+	if (shared)
+		graph_set_jump(graph, shared, head);
+	return shared;
+}
+
+/* A loop gets one way in, if each of several ends by setting the same counter. */
+bool graph_merge_starts(struct graph *graph)
+{
+	bool has_sources = false;
+	bool has_changed = false;
+
+	for (uint32_t i = 0; i < graph->count; i++) {
+		if (!graph->blocks[i]->is_loop_head || graph->blocks[i]->entry_count < 3)
+			continue;
+		if (!has_sources)
+			graph_list_sources(graph);
+		has_sources = true;
+		has_changed |= share_starts(graph, graph->blocks[i]);
 	}
 	if (has_changed)
 		graph_order(graph);
@@ -236,17 +292,16 @@ static bool split_first(struct liveness *liveness, struct graph_block *block)
 }
 
 /* `x = a;` on one way and `x = b;` on another, and then `return x;`, was two statements. */
-bool graph_split_tails(struct graph *graph)
+bool graph_split_tails(struct liveness *liveness)
 {
-	struct liveness liveness = liveness_of_reassigned(graph);
+	struct graph *graph = liveness->graph;
 	bool has_changed = false;
 
-	if (!liveness_solve(&liveness))
+	if (!liveness->count)
 		return false;
-	graph_list_sources(graph);
 	for (uint32_t i = 0; i < graph->count; i++)
 		if (graph->blocks[i]->entry_count > 1 && !graph->blocks[i]->is_loop_head)
-			has_changed |= split_first(&liveness, graph->blocks[i]);
+			has_changed |= split_first(liveness, graph->blocks[i]);
 	if (has_changed)
 		graph_order(graph);
 	return has_changed;
@@ -282,9 +337,9 @@ static bool can_preset(struct liveness *liveness, struct graph_block *head,
 }
 
 /* `found = false;` stood before the loop, though the code has it where the loop runs out. */
-bool graph_preset_results(struct graph *graph)
+bool graph_preset_results(struct liveness *liveness)
 {
-	struct liveness liveness = { .graph = NULL };
+	struct graph *graph = liveness->graph;
 
 	for (uint32_t i = 0; i < graph->count; i++) {
 		struct graph_block *head = graph->blocks[i];
@@ -297,13 +352,8 @@ bool graph_preset_results(struct graph *graph)
 			if (exit->exit != GRAPH_JUMP || exit->entry_count != 1 ||
 			    !syntax_assigned(statement))
 				continue;
-			if (!liveness.graph) {
-				liveness = liveness_of_reassigned(graph);
-				liveness_solve(&liveness);
-				graph_list_sources(graph);
-			}
 			if (head->sources[0]->exit != GRAPH_JUMP || head->sources[1]->order < i ||
-			    !is_left_early(head, exit) || !can_preset(&liveness, head, statement))
+			    !is_left_early(head, exit) || !can_preset(liveness, head, statement))
 				continue;
 			exit->statements->first = statement->next;
 			syntax_append(head->sources[0]->statements, statement);

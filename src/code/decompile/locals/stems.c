@@ -15,6 +15,7 @@ enum {
 	RANK_ADDED_TO,
 	RANK_INDEX,
 	RANK_ARGUMENT,
+	RANK_RECEIVED,
 	RANK_STORED,
 };
 
@@ -204,7 +205,7 @@ static void note_use(struct clues *all, const struct syntax *node, struct span s
 	node = syntax_bare(node);
 	if (node->kind == SYNTAX_REFERENCE)
 		node = node->first;
-	if (node->kind == SYNTAX_VARIABLE && stem.size &&
+	if ((node->kind == SYNTAX_VARIABLE || node->kind == SYNTAX_DECLARE) && stem.size &&
 	    rank > all[node->variable->number].use_rank) {
 		all[node->variable->number].use = stem;
 		all[node->variable->number].use_rank = rank;
@@ -232,7 +233,8 @@ static void note_arguments(struct workshop *shop, struct clues *all, const struc
 		if (parameters_name(metadata, &parameters, i, &name) &&
 		    stem_of(name).size >= LEAST_PARAMETER_SIZE && !span_is(stem_of(name), "arg") &&
 		    (argument->flags & FLAG_OUT || argument->type->code != TYPE_OBJECT))
-			note_use(all, argument, stem_of(name), RANK_ARGUMENT);
+			note_use(all, argument, stem_of(name),
+			         argument->flags & FLAG_OUT ? RANK_RECEIVED : RANK_ARGUMENT);
 	}
 }
 

@@ -182,17 +182,30 @@ static bool turn_guard(struct workshop *shop, struct syntax *node)
 	return true;
 }
 
-/* `if (a) return true; return b;` */
-static bool join_truths(struct workshop *shop, struct syntax *node, bool follows_guard)
+static bool returns_plainly(const struct syntax *statement)
+{
+	const struct syntax *value = syntax_is(statement, SYNTAX_RETURN) ? statement->first : NULL;
+
+	return value && value->type->code != TYPE_BYREF &&
+	       (value->kind == SYNTAX_CONSTANT || value->kind == SYNTAX_LITERAL ||
+	        temporaries_is_repeatable(value));
+}
+
+/* `if (a) return true; return b;`, or two short values, unless it is the last of several. */
+static bool join_returns(struct workshop *shop, struct syntax *node, bool follows_guard)
 {
 	struct syntax *early = syntax_only(node->first->next);
 	struct syntax *late = node->next;
 
-	if (!returns_truth(early) || !syntax_is(late, SYNTAX_RETURN) || !late->first ||
-	    (!returns_truth(late) &&
-	     (follows_guard ||
-	      syntax_size(node->first, JOINED_SIZE_LIMIT) + syntax_size(late, JOINED_SIZE_LIMIT) >=
-	              JOINED_SIZE_LIMIT)))
+	if (!returns_plainly(early) || !syntax_is(late, SYNTAX_RETURN) || !late->first ||
+	    early->first->type != late->first->type)
+		return false;
+	bool is_short =
+		syntax_size(node->first, JOINED_SIZE_LIMIT) + syntax_size(late, JOINED_SIZE_LIMIT) <
+		JOINED_SIZE_LIMIT;
+
+	if (!(returns_truth(early) && returns_truth(late)) &&
+	    (follows_guard || !is_short || (!returns_truth(early) && !returns_plainly(late))))
 		return false;
 	late->first = syntax_conditional(shop, node->first, early->first, late->first);
 	syntax_replace(node, late);
@@ -216,6 +229,22 @@ static bool join_flag(struct workshop *shop, struct syntax *node)
 		syntax_conditional(shop, test->first, other->first->next, node->first->next);
 	node->next = test->next;
 	variable->writes--;
+	return true;
+}
+
+/* A statement that both arms end with follows the `if`. */
+static bool share_last(struct workshop *shop, struct syntax *node)
+{
+	struct syntax *then = node->first->next;
+	struct syntax *last = syntax_last(then);
+
+	if (!then->next || !last || syntax_leaves(last) ||
+	    !syntax_equal(shop, last, syntax_last(then->next)))
+		return false;
+	syntax_count(shop, last, -1);
+	syntax_take_last(then->next);
+	syntax_take_last(then)->next = node->next;
+	node->next = last;
 	return true;
 }
 
@@ -243,11 +272,15 @@ bool rule_flatten_if(struct workshop *shop, struct syntax *block)
 			while (join_guards(shop, node))
 				has_changed = true;
 			has_changed |=
-				join_truths(shop, node, follows_guard) || turn_guard(shop, node);
+				join_returns(shop, node, follows_guard) || turn_guard(shop, node);
+		} else if (then) {
+			while (share_last(shop, node))
+				has_changed = true;
 		} else if (syntax_assigned(node)) {
 			has_changed |= join_flag(shop, node);
 		}
-		follows_guard = is_guard(node) && returns_truth(syntax_last(node->first->next));
+		follows_guard =
+			is_guard(node) && syntax_is(syntax_last(node->first->next), SYNTAX_RETURN);
 	}
 	return has_changed;
 }

@@ -42,11 +42,17 @@ static struct syntax *plainer_choice(struct workshop *shop, struct syntax *node)
 	struct syntax *kept = condition->op == OPERATOR_EQUAL ? otherwise : then;
 	struct syntax *fallback = condition->op == OPERATOR_EQUAL ? then : otherwise;
 
+	if (syntax_equal(shop, syntax_bare(fallback), syntax_bare(condition->first)) &&
+	    !effects_are_visible(effects_of(shop, fallback))) {
+		syntax_count(shop, fallback, -1);
+		syntax_replace(fallback, syntax_constant(shop, node->type, 0));
+		return node;
+	}
 	if (!syntax_equal(shop, syntax_bare(kept), syntax_bare(condition->first)) ||
 	    effects_are_visible(effects_of(shop, kept)))
 		return NULL;
 	syntax_count(shop, condition, -1);
-	return syntax_is_number(fallback, 0) || syntax_equal(shop, kept, fallback)
+	return syntax_is_number(fallback, 0)
 	               ? kept
 	               : syntax_operation(shop, OPERATOR_COALESCE, kept, fallback);
 }

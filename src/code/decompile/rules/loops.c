@@ -11,15 +11,6 @@ static struct syntax *exit_test(const struct syntax *statement)
 	               : NULL;
 }
 
-static void drop_last(struct syntax *block)
-{
-	struct syntax **link = &block->first;
-
-	while ((*link)->next)
-		link = &(*link)->next;
-	*link = NULL;
-}
-
 bool rule_shape_loop(struct workshop *shop, struct syntax *loop)
 {
 	struct syntax *body = loop->first->next;
@@ -36,7 +27,7 @@ bool rule_shape_loop(struct workshop *shop, struct syntax *loop)
 	}
 	if (!exit_test(last) || syntax_has_jump(shop, body, SYNTAX_CONTINUE))
 		return false;
-	drop_last(body);
+	syntax_take_last(body);
 	syntax_replace(loop,
 	               syntax_new(shop, SYNTAX_DO, NULL, body, syntax_not(shop, exit_test(last))));
 	return true;
@@ -171,7 +162,7 @@ bool rule_assign_in_test(struct workshop *shop, struct syntax *block)
 		           !syntax_has_jump(shop, body, SYNTAX_CONTINUE) &&
 		           !syntax_contains(shop, body, SYNTAX_LABEL) &&
 		           assign_in(shop, loop->first, *link)) {
-			drop_last(body);
+			syntax_take_last(body);
 			*link = loop;
 		}
 	}

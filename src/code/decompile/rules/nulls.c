@@ -116,12 +116,33 @@ static struct syntax *first_choice(struct syntax *node)
 	return syntax_is(node, SYNTAX_CONDITIONAL) || syntax_is(node, SYNTAX_IF) ? node : NULL;
 }
 
+/* `if (x == null) return null; return x.y;` */
+static void join_returns(struct workshop *shop, struct syntax *test,
+                         const struct variable *temporary)
+{
+	const struct syntax *object =
+		test->kind == SYNTAX_IF ? tested(test->first, OPERATOR_EQUAL) : NULL;
+	struct syntax *early = object ? syntax_only(test->first->next) : NULL;
+	struct syntax *late = test->next;
+
+	if (!syntax_is_variable(object, temporary) || syntax_child(test, 2) ||
+	    !syntax_is(early, SYNTAX_RETURN) || !syntax_is_number(early->first, 0) ||
+	    !syntax_is(late, SYNTAX_RETURN) || early->first->type->form != HELD_OBJECT ||
+	    !start_of_chain(shop, late->first, object))
+		return;
+	late->first = syntax_conditional(shop, test->first, early->first, late->first);
+	*test = *late;
+}
+
 bool rule_skip_null(struct workshop *shop, struct syntax *block)
 {
 	for (struct syntax **link = &block->first; *link; link = &(*link)->next) {
 		struct variable *variable = syntax_assigned(*link);
 		bool is_temporary = variable && variable->role == VARIABLE_LOCAL &&
 		                    variable->writes == 1 && variable->reads == 2;
+
+		if (is_temporary && (*link)->next)
+			join_returns(shop, (*link)->next, variable);
 		struct syntax *choice =
 			is_temporary && (*link)->next ? first_choice((*link)->next) : NULL;
 		struct syntax *start = choice ? merge_test(shop, choice, variable) : NULL;

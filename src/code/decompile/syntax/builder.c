@@ -116,6 +116,18 @@ struct syntax *syntax_insert_before(struct workshop *shop, struct syntax *node,
 	return moved;
 }
 
+struct syntax *syntax_take_last(struct syntax *parent)
+{
+	struct syntax **link = &parent->first;
+
+	while ((*link)->next)
+		link = &(*link)->next;
+	struct syntax *last = *link;
+
+	*link = NULL;
+	return last;
+}
+
 void syntax_splice(struct syntax **link, const struct syntax *block)
 {
 	struct syntax *last = syntax_last(block);

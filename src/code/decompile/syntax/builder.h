@@ -69,6 +69,8 @@ struct syntax *syntax_copy(struct workshop *shop, const struct syntax *node);
 /* `node` goes on to stand for the new statement, and the old one, which is returned, follows it. */
 struct syntax *syntax_insert_before(struct workshop *shop, struct syntax *node,
                                     const struct syntax *statement);
+/* Takes the last child out of a node that has one. */
+struct syntax *syntax_take_last(struct syntax *parent);
 /* Puts the statements of `block` in the place of `*link`. */
 void syntax_splice(struct syntax **link, const struct syntax *block);
 

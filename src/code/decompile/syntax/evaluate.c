@@ -112,6 +112,9 @@ static bool calculate(const struct workshop *shop, const struct syntax *node, ui
 	case OPERATOR_SUBTRACT:
 		*ret = node->op == OPERATOR_ADD ? a + b : a - b;
 		return true;
+	case OPERATOR_MULTIPLY:
+		*ret = a * b;
+		return true;
 	case OPERATOR_AND:
 		*ret = a & b;
 		return true;
@@ -163,6 +166,14 @@ static bool evaluate_binary(struct evaluator *e, const struct syntax *node, stru
 		if (a.run || node->first->next->kind != SYNTAX_CONSTANT ||
 		    !compare_masked(e, node, b.value, ret))
 			*ret = compare(node->first->type, node->op, a, b);
+		return true;
+	}
+	if (node->op == OPERATOR_AND && a.rises && !b.rises && b.value > 1 &&
+	    !(b.value & (b.value + 1))) {
+		*ret = (struct course){
+			a.value & b.value,
+			MINIMUM(MINIMUM(a.run, b.run), b.value - (a.value & b.value)), true
+		};
 		return true;
 	}
 	ret->rises = a.rises && !b.rises && node->op <= OPERATOR_SUBTRACT;
