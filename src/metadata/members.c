@@ -290,6 +290,8 @@ uint32_t member_accessor(const struct metadata *metadata, enum member_kind kind,
 
 bool member_has_body(const struct metadata *metadata, uint32_t method)
 {
-	return !(metadata_cell(metadata, COL_METHOD_FLAGS, method) & (METHOD_ABSTRACT | METHOD_PINVOKE)) &&
-	       !(metadata_cell(metadata, COL_METHOD_IMPL_FLAGS, method) & (METHOD_IMPL_NOT_IL | METHOD_IMPL_INTERNAL_CALL));
+	return !(metadata_cell(metadata, COL_METHOD_FLAGS, method) &
+	         (METHOD_ABSTRACT | METHOD_PINVOKE)) &&
+	       !(metadata_cell(metadata, COL_METHOD_IMPL_FLAGS, method) &
+	         (METHOD_IMPL_NOT_IL | METHOD_IMPL_INTERNAL_CALL));
 }

@@ -39,7 +39,8 @@ struct span member_name(const struct metadata *metadata, enum member_kind kind, 
 /* Stored or computed; 0 in a version without tokens. */
 uint32_t member_token(const struct metadata *metadata, enum member_kind kind, uint32_t row);
 
-/* False for an abstract or an extern method, and for those of a delegate, which the runtime makes. */
+/* False for an abstract or an extern method, and for those of a delegate, which the runtime makes.
+ */
 bool member_has_body(const struct metadata *metadata, uint32_t method);
 
 /* The method row that a property's or event's accessor column names, or NONE. */

@@ -90,7 +90,8 @@ static bool is_counter(const struct analysis *an, ir_ref value)
 	const struct node *first = node_at(an, values.items[0]);
 	const struct node *next = node_at(an, values.items[1]);
 
-	return first->code == IR_CONSTANT && first->number <= INT16_MAX && next->code == IR_ADD && next->a == value && node_is_number(node_at(an, next->b), 1);
+	return first->code == IR_CONSTANT && first->number <= INT16_MAX && next->code == IR_ADD &&
+	       next->a == value && node_is_number(node_at(an, next->b), 1);
 }
 
 static ir_ref slice_arithmetic(struct analysis *an, const struct node *node, uint64_t offset,
@@ -108,14 +109,17 @@ static ir_ref slice_arithmetic(struct analysis *an, const struct node *node, uin
 			               ? make_constant(an, size, bits)
 			               : slice_at_depth(an, node->a, offset, size, depth + 1);
 	}
-	/* Two ints in one register: the upper is added to, or joined with a loop's widened counter. */
+	/* Two ints in one register: the upper is added to, or joined with a loop's widened counter.
+	 */
 	if (node->size == 8 && offset == 4 && size == 4) {
 		const struct node *right = node_at(an, node->b);
 
 		if (node->code == IR_ADD && right->code == IR_CONSTANT && !(uint32_t)right->number)
-			return make_offset(an, slice_at_depth(an, node->a, offset, size, depth + 1), (int64_t)(right->number >> 32));
+			return make_offset(an, slice_at_depth(an, node->a, offset, size, depth + 1),
+			                   (int64_t)(right->number >> 32));
 		if (node->code == IR_OR && (is_counter(an, node->a) || is_counter(an, node->b)))
-			return slice_at_depth(an, is_counter(an, node->a) ? node->b : node->a, offset, size, depth + 1);
+			return slice_at_depth(an, is_counter(an, node->a) ? node->b : node->a,
+			                      offset, size, depth + 1);
 	}
 	/* C# has no arithmetic on less than an int, but fields of any size are packed with `|`. */
 	if (depth >= (node->code == IR_OR && size == 1 ? PACKING_LIMIT : NARROWING_LIMIT) ||

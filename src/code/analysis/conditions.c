@@ -103,16 +103,20 @@ static ir_ref simplify_zero_test(struct analysis *an, ir_ref a, bool is_not)
 }
 
 /* Against a number whose lower half is 0: whether the upper half is an int that decides alone. */
-static bool compares_upper_half(const struct analysis *an, enum ir_condition condition, const struct node *value)
+static bool compares_upper_half(const struct analysis *an, enum ir_condition condition,
+                                const struct node *value)
 {
-	bool ignores_lower = condition == IR_LESS || condition == IR_GREATER_EQUAL || condition == IR_BELOW || condition == IR_ABOVE_EQUAL;
+	bool ignores_lower = condition == IR_LESS || condition == IR_GREATER_EQUAL ||
+	                     condition == IR_BELOW || condition == IR_ABOVE_EQUAL;
 	const struct node *whole = value->code == IR_SLICE ? node_at(an, value->a) : value;
 
 	if (value->code == IR_SHIFT_LEFT)
 		return node_is_number(node_at(an, value->b), 32);
 	if (whole->code == IR_LOAD && !value->fact.kind)
 		return ignores_lower && an->routine.places.items[whole->c].type;
-	return ignores_lower && (value->code == IR_JOIN || (managed_has_form(node_type(whole), HELD_STRUCT) && !managed_has_form(node_type(value), HELD_INTEGER)));
+	return ignores_lower &&
+	       (value->code == IR_JOIN || (managed_has_form(node_type(whole), HELD_STRUCT) &&
+	                                   !managed_has_form(node_type(value), HELD_INTEGER)));
 }
 
 static ir_ref simplify_against_number(struct analysis *an, enum ir_condition condition, ir_ref a,
@@ -125,8 +129,10 @@ static ir_ref simplify_against_number(struct analysis *an, enum ir_condition con
 	     managed_has_form(node_type(node), HELD_OBJECT))) /* not a length */
 		return compare_with_number(an, condition == IR_ABOVE ? IR_NOT_EQUAL : IR_EQUAL, a,
 		                           0);
-	if (node->size == 8 && number == 1 && (condition | 1) == IR_GREATER_EQUAL && node->code == IR_SHIFT_LEFT)
-		return compare_with_number(an, condition == IR_LESS ? IR_LESS_EQUAL : IR_GREATER, a, 0);
+	if (node->size == 8 && number == 1 && (condition | 1) == IR_GREATER_EQUAL &&
+	    node->code == IR_SHIFT_LEFT)
+		return compare_with_number(an, condition == IR_LESS ? IR_LESS_EQUAL : IR_GREATER, a,
+		                           0);
 	if (node->size == 8 && !(uint32_t)number && compares_upper_half(an, condition, node))
 		return compare_with_number(an, condition, make_slice(an, a, 4, 4), number >> 32);
 	if (condition > IR_NOT_EQUAL)

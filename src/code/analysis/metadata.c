@@ -365,9 +365,13 @@ static ir_ref load_icall(struct analysis *an, uint64_t address)
 	uint32_t row = icall_caches_find(
 		game, member_image(game->metadata, MEMBER_METHOD, caller->row), address);
 	/* Code that was copied in may be another image's. */
-	for (uint32_t image = 0; row == NONE && wants_body(an) && image < metadata_count(game->metadata, SECTION_IMAGES) && spend(an, 1); image++)
+	for (uint32_t image = 0;
+	     row == NONE && wants_body(an) &&
+	     image < metadata_count(game->metadata, SECTION_IMAGES) && spend(an, 1);
+	     image++)
 		row = icall_caches_find(game, image, address);
-	struct fact code = fact_of_method(FACT_CODE, managed_method_of(game, row, MANAGED_NO_SCOPE), CALL_DIRECT);
+	struct fact code = fact_of_method(FACT_CODE, managed_method_of(game, row, MANAGED_NO_SCOPE),
+	                                  CALL_DIRECT);
 
 	return code.kind ? make_metadata(an, code) : IR_NONE;
 }

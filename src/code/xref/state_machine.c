@@ -30,8 +30,9 @@ static uint32_t move_next_of(const struct routine *routine, uint32_t definition)
 	const struct game *game = routine->game;
 
 	if (definition_outer(game, definition) != routine->method->owner->row ||
-	    !state_machine_is_named_after(member_name(game->metadata, MEMBER_TYPE, definition),
-	                    member_name(game->metadata, MEMBER_METHOD, routine->method->row)))
+	    !state_machine_is_named_after(
+		    member_name(game->metadata, MEMBER_TYPE, definition),
+		    member_name(game->metadata, MEMBER_METHOD, routine->method->row)))
 		return NONE;
 	return definition_find_method(game, definition, "MoveNext");
 }

@@ -17,8 +17,6 @@ struct source_members {
 	uint8_t is_accessor[(UINT16_MAX + 1) / 8]; /* a bit for each method, by position */
 };
 
-
-
 static void write_field(struct source_members *members, uint32_t row)
 {
 	struct source_writer *source = members->source;

@@ -189,8 +189,8 @@ static void know_unlisted(const struct analysis *an, struct callee *callee)
 		callee->only = managed_method_of(game, icall, MANAGED_NO_SCOPE);
 		callee->treatment = LIFT_CALL;
 	}
-	if (wants_body(an) && voted == MAP_ABSENT && icall == NONE && !callee->is_empty && !callee->math.form &&
-	    summary.treatment == LIFT_CALL && summary.can_be_copied &&
+	if (wants_body(an) && voted == MAP_ABSENT && icall == NONE && !callee->is_empty &&
+	    !callee->math.form && summary.treatment == LIFT_CALL && summary.can_be_copied &&
 	    is_among_methods(game, callee->function.key))
 		callee->treatment = LIFT_COPY;
 	/* A cast takes what `as` takes, so the survey cannot tell the two apart. */

@@ -394,7 +394,8 @@ static enum helper_kind kind_by_arguments(struct analysis *an, struct helper_cal
 		return HELPER_NEW_GRID;
 	if (call->facts[0].kind == FACT_CLASS && is_catch_test(an, call))
 		return HELPER_IS_ASSIGNABLE;
-	if (class_argument(call, 0) && callee->treatment == LIFT_CALL && has_thread_statics(an, class_argument(call, 0)))
+	if (class_argument(call, 0) && callee->treatment == LIFT_CALL &&
+	    has_thread_statics(an, class_argument(call, 0)))
 		return HELPER_THREAD_STATICS;
 	return is_thread_static_number(an, call) ? HELPER_THREAD_STATICS : HELPER_NONE;
 }

@@ -168,7 +168,8 @@ static struct summary summarise(const struct game *game, struct function functio
 		summary.could_be_check = could_be_check(an, traits);
 		summary.sets_element = traits.sets_element && !traits.has_globals;
 		summary.gives_nothing = game_is_wasm(game) && !traits.is_lost && !traits.has_result;
-		summary.may_be_math = !routine->uses.count && !traits.calls_method && (game_is_wasm(game) || computes_reals(&an->lifted));
+		summary.may_be_math = !routine->uses.count && !traits.calls_method &&
+		                      (game_is_wasm(game) || computes_reals(&an->lifted));
 		summary.popped = (uint16_t)an->popped;
 	}
 	analysis_release(an);

@@ -54,27 +54,34 @@ static bool is_answer(const struct equality *e, const struct syntax *node)
 {
 	while (syntax_is(node, SYNTAX_CAST))
 		node = node->first;
-	if (syntax_is(node, SYNTAX_CONDITIONAL) && syntax_is_number(syntax_child(node, 1), 1) && syntax_is_number(syntax_child(node, 2), 0))
+	if (syntax_is(node, SYNTAX_CONDITIONAL) && syntax_is_number(syntax_child(node, 1), 1) &&
+	    syntax_is_number(syntax_child(node, 2), 0))
 		node = node->first;
 	return syntax_is_variable(node, e->result);
 }
 
 /* Whether `given` does what `own` does if the comparison gave that answer. */
-static bool does_the_same(const struct equality *e, const struct syntax *own, const struct syntax *given, bool answer)
+static bool does_the_same(const struct equality *e, const struct syntax *own,
+                          const struct syntax *given, bool answer)
 {
 	for (; own && given; own = own->next, given = given->next) {
-		bool takes_answer = (own->kind == SYNTAX_RETURN ? given->kind == SYNTAX_RETURN
-			: syntax_assigned(own) && syntax_assigned(own) == syntax_assigned(given)) &&
+		bool takes_answer =
+			(own->kind == SYNTAX_RETURN
+		                 ? given->kind == SYNTAX_RETURN
+		                 : syntax_assigned(own) &&
+		                           syntax_assigned(own) == syntax_assigned(given)) &&
 			is_answer(e, syntax_last(own));
 
-		if (takes_answer ? !syntax_is_number(syntax_last(given), answer) : !syntax_equal(e->values->shop, own, given))
+		if (takes_answer ? !syntax_is_number(syntax_last(given), answer)
+		                 : !syntax_equal(e->values->shop, own, given))
 			return false;
 	}
 	return !own && !given;
 }
 
 /* Whether going to `other` is the same as going on from the comparison with that answer. */
-static bool goes_the_same_way(const struct equality *e, const struct graph_block *other, bool answer)
+static bool goes_the_same_way(const struct equality *e, const struct graph_block *other,
+                              bool answer)
 {
 	const struct graph_block *block = e->block;
 	const struct syntax *rest = definition_of(e->values, e->result)->home.statement->next;
@@ -85,8 +92,8 @@ static bool goes_the_same_way(const struct equality *e, const struct graph_block
 	}
 	const struct variable *tested = e->result;
 
-	if (syntax_assigned(rest) && syntax_is_variable(rest->first->next, tested) && rest->first->variable->reads == 1 &&
-	    block->exit == GRAPH_BRANCH) {
+	if (syntax_assigned(rest) && syntax_is_variable(rest->first->next, tested) &&
+	    rest->first->variable->reads == 1 && block->exit == GRAPH_BRANCH) {
 		tested = rest->first->variable;
 		rest = rest->next;
 	}
@@ -99,8 +106,10 @@ static bool goes_the_same_way(const struct equality *e, const struct graph_block
 		rest = block->statements->first;
 	}
 	return block == other ||
-	       (block->exit == other->exit && does_the_same(e, rest, other->statements->first, answer) &&
-	        (block->exit == GRAPH_END || (block->exit == GRAPH_JUMP && block->successors[0] == other->successors[0])));
+	       (block->exit == other->exit &&
+	        does_the_same(e, rest, other->statements->first, answer) &&
+	        (block->exit == GRAPH_END ||
+	         (block->exit == GRAPH_JUMP && block->successors[0] == other->successors[0])));
 }
 
 /* Whether the branch only answers early what the comparison would. */

@@ -46,7 +46,8 @@ static bool gives_exception(struct workshop *shop, const struct taint *builder,
 		    syntax_calls(shop, statement, NULL, "PublishUnobservedTaskException"))
 			return true;
 	}
-	for (uint32_t i = block->exit == GRAPH_GUARD; hops && block->exit != GRAPH_SWITCH && i < block->successor_count; i++)
+	for (uint32_t i = block->exit == GRAPH_GUARD;
+	     hops && block->exit != GRAPH_SWITCH && i < block->successor_count; i++)
 		if (gives_exception(shop, builder, block->successors[i], is_in_builder,
 		                    block->exit == GRAPH_BRANCH ? hops / 2 : hops - 1))
 			return true;
@@ -82,14 +83,15 @@ static void restore_return(struct machine *machine, const struct taint *builder,
 		return;
 	struct graph_block rest = *block;
 	bool has_value = machine->result->form != HELD_VOID;
-	struct syntax *ended = syntax_operation(
-		shop, OPERATOR_EQUAL, syntax_variable(shop, machine->state),
-		syntax_constant(shop, machine->state->type, final_state(machine)));
+	struct syntax *ended =
+		syntax_operation(shop, OPERATOR_EQUAL, syntax_variable(shop, machine->state),
+	                         syntax_constant(shop, machine->state->type, final_state(machine)));
 
 	rest.statements = &(struct syntax){ .kind = SYNTAX_BLOCK, .first = last };
 	if (last->kind == SYNTAX_RETURN) {
-		syntax_insert_before(shop, last,
-		                     note_new(shop, bare_return, syntax_variable(shop, machine->state)));
+		syntax_insert_before(
+			shop, last,
+			note_new(shop, bare_return, syntax_variable(shop, machine->state)));
 		return;
 	}
 	if (has_value && syntax_calls(shop, last, NULL, "SetResult") &&

@@ -127,8 +127,8 @@ struct syntax *awaiter_subject(struct values *values, struct syntax *awaiter)
 			made->flags |= FLAG_PURE;
 			return part_value(made->first);
 		}
-		if (syntax_is_raw(made, "cast") ||
-		    (made->kind == SYNTAX_FIELD && made->first && made->field->owner->row == awaitable))
+		if (syntax_is_raw(made, "cast") || (made->kind == SYNTAX_FIELD && made->first &&
+		                                    made->field->owner->row == awaitable))
 			return made->first;
 		if (made->kind != SYNTAX_COMPOSE && made->kind != SYNTAX_NEW &&
 		    !syntax_is_number(made, 0))

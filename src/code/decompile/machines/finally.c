@@ -26,7 +26,8 @@ static uint32_t number_of(const struct machine *machine, uint32_t method)
 
 	if (!span_starts_with(name, prefix))
 		return NONE;
-	if (!span_to_uint(span_from(name, strlen(prefix)), machine->is_from_mcs ? 16 : 10, &number) ||
+	if (!span_to_uint(span_from(name, strlen(prefix)), machine->is_from_mcs ? 16 : 10,
+	                  &number) ||
 	    number > TRY_LIMIT)
 		workshop_give_up(machine->shop);
 	return (uint32_t)number;
@@ -38,7 +39,8 @@ static bool calls_own(const struct machine *machine, const struct syntax *statem
 }
 
 /* The method's blocks join the graph, and go on to `next`. Gives the first. */
-static struct graph_block *copy_in(struct machine *machine, uint32_t method, struct graph_block *next)
+static struct graph_block *copy_in(struct machine *machine, uint32_t method,
+                                   struct graph_block *next)
 {
 	struct workshop *shop = machine->shop;
 	struct frame frame = frame_of(shop);
@@ -77,14 +79,16 @@ static void copy_in_calls(struct machine *machine)
 		for (struct syntax **link = &block->statements->first; *link;) {
 			const struct syntax *call = *link;
 
-			if (!calls_own(machine, call) || number_of(machine, call->method->row) == NONE) {
+			if (!calls_own(machine, call) ||
+			    number_of(machine, call->method->row) == NONE) {
 				link = &(*link)->next;
 				continue;
 			}
 			*link = call->next;
 			struct graph_block *rest = block_split(graph, block, link);
 
-			/* Without a guard for each of its calls, the copy would lie outside the `try`. */
+			/* Without a guard for each of its calls, the copy would lie outside the
+			 * `try`. */
 			if (rest->exit == GRAPH_GUARD && !rest->statements->first)
 				workshop_give_up(machine->shop);
 			block->successors[0] = copy_in(machine, call->method->row, rest);
@@ -120,10 +124,11 @@ static void note_states(const struct machine *machine, struct graph_block *block
 	SYNTAX_EACH (statement, block->statements)
 		if (syntax_assigned(statement) == machine->state) {
 			struct syntax *value = statement->first->next;
-			struct syntax *note = note_new(
-				machine->shop, state_note,
-				syntax_copy(machine->shop,
-			                    value->kind == SYNTAX_CONSTANT ? value : statement->first));
+			struct syntax *note =
+				note_new(machine->shop, state_note,
+			                 syntax_copy(machine->shop, value->kind == SYNTAX_CONSTANT
+			                                                    ? value
+			                                                    : statement->first));
 
 			note->next = statement->next;
 			statement->next = note;
@@ -171,7 +176,7 @@ struct guarder {
 	struct visit {
 		struct graph_block *block;
 		struct visit *next;
-	} *pending;
+	} * pending;
 };
 
 /* A block's `mark` is the state that it is entered in, or 0 before it has been come to. */
@@ -185,10 +190,11 @@ static void enter(struct guarder *g, struct graph_block *block, int32_t state)
 		block->mark = (uint32_t)state;
 	}
 	/* Ways from different states may meet only to end the method, or to set the state. */
-	for (unsigned hops = 0; block && block->mark != (uint32_t)state && hops < HOP_LIMIT; hops++) {
+	for (unsigned hops = 0; block && block->mark != (uint32_t)state && hops < HOP_LIMIT;
+	     hops++) {
 		SYNTAX_EACH (statement, block->statements) {
-			if (syntax_is_raw(statement, state_note) || statement->kind == SYNTAX_RETURN ||
-			    is_unreached(statement))
+			if (syntax_is_raw(statement, state_note) ||
+			    statement->kind == SYNTAX_RETURN || is_unreached(statement))
 				return;
 			if (statement_acts(g->shop, statement))
 				workshop_give_up(g->shop);
@@ -213,12 +219,12 @@ static struct graph_block *handler_for(struct guarder *g, int32_t state)
 	struct variable *caught = variable_new(shop, type);
 	struct syntax *rethrow =
 		syntax_new(shop, SYNTAX_THROW, NULL, syntax_variable(shop, caught), NULL);
-	struct syntax *catch = syntax_assign(
-		shop, syntax_variable(shop, caught),
-		syntax_named(shop, SYNTAX_RAW, RAW_CAUGHT, type, NULL, NULL));
+	struct syntax *catch =
+		syntax_assign(shop, syntax_variable(shop, caught),
+	                      syntax_named(shop, SYNTAX_RAW, RAW_CAUGHT, type, NULL, NULL));
 
-	g->handlers[number] =
-		atom_new(g->graph, catch, copy_in(g->machine, method, atom_new(g->graph, rethrow, NULL)));
+	g->handlers[number] = atom_new(
+		g->graph, catch, copy_in(g->machine, method, atom_new(g->graph, rethrow, NULL)));
 	enter(g, g->handlers[number], OUTSIDE);
 	return g->handlers[number];
 }
@@ -233,15 +239,17 @@ static struct graph_block *guard(struct guarder *g, struct graph_block *block, s
 		rest->statements->first =
 			syntax_new(g->shop, SYNTAX_THROW, NULL, marker_new(g->shop, "trap"), NULL);
 	graph_set_exit(g->graph, block, GRAPH_GUARD, 2);
-	block->value =
-		syntax_named(g->shop, SYNTAX_RAW, reason, g->shop->primitives[TYPE_BOOL], NULL, NULL);
+	block->value = syntax_named(g->shop, SYNTAX_RAW, reason, g->shop->primitives[TYPE_BOOL],
+	                            NULL, NULL);
 	block->successors[TO_HANDLER] = atom_new(g->graph, NULL, handler_for(g, state));
 	block->successors[TO_NEXT] = rest;
 	return rest;
 }
 
-/* A store of the state that a `yield` would overwrite may be gone, but it is made again after that. */
-static int32_t state_after(const struct graph_block *block, const struct syntax *yield, int32_t state)
+/* A store of the state that a `yield` would overwrite may be gone, but it is made again after that.
+ */
+static int32_t state_after(const struct graph_block *block, const struct syntax *yield,
+                           int32_t state)
 {
 	const struct syntax *next = yield->next;
 
@@ -269,7 +277,8 @@ static int32_t state_set_by(const struct guarder *g, const struct syntax *statem
 {
 	const struct syntax *value = syntax_is_raw(statement, state_note) ? statement->first : NULL;
 
-	if (syntax_assigned(statement) == g->machine->state) /* in a handler's copy of a `finally` */
+	if (syntax_assigned(statement) ==
+	    g->machine->state) /* in a handler's copy of a `finally` */
 		value = statement->first->next;
 	if (value && value->kind != SYNTAX_CONSTANT)
 		workshop_give_up(g->shop);

@@ -84,8 +84,10 @@ static bool is_machine(const struct machine *machine, const struct syntax *node)
 	for (;;) {
 		if (syntax_is(node, SYNTAX_REFERENT) || syntax_is(node, SYNTAX_REFERENCE))
 			node = node->first;
-		else if (syntax_is(node, SYNTAX_CONDITIONAL) && syntax_is_number(syntax_last(node), 0))
-			node = node->first->next; /* the compiler's choice of an address that is used */
+		else if (syntax_is(node, SYNTAX_CONDITIONAL) &&
+		         syntax_is_number(syntax_last(node), 0))
+			node = node->first->next; /* the compiler's choice of an address that is
+			                             used */
 		else
 			break;
 	}

@@ -1,8 +1,8 @@
 /* Private to this folder: the code that fills in a state machine and starts it. */
 #pragma once
 
-#include "code/decompile/machines/machine.h"
 #include "code/decompile/inlined/values.h"
+#include "code/decompile/machines/machine.h"
 
 /* A field's first value, and the statement that stores it, if it has one of its own. */
 struct filling {

@@ -24,7 +24,8 @@ enum body_kind {
 	BODY_STUB, /* it starts a state machine that could not be put back */
 };
 
-/* Before the graph is simplified. The workshop's method then has the result that its body returns. */
+/* Before the graph is simplified. The workshop's method then has the result that its body returns.
+ */
 enum body_kind machine_restore(struct method_graph *method);
 /* For the finished tree. */
 void machine_finish(const struct method_graph *method, enum body_kind kind, struct syntax *body);

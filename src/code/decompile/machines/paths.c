@@ -68,11 +68,11 @@ void machine_set_start(struct machine *machine, int32_t state)
 	struct workshop *shop = machine->shop;
 	struct graph *graph = &machine->graph;
 
-	graph->entry = atom_new(graph,
-	                        syntax_assign(shop, syntax_variable(shop, machine->state),
-	                                      syntax_constant(shop, machine->state->type,
-	                                                      (uint32_t)state)),
-	                        graph->entry);
+	graph->entry = atom_new(
+		graph,
+		syntax_assign(shop, syntax_variable(shop, machine->state),
+	                      syntax_constant(shop, machine->state->type, (uint32_t)state)),
+		graph->entry);
 	graph_order(graph);
 }
 

@@ -20,7 +20,8 @@ static bool is_plumbing(const struct workshop *shop, const struct managed_type *
 	return span_starts_with(namespace, "System.Threading") ||
 	       span_is(namespace, "System.Runtime.CompilerServices") ||
 	       span_starts_with(namespace, "Cysharp.Threading.Tasks") ||
-	       span_starts_with(namespace, "UniRx.Async") || type_is_builder(shop, type) || span_ends_with(name_of_type(shop, type), "Awaitable");
+	       span_starts_with(namespace, "UniRx.Async") || type_is_builder(shop, type) ||
+	       span_ends_with(name_of_type(shop, type), "Awaitable");
 }
 
 static bool is_own_call(const struct machine *machine, const struct managed_method *method)
