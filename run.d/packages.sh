@@ -10,7 +10,7 @@ declare -A packages=(
 	[lint]='clang clang-format-14? clang-tidy-14? flake8 libcmocka-dev libunicorn-dev
 		mypy shellcheck'
 	[test]='binutils fish fzf gdb git libcmocka-dev lintian python3-pytest python3-pytest-xdist
-		libunicorn-dev ripgrep sqlite3 wabt zsh'
+		libmono-cecil-cil libunicorn-dev mono-devel mono-utils ripgrep sqlite3 wabt zsh'
 	[deb]='binutils dpkg-dev'
 	[bench]='ripgrep'
 )

@@ -74,4 +74,7 @@ test_packed_numbers = bodies(
             body("public static void MarkAbove(Spot spot)",
                  "if (spot.y < 0) `Packer::Mark`(spot);", """
                  if (spot.y < 0)
-                     Mark(spot);""")))
+                     Mark(spot);""", {"*-x86-*": """
+                 if (spot.y < 0)
+                     Mark(new Spot { x = spot.x, y = default(int) }); \
+// default stands for an unused argument"""})))

@@ -7,6 +7,7 @@ from harness import cat, lines
 
 def test_an_extern_method_has_no_body():
     built = build(small_game(declare("public class Engine.Clock",
-                                     method("public static extern float Now()"))), "29", "elf-arm64")
+                                     method("public static float Now()", icall=True))),
+                  "29", "elf-arm64")
     text = lines(cat("code/Assembly-CSharp.dll/Engine.Clock/Now.cs", built))
-    assert len(text) == 1 and text[0].startswith("public static extern float Now(); // va 0x")
+    assert text[0].startswith("public static extern float Now(); // va 0x") and len(text) == 1

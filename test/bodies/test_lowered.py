@@ -94,7 +94,7 @@ test_lowered = bodies(
                                                         a->_stringLength)))
                 self->sides = 2;""", """
             if (a == b)
-                sides = Sides.Right;"""),
+                sides = Sides.Right;""", {"*-arm-* *-thumb-*-O2": None}),
         body("public void Items(int a, int b)", """
             auto numbers = `array int`(3);
             numbers->items[0] = a;

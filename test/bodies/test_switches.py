@@ -142,7 +142,7 @@ test_switches = bodies(
                     return 1;
             }""", {"elf-arm-*": None}),  # there the table's address is made under a condition
         body("public static float Speed(bool runs)", "return runs ? 7.5f : 2.25f;",
-             "return runs ? 7.5f : 2.25f;", {"pe-x86-*": "return (float)(runs ? 7.5 : 2.25);"}),
+             "return runs ? 7.5f : 2.25f;"),
         body("public static void ByWord(string word)", _by_hash(), """
             switch (word)
             {

@@ -10,10 +10,9 @@ test_casts = bodies(
             code("public void Put(int value)", "self->size += value + 4;"),
             code("public void Put(Unit value)", "self->size += live(value)->health;"),
             code("public void Put(string value)", "self->size += value ? 9 : 2;"),
-            code("public void Skip(byte count)", "self->size += count * 3;"),
-            code("public int Measure(int unit, bool unused)", "return self->size * unit + 77;")),
+            code("public void Skip(byte count)", "self->size += count * 3;")),
     declare(
-        "public class Typing.Casts", field("public byte level"), field("public sbyte tilt"),
+        "public class Typing.Widths", field("public byte level"), field("public sbyte tilt"),
         body("public object Widened()", "return `box int`(self->level);", "return (int)level;"),
         body("public static object Small()", "return `box byte`(3);", "return (byte)3;"),
         body("public static void PutByte(Writer writer)",
@@ -27,15 +26,10 @@ test_casts = bodies(
         body("public static void SkipFew(Writer writer)", "`Writer::Skip`(live(writer), 2);",
              "writer.Skip(2);"),
         body("public static double Rounded(int value)", "return (double)(float)value;",
-             "return (float)value;", {"*-x86-*": None}),
-        body("public static int Measured(Writer writer)", """
-            bool leftover;
-            return `Writer::Measure`(live(writer), 2, leftover);""", None, {
-            "*-arm64-*": "return writer.Measure(2, default(bool)); "
-                         "// default stands for an unused argument"})))
+             "return (float)value;", {"*-x86-*": None})))
 
 test_members = bodies(
-    declare("public class Typing.Parent", field("public int rank"),
+    declare("public class Typing.Parent", field("public int rank"), field("public int tier"),
             code("public .ctor(int rank)", "`object::.ctor`(self); self->rank = rank * rank;"),
             code("public int Score()", "return self->rank * 5 + 1;")),
     declare(
@@ -43,16 +37,16 @@ test_members = bodies(
         body("public .ctor()", "`object::.ctor`(self); self->rank = -4;", """
             // The base constructor is copied in here, and is not called.
             rank = -4;"""),
-        body("public int Score()", "return `Parent::Score`(self) + self->age;",
-             "return base.Score() + age;"),
+        body("public int Score()", "int score = `Parent::Score`(self); return score - self->age;",
+             "return base.Score() - age;"),
         body("public static int ScoreOf(Child child)",
              "return `Parent::Score`(live(child)) + 1;", "return ((Parent)child).Score() + 1;"),
         body("public static Parent Bare()",
              "return (Parent *)runtime_new_object(`class Parent`);", "return __raw_new<Parent>();")),
     declare(
         "public class Typing.Names",
-        body("public static object Casts()", "return `Casts::Small`();",
-             "return Typing.Casts.Small();")))
+        body("public static object Widths()", "return `Widths::Small`();",
+             "return Typing.Widths.Small();")))
 
 test_elements = bodies(
     declare("public struct Typing.Line", *(field(f"public int {each}") for each in "abcde")),

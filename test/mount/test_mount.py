@@ -60,7 +60,10 @@ def test_all_five_forms_serve_the_same_bytes(options, sample, tmp_path):
             mounted |= {f"{view}/{path}": data
                         for path, data in read_tree(mountpoint / view).items()}
         for only in ["/", *views(mountpoint)]:
-            run("--extract", tmp_path, "--only", only, *game)
+            if only == "dll" and "-onobinary" in options:  # empty, and --extract says why
+                (tmp_path / only).mkdir()
+            else:
+                run("--extract", tmp_path, "--only", only, *game)
         for directory in ("", "literals", "index", PLAYER):
             assert ls(directory, *game) == os.listdir(mountpoint / directory)
     assert read_tree(tmp_path) == mounted

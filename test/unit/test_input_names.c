@@ -31,7 +31,7 @@ TEST(names_have_roles)
 		{ "Global-Metadata.DAT", ROLE_METADATA },
 		{ "Build.wasm.code.unityweb", ROLE_BINARY },
 		{ "Build.wasm.framework.unityweb", ROLE_NONE },
-		{ "Build.wasm.symbols.unityweb", ROLE_NONE },
+		{ "Build.wasm.symbols.unityweb", ROLE_SYMBOLS },
 		{ "Build.data.br", ROLE_WEB_PACK },
 		{ "libil2cpp.sym.so", ROLE_NONE },
 		{ "game.msix", ROLE_PACKAGE },

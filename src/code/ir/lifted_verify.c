@@ -202,6 +202,7 @@ static unsigned highest_detail(const struct ir_op *op)
 		[IR_EXTEND] = IR_SIGNED,        [IR_FLAGS] = IR_FLAGS_FIXED,
 		[IR_TEST] = IR_NO_PARITY,       [IR_CALL] = IR_CALL_INDEX | IR_CALL_TAIL,
 		[IR_TRAP] = IR_TRAP_LOST,       [IR_CONSTANT] = IR_PAGE,
+		[IR_UNKNOWN] = IR_UNKNOWN_HANDLED,
 	};
 
 	if (op->code == IR_GET || op->code == IR_SET)

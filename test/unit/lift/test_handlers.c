@@ -224,7 +224,7 @@ static void check_funclets(void)
 	assert_int_equal(count_ops(IR_THREW, 5), 0);
 	assert_int_equal(count_ops(IR_CALL, CLEAN_UP + 4 - CODE), 1);
 	assert_int_equal(count_ops(IR_CALL, CATCH + 12 - CODE), 1);
-	assert_int_equal(count_ops(IR_UNKNOWN, CATCH - CODE), 1);
+	assert_int_equal(count_ops(IR_UNKNOWN, CATCH - CODE), 2); /* the exception, and its end */
 }
 
 TEST(funclets_run_in_place)

@@ -244,7 +244,7 @@ static void common_instructions_read_like_source(void **state)
 	                "%3 = extend.8 unsigned %2; set.8 r0 %3; ");
 	/* mov rax, [rip + 9] */
 	assert_lifts_to(BINARY_ELF, 8, "48 8b 05 09 00 00 00",
-	                "%0 = constant.8 0x10; %1 = load.8 %0; set.8 r0 %1; ");
+	                "%0 = constant.8 1 0x10; %1 = load.8 %0; set.8 r0 %1; ");
 	/* xorps xmm1, xmm1 */
 	assert_lifts_to(BINARY_ELF, 8, "0f 57 c9",
 	                "%0 = constant.8 0x0; set.8 r18 %0; set.8 r18+8 %0; ");
@@ -262,7 +262,7 @@ static void calls_of_the_compiler_are_no_calls(void **state)
 	                "%6 = unknown.4; set.4 r0 %6; ");
 	/* call __x86.get_pc_thunk.bx, which follows */
 	assert_lifts_to(BINARY_ELF, 4, "e8 00 00 00 00 8b 1c 24 c3",
-	                "%0 = constant.4 0x5; set.4 r3 %0; ");
+	                "%0 = constant.4 1 0x5; set.4 r3 %0; ");
 }
 
 static void an_unknown_instruction_clobbers_what_it_may_write(void **state)

@@ -250,3 +250,11 @@ struct syntax *syntax_not(struct workshop *shop, struct syntax *condition)
 		shop, condition->op == OPERATOR_OR_ELSE ? OPERATOR_AND_ALSO : OPERATOR_OR_ELSE,
 		left, right);
 }
+
+struct syntax *syntax_unused(struct workshop *shop, const struct managed_type *type)
+{
+	struct syntax *value = syntax_constant(shop, type, 0);
+
+	value->flags = FLAG_DEFAULT;
+	return value;
+}

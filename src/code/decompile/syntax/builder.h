@@ -76,6 +76,8 @@ void syntax_splice(struct syntax **link, const struct syntax *block);
 
 struct syntax *syntax_constant(struct workshop *shop, const struct managed_type *type,
                                uint64_t bits);
+/* Stands where the code has no value of its own, since nothing reads it. */
+struct syntax *syntax_unused(struct workshop *shop, const struct managed_type *type);
 struct syntax *syntax_truth(struct workshop *shop, bool truth);
 struct syntax *syntax_variable(struct workshop *shop, struct variable *variable);
 struct syntax *syntax_field(struct workshop *shop, struct syntax *object,

@@ -102,14 +102,6 @@ static bool is_unrelated(const struct translator *t, const struct managed_type *
 	       !managed_ancestor(t->game, other, one->row);
 }
 
-static struct syntax *unused_value(struct workshop *shop, const struct managed_type *type)
-{
-	struct syntax *value = syntax_constant(shop, type, 0);
-
-	value->flags = FLAG_DEFAULT;
-	return value;
-}
-
 /* A compiler passes any leftover for an argument that it knows the callee to ignore. */
 static bool is_leftover(struct translator *t, const struct call *call, uint32_t position,
                         const struct managed_type *wanted)
@@ -136,7 +128,7 @@ static struct syntax *ignored_receiver(struct translator *t, const struct manage
 		return syntax_bare(value_as(t, t->checked, checked));
 	if (self && managed_ancestor(t->game, self->type, owner->row))
 		return syntax_variable(t->shop, self);
-	return owner->form == HELD_OBJECT ? unused_value(t->shop, owner) : NULL;
+	return owner->form == HELD_OBJECT ? syntax_unused(t->shop, owner) : NULL;
 }
 
 struct syntax *receiver_of(struct translator *t, const struct call *call)
@@ -174,7 +166,7 @@ static struct syntax *stand_in(struct translator *t, const struct call *call,
 	struct workshop *shop = t->shop;
 
 	if (type->code != TYPE_BYREF)
-		return unused_value(shop, type);
+		return syntax_unused(shop, type);
 	struct variable *unused = variable_new(shop, type->element);
 	struct syntax *reference =
 		syntax_new(shop, SYNTAX_REFERENCE, type, syntax_variable(shop, unused), NULL);

@@ -30,8 +30,20 @@ static bool is_the_runtimes(const struct translator *t, const struct node *effec
 	return call->kind == CALL_UNKNOWN && call->key != NONE;
 }
 
-static bool only_throws(const struct translator *t, const struct block *block)
+/* ARM tests again for each instruction that it runs under one condition. */
+static bool tests_again(const struct translator *t, const struct node *first,
+                        const struct node *test)
 {
+	return first->code == IR_COMPARE && test->code == IR_COMPARE &&
+	       (first->detail | 1) == (test->detail | 1) &&
+	       analysis_is_same(t->analysis, first->a, test->a) &&
+	       analysis_is_same(t->analysis, first->b, test->b);
+}
+
+static bool only_throws(const struct translator *t, const struct block *check, uint32_t failing)
+{
+	const struct node *first = node_of(t, check->value);
+	const struct block *block = block_after(t, check, failing);
 	bool has_call = false;
 
 	for (unsigned hops = 0; hops < FAILURE_BLOCK_LIMIT; hops++) {
@@ -53,6 +65,8 @@ static bool only_throws(const struct translator *t, const struct block *block)
 		if (block->exit == EXIT_BRANCH &&
 		    node_of(t, is_negated ? test->a : block->value)->code == IR_THREW)
 			block = block_after(t, block, !is_negated);
+		else if (block->exit == EXIT_BRANCH && tests_again(t, first, test))
+			block = block_after(t, block, failing ^ (first->detail != test->detail));
 		else if (block->exit == EXIT_JUMP)
 			block = block_after(t, block,
 			                    !t->routine->edges.items[block->edges.first].is_live);
@@ -152,7 +166,7 @@ bool check_find(struct translator *t, const struct block *block, uint32_t *ret_p
 		const struct block *failure = block_after(t, block, failing);
 
 		if (!is_stack_protector(t, failure) &&
-		    !(only_throws(t, failure) && is_check(t, block->value, !failing, 0, &cast)))
+		    !(only_throws(t, block, failing) && is_check(t, block->value, !failing, 0, &cast)))
 			continue;
 		if (node_of(t, cast)->code == IR_CALL)
 			state_of(t, cast)->is_cast = true;

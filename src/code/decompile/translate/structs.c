@@ -166,7 +166,7 @@ struct syntax *struct_compose(struct translator *t, ir_ref node, const struct ma
 	     at = (uint64_t)field->offset + field->size) {
 		ir_ref part = phi_resolve(t, slice_of(t, node, field->offset, field->size));
 		struct syntax *value = node_of(t, part)->code == NODE_UNDEFINED
-		                               ? syntax_constant(t->shop, field->type, 0)
+		                               ? syntax_unused(t->shop, field->type)
 		                               : value_as(t, part, field->type);
 
 		*link = syntax_new(t->shop, SYNTAX_MEMBER, field->type, value, NULL);
