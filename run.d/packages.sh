@@ -12,7 +12,7 @@ declare -A packages=(
 	[test]='binutils fish fzf gdb git libcmocka-dev lintian python3-pytest python3-pytest-xdist
 		libmono-cecil-cil libunicorn-dev mono-devel mono-utils ripgrep sqlite3 wabt zsh'
 	[deb]='binutils dpkg-dev'
-	[bench]='ripgrep'
+	[bench]='ripgrep wabt'
 )
 
 # Prints those of the arguments that are neither installed nor provided by an installed package.

@@ -13,8 +13,8 @@ from .generate import Size
 from .measures import LARGE, MEASURES, TENTH
 from .trial import Trial
 
-SCAN_ONLY = "x86_64"  # the tenth once more, for the other instruction set
-GENERATED = {TENTH: (10, "arm64"), LARGE: (1, "arm64"), SCAN_ONLY: (10, "x86_64")}
+REFS_ONLY = "x86_64"  # the tenth once more, for the other instruction set
+GENERATED = {TENTH: (10, "arm64"), LARGE: (1, "arm64"), REFS_ONLY: (10, "x86_64")}
 COLUMNS = {"Measure": 26, "Game": 20, "il2cppfs": 8, "Against": 22, "Ratio": 6, "Target": 7,
            "Result": 6}
 
@@ -39,6 +39,10 @@ def parse_options():
         help="likewise writes dump.cs, script.json, stringliteral.json and il2cpp.h")
     add("--peer-dll", metavar="COMMAND",
         help="likewise writes stub assemblies into the folder's DummyDll/")
+    add("--baseline", metavar="PROGRAM", type=lambda text: Path(text).resolve(),
+        help="another build of il2cppfs, to compare refs.tsv and a first search with")
+    add("--wasm-decompile", action="store_true",
+        help="compare source/ of each web build with wabt's decompiler")
     add("--only", metavar="LIST", type=names_among(MEASURES), default=list(MEASURES),
         help=f"some of {','.join(MEASURES)}")
     add("--generated", metavar="LIST", type=names_among(GENERATED), default=list(GENERATED),
@@ -76,9 +80,9 @@ def measure(options, scratch):
     print_line("-" * width for width in COLUMNS.values())
     for game in games:
         trial = trials[game.name] = Trial(game, options, scratch)
-        is_scan_only = game.is_generated and game.name == SCAN_ONLY
+        is_refs_only = game.is_generated and game.name == REFS_ONLY
         for name in options.only:
-            if name == "scan" or not is_scan_only:
+            if name == "refs" or not is_refs_only:
                 for row in MEASURES[name](trial, trials):
                     print_line(row.cells(game.name))
 

@@ -1,10 +1,8 @@
 """The rows of the table: which figures are compared, and the target for their ratio."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 LARGE, TENTH = "large", "tenth"
-SCAN_TARGETS = {"arm64": 100, "wasm": 100, "x86_64": 40}  # MB of code a second
 
 
 class Row(NamedTuple):
@@ -68,6 +66,9 @@ def walk(trial, trials):
     targets = {"first grep": 2.5, "second grep": 1.15, "second rg": 1.15, "first find": 4}
     for name, (mount, tmpfs) in trial.walks.items():
         yield _within(name, mount, "tmpfs", tmpfs, targets.get(name))
+    if trial.first_greps:
+        ours, released = trial.first_greps
+        yield _within("first grep", ours, "baseline", released, 1.2)
 
 
 def lines(trial, trials):
@@ -87,12 +88,10 @@ def xrefs(trial, trials):
 
 def memory(trial, trials):
     private, peak = trial.read_all[1], trial.peer_all[1]
-    if trial.game.name == LARGE:
-        yield _within("private memory", private, "inputs", trial.game.size, 0.5, _size)
+    yield _within("private memory", private, "inputs", trial.game.size,
+                  0.5 if trial.game.name == LARGE else 1, _size)
     if peak:
         yield _within("private memory", private, "peer", peak, 0.25, _size)
-    elif trial.game.name != LARGE:
-        yield Row("private memory", _size(private))
 
 
 def scale(trial, trials):
@@ -109,15 +108,25 @@ def opening(trial, trials):
         yield _within("opening the package", ours, "decompressing", plain, 1.3)
 
 
-def scan(trial, trials):
-    """Both files need the references of the whole game, and the second also spells them all."""
-    arch = trial.game.arch
-    listing = Path("code", *trial.method_path.with_suffix(".asm").parts[1:])
-    for name, path in ("callers", listing), ("refs.tsv", "index/refs.tsv"):
-        seconds = trial.cat(path)
-        yield Row(f"{name}, {arch}, MB/s", _time(seconds), f"code {_size(trial.code_bytes)}",
-                  trial.code_bytes / 1e6 / seconds, at_least=SCAN_TARGETS.get(arch))
+def refs(trial, trials):
+    ours, released = trial.refs
+    if released is None:
+        yield Row("refs.tsv", _time(ours))
+    else:
+        yield _within("refs.tsv", ours, "baseline", released, 5)
+
+
+def source(trial, trials):
+    seconds, count = trial.source, trial.methods_with_code
+    yield Row("source/: methods a second", _time(seconds), f"methods {count}", count / seconds,
+              at_least=10_000)
+    if trial.wasm_decompile:
+        yield _faster("source/: wasm-decompile", seconds, trial.wasm_decompile, 3)
+    median, slowest = trial.source_file
+    yield Row("source/: one file, ms", _time(median), f"slowest {_time(slowest)}", median * 1000,
+              at_most=50)
 
 
 MEASURES = {"start": start, "export": export, "dll": stubs, "walk": walk, "lines": lines,
-            "xrefs": xrefs, "memory": memory, "scale": scale, "open": opening, "scan": scan}
+            "xrefs": xrefs, "memory": memory, "scale": scale, "open": opening, "refs": refs,
+            "source": source}

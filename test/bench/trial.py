@@ -5,6 +5,7 @@ import functools
 import os
 import shlex
 import shutil
+import statistics
 import subprocess
 
 from .games import decompress
@@ -36,6 +37,13 @@ class Trial:
             yield folder
         finally:
             shutil.rmtree(folder)
+
+    def _table(self, name):
+        """The rows of a table in index/, each as {column: cell}."""
+        header, *rows = subprocess.check_output(
+            [self.program, "--cat", f"index/{name}.tsv", *self.game.files]).decode().split("\n")
+        columns = header.split("\t")
+        return [dict(zip(columns, row.split("\t"))) for row in rows[:-1]]
 
     def _peer(self, command, names):
         """Its seconds and peak memory; None for both without a command."""
@@ -154,11 +162,8 @@ class Trial:
                 return first, rest / (len(paths) - 1), private_bytes(point)
 
         paths = []
-        for table in "methods", "fields":
-            header, *rows = subprocess.check_output(
-                [self.program, "--cat", f"index/{table}.tsv", *self.game.files]).splitlines()
-            column = header.split(b"\t").index(b"path")
-            paths += [row.split(b"\t")[column].decode() for row in rows[::len(rows) // 500 + 1]]
+        for rows in map(self._table, ["methods", "fields"]):
+            paths += [row["path"] for row in rows[::len(rows) // 500 + 1]]
         return self._medians(sample)
 
     @functools.cached_property
@@ -179,18 +184,46 @@ class Trial:
         return self._medians(sample)
 
     @functools.cached_property
-    def code_bytes(self):
-        """Of all methods and generic instances; a shared body counts once."""
-        sizes = {}
-        for table in "methods", "generics":
-            with subprocess.Popen([self.program, "--cat", f"index/{table}.tsv", *self.game.files],
-                                  stdout=subprocess.PIPE) as process:
-                columns = process.stdout.readline().split(b"\t")
-                offset, size = columns.index(b"offset"), columns.index(b"size")
-                for cells in (line.split(b"\t", size + 1) for line in process.stdout):
-                    if cells[size] != b"-":
-                        sizes[cells[offset]] = int(cells[size])
-        return sum(sizes.values())
+    def refs(self):
+        """Seconds for index/refs.tsv, and the baseline's or None."""
+        def sample():
+            return [run([each, "--cat", "index/refs.tsv", *self.game.files]).seconds
+                    for each in (self.program, self.options.baseline) if each]
+        return [*self._medians(sample), None][:2]
 
-    def cat(self, path):
-        return self._medians(lambda: run([self.program, "--cat", path, *self.game.files]))[0]
+    @functools.cached_property
+    def first_greps(self):
+        """Seconds through a new mount, and through one of the baseline; None without that."""
+        def once(program):
+            with mounted(program, self.game.files, self.scratch / "mnt") as point:
+                return run(WALKS["grep"], self.scratch / "from-mount", (0, 1), cwd=point).seconds
+
+        baseline = self.options.baseline
+        return baseline and self._medians(lambda: [once(self.program), once(baseline)])
+
+    @functools.cached_property
+    def methods_with_code(self):
+        """A generic method counts once, as source/ has one body for it."""
+        return len({(row["image"], row["token"]) for name in ("methods", "generics")
+                    for row in self._table(name) if row["size"] != "-"})
+
+    @functools.cached_property
+    def source(self):
+        return self._extract(["source"])[0]
+
+    @functools.cached_property
+    def source_file(self):
+        """The median and the highest seconds of first reads, of files spread over source/."""
+        with self._mounted() as point:
+            images = sorted((point / "source").iterdir())
+            paths = [image / name for image in images for name in os.listdir(image)]
+            seconds = [timed(each.read_bytes) for each in paths[::len(paths) // 300 + 1]]
+        return statistics.median(seconds), max(seconds)
+
+    @functools.cached_property
+    def wasm_decompile(self):
+        """The seconds that wabt's decompiler takes, if asked for and the game is a web build."""
+        if not self.options.wasm_decompile or self.game.arch != "wasm":
+            return None
+        command = ["wasm-decompile", "--enable-all", self.game.files[0]]
+        return self._medians(lambda: run(command), fewest=1)[0]

@@ -1,6 +1,7 @@
 """References in shapes of code that real compilers and linkers make, and the arena's do not."""
 
 import pytest
+from capped import capped
 from fixture import build, declare, field, method, small_game
 from harness import cat, keys, lines
 
@@ -142,3 +143,17 @@ def test_microsofts_stack_checks_keep_every_register():
     for name in "Probe", "Cookie":
         add_unlisted(built, name, "void", [], '__asm__ volatile("incl il2cpp_steps(%rip)");')
     assert lines(cat(f"code/{GAME}/Deep.cs", built))[1:] == ["{", "    return health - by;", "}"]
+
+
+def test_copies_within_copies_stay_in_proportion_to_the_method():
+    """Copying every call would make 25 million of the last function."""
+    built = build(game(method("public void Tick()"), method("public void Run()", native="""
+        void Level0(void *);
+        Level0(self);
+        self->health = 1;""")), target="elf-arm64")
+    tick = built.code("A::Tick").body.symbol
+    for level in range(5):
+        deeper = f"void Level{level + 1}(word); " + f"Level{level + 1}(a0); " * 30 * (level < 4)
+        add_unlisted(built, f"Level{level}", "void", ["word"], f"{deeper} {tick}(a0, 0);")
+    found = lines(capped("--cat", f"images/{GAME}/Run.method", built, seconds=1).stdout)
+    assert {"calls: G.A::Tick()", "writes: G.A::health"} <= set(found)

@@ -4,7 +4,6 @@ import os
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -45,8 +44,8 @@ def known_trial(slowdown):
         stubs=ours(0.1, 40e6), peer_dll=(20, 800e6),
         walks={"first grep": (0.3 * slowdown, 0.6)}, opening=(0.1 * slowdown, 0.4),
         lines=(*ours(0.9, 0.05), 0.6), xrefs=ours(2, 0.0002, 100e6),
-        method_path=Path("images/A.dll/B/C.method"), code_bytes=90e6,
-        cat=lambda path: {"code/A.dll/B/C.asm": 0.1, "index/refs.tsv": 0.3}[str(path)] * slowdown)
+        first_greps=(1.1 * slowdown, 1), refs=(0.3 * slowdown, 0.1), methods_with_code=60_000,
+        source=2 * slowdown, wasm_decompile=10, source_file=ours(0.004, 0.3))
 
 
 def known_rows(slowdown):
@@ -58,12 +57,13 @@ def test_each_ratio_divides_the_right_figures():
     assert [(row.measure, round(row.ratio, 2)) for row in known_rows(1)] == [
         ("start to first method file", 800), ("dump.cs", 400), ("all four files", 600),
         ("all stub assemblies", 200), ("their peak memory", 0.05),
-        ("first grep", 0.5), ("lines/: first grep", 1.5), ("lines/: second grep", 12),
+        ("first grep", 0.5), ("first grep", 1.1),
+        ("lines/: first grep", 1.5), ("lines/: second grep", 12),
         ("xrefs/: a later file, ms", 0.2), ("xrefs/: private memory", 0.1),
         ("private memory", 0.02), ("private memory", 0.04),
         ("tenfold: start", 2), ("tenfold: reading all", 3), ("tenfold: memory", 4),
-        ("opening the package", 0.25), ("callers, arm64, MB/s", 900),
-        ("refs.tsv, arm64, MB/s", 300)]
+        ("opening the package", 0.25), ("refs.tsv", 3), ("source/: methods a second", 30_000),
+        ("source/: wasm-decompile", 5), ("source/: one file, ms", 4)]
 
 
 @pytest.mark.parametrize("slowdown, result", [(0.001, "met"), (1000, "missed")])
@@ -79,30 +79,30 @@ def test_a_target_is_judged_before_rounding(target, ratio, result):
     assert Row("measure", "1 s", ratio=ratio, **target).cells("game")[-1] == result
 
 
-def test_a_shared_body_counts_once_in_the_size_of_the_code(sample, tmp_path):
+def test_a_generic_method_counts_once_among_the_methods_with_code(sample, tmp_path):
     game = SimpleNamespace(files=[sample.binary_path, sample.metadata_path])
     trial = Trial(game, SimpleNamespace(program=harness.PROGRAM), tmp_path)
-    bodies = [(row["offset"], int(row["size"])) for name in ("methods", "generics")
-              for row in harness.table(name, sample) if row["size"] != "-"]
-    assert len(set(bodies)) < len(bodies)
-    assert trial.code_bytes == sum(size for _, size in set(bodies))
+    plain = sum(row["size"] != "-" for row in harness.table("methods", sample))
+    instances = [row["path"] for row in harness.table("generics", sample) if row["size"] != "-"]
+    assert len(set(instances)) < len(instances)
+    assert trial.methods_with_code == plain + len(set(instances))
 
 
 def test_every_measure_is_taken_on_a_web_build(tmp_path):
     game = built_for("webgl").write(tmp_path / "web", compression=".br")
     rows = rows_of(bench(tmp_path, "--generated=", "--peer-dump-cs", STAND_IN_PEER,
-                         "--peer-all", STAND_IN_PEER, "--peer-dll", STAND_IN_PEER, game))
+                         "--peer-all", STAND_IN_PEER, "--peer-dll", STAND_IN_PEER,
+                         "--baseline", harness.PROGRAM, "--wasm-decompile", game))
     assert {row["Against"].split()[0] for row in rows} == {
-        "peer", "tmpfs", "first", "decompressing", "code"}
+        "peer", "tmpfs", "first", "decompressing", "inputs", "baseline", "methods", "slowest"}
     for row in rows:
         assert float(row["Ratio"]) >= 0 and float(row["il2cppfs"].split()[0]) > 0, row
 
 
 @pytest.mark.zydis
 def test_the_generated_games_are_read_without_a_peer(tmp_path):
-    rows = rows_of(bench(tmp_path, "--generated=tenth,x86_64", "--only=start,open,scan"))
-    assert {(row["Game"], row["Measure"].split(", ")[1]) for row in rows
-            if row["Against"].startswith("code")} == {("tenth", "arm64"), ("x86_64", "x86_64")}
+    rows = rows_of(bench(tmp_path, "--generated=tenth,x86_64", "--only=start,open,refs"))
+    assert [row["Game"] for row in rows if row["Measure"] == "refs.tsv"] == ["tenth", "x86_64"]
     (start,) = (row for row in rows if row["Measure"].startswith("start"))
     assert start["Ratio"] == start["Result"] == "-"
 

@@ -71,6 +71,12 @@ def _shapes(cpu, chance):
     return sorted(shapes, key=lambda shape: len(shape.code))
 
 
+def _helper_shape(cpu, helper):
+    """The runtime's functions call each other, and no method."""
+    calls = [(cpu.call, HELPER, HELPER_COUNT - 1 - each) for each in range(3)]
+    return _shape(cpu, [(cpu.enter,), *calls, *[(cpu.leave,)] * (helper != THROW_NULL)])
+
+
 class Code:
     """Functions that fill `size` bytes. The runtime lies in the middle, in reach of every call."""
 
@@ -78,14 +84,16 @@ class Code:
         self.cpu, self.size, self.chance = cpu, size, chance
         shapes = _shapes(cpu, chance)
         sizes = [len(each.code) for each in shapes]
-        self.shapes, left = [], size
-        for remaining in range(count, 0, -1):
+        helpers = [_helper_shape(cpu, each) for each in range(HELPER_COUNT)]
+        self.shapes, left = [], size - sum(len(each.code) for each in helpers)
+        for remaining in range(count - HELPER_COUNT, 0, -1):
             wanted = left / remaining * chance.lognormvariate(-0.6, 1.1)
             longest = bisect.bisect(sizes, min(wanted, left - remaining * sizes[0]))
             self.shapes.append(shapes[max(longest - chance.randint(1, 20), 0)])
             left -= len(self.shapes[-1].code)
-        self.starts = [0, *itertools.accumulate(len(each.code) for each in self.shapes)][:-1]
         self.middle = count // 2
+        self.shapes[self.middle:self.middle] = helpers
+        self.starts = [0, *itertools.accumulate(len(each.code) for each in self.shapes)][:-1]
 
     def start(self, function):
         return self.starts[(function + self.middle) % len(self.starts)]

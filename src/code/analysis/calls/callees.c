@@ -9,7 +9,10 @@
 #include "code/runtime/throwers.h"
 
 enum {
-	METHOD_GAP_LIMIT = 2048 /* bytes */
+	METHOD_GAP_LIMIT = 2048, /* bytes */
+	/* Copies bring in further copies, so their operations are bounded by the method's own size. */
+	COPIED_PER_BYTE = 24,
+	SPARE_COPIED = 4096,
 };
 
 static const struct {
@@ -239,7 +242,9 @@ enum lift_treatment callee_treat(void *context, uint64_t target, struct lift_bod
 	enum lift_treatment treatment =
 		is_copied(an, callee->function.key) ? LIFT_COPY : callee->treatment;
 
-	if (treatment == LIFT_COPY && an->subject.is_plain)
+	if (treatment == LIFT_COPY &&
+	    (an->subject.is_plain ||
+	     an->lifted.ops.count > COPIED_PER_BYTE * an->body_size + SPARE_COPIED))
 		return LIFT_CALL;
 	if (treatment == LIFT_COPY) {
 		/* A WebAssembly stub may drop the result, so it is copied with what it calls. */
