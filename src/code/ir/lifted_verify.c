@@ -195,13 +195,13 @@ static bool sizes_fit(const struct ir_op *op, unsigned a, unsigned b)
 static unsigned highest_detail(const struct ir_op *op)
 {
 	static const uint8_t highest[IR_MACHINE_CODE_COUNT] = {
-		[IR_DIVIDE] = IR_SIGNED,        [IR_REMAINDER] = IR_SIGNED,
-		[IR_MULTIPLY_HIGH] = IR_SIGNED, [IR_SHIFT_RIGHT] = IR_SIGNED,
-		[IR_COMPARE] = IR_ABOVE_EQUAL,  [IR_REAL_COMPARE] = IR_ORDER_ANY,
-		[IR_CONVERT] = IR_REAL_TO_REAL, [IR_MATH] = IR_REVERSE_BITS,
-		[IR_EXTEND] = IR_SIGNED,        [IR_FLAGS] = IR_FLAGS_FIXED,
-		[IR_TEST] = IR_NO_PARITY,       [IR_CALL] = IR_CALL_INDEX | IR_CALL_TAIL,
-		[IR_TRAP] = IR_TRAP_LOST,       [IR_CONSTANT] = IR_PAGE,
+		[IR_DIVIDE] = IR_SIGNED,           [IR_REMAINDER] = IR_SIGNED,
+		[IR_MULTIPLY_HIGH] = IR_SIGNED,    [IR_SHIFT_RIGHT] = IR_SIGNED,
+		[IR_COMPARE] = IR_ABOVE_EQUAL,     [IR_REAL_COMPARE] = IR_ORDER_ANY,
+		[IR_CONVERT] = IR_REAL_TO_REAL,    [IR_MATH] = IR_REVERSE_BITS,
+		[IR_EXTEND] = IR_SIGNED,           [IR_FLAGS] = IR_FLAGS_FIXED,
+		[IR_TEST] = IR_NO_PARITY,          [IR_CALL] = IR_CALL_INDEX | IR_CALL_TAIL,
+		[IR_TRAP] = IR_TRAP_LOST,          [IR_CONSTANT] = IR_PAGE,
 		[IR_UNKNOWN] = IR_UNKNOWN_HANDLED,
 	};
 

@@ -10,7 +10,8 @@
 
 enum {
 	METHOD_GAP_LIMIT = 2048, /* bytes */
-	/* Copies bring in further copies, so their operations are bounded by the method's own size. */
+	/* Copies bring in further copies, so their operations are bounded by the method's own size.
+	 */
 	COPIED_PER_BYTE = 24,
 	SPARE_COPIED = 4096,
 };

@@ -166,7 +166,8 @@ bool check_find(struct translator *t, const struct block *block, uint32_t *ret_p
 		const struct block *failure = block_after(t, block, failing);
 
 		if (!is_stack_protector(t, failure) &&
-		    !(only_throws(t, block, failing) && is_check(t, block->value, !failing, 0, &cast)))
+		    !(only_throws(t, block, failing) &&
+		      is_check(t, block->value, !failing, 0, &cast)))
 			continue;
 		if (node_of(t, cast)->code == IR_CALL)
 			state_of(t, cast)->is_cast = true;
