@@ -1,6 +1,6 @@
 """What code does with addresses reads as fields, elements and pointers."""
 
-from bodies import bodies, body, extend_arena
+from bodies import bodies, body, csharp_of, extend_arena, on_every_build
 from fixture import declare, field, method
 
 # A grid's bounds are a length and a lower bound for each dimension.
@@ -78,3 +78,15 @@ test_packed_numbers = bodies(
                  if (spot.y < 0)
                      Mark(new Spot { x = spot.x, y = default(int) }); \
 // default stands for an unused argument"""})))
+
+test_an_address_as_a_number = bodies(declare(
+    "public class Addresses.Finder", method("public static void Fill(IntPtr end)"),
+    body("public static int Found()", """
+        Unit *found[2] = {};
+        `Finder::Fill`((intptr_t)&found[1]);
+        return found[0] ? 1 : 2;""", None)))
+
+
+@on_every_build
+def test_a_callee_may_write_before_an_address_that_it_gets_as_a_number(target, name):
+    assert "__raw_result" in csharp_of(name, "Finder::Found").partition("Fill(")[2]

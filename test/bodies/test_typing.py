@@ -42,7 +42,8 @@ test_members = bodies(
         body("public static int ScoreOf(Child child)",
              "return `Parent::Score`(live(child)) + 1;", "return ((Parent)child).Score() + 1;"),
         body("public static Parent Bare()",
-             "return (Parent *)runtime_new_object(`class Parent`);", "return __raw_new<Parent>();")),
+             "return (Parent *)runtime_new_object(`class Parent`);",
+             "return __raw_new<Parent>();")),
     declare(
         "public class Typing.Names",
         body("public static object Widths()", "return `Widths::Small`();",

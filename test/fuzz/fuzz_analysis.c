@@ -1,12 +1,13 @@
 /*
- * Any bytes, in the place of a method of a sound game, are lifted and analysed at every depth. The
- * analysis verifies both results itself in a build for fuzzing.
+ * Any bytes, in the place of a method of a sound game, are lifted and analysed at every depth, and
+ * printed as C#. The analysis verifies its results itself in a build for fuzzing.
  *
  * The input is a `struct patch`, the 64-bit size of the metadata, the metadata, and from the next
  * multiple of 8 the binary. Only the patch is mutated, so that each game is opened once.
  */
 #include "code/xref/references.h"
 #include "mutate.h"
+#include "text/body/body.h"
 
 enum {
 	CODE_ROOM = 2040,
@@ -136,6 +137,17 @@ static void analyse(const struct game *game, struct analysis_subject subject)
 	references_deinit(&references);
 }
 
+static void print_body(const struct game *game, uint32_t number)
+{
+	struct view view;
+	BUFFER_LOCAL(text, 4096);
+
+	fuzz_require(view_init(&view, game, false));
+	body_file_render(&text, &view,
+	                 number % MAXIMUM(metadata_count(game->metadata, SECTION_METHODS), 1));
+	view_deinit(&view);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const struct opened *opened = game_of((struct span){ data, size });
@@ -155,6 +167,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	memcpy(code, patch.code, count);
 	fuzz_require(!count || body.bytes.data == code);
 	analyse(opened->game, subject);
+	print_body(opened->game, patch.method);
 	memcpy(code, saved, count);
 	return 0;
 }

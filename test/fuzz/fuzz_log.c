@@ -22,6 +22,7 @@ static struct span log_of(struct span input)
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
+	(void)seed;
 	if (size < METADATA_START)
 		return size;
 	uint32_t log_size = (uint32_t)LLVMFuzzerMutate(

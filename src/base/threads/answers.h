@@ -17,7 +17,7 @@
 struct answers;
 
 void *answers_create(const void *owner);
-void answers_destroy(void *answers);
+void answers_destroy(void *pointer);
 
 /* Both accept NULL for `answers`. Nothing is kept of an attempt in which memory ran out. */
 bool answers_get(struct answers *answers, uint64_t key, void *ret, size_t size);

@@ -235,15 +235,13 @@ static ir_ref decided_by(struct analysis *an, ir_ref value, ir_ref condition, bo
 
 ir_ref make_select(struct analysis *an, ir_ref condition, ir_ref then, ir_ref otherwise)
 {
-	const struct node *a = node_at(an, then);
-	const struct node *b = node_at(an, otherwise);
-
 	condition = make_truth(an, condition);
 	if (node_at(an, condition)->code == IR_CONSTANT)
 		return node_at(an, condition)->number ? then : otherwise;
 	/* ARM sets a register on a condition, and then on the opposite one. */
-	a = node_at(an, then = decided_by(an, then, condition, true));
-	b = node_at(an, otherwise = decided_by(an, otherwise, condition, false));
+	const struct node *a = node_at(an, then = decided_by(an, then, condition, true));
+	const struct node *b = node_at(an, otherwise = decided_by(an, otherwise, condition, false));
+
 	/* A register that holds null serves as the number 0 too. */
 	if (is_null_as_number(an, then, otherwise, condition, true))
 		a = node_at(an, then = make_constant(an, a->size, 0));

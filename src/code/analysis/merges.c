@@ -424,7 +424,7 @@ ir_ref merges_read_frames(struct analysis *an, const struct node *phi, int64_t o
                           uint32_t size)
 {
 	const struct block *block = &an->routine.blocks.items[phi->block];
-	ir_ref values[FEW_EDGES];
+	ir_ref values[FEW_EDGES] = { 0 };
 
 	if (phi->code != NODE_PHI || block->closes_loop || block->entries.count > FEW_EDGES)
 		return IR_NONE;

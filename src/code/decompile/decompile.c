@@ -81,11 +81,6 @@ static void set_up(struct workshop *shop)
 	}
 }
 
-void method_simplify(struct graph *graph)
-{
-	graph_simplify(graph);
-}
-
 struct translation {
 	struct analysis *analysis;
 	const struct routine *routine;
@@ -162,7 +157,7 @@ bool method_translate(struct workshop *shop, uint32_t row, struct method_graph *
 
 static struct syntax *finish_graph(struct graph *graph)
 {
-	method_simplify(graph);
+	graph_simplify(graph);
 	return graph_structure(graph);
 }
 
@@ -175,9 +170,9 @@ struct syntax *method_body(struct workshop *shop, uint32_t row)
 		return NULL;
 	enum body_kind kind = machine_restore(&method);
 
-	method_simplify(graph);
+	graph_simplify(graph);
 	if (handlers_drop_idle(graph))
-		method_simplify(graph);
+		graph_simplify(graph);
 	graph_coalesce(graph);
 	struct syntax *body = handlers_structure(graph, finish_graph);
 

@@ -17,6 +17,5 @@ bool method_translate(struct workshop *shop, uint32_t row, struct method_graph *
 /* The same without inlined/, and with only that many bytes of its code unless that is 0. */
 bool method_translate_as_compiled(struct workshop *shop, uint32_t row, size_t size_limit,
                                   struct method_graph *ret);
-void method_simplify(struct graph *graph);
 /* All steps but the naming of locals. NULL if it has no code. */
 struct syntax *method_body(struct workshop *shop, uint32_t row);

@@ -80,7 +80,7 @@ struct math_function math_function_named(struct span name)
 		    span_is(span_first(name, name.size - 1), row->name))
 			return (struct math_function){ row->form, row->what, sizeof(float) };
 	}
-	return (struct math_function){ MATH_NONE };
+	return (struct math_function){ .form = MATH_NONE };
 }
 
 struct bench {
@@ -199,18 +199,18 @@ static struct math_function try_as(struct bench *bench, uint8_t size, bool split
 
 	for (size_t i = 0; i < ARRAY_SIZE(trials); i++)
 		if (!(have_run[i] = run(bench, size, splits, trials[i], &results[i])) && !i)
-			return (struct math_function){ MATH_NONE };
+			return (struct math_function){ .form = MATH_NONE };
 	for (const struct row *row = rows; row < rows + ARRAY_SIZE(rows); row++)
 		if ((row->of_one || row->of_two) && (row->form == MATH_SPLIT) == splits &&
 		    agrees(row, results, have_run))
 			return (struct math_function){ row->form, row->what, size };
-	return (struct math_function){ MATH_NONE };
+	return (struct math_function){ .form = MATH_NONE };
 }
 
 struct math_function math_function_by_trial(const struct game *game, struct function function)
 {
 	struct bench *bench = memory_new(struct bench, 1);
-	struct math_function found = { MATH_NONE };
+	struct math_function found = { .form = MATH_NONE };
 	struct wasm_signature signature;
 
 	if (!bench)

@@ -44,10 +44,8 @@ static void classify(const struct game *game, struct managed_type *type)
 		type->form = type->element ? type->element->form : HELD_VARIABLE;
 		type->scalar =
 			type->form == HELD_OBJECT || !type->element ? 0 : type->element->scalar;
-	} else if (type->rank) {
-		type->form = HELD_OBJECT;
-	} else if (type->element || type->code == TYPE_FUNCTION_POINTER) {
-		type->form = HELD_ADDRESS;
+	} else if (type->rank || type->element || type->code == TYPE_FUNCTION_POINTER) {
+		type->form = type->rank ? HELD_OBJECT : HELD_ADDRESS;
 	} else if (type->code == TYPE_TYPED_REFERENCE) {
 		type->form = HELD_STRUCT;
 	} else if (type->code != TYPE_CLASS && type->code != TYPE_VALUE) {

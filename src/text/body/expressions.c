@@ -226,14 +226,42 @@ static void print_referent(struct printer *p, const struct syntax *node)
 	                 precedence_of(p, node));
 }
 
+static void print_constant_or_blank(struct printer *p, const struct syntax *node)
+{
+	if (print_hides_constant(p, node))
+		print_text(p, "_");
+	else
+		print_constant(p, node);
+}
+
+static void print_reference(struct printer *p, const struct syntax *node)
+{
+	const char *word = node->flags & FLAG_OUT ? "out " : "ref ";
+
+	print_text(p, node->type->code == TYPE_POINTER ? "&" : word);
+	print_expression(p, node->first, PRECEDENCE_UNARY);
+}
+
+static void print_cast(struct printer *p, const struct syntax *node)
+{
+	bool is_prefix = node->kind == SYNTAX_CAST;
+
+	if (is_prefix)
+		print_with_type(p, "(", node->type, ")");
+	print_expression(p, node->first,
+	                 is_prefix && !syntax_is(node->first, SYNTAX_CAST) ? PRECEDENCE_PRIMARY
+	                                                                   : PRECEDENCE_UNARY);
+	if (node->kind == SYNTAX_AS)
+		print_with_type(p, " as ", node->type, "");
+	else if (node->kind == SYNTAX_IS)
+		print_with_type(p, " is ", node->named, "");
+}
+
 static void print_plain(struct printer *p, const struct syntax *node)
 {
 	switch (node->kind) {
 	case SYNTAX_CONSTANT:
-		if (print_hides_constant(p, node))
-			print_text(p, "_");
-		else
-			print_constant(p, node);
+		print_constant_or_blank(p, node);
 		break;
 	case SYNTAX_LITERAL:
 		print_literal(p, node);
@@ -256,10 +284,7 @@ static void print_plain(struct printer *p, const struct syntax *node)
 		print_referent(p, node);
 		break;
 	case SYNTAX_REFERENCE:
-		print_text(p, node->type->code == TYPE_POINTER ? "&"
-		              : node->flags & FLAG_OUT         ? "out "
-		                                               : "ref ");
-		print_expression(p, node->first, PRECEDENCE_UNARY);
+		print_reference(p, node);
 		break;
 	case SYNTAX_CALL:
 		print_call(p, node);
@@ -286,16 +311,9 @@ static void print_plain(struct printer *p, const struct syntax *node)
 		print_conditional(p, node);
 		break;
 	case SYNTAX_CAST:
-		print_with_type(p, "(", node->type, ")");
-		print_expression(p, node->first,
-		                 syntax_is(node->first, SYNTAX_CAST) ? PRECEDENCE_UNARY
-		                                                     : PRECEDENCE_PRIMARY);
-		break;
 	case SYNTAX_AS:
 	case SYNTAX_IS:
-		print_expression(p, node->first, PRECEDENCE_UNARY);
-		print_with_type(p, node->kind == SYNTAX_AS ? " as " : " is ",
-		                node->kind == SYNTAX_AS ? node->type : node->named, "");
+		print_cast(p, node);
 		break;
 	case SYNTAX_DECLARE: /* after `out` */
 		print_type(p, node->type);

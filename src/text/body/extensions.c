@@ -86,6 +86,8 @@ static bool shows_type(const struct syntax *value, const struct managed_type *ty
 	value = syntax_bare(value);
 	const struct managed_type *own = value->type;
 
+	if (!own)
+		return false;
 	if (value->kind == SYNTAX_CONSTANT)
 		return own == type && (own->code == TYPE_INT || own->code == TYPE_BOOL ||
 		                       own->form == HELD_REAL || type_is_enum(own));

@@ -90,7 +90,7 @@ static struct math_function math_of(const struct game *game, struct function fun
 {
 	static struct lazy_kind kind = ANSWERS_KIND;
 	struct answers *answers = game_index(game, &kind);
-	struct math_function math = { MATH_NONE };
+	struct math_function math = { .form = MATH_NONE };
 
 	if (gives_real(game, function) &&
 	    !answers_get(answers, function.key, &math, sizeof(math))) {

@@ -346,10 +346,15 @@ static ir_ref make_call(struct analysis *an, struct call_site *site, ir_ref *arg
 		an->knowledge = knowledge_add(an, an->knowledge, arguments[0], method->owner);
 	for (uint32_t i = 0; i < method->parameter_count; i++) {
 		const struct managed_type *type = method->parameters[i];
+		ir_ref argument = arguments[first + i];
 
 		if (type->form == HELD_ADDRESS)
-			call_pass_address(an, call, arguments[first + i],
+			call_pass_address(an, call, argument,
 			                  type->code == TYPE_BYREF ? type->element : NULL);
+		/* As a number. Unity's GetComponent gets the address just past the word to fill. */
+		else if (type->code == TYPE_INTPTR && node_at(an, argument)->code == NODE_FRAME)
+			memory_expose(an, call, make_offset(an, argument, -(int64_t)an->word),
+			              NULL);
 	}
 	return call;
 }

@@ -70,7 +70,7 @@ struct graph_block *region_follow(const struct region *region, uint64_t *ret_run
 
 		if (block->value && !syntax_evaluate(&region->probe, block->value, &course))
 			return NULL;
-		block = block->successors[block->exit == GRAPH_SWITCH
+		block = block->successors[block->exit == GRAPH_SWITCH && block->value
 		                                  ? case_of(region->graph->shop, block, &course)
 		                                  : !course.value];
 		*ret_run = MINIMUM(*ret_run, course.run);

@@ -329,7 +329,7 @@ static bool is_harmless_beside(struct workshop *shop, const struct syntax *node,
 	workshop_enter(shop);
 	is_so = (syntax_is_operator(node, OPERATOR_ADD) ||
 	         syntax_is_operator(node, OPERATOR_SUBTRACT)) &&
-	        is_harmless_beside(shop, node->first, guard) &&
+	        node->first && is_harmless_beside(shop, node->first, guard) &&
 	        is_harmless_beside(shop, node->first->next, guard);
 	workshop_leave(shop);
 	return is_so;

@@ -248,9 +248,9 @@ static bool copy_comparison(struct graph *graph, struct graph_block *block)
 	const struct syntax *call = answer ? statement->first->next : NULL;
 	bool has_changed = false;
 
-	if (!syntax_calls(shop, call, "String", "op_Equality") || block->exit != GRAPH_BRANCH ||
-	    !syntax_is(call->first->next, SYNTAX_VARIABLE) || block->is_loop_head ||
-	    call->first->next->variable->reads != 1 || answer->reads != 1)
+	if (!call || !syntax_calls(shop, call, "String", "op_Equality") ||
+	    block->exit != GRAPH_BRANCH || !syntax_is(call->first->next, SYNTAX_VARIABLE) ||
+	    block->is_loop_head || call->first->next->variable->reads != 1 || answer->reads != 1)
 		return false;
 	bool is_turned = syntax_is_operator(block->value, OPERATOR_NOT);
 

@@ -133,7 +133,9 @@ static void declare(struct workshop *shop, struct variable *variable, struct syn
 {
 	while (*link && !syntax_mentions(shop, *link, variable) && !has_detour(shop, *link))
 		link = &(*link)->next;
-	struct syntax *value = syntax_assigned(*link) == variable ? (*link)->first->next : NULL;
+	bool is_set_here =
+		syntax_assigned(*link) && syntax_assigned(*link)->number == variable->number;
+	struct syntax *value = is_set_here ? syntax_child(*link, 1) : NULL;
 	struct syntax *rest = *link;
 
 	if (value && (syntax_mentions(shop, value, variable) || has_detour(shop, value)))

@@ -19,7 +19,7 @@ struct enumeration {
 static bool calls_on(const struct workshop *shop, const struct syntax *call, const char *name,
                      const struct variable *receiver)
 {
-	return syntax_calls(shop, call, NULL, name) && !call->method->is_static &&
+	return call && syntax_calls(shop, call, NULL, name) && !call->method->is_static &&
 	       !call->method->parameter_count &&
 	       (!receiver || syntax_is_variable(syntax_uncast(call->first), receiver));
 }

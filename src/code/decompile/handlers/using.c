@@ -164,7 +164,7 @@ bool enters_lock(const struct workshop *shop, const struct syntax *statement)
 	bool is_inlined = (syntax_calls(shop, statement, "Monitor", "try_enter_with_atomic_var") ||
 	                   syntax_calls(shop, statement, "Monitor", "ReliableEnterTimeout")) &&
 	                  syntax_is(syntax_child(statement, 1), SYNTAX_CONSTANT) &&
-	                  (int32_t)statement->first->next->number == -1;
+	                  (int32_t)syntax_child(statement, 1)->number == -1;
 
 	return (is_inlined || syntax_calls(shop, statement, "Monitor", "Enter")) &&
 	       syntax_is(flag, SYNTAX_REFERENCE) && flag->first->kind == SYNTAX_VARIABLE;
@@ -183,7 +183,7 @@ static bool checks_object(struct workshop *shop, const struct syntax *statement)
 	return syntax_is_operator(test, OPERATOR_EQUAL) && syntax_is(failure, SYNTAX_THROW) &&
 	       syntax_is(failure->first, SYNTAX_NEW) &&
 	       failure->first->type == managed_system_type(shop->game, "ArgumentNullException") &&
-	       syntax_is_number(test->first->next, 0) && enters_lock(shop, enter) &&
+	       syntax_is_number(test->first->next, 0) && enter && enters_lock(shop, enter) &&
 	       syntax_equal(shop, syntax_bare(test->first), syntax_bare(enter->first));
 }
 

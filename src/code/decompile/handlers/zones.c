@@ -344,7 +344,7 @@ static struct zone with_quiet_atoms(const struct attempt *attempt, bool takes_te
 	struct graph *graph = attempt->graph;
 	struct zone zone = zone_copy(graph, &attempt->body);
 
-	for (uint32_t i = zone.entry->order; i < graph->count; i++) {
+	for (uint32_t i = attempt->body.entry->order; i < graph->count; i++) {
 		const struct graph_block *atom = graph->blocks[i];
 
 		workshop_spend(attempt->shop, 1);

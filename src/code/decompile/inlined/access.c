@@ -51,7 +51,7 @@ static struct friends *list_friends(const struct game *game, uint32_t image)
 		friends->names[friends->count++] = span_first(name, span_find_byte(name, ','));
 	}
 	attribute_values_deinit(&values);
-	if (memory_failures()) {
+	if (!friends || memory_failures()) {
 		free(friends);
 		return NULL;
 	}

@@ -166,8 +166,8 @@ static bool restore_euler_angles(struct restorer *r, struct syntax *call, struct
 		definition_find_method(shop->game, call->method->owner->row, "get_eulerAngles"),
 		MANAGED_NO_SCOPE);
 
-	if (!syntax_calls(shop, inner, "Quaternion", "Internal_ToEulerRad") || !inner->first ||
-	    !getter || getter->is_static || getter->parameter_count ||
+	if (!inner || !syntax_calls(shop, inner, "Quaternion", "Internal_ToEulerRad") ||
+	    !inner->first || !getter || getter->is_static || getter->parameter_count ||
 	    getter->result != call->type || inner->first->type != getter->owner)
 		return false;
 	struct syntax *angle = syntax_call(shop, getter, syntax_copy(shop, inner->first), NULL);

@@ -83,7 +83,7 @@ static struct syntax *gate_from(struct gating *g, const struct graph_block *bloc
 		               ? spot_value(setting->spot)
 		               : NULL;
 	if (block->exit != GRAPH_JUMP && block->exit != GRAPH_BRANCH)
-		return syntax_is(last, SYNTAX_RETURN) ? last->first : NULL;
+		return last && last->kind == SYNTAX_RETURN ? last->first : NULL;
 	if (block->successors[0]->is_loop_head ||
 	    block->successors[block->successor_count - 1]->is_loop_head)
 		return NULL;

@@ -24,7 +24,7 @@ struct variables {
 static bool find_variables(struct restorer *r, const struct lanes *lanes, struct variables *ret)
 {
 	*ret = (struct variables){ .count = lanes->fields.count, .fields = &lanes->fields };
-	if (ret->count > LANE_LIMIT)
+	if (!ret->count || ret->count > LANE_LIMIT)
 		return false;
 	for (uint32_t i = 0; i < ret->count; i++) {
 		const struct syntax *lane = value_uncopied(&r->values, lanes->items[i]);

@@ -398,8 +398,9 @@ void values_settle_choice(struct values *values, struct definition *choice, stru
 
 static void put_aliases(struct values *values, struct syntax *node, struct spot spot)
 {
-	const struct syntax *alias =
-		node->kind == SYNTAX_VARIABLE ? definition_of(values, node->variable)->alias : NULL;
+	const struct syntax *alias = node->kind == SYNTAX_VARIABLE && node->variable
+	                                     ? definition_of(values, node->variable)->alias
+	                                     : NULL;
 
 	if (alias && values_reach(values, alias, spot)) {
 		syntax_replace(node, syntax_copy(values->shop, alias));

@@ -125,6 +125,18 @@ static bool trace_children(struct tracer *t, const struct syntax *node, bool is_
 	return may_be_skipped || node->kind == SYNTAX_LAMBDA ? before : is_set || sets;
 }
 
+/* A `goto` or its label. What follows a `goto` is reached from nowhere, so it counts as set. */
+static bool trace_jump(struct tracer *t, const struct syntax *node, bool is_set)
+{
+	if (!t->is_passed || !t->is_unset_at)
+		workshop_give_up(t->shop);
+	if (node->kind == SYNTAX_LABEL)
+		return t->is_passed[node->number] = is_set && !t->is_unset_at[node->number];
+	t->has_failed |= !is_set && t->is_passed[node->number];
+	t->is_unset_at[node->number] |= !is_set;
+	return true;
+}
+
 static bool trace_by_kind(struct tracer *t, const struct syntax *node, bool is_set)
 {
 	struct outcomes test;
@@ -159,11 +171,8 @@ static bool trace_by_kind(struct tracer *t, const struct syntax *node, bool is_s
 		t->is_set_at_continue &= is_set;
 		break;
 	case SYNTAX_GOTO:
-		t->has_failed |= !is_set && t->is_passed[node->number];
-		t->is_unset_at[node->number] |= !is_set;
-		break;
 	case SYNTAX_LABEL:
-		return t->is_passed[node->number] = is_set && !t->is_unset_at[node->number];
+		return trace_jump(t, node, is_set);
 	default:
 		break;
 	}

@@ -92,7 +92,7 @@ static bool goes_the_same_way(const struct equality *e, const struct graph_block
 	}
 	const struct variable *tested = e->result;
 
-	if (syntax_assigned(rest) && syntax_is_variable(rest->first->next, tested) &&
+	if (rest && syntax_assigned(rest) && syntax_is_variable(rest->first->next, tested) &&
 	    rest->first->variable->reads == 1 && block->exit == GRAPH_BRANCH) {
 		tested = rest->first->variable;
 		rest = rest->next;

@@ -65,9 +65,9 @@ bool rule_compound_assignment(struct workshop *shop, struct syntax *node)
 	                (op == OPERATOR_ADD || op == OPERATOR_MULTIPLY ||
 	                 (op >= OPERATOR_AND && op <= OPERATOR_XOR));
 
-	if (read->type != value->type) {
+	if (read->type != value->type)
 		return false;
-	} else if (reads_target(shop, read, node)) {
+	if (reads_target(shop, read, node)) {
 		operand = value->kind == SYNTAX_CALL ? syntax_bare(operand) : operand;
 	} else if (commutes && reads_target(shop, operand, node) &&
 	           effects_commute(effects_of(shop, read), effects_of(shop, operand))) {

@@ -171,7 +171,7 @@ static bool turn_guard(struct workshop *shop, struct syntax *node)
 	for (const struct syntax *later = node->next; later; last = later, later = later->next)
 		if (later->kind == SYNTAX_LABEL || ++count > GUARD_STATEMENT_LIMIT)
 			return false;
-	if (!syntax_leaves(last) || syntax_is(syntax_last(then), SYNTAX_GOTO) ||
+	if (!then || !last || !syntax_leaves(last) || syntax_is(syntax_last(then), SYNTAX_GOTO) ||
 	    last->kind == SYNTAX_GOTO || syntax_contains(shop, then, SYNTAX_LABEL) ||
 	    !leaves_better_turned(shop, node->first, then, &rest))
 		return false;

@@ -16,8 +16,8 @@ static bool is_item(const struct walk *w, const struct syntax *node)
 {
 	return (node->kind == SYNTAX_ELEMENT ||
 	        syntax_calls(w->shop, node, "String", "get_Chars")) &&
-	       syntax_is_variable(node->first->next, w->counter) && !node->first->next->next &&
-	       syntax_equal(w->shop, node->first, w->collection);
+	       node->first && syntax_is_variable(node->first->next, w->counter) &&
+	       !node->first->next->next && syntax_equal(w->shop, node->first, w->collection);
 }
 
 static bool changes_item(const struct walk *w, const struct syntax *node)
@@ -64,7 +64,9 @@ static void replace_items(struct walk *w, struct syntax *node)
 
 static struct syntax *measured(const struct workshop *shop, const struct syntax *length)
 {
-	bool is_of_string = length->first && type_has_code(length->first->type, TYPE_STRING) &&
+	if (!length->first)
+		return NULL;
+	bool is_of_string = type_has_code(length->first->type, TYPE_STRING) &&
 	                    length->type->code == TYPE_INT &&
 	                    (length->kind == SYNTAX_FIELD ||
 	                     syntax_calls(shop, length, "String", "get_Length"));

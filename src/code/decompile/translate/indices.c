@@ -45,10 +45,12 @@ static void add_value(struct translator *t, struct sum *sum, ir_ref ref, int64_t
 
 	workshop_spend(t->shop, 1);
 	factor = (int32_t)factor;
+	if (depth == SUM_DEPTH_LIMIT && node->code != IR_CONSTANT) {
+		add_term(t, sum, ref, factor);
+		return;
+	}
 	if (node->code == IR_CONSTANT) {
 		sum->fixed = (int32_t)(sum->fixed + factor * (int32_t)node->number);
-	} else if (depth == SUM_DEPTH_LIMIT) {
-		add_term(t, sum, ref, factor);
 	} else if (node->code == IR_EXTEND && node_of(t, node->a)->size >= 4) {
 		add_value(t, sum, node->a, factor, depth + 1);
 	} else if (node->code == IR_ADD || node->code == IR_SUBTRACT) {
@@ -165,7 +167,7 @@ uint32_t dimension_of_length(struct translator *t, ir_ref ref, ir_ref *ret_array
 		node->code == IR_LOAD ? &t->routine->places.items[node->c] : NULL;
 	struct fact bounds = node_of(t, place ? place->base : IR_NONE)->fact;
 
-	if (bounds.kind != FACT_BOUNDS_OF || !bounds.number || place->index != IR_NONE ||
+	if (!place || bounds.kind != FACT_BOUNDS_OF || !bounds.number || place->index != IR_NONE ||
 	    place->offset < 0 || place->offset % pair || place->offset / pair >= bounds.type->rank)
 		return NONE;
 	*ret_array = bounds.number;

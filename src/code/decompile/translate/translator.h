@@ -166,7 +166,7 @@ struct syntax *index_plus(struct translator *t, struct syntax *index, int64_t di
 struct syntax *indices_in_grid(struct translator *t, const struct memory_place *place,
                                uint32_t rank, uint32_t stride, uint64_t *ret_offset);
 /* The dimension of such an array whose length the node is, or NONE. */
-uint32_t dimension_of_length(struct translator *t, ir_ref node, ir_ref *ret_array);
+uint32_t dimension_of_length(struct translator *t, ir_ref ref, ir_ref *ret_array);
 
 /* cursors.c */
 bool cursor_is(struct translator *t, ir_ref node);
@@ -177,10 +177,10 @@ struct syntax *cursor_part_on_edge(struct translator *t, ir_ref phi, uint32_t po
                                    enum phi_part part);
 
 /* pointers.c */
-struct syntax *address_as(struct translator *t, ir_ref node, const struct managed_type *type);
+struct syntax *address_as(struct translator *t, ir_ref ref, const struct managed_type *type);
 /* The pointer that a sum, or an address among elements, is best held as; NULL if it is no address.
  */
-const struct managed_type *address_type(struct translator *t, ir_ref node);
+const struct managed_type *address_type(struct translator *t, ir_ref ref);
 /* Between `ref`, pointers and IntPtr; NULL for any other value. */
 struct syntax *address_convert(struct translator *t, struct syntax *value,
                                const struct managed_type *type);
