@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -114,10 +115,19 @@ bool adapter_create(const struct mount_options *options, const char *source, str
 	return error_set(err, ERROR_USAGE, "%s; see il2cppfs --help", capture.text);
 }
 
+/* libfuse then unmounts nothing, and only frees what it has kept of the mount. */
+static bool is_unmounted(const struct adapter *adapter)
+{
+	struct pollfd device = { .fd = fuse_session_fd(adapter->session) };
+
+	return poll(&device, 1, 0) == 1 && device.revents & POLLERR;
+}
+
 void adapter_destroy(struct adapter *adapter)
 {
 	/* Unmounting goes by path and takes the topmost mount, which may be another's by now. */
-	if (adapter->mounted && point_device(adapter->point) == adapter->device)
+	if (adapter->mounted &&
+	    (is_unmounted(adapter) || point_device(adapter->point) == adapter->device))
 		fuse_session_unmount(adapter->session);
 	if (adapter->session)
 		fuse_session_destroy(adapter->session);

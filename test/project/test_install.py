@@ -194,7 +194,8 @@ def test_the_deb_holds_the_files_and_names_its_libraries(deb, tmp_path):
         name.replace("site-functions", "vendor-completions").replace(".1", ".1.gz")
         for name in INSTALLED}
     depends = {each.split()[0] for each in command("dpkg-deb", "-f", deb, "Depends").split(",")}
-    owners = {command("dpkg", "--search", f"*/{name}").split(":")[0]
+    triplet = command("gcc", "-print-multiarch").strip()
+    owners = {command("dpkg", "--search", f"*/{triplet}/{name}").split(":")[0]
               for name in libraries_of(tmp_path / "usr/bin/il2cppfs")}
     assert depends == {"fuse3", *owners}
 

@@ -13,13 +13,15 @@ of BUILDS. So their names must differ, and a type that two files need belongs in
 import difflib
 import fnmatch
 import functools
+import tempfile
 import textwrap
+from pathlib import Path
 
 import pytest
 from fixture import build
 from fixture.games.arena import arena_game
 from fixture.games.arena.code import code
-from harness import cat, lines, table
+from harness import lines, run, table
 
 TARGETS = ["elf-arm64", "elf-arm", "elf-thumb", "elf-x86_64", "pe-x86_64", "elf-x86", "pe-x86",
            "wasm"]
@@ -65,9 +67,14 @@ def arena(name):
 
 
 @functools.cache
-def _paths(name):
-    return {(row["image"], int(row["token"], 16)): row["path"]
-            for row in table("methods", arena(name))}
+def _files(name):
+    """{(image, token): the text of its file in code/}, from one run of the command."""
+    with tempfile.TemporaryDirectory() as folder:
+        run("--extract", folder, "--only", "code", arena(name))
+        paths = {(row["image"], int(row["token"], 16)):
+                 Path(folder, "code", row["path"].removeprefix("images/")).with_suffix(".cs")
+                 for row in table("methods", arena(name))}
+        return {key: path.read_text() for key, path in paths.items() if path.exists()}
 
 
 def _plain(text):
@@ -78,9 +85,7 @@ def _plain(text):
 def csharp_of(name, method):
     """What stands between the braces of a method, which is a name or a description."""
     found = arena(name).method_ref(method).method
-    path = _paths(name)[found.owner.image.file_name, found.token]
-    text = lines(cat(f"code/{path.removeprefix('images/').removesuffix('.method')}.cs",
-                     arena(name)))
+    text = lines(_files(name)[found.owner.image.file_name, found.token])
     return _plain("\n".join(text[text.index("{") + 1:-1]))
 
 

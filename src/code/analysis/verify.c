@@ -204,8 +204,8 @@ static void check_edges(struct verifier *verifier, uint32_t number)
 			return;
 		const struct block *target = &routine->blocks.items[edge->to];
 
-		require(verifier, edge->to > number || target->closes_loop,
-		        "an edge leads back and closes no loop");
+		require(verifier, !edge->is_live || edge->to > number || target->closes_loop,
+		        "a live edge leads back and closes no loop");
 		require(verifier, !edge->is_live || target->exit != EXIT_NONE,
 		        "a live edge leads to a block that is never reached");
 		live += edge->is_live;
