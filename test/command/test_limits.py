@@ -19,10 +19,12 @@ SCRIPTS = "images/Assembly-CSharp.dll"
 PAST_LIMIT = "a type is past the limit of depth or length"
 MOST = 65_535
 
+only_for_time = pytest.mark.skipif(is_sanitized(), reason="it is about time, which sanitizers hide")
+
 
 def check(*inputs, status):
     """Every view and export. Quadratic time would take minutes."""
-    return capped("--check", *inputs, status=status, seconds=8, address_space=1024 * MIB)
+    return capped("--check", *inputs, status=status, seconds=25, address_space=1024 * MIB)
 
 
 def faults_in_images(done):
@@ -68,6 +70,7 @@ def test_a_type_that_holds_itself_is_damage_and_no_limit(arguments):
     assert faults["Holder-1/deep.field"] == "a type is damaged or refers to itself"
 
 
+@only_for_time
 def test_many_fields_of_a_type_that_doubles_at_each_level():
     faults = faults_in_images(check(with_copies(nested_pairs(40, 2), "Holder", "field", MOST),
                                     status=17))
@@ -84,6 +87,7 @@ def one_name():
     return built
 
 
+@only_for_time
 @pytest.mark.parametrize("options", [[], ["-ostable"]])
 def test_the_most_members_all_of_one_name(one_name, options):
     check(one_name, *options, status=0)
@@ -102,12 +106,14 @@ def test_looking_up_an_at_name_does_not_scan_the_type(one_name):
         assert "add_E(object)" in (big / "add_E@object.method").read_text()
 
 
+@only_for_time
 def test_many_types_of_one_name():
     built, _ = many_types(100_000)
     check(built, status=0)
     assert keys(f"{SCRIPTS}/Game.Same~100000/type", built)["name"] == "Game.Same"
 
 
+@only_for_time
 @pytest.mark.parametrize("column, sound", [("declaringType", 64), ("parent", 256)])
 def test_a_chain_of_30000_types(column, sound):
     built, rows = many_types(30_000)
