@@ -63,7 +63,17 @@ test_ignored_arguments = bodies(declare(
     body("public int Pass(int value)",
          "self->count = `Caller::Twice`(self, (Unit *)(intptr_t)value, value); return 1;", """
         count = Twice(default(Unit), value); // default stands for an unused argument
-        return 1;""")))
+        return 1;"""),
+    body("public int Thrice(int value)", 'asm volatile("" : : "r"(self)); return value * 3;',
+         "return value * 3;"),
+    body("public int Either(int[] numbers, bool first)", """
+        auto leftover = self;
+        if (first)
+            leftover = (decltype(self))numbers, `Caller::Pass`(self, 3);
+        return `Caller::Thrice`(leftover, 5) + 1;""", """
+        if (first)
+            Pass(3);
+        return Thrice(5) + 1;""")))
 
 test_packed_numbers = bodies(
     declare("public struct Addresses.Spot", field("public int x"), field("public int y")),

@@ -1,7 +1,7 @@
 """The text of a body means the types, members and elements that the code uses."""
 
 from bodies import bodies, body
-from fixture import declare, field
+from fixture import declare, field, method
 from fixture.games.arena.code import code
 
 test_casts = bodies(
@@ -63,3 +63,12 @@ test_elements = bodies(
                 lines[i].d = 7;"""),
         body("public static float Floor(float value)", "return value > 0 ? value : 0;",
              "return value > 0f ? value : 0f;")))
+
+test_explicit_implementations = bodies(
+    declare("public interface Typing.IShut", method("int Shut(int force)")),
+    declare(
+        "public class Typing.Hatch : IShut", field("public int gap"),
+        code("private final virtual int Typing.IShut.Shut(int force)",
+             "self->gap -= force * 3; return self->gap ^ 77;"),
+        body("public int Slam()", "return `Hatch::Typing.IShut.Shut`(self, 9) + 1;",
+             "return ((IShut)this).Shut(9) + 1;")))

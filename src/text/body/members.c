@@ -4,6 +4,7 @@
 
 #include "code/decompile/generated/members.h"
 #include "game/types/definition.h"
+#include "text/csharp/source_names.h"
 
 enum call_form {
 	CALL_FORM_METHOD,
@@ -15,9 +16,35 @@ enum call_form {
 	CALL_FORM_CONVERSION,
 };
 
+/* C# reaches an explicit implementation by a cast. A struct would be copied by that. */
+static bool needs_interface(const struct printer *p, const struct managed_method *method)
+{
+	return !method->is_static && method->owner->form == HELD_OBJECT &&
+	       source_names_is_explicit(p->view->metadata, method->row);
+}
+
 static struct span name_of(const struct printer *p, const struct managed_method *method)
 {
-	return member_name(p->view->metadata, MEMBER_METHOD, method->row);
+	struct span name = member_name(p->view->metadata, MEMBER_METHOD, method->row);
+
+	return needs_interface(p, method) ? span_from(name, span_find_last_byte(name, '.') + 1)
+	                                  : name;
+}
+
+static void print_as_interface(struct printer *p, const struct managed_method *method,
+                               const struct syntax *object)
+{
+	BUFFER_LOCAL(interface, 128);
+
+	source_names_write_interface(&interface, p->view,
+	                             member_name(p->view->metadata, MEMBER_METHOD, method->row));
+	p->out->failed |= interface.failed;
+	print_text(p, "((");
+	buffer_span(p->out,
+	            span_first(buffer_since(&interface, 0), interface.size - 1)); /* no dot */
+	print_text(p, ")");
+	print_expression(p, object, PRECEDENCE_PRIMARY);
+	print_text(p, ")");
 }
 
 static enum call_form form_of(const struct printer *p, const struct managed_method *method)
@@ -126,11 +153,15 @@ enum precedence precedence_of_call(const struct printer *p, const struct syntax 
 
 static void print_member(struct printer *p, const struct syntax *call, struct span name)
 {
-	if (!call->method->is_static && needs_base(p, call))
+	if (needs_interface(p, call->method)) {
+		print_as_interface(p, call->method, call->first);
+		print_text(p, ".");
+	} else if (!call->method->is_static && needs_base(p, call)) {
 		print_text(p, "base.");
-	else
+	} else {
 		print_qualifier(p, call->method->is_static ? NULL : call->first,
 		                call->method->owner, name);
+	}
 	print_name(p, name);
 }
 
@@ -145,6 +176,8 @@ static void print_accessor(struct printer *p, const struct syntax *call, enum ca
 
 	if (!indices)
 		print_member(p, call, span_from(name, span_find_byte(name, '_') + 1));
+	else if (needs_interface(p, call->method))
+		print_as_interface(p, call->method, call->first);
 	else if (needs_base(p, call))
 		print_text(p, "base");
 	else
@@ -233,7 +266,12 @@ void print_method_group(struct printer *p, const struct syntax *node)
 		print_local_name(p, node);
 		return;
 	}
-	print_qualifier(p, node->first, node->method->owner, name);
+	if (node->first && needs_interface(p, node->method)) {
+		print_as_interface(p, node->method, node->first);
+		print_text(p, ".");
+	} else {
+		print_qualifier(p, node->first, node->method->owner, name);
+	}
 	print_name(p, name);
 	print_type_arguments(p, node->method->arguments, 0, UINT32_MAX);
 }

@@ -272,11 +272,13 @@ static bool is_hidden(const struct analysis *an, uint32_t row)
 	struct span name = member_name(metadata, MEMBER_METHOD, row);
 
 	/* C# compiles the first to a comparison and calls the second only from a finaliser. The
-	 * others fill the vtables of arrays. */
+	 * others fill the vtables of arrays, or implement an interface explicitly. */
 	if (span_is(name, "ReferenceEquals") ||
 	    (span_is(name, "Finalize") &&
 	     !managed_method_is(an->game, an->subject.method, "Finalize")) ||
-	    span_starts_with(name, "InternalArray__"))
+	    span_starts_with(name, "InternalArray__") ||
+	    (access == ACCESS_PRIVATE &&
+	     metadata_cell(metadata, COL_METHOD_FLAGS, row) & METHOD_VIRTUAL))
 		return true;
 	return access <= ACCESS_PRIVATE &&
 	       outermost(an->game, member_owner(metadata, MEMBER_METHOD, row)) !=

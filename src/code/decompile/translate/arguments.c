@@ -96,10 +96,27 @@ static bool is_misfit(struct translator *t, ir_ref ref, const struct managed_typ
 static bool is_unrelated(const struct translator *t, const struct managed_type *one,
                          const struct managed_type *other)
 {
+	if (one && one->rank && other->code == TYPE_CLASS && !managed_is_interface(t->game, other))
+		return !managed_ancestor(t->game, one, other->row) &&
+		       other != managed_system_type(t->game, "Array");
 	return type_has_code(one, TYPE_CLASS) && other->code == TYPE_CLASS &&
 	       !managed_is_interface(t->game, one) && !managed_is_interface(t->game, other) &&
 	       !managed_ancestor(t->game, one, other->row) &&
 	       !managed_ancestor(t->game, other, one->row);
+}
+
+/* The same for a value on any one of the paths that it may come by. */
+static bool may_be_unrelated(struct translator *t, ir_ref ref, const struct managed_type *wanted)
+{
+	const struct node *phi = node_of(t, phi_resolve(t, ref));
+	struct ir_list values = routine_list(t->routine, phi->code == NODE_PHI ? phi->b : 0);
+
+	for (uint32_t i = 0; i < values.count; i++)
+		if (values.items[i] != IR_NONE &&
+		    managed_has_form(node_type(node_of(t, values.items[i])), HELD_OBJECT) &&
+		    is_unrelated(t, node_type(node_of(t, values.items[i])), wanted))
+			return true;
+	return is_unrelated(t, value_type(t, ref), wanted);
 }
 
 /* A compiler passes any leftover for an argument that it knows the callee to ignore. */
@@ -112,7 +129,7 @@ static bool is_leftover(struct translator *t, const struct call *call, uint32_t 
 		return true;
 	/* A receiver has been checked for null, or is known not to be. */
 	if (!position && !call->method->is_static && wanted->form == HELD_OBJECT &&
-	    (node_is_number(node_of(t, ref), 0) || is_unrelated(t, value_type(t, ref), wanted)))
+	    (node_is_number(node_of(t, ref), 0) || may_be_unrelated(t, ref, wanted)))
 		return call->kind == CALL_DIRECT || call->kind == CALL_SHARED;
 	return call->kind == CALL_DIRECT && is_misfit(t, ref, wanted) &&
 	       analysis_ignores_argument(t->game, call->row, position);
