@@ -44,6 +44,10 @@ test_members = bodies(
         body("public static Parent Bare()",
              "return (Parent *)runtime_new_object(`class Parent`);",
              "return __raw_new<Parent>();")),
+    declare("public class Typing.Note", field("public int rank"), code("public .ctor()", ""),
+            code("public .ctor(int rank)", "self->rank = rank * 7;"),
+            body("public static Note Blank()", "return (Note *)runtime_new_object(`class Note`);",
+                 "return new Note();", {"*-x86-* *-thumb-*": None})),
     declare(
         "public class Typing.Names",
         body("public static object Widths()", "return `Widths::Small`();",

@@ -145,14 +145,24 @@ bool method_translate_as_compiled(struct workshop *shop, uint32_t row, size_t si
 	return is_made;
 }
 
+static void restore_inlined(struct workshop *shop, void *graph)
+{
+	(void)shop;
+	inlined_restore(graph);
+}
+
+/* Where the search for inlined methods takes too long, their code is shown as it stands. */
+static bool translate_with_calls(struct workshop *shop, uint32_t row, struct method_graph *ret)
+{
+	return method_translate_as_compiled(shop, row, 0, ret) &&
+	       (workshop_attempt(shop, restore_inlined, &ret->graph) ||
+	        method_translate_as_compiled(shop, row, 0, ret));
+}
+
 bool method_translate(struct workshop *shop, uint32_t row, struct method_graph *ret)
 {
-	if (!method_translate_as_compiled(shop, row, 0, ret))
-		return false;
-	inlined_restore(&ret->graph);
-	if (!launches_restore(ret) && method_translate_as_compiled(shop, row, 0, ret))
-		inlined_restore(&ret->graph);
-	return true;
+	return translate_with_calls(shop, row, ret) &&
+	       (launches_restore(ret) || translate_with_calls(shop, row, ret));
 }
 
 static struct syntax *finish_graph(struct graph *graph)

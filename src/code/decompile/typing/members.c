@@ -2,6 +2,7 @@
 #include "code/decompile/typing/typing.h"
 
 #include "base/limits.h"
+#include "code/functions/body.h"
 #include "game/types/definition.h"
 #include "metadata/parameters.h"
 
@@ -204,11 +205,27 @@ bool constructor_takes_arguments(const struct game *game, const struct managed_t
 	return false;
 }
 
+static bool has_empty_constructor(const struct game *game, const struct managed_type *type)
+{
+	const struct metadata *metadata = game->metadata;
+
+	for (uint32_t i = 0; i < member_count(metadata, MEMBER_METHOD, type->row); i++) {
+		uint32_t row = member_at(metadata, MEMBER_METHOD, type->row, i);
+
+		if (!parameters_of(metadata, row).count &&
+		    span_is(member_name(metadata, MEMBER_METHOD, row), ".ctor"))
+			return function_of_method(game, row).key != NONE &&
+			       body_is_empty(game, function_of_method(game, row));
+	}
+	return false;
+}
+
 /* The lines that follow are some constructor's, and `new T()` would name one that may not be it. */
 void mark_bare_object(struct workshop *shop, struct syntax *made)
 {
 	count_members(shop, MEMBER_METHOD, made->type);
 	if (!managed_is_parameter(made->type) &&
-	    constructor_takes_arguments(shop->game, made->type))
+	    constructor_takes_arguments(shop->game, made->type) &&
+	    !has_empty_constructor(shop->game, made->type))
 		syntax_replace(made, syntax_named(shop, SYNTAX_RAW, "new", made->type, NULL, NULL));
 }
