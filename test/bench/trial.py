@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import os
 import shlex
 import shutil
@@ -39,11 +40,13 @@ class Trial:
             shutil.rmtree(folder)
 
     def _table(self, name):
-        """The rows of a table in index/, each as {column: cell}."""
-        header, *rows = subprocess.check_output(
-            [self.program, "--cat", f"index/{name}.tsv", *self.game.files]).decode().split("\n")
-        columns = header.split("\t")
-        return [dict(zip(columns, row.split("\t"))) for row in rows[:-1]]
+        """The rows of a table in index/, each as {column: cell}. They are not kept, because a
+        child's peak memory starts from that of this process."""
+        with subprocess.Popen([self.program, "--cat", f"index/{name}.tsv", *self.game.files],
+                              stdout=subprocess.PIPE, encoding="utf-8") as process:
+            rows = (line.removesuffix("\n").split("\t") for line in process.stdout)
+            columns = next(rows)
+            yield from (dict(zip(columns, row)) for row in rows)
 
     def _peer(self, command, names):
         """Its seconds and peak memory; None for both without a command."""
@@ -162,8 +165,9 @@ class Trial:
                 return first, rest / (len(paths) - 1), private_bytes(point)
 
         paths = []
-        for rows in map(self._table, ["methods", "fields"]):
-            paths += [row["path"] for row in rows[::len(rows) // 500 + 1]]
+        for name in "methods", "fields":
+            step = sum(1 for _ in self._table(name)) // 500 + 1
+            paths += [row["path"] for row in itertools.islice(self._table(name), 0, None, step)]
         return self._medians(sample)
 
     @functools.cached_property
@@ -204,7 +208,7 @@ class Trial:
     @functools.cached_property
     def methods_with_code(self):
         """A generic method counts once, as source/ has one body for it."""
-        return len({(row["image"], row["token"]) for name in ("methods", "generics")
+        return len({hash((row["image"], row["token"])) for name in ("methods", "generics")
                     for row in self._table(name) if row["size"] != "-"})
 
     @functools.cached_property
