@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from fixture import Assembly, build, declare, method, sample_game
+from fixture import Assembly, build, declare, field, method
 from fixture.games.arena import arena_game
 from fixture.games.arena.code import code
 from harness import PROGRAM, ROOT, TIMEOUT, lines, mount, skip_outside_ci, unmount
@@ -26,10 +26,11 @@ def write_tombstone(path, built):
         + "  #03 pc 00000000004f1c20  /data/app/lib/arm64/libunity.so\n")
 
 
-def online_game():
+def online_game(reward=5):
     game = arena_game()
     game.assemblies[-1].types.append(declare(
-        "public class Game.Save",
+        "public class Game.Save", field("public int coins"),
+        code("public void Reward(bool won)", f"if (won) self->coins += {reward};"),
         code("public static void Store(int score)",
              "`PlayerPrefs::SetInt`(`string best score`, score);"),
         code("public static void Upload()",
@@ -41,12 +42,6 @@ def online_game():
                 method("public static void Get(string uri)"))]))
     game.assemblies[-2].references.append("UnityEngine.CoreModule")
     return game
-
-
-def next_release():
-    game = sample_game()
-    game.find("Game.Health").members.append(method("public void Revive(int lives)"))
-    return build(game, target="elf-arm64")
 
 
 def without_addresses(text):
@@ -66,13 +61,13 @@ def test_recipe(script, output, tmp_path):
     for tool in ("fzf", "sqlite3"):
         if script.startswith(tool) and not shutil.which(tool):
             skip_outside_ci(f"{tool} is not installed")
-    is_compiled = "Arena." in script or "Game.Save" in output
+    is_compiled = "Arena." in script or "Game.Save" in script + output
     built = build(online_game() if is_compiled else None, target="elf-arm64")
     if "tombstone.txt" in script:
         write_tombstone(tmp_path / "tombstone.txt", built)
     (tmp_path / "game-1.0").symlink_to(built.folder)
     if "game-1.1" in script:
-        (tmp_path / "game-1.1").symlink_to(next_release().folder)
+        (tmp_path / "game-1.1").symlink_to(build(online_game(500), target="elf-arm64").folder)
     path = f"{PROGRAM.parent}:{os.environ['PATH']}"
     with mount(built) as mountpoint:
         (tmp_path / "mnt").symlink_to(mountpoint)

@@ -6,7 +6,9 @@ import subprocess
 
 import pytest
 
-from fixture import build
+from fixture import build, declare, field, method
+from fixture.games.arena import arena_game
+from fixture.games.arena.code import code
 from harness import PROGRAM, ROOT, TIMEOUT, Keys, cat, ls, need_fuse, run, unmount
 
 README, CONTRACT = ROOT / "README.md", ROOT / "docs" / "tree.md"
@@ -88,14 +90,26 @@ def test_every_table_has_the_columns_of_the_contract_in_order(sample):
 def as_pattern(shown):
     """`...` stands for any lines, and addresses differ from one compiler to the next."""
     return "".join(r"(?:.*\n)*" if line == "..."
-                   else re.sub(r"(?<=rva:\\ 0x)\w+", r"\\w+", re.escape(line)) + "\n"
+                   else re.sub(r"(?<=va\\ 0x)\w+", r"\\w+", re.escape(line)) + "\n"
                    for line in shown.splitlines())
+
+
+def readme_game():
+    game = arena_game()
+    game.find("Assembly-CSharp").types += [
+        declare("public class Game.GameOver", method("public static void Show(string reason)")),
+        declare("public class Game.Player", field("public int health"),
+                code("public void TakeDamage(int amount)", """
+                    if ((self->health -= amount) <= 0)
+                        `GameOver::Show`(`string player died`);"""),
+                code("public void Respawn()", "self->health = 100;"))]
+    return game
 
 
 def test_the_readme_shows_what_its_commands_print(tmp_path):
     need_fuse()
     session = re.search(r"(?ms)^```console\n\$ (.*?)^```", README.read_text())[1]
-    (tmp_path / "game.apk").symlink_to(build(target="elf-arm64").folder)
+    (tmp_path / "game.apk").symlink_to(build(readme_game(), target="elf-arm64").folder)
     environment = {**os.environ, "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"}
     try:
         for step in re.split(r"(?m)^\$ ", session):
