@@ -59,10 +59,10 @@ def parse_options():
     return options
 
 
-def prepare_games(options, scratch):
+def prepare_games(options, disk):
     """In other processes: the peer's peak memory would start from that of this one."""
     with ProcessPoolExecutor(2, initializer=gc.disable) as pool:
-        jobs = [pool.submit(real_game, options.program, path.resolve(), scratch / f"game-{at}")
+        jobs = [pool.submit(real_game, options.program, path.resolve(), disk / f"game-{at}")
                 for at, path in enumerate(options.games)]
         jobs += [pool.submit(generated_game, name, Size().divided(divisor * options.shrink), arch)
                  for name, (divisor, arch) in GENERATED.items() if name in options.generated]
@@ -73,9 +73,9 @@ def print_line(cells):
     print("|", " | ".join(map(str.ljust, cells, COLUMNS.values())), "|", flush=True)
 
 
-def measure(options, scratch):
+def measure(options, scratch, disk):
     trials = {}
-    games = prepare_games(options, scratch)
+    games = prepare_games(options, disk)
     print_line(COLUMNS)
     print_line("-" * width for width in COLUMNS.values())
     for game in games:
@@ -90,8 +90,10 @@ def measure(options, scratch):
 def main():
     options = parse_options()
     try:
-        with tempfile.TemporaryDirectory(prefix="il2cppfs-bench-", dir=options.tmpfs) as scratch:
-            measure(options, Path(scratch).resolve())
+        # The inputs stay off tmpfs, where their mapped pages would count as private memory.
+        with (tempfile.TemporaryDirectory(prefix="il2cppfs-bench-", dir=options.tmpfs) as scratch,
+              tempfile.TemporaryDirectory(prefix="il2cppfs-bench-", dir="/var/tmp") as disk):
+            measure(options, Path(scratch).resolve(), Path(disk))
     except (OSError, ValueError, subprocess.CalledProcessError) as error:
         sys.exit(f"bench: {error}")
 

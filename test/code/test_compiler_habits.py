@@ -157,3 +157,25 @@ def test_copies_within_copies_stay_in_proportion_to_the_method():
         add_unlisted(built, f"Level{level}", "void", ["word"], f"{deeper} {tick}(a0, 0);")
     found = lines(capped("--cat", f"images/{GAME}/Run.method", built, seconds=1).stdout)
     assert {"calls: G.A::Tick()", "writes: G.A::health"} <= set(found)
+
+
+def test_a_literal_is_not_cloned():
+    described = game(method("public static string Same(string text)",
+                            native='asm("" : "+r"(text) : "r"(method)); return text;'),
+                     method("public static int Use()", native="return !`A::Same`(`string hi`);"))
+    described.find("System.String").members.append(
+        method("public object Copy()", same_body_as="A::Same"))
+    assert references("Use", build(described, target="elf-arm64")) == ["calls: G.A::Same(string)"]
+
+
+@pytest.mark.parametrize("target", ["elf-arm64", CPUS[2]])
+def test_an_object_is_no_struct_of_one_word(target):
+    built = build(game(
+        method("public static int OfText(string text)",
+               native='asm volatile("" : : "r"(text), "r"(method)); return 7;'),
+        method("public static int OfTime(Ticks time)", same_body_as="A::OfText"),
+        method("public static int OfToken(Token token)", same_body_as="A::OfText"),
+        method("public static int Text(string text)", native="return `A::OfText`(text) + 1;"),
+        types=[declare("public struct G.Ticks", field("public long count")),
+               declare("public struct G.Token", field("public A source"))]), target=target)
+    assert references("Text", built) == ["calls: G.A::OfText(string)"]

@@ -143,10 +143,23 @@ static bool may_be_narrowed(const struct analysis *an, const struct node *object
 	                                 managed_is_interface(an->game, type));
 }
 
+/* A struct of one word is passed as its field is. */
+static const struct managed_type *unwrapped(const struct analysis *an,
+                                            const struct managed_type *type)
+{
+	const struct managed_field *only =
+		type->form == HELD_STRUCT && managed_size(an->game, type) == an->word
+			? managed_field_at(an->game, type, STORAGE_INSTANCE, 0, an->word)
+			: NULL;
+
+	return only ? only->type : type;
+}
+
 /* False only if the value is known to be something else. */
-static bool may_be(struct analysis *an, ir_ref value, const struct managed_type *wanted)
+static bool may_be(struct analysis *an, ir_ref value, const struct managed_type *declared)
 {
 	const struct game *game = an->game;
+	const struct managed_type *wanted = unwrapped(an, declared);
 	const struct node *node = node_at(an, value);
 	struct fact fact = fact_here(an, value);
 	bool is_object = fact.kind == FACT_BOXED ||
@@ -155,8 +168,9 @@ static bool may_be(struct analysis *an, ir_ref value, const struct managed_type 
 	                  (fact.kind == FACT_VALUE && fact.type->form == HELD_ADDRESS) ||
 	                  (node->code == IR_ADD && place_along(an, value, 0, an->knowledge).kind);
 
-	if (wanted->scalar == TYPE_UINTPTR && node_type(node) &&
-	    node_type(node)->scalar == TYPE_INTPTR)
+	if ((wanted->scalar == TYPE_UINTPTR ||
+	     (wanted != declared && wanted->scalar == TYPE_LONG)) &&
+	    node_type(node) && node_type(node)->scalar == TYPE_INTPTR)
 		return false;
 	if (wanted->form == HELD_ADDRESS || wanted->form == HELD_INTEGER)
 		return !is_object;
@@ -307,7 +321,11 @@ static unsigned rank_method(struct analysis *an, const struct call_site *site,
 		return RANK_RULED_OUT;
 	if (!method->is_static && holds_struct(an, words[0], method->owner))
 		return RANK_HELD;
-	if (needs_vtable(an, method, words[0]))
+	/* A linker folds ToString and Clone with all that return a string unchanged. */
+	bool copies_literal = !method->is_static && node_at(an, words[0])->code == NODE_LITERAL &&
+	                      method->result->form == HELD_OBJECT;
+
+	if (copies_literal || needs_vtable(an, method, words[0]))
 		return RANK_HIDDEN;
 	if (method->is_constructor)
 		return rank_constructor(an, method, words[0]);

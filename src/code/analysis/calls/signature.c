@@ -264,8 +264,10 @@ void signature_peek(struct analysis *an, const struct call_site *site,
 	ret[0] = method->is_static ? UNDEFINED : read_parts(an, site, &place);
 	for (uint32_t i = 0; i < method->parameter_count; i++) {
 		abi_argument(&an->abi, &cursor, shape_of(an, method->parameters[i]), &place);
-		bool is_word = method->parameters[i]->form == HELD_INTEGER &&
-		               managed_size(an->game, method->parameters[i]) == an->word;
+		bool is_word =
+			(method->parameters[i]->form == HELD_INTEGER ||
+		         (method->parameters[i]->form == HELD_STRUCT && !place.is_address)) &&
+			managed_size(an->game, method->parameters[i]) == an->word;
 
 		ret[1 + i] = is_word || can_be_address(method->parameters[i])
 		                     ? read_parts(an, site, &place)
