@@ -22,7 +22,7 @@ struct check {
 
 struct inspection {
 	struct check *check;
-	struct node file;
+	struct tree_node file;
 	struct buffer *report;
 	struct error *err;
 };
@@ -48,7 +48,7 @@ static bool inspect(const struct inspection *inspection, struct span bytes,
 }
 
 /* A derived file is counted, but has no chunk to render. */
-static struct content content_to_check(const struct view *view, struct node file)
+static struct content content_to_check(const struct view *view, struct tree_node file)
 {
 	if (file.branch->is_derived)
 		return (struct content){ .view = view, .node = file };
@@ -92,7 +92,7 @@ static int inspect_chunk(void *context, uint32_t chunk, struct span bytes,
 	return inspect(inspection, bytes, faults) ? 0 : ECANCELED;
 }
 
-static bool check_document(struct check *check, struct node file, struct buffer *report,
+static bool check_document(struct check *check, struct tree_node file, struct buffer *report,
                            struct error *err)
 {
 	struct inspection inspection = { check, file, report, err };

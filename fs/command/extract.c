@@ -20,7 +20,8 @@ struct extraction {
 	struct output_budget budget;
 };
 
-static bool fail_at(const struct extraction *job, struct node node, int code, struct error *err)
+static bool fail_at(const struct extraction *job, struct tree_node node, int code,
+                    struct error *err)
 {
 	BUFFER_LOCAL(path, 4 * NODE_NAME_SIZE);
 	const char *cause = strerror(code);
@@ -36,8 +37,8 @@ static bool fail_at(const struct extraction *job, struct node node, int code, st
 
 /* The node's name, or NULL after an error. The naming rules already exclude names that could leave
  * the folder, and this checks it again. */
-static const char *safe_name(struct buffer *out, const struct extraction *job, struct node node,
-                             struct error *err)
+static const char *safe_name(struct buffer *out, const struct extraction *job,
+                             struct tree_node node, struct error *err)
 {
 	node_write_name(out, job->view, node);
 	const char *name = buffer_cstring(out);
@@ -49,7 +50,8 @@ static const char *safe_name(struct buffer *out, const struct extraction *job, s
 }
 
 /* Makes the directory and those above it, a name at a time. -1 after an error. */
-static int open_directory(const struct extraction *job, struct node directory, struct error *err)
+static int open_directory(const struct extraction *job, struct tree_node directory,
+                          struct error *err)
 {
 	BUFFER_LOCAL(text, NODE_NAME_SIZE);
 	const int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
@@ -74,7 +76,7 @@ static int open_directory(const struct extraction *job, struct node directory, s
 
 /* Writes the whole file or none of it. --force renames over an old file, and never writes into
  * it. */
-static bool write_file(struct extraction *job, int directory, struct node file,
+static bool write_file(struct extraction *job, int directory, struct tree_node file,
                        struct progress *progress, struct error *err)
 {
 	BUFFER_LOCAL(text, NODE_NAME_SIZE);
@@ -105,7 +107,7 @@ static bool write_part(void *context, size_t number, struct error *err)
 	struct walk_part part = job->walk.parts.items[number];
 	int directory = open_directory(job, part.directory, err);
 	bool written = true;
-	struct node file;
+	struct tree_node file;
 
 	if (directory < 0)
 		return false;
@@ -117,7 +119,7 @@ static bool write_part(void *context, size_t number, struct error *err)
 	       render_status_check(job->view, part.directory, render_status_of(NULL), err);
 }
 
-static bool write_document(struct extraction *job, struct node file, struct error *err)
+static bool write_document(struct extraction *job, struct tree_node file, struct error *err)
 {
 	int directory = open_directory(job, node_parent(job->view, file), err);
 
@@ -130,7 +132,7 @@ static bool write_document(struct extraction *job, struct node file, struct erro
 
 static bool plan_path(struct extraction *job, const char *path, struct error *err)
 {
-	struct node start;
+	struct tree_node start;
 
 	if (!path_resolve(job->view, path, &start, err))
 		return false;

@@ -4,8 +4,9 @@
 
 #include <inttypes.h>
 
-bool output_budget_spend(struct output_budget *budget, const struct view *view, struct node file,
-                         size_t size, const struct faults *faults, struct error *err)
+bool output_budget_spend(struct output_budget *budget, const struct view *view,
+                         struct tree_node file, size_t size, const struct faults *faults,
+                         struct error *err)
 {
 	uint64_t limit = MAXIMUM(LIMIT_WALK_FLOOR, LIMIT_WALK_GROWTH * view->game->input_size);
 

@@ -11,12 +11,13 @@ struct output_budget {
 	_Atomic uint64_t size;
 	/* The first file that lacks a type, because the type is past a limit. */
 	atomic_bool is_incomplete;
-	struct node incomplete;
+	struct tree_node incomplete;
 };
 
 /* Counts a chunk of a file. False once all of them together are past the limit. */
-bool output_budget_spend(struct output_budget *budget, const struct view *view, struct node file,
-                         size_t size, const struct faults *faults, struct error *err);
+bool output_budget_spend(struct output_budget *budget, const struct view *view,
+                         struct tree_node file, size_t size, const struct faults *faults,
+                         struct error *err);
 /* When all is rendered: false if some file was incomplete. */
 bool output_budget_finish(const struct output_budget *budget, const struct view *view,
                           struct error *err);

@@ -10,7 +10,7 @@ bool print_file(const struct view *view, const char *path, int fd, bool quiet, s
 	struct progress progress;
 	struct output output = { .fd = fd, .progress = &progress };
 	struct output_budget budget = { 0 };
-	struct node file;
+	struct tree_node file;
 
 	if (!path_resolve(view, path, &file, err))
 		return false;
@@ -30,8 +30,8 @@ bool print_directory(const struct view *view, const char *path, int fd, struct e
 {
 	BUFFER_LOCAL(names, 4096);
 	struct output output = { .fd = fd };
-	struct node directory;
-	struct node child;
+	struct tree_node directory;
+	struct tree_node child;
 
 	if (!path_resolve(view, path, &directory, err))
 		return false;

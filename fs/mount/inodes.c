@@ -9,7 +9,7 @@ enum {
 
 static const uint64_t low_mask = ((uint64_t)1 << LOW_BITS) - 1;
 
-uint64_t inodes_number(struct inodes *inodes, struct node node)
+uint64_t inodes_number(struct inodes *inodes, struct tree_node node)
 {
 	uint64_t kind = branch_number(node.branch) * NODE_LEVEL_LIMIT + node.level;
 	uint64_t low = node.key & low_mask;
@@ -26,13 +26,13 @@ uint64_t inodes_number(struct inodes *inodes, struct node node)
 	return 0;
 }
 
-struct node inodes_node(const struct inodes *inodes, uint64_t number)
+struct tree_node inodes_node(const struct inodes *inodes, uint64_t number)
 {
 	uint64_t prefix = (number - 1) >> LOW_BITS;
 
 	if (prefix >= KIND_LIMIT)
 		prefix = inodes->wide_prefixes[prefix - KIND_LIMIT];
 	uint64_t kind = prefix & low_mask;
-	return (struct node){ branch_at(kind / NODE_LEVEL_LIMIT), kind % NODE_LEVEL_LIMIT,
-		              (prefix & ~low_mask) | ((number - 1) & low_mask) };
+	return (struct tree_node){ branch_at(kind / NODE_LEVEL_LIMIT), kind % NODE_LEVEL_LIMIT,
+		                   (prefix & ~low_mask) | ((number - 1) & low_mask) };
 }

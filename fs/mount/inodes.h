@@ -17,6 +17,6 @@ struct inodes {
 };
 
 /* The root is 1, as FUSE requires. 0 when `wide_prefixes` is full. */
-uint64_t inodes_number(struct inodes *inodes, struct node node);
+uint64_t inodes_number(struct inodes *inodes, struct tree_node node);
 /* For a number that the above gave. */
-struct node inodes_node(const struct inodes *inodes, uint64_t number);
+struct tree_node inodes_node(const struct inodes *inodes, uint64_t number);

@@ -15,7 +15,7 @@ static const uint64_t offset_after_failure = (uint64_t)1 << 33;
 static bool add_dots(struct server *server, const struct listing *listing)
 {
 	for (uint64_t offset = listing->offset; offset < FIRST_CHILD; offset++) {
-		struct node node =
+		struct tree_node node =
 			offset ? node_parent(server->view, listing->directory) : listing->directory;
 		struct listing_entry entry = { .name = offset ? ".." : ".",
 			                       .stat = server_outline(server, node),
@@ -26,7 +26,7 @@ static bool add_dots(struct server *server, const struct listing *listing)
 	return true;
 }
 
-static bool is_worth_measuring(struct node child, enum appetite appetite)
+static bool is_worth_measuring(struct tree_node child, enum appetite appetite)
 {
 	/* Anything but a text file is always measured: a walk enters every directory anyway, and a
 	 * document's size is looked up, not rendered. */
@@ -46,7 +46,7 @@ static uint32_t add_children(struct server *server, const struct listing *listin
 	bool holds_back =
 		visit->appetite != APPETITE_NAMES && position == 0 && visit->credit <= end;
 	uint32_t files = 0;
-	struct node child;
+	struct tree_node child;
 
 	while (node_next(server->view, listing->directory, &position, end, &child)) {
 		name.size = 0;

@@ -7,12 +7,12 @@ struct listing_entry {
 	const char *name;
 	struct stat stat; /* an outline, unless it is measured */
 	bool measured;
-	struct node node; /* if it is measured */
-	uint64_t next;    /* the offset of the entry after it */
+	struct tree_node node; /* if it is measured */
+	uint64_t next;         /* the offset of the entry after it */
 };
 
 struct listing {
-	struct node directory;
+	struct tree_node directory;
 	uint64_t offset;
 	uint32_t thread;
 	bool takes_attributes;

@@ -52,7 +52,7 @@ static void on_init(void *context, struct fuse_conn_info *connection)
 	connection->max_write = KERNEL_READ_LIMIT; /* libfuse derives the longest read from it */
 }
 
-static struct fuse_entry_param entry_of(struct node node, const struct stat *stat)
+static struct fuse_entry_param entry_of(struct tree_node node, const struct stat *stat)
 {
 	bool is_kept = !node_ops(node)->is_replaceable &&
 	               !(node.branch->transient && S_ISREG(stat->st_mode));
@@ -66,7 +66,7 @@ static struct fuse_entry_param entry_of(struct node node, const struct stat *sta
 /* A lookup or a getattr, which may have to wait for a counting pass. */
 struct inquiry {
 	struct waiter waiter;
-	struct node node;
+	struct tree_node node;
 	bool is_lookup;
 	struct inquiry *next;
 };
@@ -154,7 +154,7 @@ static void finish_inquiry(struct requests *requests, struct inquiry *inquiry)
 static void on_lookup(fuse_req_t request, fuse_ino_t parent, const char *name)
 {
 	struct requests *requests = requests_of(request);
-	struct node directory = inodes_node(&requests->server->inodes, parent);
+	struct tree_node directory = inodes_node(&requests->server->inodes, parent);
 	struct inquiry inquiry = { .is_lookup = true };
 
 	waiting_begin(&requests->waiting, &inquiry.waiter, request);
@@ -185,7 +185,7 @@ static void on_readlink(fuse_req_t request, fuse_ino_t inode)
 {
 	BUFFER_LOCAL(target, NODE_NAME_SIZE);
 	const struct server *server = requests_of(request)->server;
-	struct node link = inodes_node(&server->inodes, inode);
+	struct tree_node link = inodes_node(&server->inodes, inode);
 
 	node_ops(link)->render(&target, server->view, link);
 	fuse_reply_readlink(request, buffer_cstring(&target));

@@ -51,14 +51,14 @@ void server_deinit(struct server *server)
 	listing_invalidation_deinit(&server->invalidation);
 }
 
-int server_confirm(const struct server *server, struct node node, int status)
+int server_confirm(const struct server *server, struct tree_node node, int status)
 {
 	return node_ops(node)->needs_no_input ? status
 	                                      : render_status_confirm(server->view, status);
 }
 
-int server_lookup(struct server *server, struct node directory, const char *name, uint32_t thread,
-                  struct node *ret)
+int server_lookup(struct server *server, struct tree_node directory, const char *name,
+                  uint32_t thread, struct tree_node *ret)
 {
 	if (strlen(name) >= NODE_NAME_SIZE)
 		return ENAMETOOLONG;
@@ -73,7 +73,7 @@ int server_lookup(struct server *server, struct node directory, const char *name
 	return 0;
 }
 
-struct stat server_outline(struct server *server, struct node node)
+struct stat server_outline(struct server *server, struct tree_node node)
 {
 	enum node_format format = node_ops(node)->format;
 	struct stat stat = server->common;
@@ -96,7 +96,8 @@ static int set_size(struct stat *stat, uint64_t size, int code)
 	return stat->st_ino ? code : EOVERFLOW;
 }
 
-int server_measure(struct server *server, struct node node, struct buffer *text, struct stat *stat)
+int server_measure(struct server *server, struct tree_node node, struct buffer *text,
+                   struct stat *stat)
 {
 	const struct node_ops *ops = node_ops(node);
 	uint64_t size = 0;
@@ -124,7 +125,7 @@ int server_measure(struct server *server, struct node node, struct buffer *text,
 	return set_size(stat, size, code);
 }
 
-int server_measure_in_walk(struct server *server, struct node file, uint32_t next,
+int server_measure_in_walk(struct server *server, struct tree_node file, uint32_t next,
                            struct buffer *text, struct stat *stat)
 {
 	text->size = 0;
@@ -133,7 +134,7 @@ int server_measure_in_walk(struct server *server, struct node file, uint32_t nex
 	return server_measure(server, file, text, stat);
 }
 
-int server_stat(struct server *server, struct node node, struct stat *ret)
+int server_stat(struct server *server, struct tree_node node, struct stat *ret)
 {
 	BUFFER_LOCAL(text, 8192);
 
@@ -142,7 +143,7 @@ int server_stat(struct server *server, struct node node, struct stat *ret)
 	return code ? code : server_confirm(server, node, render_status_of(&text));
 }
 
-static void note_read_for_prefetch(struct server *server, struct node file, uint32_t thread)
+static void note_read_for_prefetch(struct server *server, struct tree_node file, uint32_t thread)
 {
 	uint64_t reads = readers_note_read(&server->readers, thread);
 	uint64_t directory = inodes_number(&server->inodes, node_parent(server->view, file));
@@ -152,7 +153,7 @@ static void note_read_for_prefetch(struct server *server, struct node file, uint
 		listing_invalidation_start(&server->invalidation);
 }
 
-int server_read(struct server *server, struct node file, uint64_t offset, size_t size,
+int server_read(struct server *server, struct tree_node file, uint64_t offset, size_t size,
                 uint32_t thread, struct buffer *out)
 {
 	const struct node_ops *ops = node_ops(file);

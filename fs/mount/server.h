@@ -34,24 +34,25 @@ void server_deinit(struct server *server);
 
 /* As render_status_confirm, except that a changed input does not spoil a node that needs no
  * input. */
-int server_confirm(const struct server *server, struct node node, int status);
+int server_confirm(const struct server *server, struct tree_node node, int status);
 
 /* `thread` is the caller's, as the kernel gives it. */
-int server_lookup(struct server *server, struct node directory, const char *name, uint32_t thread,
-                  struct node *ret);
+int server_lookup(struct server *server, struct tree_node directory, const char *name,
+                  uint32_t thread, struct tree_node *ret);
 
 /* The inode, the type and all else that costs nothing. */
-struct stat server_outline(struct server *server, struct node node);
+struct stat server_outline(struct server *server, struct tree_node node);
 /* Adds the size and link count to an outline. The caller must still check the render status. A text
  * file is left in `text`. EINPROGRESS for a document that has yet to be counted. */
-int server_measure(struct server *server, struct node node, struct buffer *text, struct stat *stat);
+int server_measure(struct server *server, struct tree_node node, struct buffer *text,
+                   struct stat *stat);
 /* The same for a text file that a walking reader lists, before the position `next`. */
-int server_measure_in_walk(struct server *server, struct node file, uint32_t next,
+int server_measure_in_walk(struct server *server, struct tree_node file, uint32_t next,
                            struct buffer *text, struct stat *stat);
 /* An outline, completed, and its confirmed status. */
-int server_stat(struct server *server, struct node node, struct stat *ret);
+int server_stat(struct server *server, struct tree_node node, struct stat *ret);
 
 /* Fills an empty buffer with at most `size` bytes. Also reads a link. */
-int server_read(struct server *server, struct node file, uint64_t offset, size_t size,
+int server_read(struct server *server, struct tree_node file, uint64_t offset, size_t size,
                 uint32_t thread, struct buffer *out);
 struct statvfs server_statfs(const struct server *server);

@@ -77,9 +77,9 @@ uint32_t branch_count(void);
 const struct branch *branch_at(uint32_t number);
 uint32_t branch_number(const struct branch *branch);
 
-static inline struct node branch_top(const struct branch *branch)
+static inline struct tree_node branch_top(const struct branch *branch)
 {
-	return (struct node){ branch, 0, 0 };
+	return (struct tree_node){ branch, 0, 0 };
 }
 
 static inline bool branch_is_present(const struct branch *branch, const struct view *view)

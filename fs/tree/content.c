@@ -4,7 +4,7 @@ enum {
 	BYTES_PER_CHUNK = 1 << 20
 };
 
-struct content content_of(const struct view *view, struct node file)
+struct content content_of(const struct view *view, struct tree_node file)
 {
 	const struct node_ops *ops = node_ops(file);
 	struct content content = { .view = view, .node = file, .chunk_count = 1 };

@@ -6,13 +6,13 @@
 
 struct content {
 	const struct view *view;
-	struct node node;
+	struct tree_node node;
 	uint32_t chunk_count; /* 1 for a text file and for a link */
 	struct document document;
 	struct span bytes;
 };
 
-struct content content_of(const struct view *view, struct node file);
+struct content content_of(const struct view *view, struct tree_node file);
 /*
  * Appends a chunk and returns its status, which has yet to be confirmed (tree/render_status.h).
  * Borrowed bytes are copied too, so that the confirmation covers them. The chunk's faults replace

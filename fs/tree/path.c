@@ -3,10 +3,10 @@
 #include "tree/branch.h"
 #include "tree/render_status.h"
 
-static bool step_into(const struct view *view, struct node *node, struct span name)
+static bool step_into(const struct view *view, struct tree_node *node, struct span name)
 {
 	BUFFER_LOCAL(target, NODE_NAME_SIZE);
-	struct node directory = *node;
+	struct tree_node directory = *node;
 
 	if (name.size == 0)
 		return true;
@@ -23,12 +23,12 @@ static bool step_into(const struct view *view, struct node *node, struct span na
 }
 
 /* `name`, a part of `path`, is not in `parent`. */
-static bool refuse_name(const struct view *view, const char *path, struct node parent,
+static bool refuse_name(const struct view *view, const char *path, struct tree_node parent,
                         struct span name, struct error *err)
 {
 	struct view whole = *view;
 	int parent_size = (int)(name.data - (const uint8_t *)path);
-	struct node hidden;
+	struct tree_node hidden;
 
 	whole.stable = false;
 	error_format(err, ERROR_OUTPUT, "%s: not in the tree", path);
@@ -43,13 +43,14 @@ static bool refuse_name(const struct view *view, const char *path, struct node p
 	                     parent_size ? path : "/");
 }
 
-bool path_resolve(const struct view *view, const char *path, struct node *ret, struct error *err)
+bool path_resolve(const struct view *view, const char *path, struct tree_node *ret,
+                  struct error *err)
 {
-	struct node node = node_root();
+	struct tree_node node = node_root();
 
 	for (struct span rest = span_of(path); rest.size;) {
 		struct span name = span_first(rest, span_find_byte(rest, '/'));
-		struct node parent = node;
+		struct tree_node parent = node;
 		bool found = step_into(view, &node, name);
 
 		if (!render_status_check(view, node_root(), render_status_of(NULL), err))

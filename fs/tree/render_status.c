@@ -17,7 +17,8 @@ int render_status_confirm(const struct view *view, int status)
 	return view->game->inputs && inputs_changed(view->game->inputs) ? EIO : status;
 }
 
-bool render_status_error(const struct view *view, struct node node, int status, struct error *err)
+bool render_status_error(const struct view *view, struct tree_node node, int status,
+                         struct error *err)
 {
 	BUFFER_LOCAL(path, 4 * NODE_NAME_SIZE);
 
@@ -35,7 +36,8 @@ bool render_status_error(const struct view *view, struct node node, int status, 
 		(unsigned)(LIMIT_TEXT_SIZE >> 20));
 }
 
-bool render_status_check(const struct view *view, struct node node, int status, struct error *err)
+bool render_status_check(const struct view *view, struct tree_node node, int status,
+                         struct error *err)
 {
 	status = render_status_confirm(view, status);
 	return !status || render_status_error(view, node, status, err);

@@ -16,7 +16,9 @@ int render_status_of(const struct buffer *text);
 int render_status_confirm(const struct view *view, int status);
 
 /* Turns a status other than 0 into the command's error about `node`. Always false. */
-bool render_status_error(const struct view *view, struct node node, int status, struct error *err);
+bool render_status_error(const struct view *view, struct tree_node node, int status,
+                         struct error *err);
 
 /* Confirms the status, and gives the command's error unless it is 0. */
-bool render_status_check(const struct view *view, struct node node, int status, struct error *err);
+bool render_status_check(const struct view *view, struct tree_node node, int status,
+                         struct error *err);

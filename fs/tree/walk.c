@@ -14,11 +14,12 @@ struct walk_job {
 	atomic_bool failed;
 };
 
-static bool add_directory(struct tree_walk *walk, const struct view *view, struct node directory)
+static bool add_directory(struct tree_walk *walk, const struct view *view,
+                          struct tree_node directory)
 {
 	uint32_t count = node_count(view, directory);
 	uint32_t first = 0;
-	struct node child;
+	struct tree_node child;
 
 	do {
 		uint32_t end = first + MINIMUM(count - first, POSITIONS_PER_PART);
@@ -40,7 +41,7 @@ static bool add_directory(struct tree_walk *walk, const struct view *view, struc
 	return true;
 }
 
-bool walk_add(struct tree_walk *walk, const struct view *view, struct node directory,
+bool walk_add(struct tree_walk *walk, const struct view *view, struct tree_node directory,
               struct error *err)
 {
 	if (!add_directory(walk, view, directory))
@@ -54,7 +55,7 @@ void walk_deinit(struct tree_walk *walk)
 	vector_deinit(&walk->documents);
 }
 
-bool walk_next_file(const struct view *view, struct walk_part *part, struct node *ret)
+bool walk_next_file(const struct view *view, struct walk_part *part, struct tree_node *ret)
 {
 	while (node_next(view, part->directory, &part->first, part->end, ret))
 		if (node_ops(*ret)->format == NODE_TEXT || node_ops(*ret)->format == NODE_BYTES)

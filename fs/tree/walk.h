@@ -6,7 +6,7 @@
 
 /* Some positions of one directory. Every directory, even an empty one, has a part. */
 struct walk_part {
-	struct node directory;
+	struct tree_node directory;
 	uint32_t first;
 	uint32_t end;
 };
@@ -15,16 +15,16 @@ struct walk_part {
 struct tree_walk {
 	VECTOR(struct walk_part) parts;
 	/* Large files, which no part gives: each needs every core to itself. */
-	VECTOR(struct node) documents;
+	VECTOR(struct tree_node) documents;
 };
 
 /* Adds a directory and all that lies below it, in the order of the listings. */
-bool walk_add(struct tree_walk *walk, const struct view *view, struct node directory,
+bool walk_add(struct tree_walk *walk, const struct view *view, struct tree_node directory,
               struct error *err);
 void walk_deinit(struct tree_walk *walk);
 
 /* Takes the next small file off the front of a part. */
-bool walk_next_file(const struct view *view, struct walk_part *part, struct node *ret);
+bool walk_next_file(const struct view *view, struct walk_part *part, struct tree_node *ret);
 
 /*
  * Calls `work` for each part on every core. After a failure no more parts are begun, and `err` is

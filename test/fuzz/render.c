@@ -39,7 +39,8 @@ require_text(struct span text)
 	}
 }
 
-static void render_file(struct buffer *out, const struct view *view, struct node file, bool is_text)
+static void render_file(struct buffer *out, const struct view *view, struct tree_node file,
+                        bool is_text)
 {
 	struct content content = content_of(view, file);
 
@@ -54,10 +55,11 @@ static void render_file(struct buffer *out, const struct view *view, struct node
 		fuzz_require(!out->size || out->data[out->size - 1] == '\n');
 }
 
-static void render_directory(struct buffer *out, const struct view *view, struct node directory)
+static void render_directory(struct buffer *out, const struct view *view,
+                             struct tree_node directory)
 {
 	uint32_t end = node_count(view, directory);
-	struct node child, found;
+	struct tree_node child, found;
 
 	for (uint32_t position = 0; node_next(view, directory, &position, end, &child);) {
 		out->size = 0;
@@ -79,9 +81,10 @@ static void render_directory(struct buffer *out, const struct view *view, struct
 }
 
 /* The number is tried as each kind of address. */
-static void look_up(struct buffer *out, const struct view *view, struct node top, uint64_t number)
+static void look_up(struct buffer *out, const struct view *view, struct tree_node top,
+                    uint64_t number)
 {
-	struct node finder, file;
+	struct tree_node finder, file;
 
 	for (uint32_t position = 0;
 	     node_next(view, top, &position, node_count(view, top), &finder);) {
@@ -92,7 +95,7 @@ static void look_up(struct buffer *out, const struct view *view, struct node top
 	}
 }
 
-static void look_up_addresses(struct buffer *out, const struct view *view, struct node top)
+static void look_up_addresses(struct buffer *out, const struct view *view, struct tree_node top)
 {
 	const struct game *game = view->game;
 	struct function_entries all = function_index_all(game);

@@ -22,7 +22,7 @@ struct extents {
 };
 
 struct counting_pass {
-	struct node file;
+	struct tree_node file;
 	struct counting_pass *next;
 };
 
@@ -42,7 +42,7 @@ void documents_deinit(struct documents *documents)
 	handover_deinit(&documents->handover);
 }
 
-static struct extents *find_extents(const struct documents *documents, struct node file)
+static struct extents *find_extents(const struct documents *documents, struct tree_node file)
 {
 	struct extents *extents = documents->counted;
 
@@ -51,7 +51,7 @@ static struct extents *find_extents(const struct documents *documents, struct no
 	return extents;
 }
 
-int documents_size(const struct documents *documents, struct node file, uint64_t *ret)
+int documents_size(const struct documents *documents, struct tree_node file, uint64_t *ret)
 {
 	const struct extents *extents = find_extents(documents, file);
 
@@ -106,7 +106,7 @@ static int count_content(struct documents *documents, const struct view *view,
 }
 
 /* With the lock held. The link to the file's pass, or the end of the list. */
-static struct counting_pass **find_pass(struct documents *documents, struct node file)
+static struct counting_pass **find_pass(struct documents *documents, struct tree_node file)
 {
 	struct counting_pass **link = &documents->passes;
 
@@ -137,7 +137,7 @@ static void end_pass(struct documents *documents, const struct counting_pass *pa
 }
 
 int documents_count(struct documents *documents, struct export_views *export_views,
-                    const struct view *view, struct node file)
+                    const struct view *view, struct tree_node file)
 {
 	struct counting_pass pass = { .file = file };
 	bool is_alone = begin_pass(documents, &pass);
@@ -174,7 +174,7 @@ static void prepare_from(const struct extents *extents, struct chunks *chunks, u
 	}
 }
 
-int documents_read(struct documents *documents, struct chunks *chunks, struct node file,
+int documents_read(struct documents *documents, struct chunks *chunks, struct tree_node file,
                    uint64_t offset, size_t size, struct buffer *out)
 {
 	struct extents *extents = find_extents(documents, file);

@@ -20,10 +20,10 @@ void documents_init(struct documents *documents);
 void documents_deinit(struct documents *documents);
 
 /* These give 0 or an errno. The size is EINPROGRESS until the document was counted. */
-int documents_size(const struct documents *documents, struct node file, uint64_t *ret);
+int documents_size(const struct documents *documents, struct tree_node file, uint64_t *ret);
 /* Takes as long as rendering the whole file on every core. It waits for no other file. */
 int documents_count(struct documents *documents, struct export_views *export_views,
-                    const struct view *view, struct node file);
+                    const struct view *view, struct tree_node file);
 /* Appends the bytes, and has the chunks after them rendered if the reader is going in order. */
-int documents_read(struct documents *documents, struct chunks *chunks, struct node file,
+int documents_read(struct documents *documents, struct chunks *chunks, struct tree_node file,
                    uint64_t offset, size_t size, struct buffer *out);

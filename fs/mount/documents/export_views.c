@@ -34,7 +34,7 @@ static void release(struct export_view *export_view)
 }
 
 const struct view *export_views_take(struct export_views *export_views, const struct view *model,
-                                     struct node file)
+                                     struct tree_node file)
 {
 	const struct view *taken = model;
 

@@ -5,7 +5,7 @@
 
 struct handover_text {
 	struct handover_text *older;
-	struct node file;
+	struct tree_node file;
 	/* A mapping of the whole budget. Only the pages that are written cost memory, and unlike
 	 * the heap's they are sure to go back to the system. */
 	uint8_t *bytes;
@@ -29,7 +29,7 @@ void handover_deinit(struct handover *handover)
 		drop(&handover->newest);
 }
 
-struct handover_text *handover_begin(struct node file)
+struct handover_text *handover_begin(struct tree_node file)
 {
 	struct handover_text *text = calloc(1, sizeof(*text));
 
@@ -78,7 +78,7 @@ void handover_end(struct handover *handover, struct handover_text *text, bool is
 	pthread_mutex_unlock(&handover->lock);
 }
 
-bool handover_read(struct handover *handover, struct node file, uint64_t offset, size_t size,
+bool handover_read(struct handover *handover, struct tree_node file, uint64_t offset, size_t size,
                    struct buffer *out)
 {
 	struct handover_text **link = &handover->newest;

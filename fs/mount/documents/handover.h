@@ -24,11 +24,11 @@ struct handover {
 void handover_deinit(struct handover *handover);
 
 /* The result may be NULL, which the next two accept. */
-struct handover_text *handover_begin(struct node file);
+struct handover_text *handover_begin(struct tree_node file);
 void handover_append(struct handover_text *text, struct span bytes);
 /* Takes `text`, and keeps it if it is sound. The oldest texts make room. */
 void handover_end(struct handover *handover, struct handover_text *text, bool is_sound);
 
 /* Appends the bytes if all are here. A text is dropped once its size has been read. */
-bool handover_read(struct handover *handover, struct node file, uint64_t offset, size_t size,
+bool handover_read(struct handover *handover, struct tree_node file, uint64_t offset, size_t size,
                    struct buffer *out);

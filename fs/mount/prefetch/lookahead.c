@@ -33,7 +33,7 @@ static void drop_before(struct lookahead *lookahead, uint64_t number)
 /* Goes on behind the outermost directory, if its position can be found. */
 static bool plan_in_parent(struct lookahead *lookahead)
 {
-	struct node directory = lookahead->levels[0].directory, child;
+	struct tree_node directory = lookahead->levels[0].directory, child;
 	struct plan_level parent = { node_parent(lookahead->view, directory), 0 };
 	uint32_t end = directory.level ? node_count(lookahead->view, parent.directory) : 0;
 
@@ -46,7 +46,7 @@ static bool plan_in_parent(struct lookahead *lookahead)
 	return false;
 }
 
-static bool plan_next(struct lookahead *lookahead, struct node *ret)
+static bool plan_next(struct lookahead *lookahead, struct tree_node *ret)
 {
 	for (unsigned steps = 0; lookahead->depth && steps < IDLE_STEP_LIMIT; steps++) {
 		struct plan_level *level = &lookahead->levels[lookahead->depth - 1];
@@ -73,7 +73,7 @@ static bool has_work(const struct lookahead *lookahead)
 /* Plans in batches, because a renderer ends when it runs out of work. */
 static void plan(struct lookahead *lookahead)
 {
-	struct node node;
+	struct tree_node node;
 
 	if (lookahead->end - lookahead->first > lookahead->trust / 2 + 1)
 		return;
@@ -144,7 +144,7 @@ void lookahead_deinit(struct lookahead *lookahead)
 	parallel_wait(&lookahead->renderers);
 }
 
-static void note_surprise(struct lookahead *lookahead, struct node file, uint32_t next)
+static void note_surprise(struct lookahead *lookahead, struct tree_node file, uint32_t next)
 {
 	if (lookahead->trust && --lookahead->trust)
 		return;
@@ -179,7 +179,7 @@ static bool take_planned(struct lookahead *lookahead, uint64_t number, struct bu
 	return true;
 }
 
-bool lookahead_take(struct lookahead *lookahead, struct node file, uint32_t next,
+bool lookahead_take(struct lookahead *lookahead, struct tree_node file, uint32_t next,
                     struct buffer *out)
 {
 	bool is_taken = false;

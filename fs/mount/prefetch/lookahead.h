@@ -32,7 +32,7 @@ struct lookahead {
 	uint64_t begun;
 	uint64_t end;
 	struct planned_file {
-		struct node node;
+		struct tree_node node;
 		bool is_finished;
 		char *text; /* NULL for a file that is left to the listing */
 		size_t size;
@@ -40,7 +40,7 @@ struct lookahead {
 
 	/* Where planning goes on: the directories that it is in, from the outermost. */
 	struct plan_level {
-		struct node directory;
+		struct tree_node directory;
 		uint32_t position;
 	} levels[NODE_LEVEL_LIMIT];
 	unsigned depth;
@@ -54,5 +54,5 @@ void lookahead_deinit(struct lookahead *lookahead);
  * For each text file that a listing needs, with the position that follows it in its directory.
  * True if its text was rendered ahead, and has been appended to `out`.
  */
-bool lookahead_take(struct lookahead *lookahead, struct node file, uint32_t next,
+bool lookahead_take(struct lookahead *lookahead, struct tree_node file, uint32_t next,
                     struct buffer *out);

@@ -8,14 +8,16 @@ enum {
 	ASSEMBLY, /* the key is the row of an image */
 };
 
-static bool top_child(const struct view *view, struct node top, uint32_t position, struct node *ret)
+static bool top_child(const struct view *view, struct tree_node top, uint32_t position,
+                      struct tree_node *ret)
 {
 	*ret = node_at(top, ASSEMBLY, position);
 	return position != NONE;
 }
 
 /* Tools look for a referenced assembly under its true name, which may hold a space. */
-static bool top_find(const struct view *view, struct node top, struct span name, struct node *ret)
+static bool top_find(const struct view *view, struct tree_node top, struct span name,
+                     struct tree_node *ret)
 {
 	BUFFER_LOCAL(legal, NODE_NAME_SIZE);
 	uint32_t image = name_list_find(dll_names(view), name);
@@ -28,12 +30,12 @@ static bool top_find(const struct view *view, struct node top, struct span name,
 	       top_child(view, top, image, ret);
 }
 
-static void file_name(struct buffer *out, const struct view *view, struct node file)
+static void file_name(struct buffer *out, const struct view *view, struct tree_node file)
 {
 	buffer_span(out, name_list_at(dll_names(view), file.key));
 }
 
-static void file_document(const struct view *view, struct node file, struct document *ret)
+static void file_document(const struct view *view, struct tree_node file, struct document *ret)
 {
 	*ret = dll_document(file.key);
 }

@@ -6,7 +6,7 @@ enum {
 	DOCUMENT, /* the key is its position in the folder */
 };
 
-static uint32_t top_count(const struct view *view, struct node top)
+static uint32_t top_count(const struct view *view, struct tree_node top)
 {
 	struct document document;
 	uint32_t count = 0;
@@ -16,18 +16,19 @@ static uint32_t top_count(const struct view *view, struct node top)
 	return count;
 }
 
-static bool top_child(const struct view *view, struct node top, uint32_t position, struct node *ret)
+static bool top_child(const struct view *view, struct tree_node top, uint32_t position,
+                      struct tree_node *ret)
 {
 	*ret = node_at(top, DOCUMENT, position);
 	return true;
 }
 
-static void file_document(const struct view *view, struct node file, struct document *ret)
+static void file_document(const struct view *view, struct tree_node file, struct document *ret)
 {
 	file.branch->documents(view, file.key, ret);
 }
 
-static void file_name(struct buffer *out, const struct view *view, struct node file)
+static void file_name(struct buffer *out, const struct view *view, struct tree_node file)
 {
 	struct document document = { 0 };
 

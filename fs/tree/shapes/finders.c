@@ -8,7 +8,7 @@ enum {
 	FOUND,
 };
 
-static uint32_t top_count(const struct view *view, struct node top)
+static uint32_t top_count(const struct view *view, struct tree_node top)
 {
 	uint32_t count = 0;
 
@@ -17,35 +17,36 @@ static uint32_t top_count(const struct view *view, struct node top)
 	return count;
 }
 
-static bool top_child(const struct view *view, struct node top, uint32_t position, struct node *ret)
+static bool top_child(const struct view *view, struct tree_node top, uint32_t position,
+                      struct tree_node *ret)
 {
 	*ret = node_at(top, FINDER, position);
 	return true;
 }
 
-static void finder_name(struct buffer *out, const struct view *view, struct node directory)
+static void finder_name(struct buffer *out, const struct view *view, struct tree_node directory)
 {
 	buffer_text(out, directory.branch->finders[directory.key].name);
 }
 
-static bool finder_find(const struct view *view, struct node directory, struct span name,
-                        struct node *ret)
+static bool finder_find(const struct view *view, struct tree_node directory, struct span name,
+                        struct tree_node *ret)
 {
 	*ret = node_at(directory, FOUND + directory.key, 0);
 	return directory.branch->finders[directory.key].find(view, name, &ret->key);
 }
 
-static void found_name(struct buffer *out, const struct view *view, struct node file)
+static void found_name(struct buffer *out, const struct view *view, struct tree_node file)
 {
 	file.branch->finders[file.level - FOUND].write_name(out, view, file.key);
 }
 
-static struct node found_parent(const struct view *view, struct node file)
+static struct tree_node found_parent(const struct view *view, struct tree_node file)
 {
 	return node_at(file, FINDER, file.level - FOUND);
 }
 
-static void found_render(struct buffer *out, const struct view *view, struct node file)
+static void found_render(struct buffer *out, const struct view *view, struct tree_node file)
 {
 	file.branch->finders[file.level - FOUND].render(out, view, file.key);
 }

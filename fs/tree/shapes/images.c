@@ -3,25 +3,27 @@
 #include "tree/branch.h"
 #include "tree/shapes/owners.h"
 
-static bool top_child(const struct view *view, struct node top, uint32_t position, struct node *ret)
+static bool top_child(const struct view *view, struct tree_node top, uint32_t position,
+                      struct tree_node *ret)
 {
 	*ret = node_at(top, OWNERS_IMAGE, position);
 	return true;
 }
 
-static bool top_find(const struct view *view, struct node top, struct span name, struct node *ret)
+static bool top_find(const struct view *view, struct tree_node top, struct span name,
+                     struct tree_node *ret)
 {
 	*ret = node_at(top, OWNERS_IMAGE, names_find_image(view, name));
 	return ret->key != NONE;
 }
 
-static uint32_t image_count(const struct view *view, struct node image)
+static uint32_t image_count(const struct view *view, struct tree_node image)
 {
 	return 1 + member_count(view->metadata, MEMBER_TYPE, image.key);
 }
 
-static bool image_child(const struct view *view, struct node image, uint32_t position,
-                        struct node *ret)
+static bool image_child(const struct view *view, struct tree_node image, uint32_t position,
+                        struct tree_node *ret)
 {
 	if (position == 0)
 		*ret = node_at(image, IMAGES_ASSEMBLY_FILE, image.key);
@@ -31,8 +33,8 @@ static bool image_child(const struct view *view, struct node image, uint32_t pos
 	return ret->key != NONE;
 }
 
-static bool image_find(const struct view *view, struct node image, struct span name,
-                       struct node *ret)
+static bool image_find(const struct view *view, struct tree_node image, struct span name,
+                       struct tree_node *ret)
 {
 	if (span_is(name, "assembly"))
 		return image_child(view, image, 0, ret);
@@ -40,7 +42,7 @@ static bool image_find(const struct view *view, struct node image, struct span n
 	return ret->key != NONE;
 }
 
-static uint32_t type_count(const struct view *view, struct node type)
+static uint32_t type_count(const struct view *view, struct tree_node type)
 {
 	uint32_t count = 1;
 
@@ -49,8 +51,8 @@ static uint32_t type_count(const struct view *view, struct node type)
 	return count;
 }
 
-static bool type_child(const struct view *view, struct node type, uint32_t position,
-                       struct node *ret)
+static bool type_child(const struct view *view, struct tree_node type, uint32_t position,
+                       struct tree_node *ret)
 {
 	if (position-- == 0) {
 		*ret = node_at(type, IMAGES_TYPE_FILE, type.key);
@@ -68,7 +70,8 @@ static bool type_child(const struct view *view, struct node type, uint32_t posit
 	return false;
 }
 
-static bool type_find(const struct view *view, struct node type, struct span name, struct node *ret)
+static bool type_find(const struct view *view, struct tree_node type, struct span name,
+                      struct tree_node *ret)
 {
 	if (span_is(name, "type"))
 		return type_child(view, type, 0, ret);
@@ -83,27 +86,27 @@ static bool type_find(const struct view *view, struct node type, struct span nam
 }
 
 /* `assembly` and `type` describe the directory that they lie in, and share its key. */
-static void heading_name(struct buffer *out, const struct view *view, struct node file)
+static void heading_name(struct buffer *out, const struct view *view, struct tree_node file)
 {
 	buffer_text(out, file.level == IMAGES_TYPE_FILE ? "type" : "assembly");
 }
 
-static struct node heading_parent(const struct view *view, struct node file)
+static struct tree_node heading_parent(const struct view *view, struct tree_node file)
 {
 	return node_at(file, file.level == IMAGES_TYPE_FILE ? OWNERS_TYPE : OWNERS_IMAGE, file.key);
 }
 
-static void member_file_name(struct buffer *out, const struct view *view, struct node file)
+static void member_file_name(struct buffer *out, const struct view *view, struct tree_node file)
 {
 	buffer_span(out, names_member(view, file.level - IMAGES_MEMBER_FILE, file.key));
 }
 
-static struct node member_file_parent(const struct view *view, struct node file)
+static struct tree_node member_file_parent(const struct view *view, struct tree_node file)
 {
 	return owners_directory(view, file, file.level - IMAGES_MEMBER_FILE);
 }
 
-static void file_render(struct buffer *out, const struct view *view, struct node file)
+static void file_render(struct buffer *out, const struct view *view, struct tree_node file)
 {
 	static file_renderer *const renderers[] = {
 		[IMAGES_ASSEMBLY_FILE] = assembly_file_render,

@@ -24,7 +24,7 @@ static uint32_t literals_key(const struct view *view)
 	return metadata_count(view->metadata, SECTION_IMAGES);
 }
 
-static struct node directory_of(const struct view *view, uint32_t key)
+static struct tree_node directory_of(const struct view *view, uint32_t key)
 {
 	if (key == literals_key(view))
 		return branch_top(branch_at(BRANCH_LITERALS));
@@ -43,7 +43,7 @@ struct lines_writer {
 	struct buffer *text;
 };
 
-static void write_file(const struct lines_writer *writer, struct node file)
+static void write_file(const struct lines_writer *writer, struct tree_node file)
 {
 	buffer_char(writer->path, ':');
 	writer->text->size = 0;
@@ -56,12 +56,12 @@ static void write_file(const struct lines_writer *writer, struct node file)
 }
 
 /* The writer's path is the directory's. */
-static void write_children(const struct lines_writer *writer, struct node directory,
+static void write_children(const struct lines_writer *writer, struct tree_node directory,
                            struct range positions)
 {
 	uint32_t end = positions.first + positions.count;
 	size_t path_size = writer->path->size;
-	struct node child;
+	struct tree_node child;
 
 	while (!writer->out->failed &&
 	       node_next(writer->view, directory, &positions.first, end, &child)) {
@@ -86,7 +86,7 @@ static void render_chunk(struct buffer *out, const struct view *view, uint32_t k
 {
 	BUFFER_LOCAL(path, 4 * NODE_NAME_SIZE);
 	BUFFER_LOCAL(text, 8192);
-	struct node directory = directory_of(view, key);
+	struct tree_node directory = directory_of(view, key);
 	struct faults faults = { 0 };
 
 	text.faults = &faults;
@@ -100,14 +100,14 @@ static void render_chunk(struct buffer *out, const struct view *view, uint32_t k
 	faults_deinit(&faults);
 }
 
-static void file_document(const struct view *view, struct node file, struct document *ret)
+static void file_document(const struct view *view, struct tree_node file, struct document *ret)
 {
 	*ret = (struct document){ .argument = (uint32_t)file.key,
 		                  .chunk_count = count_chunks,
 		                  .render = render_chunk };
 }
 
-static void file_name(struct buffer *out, const struct view *view, struct node file)
+static void file_name(struct buffer *out, const struct view *view, struct tree_node file)
 {
 	if (file.key == literals_key(view)) {
 		buffer_text(out, LITERALS);
@@ -120,18 +120,20 @@ static void file_name(struct buffer *out, const struct view *view, struct node f
 	buffer_text(out, SUFFIX);
 }
 
-static uint32_t top_count(const struct view *view, struct node top)
+static uint32_t top_count(const struct view *view, struct tree_node top)
 {
 	return literals_key(view) + 1;
 }
 
-static bool top_child(const struct view *view, struct node top, uint32_t position, struct node *ret)
+static bool top_child(const struct view *view, struct tree_node top, uint32_t position,
+                      struct tree_node *ret)
 {
 	*ret = node_at(top, LINES_FILE, position);
 	return true;
 }
 
-static bool top_find(const struct view *view, struct node top, struct span name, struct node *ret)
+static bool top_find(const struct view *view, struct tree_node top, struct span name,
+                     struct tree_node *ret)
 {
 	if (!span_ends_with(name, SUFFIX))
 		return false;

@@ -10,37 +10,39 @@ enum {
 };
 
 /* The kind of row that an image's or a type's directory lists. */
-static enum member_kind listed_kind(struct node directory)
+static enum member_kind listed_kind(struct tree_node directory)
 {
 	return directory.level == OWNERS_IMAGE ? MEMBER_TYPE : directory.branch->kind;
 }
 
-static bool holds_a_file(const struct view *view, struct node directory)
+static bool holds_a_file(const struct view *view, struct tree_node directory)
 {
 	uint32_t position = 0;
-	struct node child;
+	struct tree_node child;
 
 	return node_next(view, directory, &position, node_count(view, directory), &child);
 }
 
-static bool top_child(const struct view *view, struct node top, uint32_t image, struct node *ret)
+static bool top_child(const struct view *view, struct tree_node top, uint32_t image,
+                      struct tree_node *ret)
 {
 	*ret = node_at(top, OWNERS_IMAGE, image);
 	return image != NONE && holds_a_file(view, *ret);
 }
 
-static bool top_find(const struct view *view, struct node top, struct span name, struct node *ret)
+static bool top_find(const struct view *view, struct tree_node top, struct span name,
+                     struct tree_node *ret)
 {
 	return top_child(view, top, names_find_image(view, name), ret);
 }
 
-static uint32_t files_per_row(struct node owner)
+static uint32_t files_per_row(struct tree_node owner)
 {
 	return listed_kind(owner) == owner.branch->kind && owner.branch->companion_render ? 2 : 1;
 }
 
-static bool owner_entry(const struct view *view, struct node owner, uint32_t row, bool is_companion,
-                        struct node *ret)
+static bool owner_entry(const struct view *view, struct tree_node owner, uint32_t row,
+                        bool is_companion, struct tree_node *ret)
 {
 	const struct branch *branch = owner.branch;
 
@@ -56,13 +58,13 @@ static bool owner_entry(const struct view *view, struct node owner, uint32_t row
 	return !branch->filter || branch->filter(view, row);
 }
 
-static uint32_t owner_count(const struct view *view, struct node owner)
+static uint32_t owner_count(const struct view *view, struct tree_node owner)
 {
 	return files_per_row(owner) * member_count(view->metadata, listed_kind(owner), owner.key);
 }
 
-static bool owner_child(const struct view *view, struct node owner, uint32_t position,
-                        struct node *ret)
+static bool owner_child(const struct view *view, struct tree_node owner, uint32_t position,
+                        struct tree_node *ret)
 {
 	uint32_t row = member_at(view->metadata, listed_kind(owner), owner.key,
 	                         position / files_per_row(owner));
@@ -78,8 +80,8 @@ static const char *suffix_of(const struct branch *branch, bool is_companion)
 }
 
 /* Turns the name back into the one that the row has in images/. */
-static bool owner_find(const struct view *view, struct node owner, struct span name,
-                       struct node *ret)
+static bool owner_find(const struct view *view, struct tree_node owner, struct span name,
+                       struct tree_node *ret)
 {
 	BUFFER_LOCAL(original, 2 * NODE_NAME_SIZE);
 	enum member_kind kind = listed_kind(owner);
@@ -100,7 +102,7 @@ static bool owner_find(const struct view *view, struct node owner, struct span n
 	                   is_companion, ret);
 }
 
-static void file_name(struct buffer *out, const struct view *view, struct node file)
+static void file_name(struct buffer *out, const struct view *view, struct tree_node file)
 {
 	enum member_kind kind = file.branch->kind;
 	struct span name = names_member(view, kind, file.key);
@@ -111,22 +113,22 @@ static void file_name(struct buffer *out, const struct view *view, struct node f
 	buffer_text(out, suffix_of(file.branch, file.level == COMPANION_FILE));
 }
 
-static struct node file_parent(const struct view *view, struct node file)
+static struct tree_node file_parent(const struct view *view, struct tree_node file)
 {
 	return owners_directory(view, file, file.branch->kind);
 }
 
-static void file_render(struct buffer *out, const struct view *view, struct node file)
+static void file_render(struct buffer *out, const struct view *view, struct tree_node file)
 {
 	file.branch->render(out, view, file.key);
 }
 
-static void companion_render(struct buffer *out, const struct view *view, struct node file)
+static void companion_render(struct buffer *out, const struct view *view, struct tree_node file)
 {
 	file.branch->companion_render(out, view, file.key);
 }
 
-static struct span file_bytes(const struct view *view, struct node file)
+static struct span file_bytes(const struct view *view, struct tree_node file)
 {
 	return file.branch->bytes(view, file.key);
 }

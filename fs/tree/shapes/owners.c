@@ -2,28 +2,29 @@
 
 #include "text/paths/names.h"
 
-uint32_t owners_image_count(const struct view *view, struct node top)
+uint32_t owners_image_count(const struct view *view, struct tree_node top)
 {
 	return metadata_count(view->metadata, SECTION_IMAGES);
 }
 
-void owners_image_name(struct buffer *out, const struct view *view, struct node image)
+void owners_image_name(struct buffer *out, const struct view *view, struct tree_node image)
 {
 	buffer_span(out, names_image(view, image.key));
 }
 
-void owners_type_name(struct buffer *out, const struct view *view, struct node type)
+void owners_type_name(struct buffer *out, const struct view *view, struct tree_node type)
 {
 	buffer_span(out, names_member(view, MEMBER_TYPE, type.key));
 }
 
-struct node owners_directory(const struct view *view, struct node node, enum member_kind kind)
+struct tree_node owners_directory(const struct view *view, struct tree_node node,
+                                  enum member_kind kind)
 {
 	return node_at(node, kind == MEMBER_TYPE ? OWNERS_IMAGE : OWNERS_TYPE,
 	               member_owner(view->metadata, kind, node.key));
 }
 
-struct node owners_type_parent(const struct view *view, struct node type)
+struct tree_node owners_type_parent(const struct view *view, struct tree_node type)
 {
 	return owners_directory(view, type, MEMBER_TYPE);
 }

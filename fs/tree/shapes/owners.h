@@ -20,9 +20,10 @@ enum {
 	IMAGES_LEVEL_COUNT = IMAGES_MEMBER_FILE + MEMBER_TYPE
 };
 
-uint32_t owners_image_count(const struct view *view, struct node top);
-void owners_image_name(struct buffer *out, const struct view *view, struct node image);
-void owners_type_name(struct buffer *out, const struct view *view, struct node type);
-struct node owners_type_parent(const struct view *view, struct node type);
+uint32_t owners_image_count(const struct view *view, struct tree_node top);
+void owners_image_name(struct buffer *out, const struct view *view, struct tree_node image);
+void owners_type_name(struct buffer *out, const struct view *view, struct tree_node type);
+struct tree_node owners_type_parent(const struct view *view, struct tree_node type);
 /* The directory of the image or type that owns the member whose row is the node's key. */
-struct node owners_directory(const struct view *view, struct node node, enum member_kind kind);
+struct tree_node owners_directory(const struct view *view, struct tree_node node,
+                                  enum member_kind kind);

@@ -9,34 +9,35 @@ enum {
 	DAMAGE,   /* the same */
 };
 
-static const struct resource_folder *folder_of(const struct view *view, struct node node)
+static const struct resource_folder *folder_of(const struct view *view, struct tree_node node)
 {
 	return &resources_of(view)->folders[node.level == FOLDER ? node.key : node.key >> 32];
 }
 
-static uint32_t top_count(const struct view *view, struct node top)
+static uint32_t top_count(const struct view *view, struct tree_node top)
 {
 	return resources_of(view)->count;
 }
 
-static bool top_child(const struct view *view, struct node top, uint32_t position, struct node *ret)
+static bool top_child(const struct view *view, struct tree_node top, uint32_t position,
+                      struct tree_node *ret)
 {
 	*ret = node_at(top, FOLDER, position);
 	return true;
 }
 
-static void folder_name(struct buffer *out, const struct view *view, struct node folder)
+static void folder_name(struct buffer *out, const struct view *view, struct tree_node folder)
 {
 	buffer_span(out, name_list_at(resources_of(view)->names, folder.key));
 }
 
-static uint32_t folder_count(const struct view *view, struct node folder)
+static uint32_t folder_count(const struct view *view, struct tree_node folder)
 {
 	return folder_of(view, folder)->contents.count + (folder_of(view, folder)->damage != NULL);
 }
 
-static bool folder_child(const struct view *view, struct node folder, uint32_t position,
-                         struct node *ret)
+static bool folder_child(const struct view *view, struct tree_node folder, uint32_t position,
+                         struct tree_node *ret)
 {
 	bool is_resource = position < folder_of(view, folder)->contents.count;
 
@@ -44,29 +45,29 @@ static bool folder_child(const struct view *view, struct node folder, uint32_t p
 	return position != NONE;
 }
 
-static bool folder_find(const struct view *view, struct node folder, struct span name,
-                        struct node *ret)
+static bool folder_find(const struct view *view, struct tree_node folder, struct span name,
+                        struct tree_node *ret)
 {
 	return folder_child(view, folder, name_list_find(folder_of(view, folder)->names, name),
 	                    ret);
 }
 
-static void file_name(struct buffer *out, const struct view *view, struct node file)
+static void file_name(struct buffer *out, const struct view *view, struct tree_node file)
 {
 	buffer_span(out, name_list_at(folder_of(view, file)->names, (uint32_t)file.key));
 }
 
-static struct node file_parent(const struct view *view, struct node file)
+static struct tree_node file_parent(const struct view *view, struct tree_node file)
 {
 	return node_at(file, FOLDER, file.key >> 32);
 }
 
-static struct span file_bytes(const struct view *view, struct node file)
+static struct span file_bytes(const struct view *view, struct tree_node file)
 {
 	return folder_of(view, file)->contents.items[(uint32_t)file.key];
 }
 
-static void damage_render(struct buffer *out, const struct view *view, struct node file)
+static void damage_render(struct buffer *out, const struct view *view, struct tree_node file)
 {
 	resources_write_damage(out, folder_of(view, file));
 }

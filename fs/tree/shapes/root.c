@@ -8,22 +8,22 @@ enum {
 	CHANGED_INFO, /* what `info` is once an input has changed */
 };
 
-static uint32_t root_count(const struct view *view, struct node root)
+static uint32_t root_count(const struct view *view, struct tree_node root)
 {
 	return branch_count();
 }
 
 /* The changed `info` is a separate node, because the kernel would serve the old one's bytes from
  * its cache. */
-static struct node info_node(const struct view *view, struct node root)
+static struct tree_node info_node(const struct view *view, struct tree_node root)
 {
 	bool has_changed = view->game->inputs && inputs_changed(view->game->inputs);
 
 	return node_at(root, has_changed ? CHANGED_INFO : INFO, 0);
 }
 
-static bool root_child(const struct view *view, struct node root, uint32_t position,
-                       struct node *ret)
+static bool root_child(const struct view *view, struct tree_node root, uint32_t position,
+                       struct tree_node *ret)
 {
 	const struct branch *branch = branch_at(position);
 
@@ -34,7 +34,8 @@ static bool root_child(const struct view *view, struct node root, uint32_t posit
 	return branch_is_present(branch, view);
 }
 
-static bool root_find(const struct view *view, struct node root, struct span name, struct node *ret)
+static bool root_find(const struct view *view, struct tree_node root, struct span name,
+                      struct tree_node *ret)
 {
 	if (!span_starts_with(name, "."))
 		return node_search(view, root, name, ret);
@@ -45,27 +46,27 @@ static bool root_find(const struct view *view, struct node root, struct span nam
 	return true;
 }
 
-static void info_name(struct buffer *out, const struct view *view, struct node node)
+static void info_name(struct buffer *out, const struct view *view, struct tree_node node)
 {
 	buffer_text(out, "info");
 }
 
-static void info_render(struct buffer *out, const struct view *view, struct node node)
+static void info_render(struct buffer *out, const struct view *view, struct tree_node node)
 {
 	info_file_render(out, view, 0);
 }
 
-static void changed_info_render(struct buffer *out, const struct view *view, struct node node)
+static void changed_info_render(struct buffer *out, const struct view *view, struct tree_node node)
 {
 	info_file_render_changed(out, view);
 }
 
-static void link_name(struct buffer *out, const struct view *view, struct node link)
+static void link_name(struct buffer *out, const struct view *view, struct tree_node link)
 {
 	buffer_text(out, branch_at(link.key)->name);
 }
 
-static void link_render(struct buffer *out, const struct view *view, struct node link)
+static void link_render(struct buffer *out, const struct view *view, struct tree_node link)
 {
 	buffer_char(out, '.');
 	link_name(out, view, link);

@@ -11,15 +11,16 @@ enum {
 	LITERAL_FILE,
 };
 
-static struct node original_of(struct node node)
+static struct tree_node original_of(struct tree_node node)
 {
 	if (node.level >= LITERALS)
-		return (struct node){ branch_at(BRANCH_LITERALS), node.level - LITERALS, node.key };
-	return (struct node){ branch_at(BRANCH_IMAGES), node.level - IMAGES, node.key };
+		return (struct tree_node){ branch_at(BRANCH_LITERALS), node.level - LITERALS,
+			                   node.key };
+	return (struct tree_node){ branch_at(BRANCH_IMAGES), node.level - IMAGES, node.key };
 }
 
 /* `relative` is any node of xrefs/. */
-static struct node mirror_of(struct node relative, struct node original)
+static struct tree_node mirror_of(struct tree_node relative, struct tree_node original)
 {
 	unsigned first = original.branch == branch_at(BRANCH_LITERALS) ? LITERALS : IMAGES;
 
@@ -28,34 +29,35 @@ static struct node mirror_of(struct node relative, struct node original)
 	return node_at(relative, first + original.level, original.key);
 }
 
-static uint32_t top_count(const struct view *view, struct node top)
+static uint32_t top_count(const struct view *view, struct tree_node top)
 {
 	return 2;
 }
 
-static bool top_child(const struct view *view, struct node top, uint32_t position, struct node *ret)
+static bool top_child(const struct view *view, struct tree_node top, uint32_t position,
+                      struct tree_node *ret)
 {
 	*ret = node_at(top, position ? LITERALS : IMAGES, 0);
 	return true;
 }
 
-static void mirror_name(struct buffer *out, const struct view *view, struct node node)
+static void mirror_name(struct buffer *out, const struct view *view, struct tree_node node)
 {
 	node_write_name(out, view, original_of(node));
 }
 
-static struct node mirror_parent(const struct view *view, struct node node)
+static struct tree_node mirror_parent(const struct view *view, struct tree_node node)
 {
 	return mirror_of(node, node_parent(view, original_of(node)));
 }
 
-static uint32_t mirror_count(const struct view *view, struct node directory)
+static uint32_t mirror_count(const struct view *view, struct tree_node directory)
 {
 	return node_count(view, original_of(directory));
 }
 
-static bool mirror_child(const struct view *view, struct node directory, uint32_t position,
-                         struct node *ret)
+static bool mirror_child(const struct view *view, struct tree_node directory, uint32_t position,
+                         struct tree_node *ret)
 {
 	if (!node_next(view, original_of(directory), &position, position + 1, ret))
 		return false;
@@ -63,8 +65,8 @@ static bool mirror_child(const struct view *view, struct node directory, uint32_
 	return true;
 }
 
-static bool mirror_find(const struct view *view, struct node directory, struct span name,
-                        struct node *ret)
+static bool mirror_find(const struct view *view, struct tree_node directory, struct span name,
+                        struct tree_node *ret)
 {
 	if (!node_find(view, original_of(directory), name, ret))
 		return false;
@@ -72,7 +74,7 @@ static bool mirror_find(const struct view *view, struct node directory, struct s
 	return true;
 }
 
-static void file_render(struct buffer *out, const struct view *view, struct node file)
+static void file_render(struct buffer *out, const struct view *view, struct tree_node file)
 {
 	static file_renderer *const renderers[] = {
 		[IMAGES + IMAGES_ASSEMBLY_FILE] = xref_files_render_assembly,

@@ -5,6 +5,7 @@ decoder_sources += files(
   'calls/callees.c',
   'calls/calls.c',
   'calls/helpers.c',
+  'calls/rank.c',
   'calls/settle.c',
   'calls/sharing.c',
   'calls/signature.c',

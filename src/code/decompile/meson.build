@@ -44,6 +44,8 @@ decoder_sources += files(
   'inlined/engine.c',
   'inlined/gates.c',
   'inlined/lanes.c',
+  'inlined/gather.c',
+  'inlined/likeness.c',
   'inlined/match.c',
   'inlined/patterns.c',
   'inlined/restore.c',

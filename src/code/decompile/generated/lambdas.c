@@ -83,7 +83,7 @@ struct syntax *lambda_of(struct workshop *shop, const struct managed_method *met
 	struct lambda lambda = { method,
 		                 receiver && !is_singleton(shop, receiver) ? receiver : NULL,
 		                 NULL };
-	struct frame frame = frame_of(shop);
+	struct method_frame frame = frame_of(shop);
 
 	if (method->is_static == (receiver != NULL) || method->row == shop->method->row ||
 	    shop->lambda_depth == NESTING_LIMIT || !has_only_parameters(method->arguments) ||

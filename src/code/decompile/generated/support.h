@@ -52,18 +52,18 @@ struct syntax *lambda_of(struct workshop *shop, const struct managed_method *met
                          const struct syntax *receiver);
 
 /* Whose parameters and `this` the workshop has. */
-struct frame {
+struct method_frame {
 	const struct managed_method *method;
 	struct variable *self;
 	struct variable **parameters;
 };
 
-static inline struct frame frame_of(const struct workshop *shop)
+static inline struct method_frame frame_of(const struct workshop *shop)
 {
-	return (struct frame){ shop->method, shop->self, shop->parameters };
+	return (struct method_frame){ shop->method, shop->self, shop->parameters };
 }
 
-static inline void frame_restore(struct workshop *shop, struct frame frame)
+static inline void frame_restore(struct workshop *shop, struct method_frame frame)
 {
 	shop->method = frame.method;
 	shop->self = frame.self;

@@ -25,7 +25,7 @@ struct partner {
 };
 
 struct matcher {
-	struct attempt *attempt;
+	struct try_plan *attempt;
 	struct workshop *shop;
 	const struct graph_block *from; /* the one atom that leads to the copy, or NULL */
 	struct sequel sequel;
@@ -36,7 +36,7 @@ struct matcher {
 	unsigned ends;
 };
 
-static const struct syntax *definition(const struct attempt *attempt, const struct syntax *node)
+static const struct syntax *definition(const struct try_plan *attempt, const struct syntax *node)
 {
 	return node->kind == SYNTAX_VARIABLE && node->variable->number < attempt->variable_count
 	               ? attempt->definitions[node->variable->number]
@@ -125,14 +125,14 @@ static bool is_blank(const struct graph_block *atom)
 	       (!statement_of(atom) || is_boundary(statement_of(atom)));
 }
 
-static bool defines(const struct attempt *attempt, const struct graph_block *atom)
+static bool defines(const struct try_plan *attempt, const struct graph_block *atom)
 {
 	return syntax_assigned(statement_of(atom)) &&
 	       definition(attempt, statement_of(atom)->first);
 }
 
 /* To the next atom of the handler that the other copy must have too. */
-static struct graph_block *skip(const struct attempt *attempt, struct graph_block *atom)
+static struct graph_block *skip(const struct try_plan *attempt, struct graph_block *atom)
 {
 	for (uint32_t i = 0;
 	     i < attempt->graph->count && (is_blank(atom) || defines(attempt, atom)); i++) {
@@ -294,7 +294,7 @@ static bool connect_variables(struct matcher *m, struct finally_copy *copy)
 	return true;
 }
 
-struct finally_copy *copy_find(struct attempt *attempt, struct graph_block *start)
+struct finally_copy *copy_find(struct try_plan *attempt, struct graph_block *start)
 {
 	struct workshop *shop = attempt->shop;
 	uint32_t count = attempt->graph->count;
@@ -315,13 +315,13 @@ struct finally_copy *copy_find(struct attempt *attempt, struct graph_block *star
 	return connect_variables(&m, copy) ? copy : NULL;
 }
 
-bool attempt_is_idle(const struct attempt *attempt)
+bool attempt_is_idle(const struct try_plan *attempt)
 {
 	return throws_variable(statement_of(skip(attempt, next_of(attempt->handler))),
 	                       attempt->caught);
 }
 
-static void note_uses(struct attempt *attempt, const struct syntax *node)
+static void note_uses(struct try_plan *attempt, const struct syntax *node)
 {
 	const struct syntax *changed = syntax_changed_place(node);
 
@@ -335,7 +335,7 @@ static void note_uses(struct attempt *attempt, const struct syntax *node)
 	workshop_leave(attempt->shop);
 }
 
-static void find_definitions(struct attempt *attempt)
+static void find_definitions(struct try_plan *attempt)
 {
 	struct graph *graph = attempt->graph;
 	struct workshop *shop = attempt->shop;
@@ -353,7 +353,7 @@ static void find_definitions(struct attempt *attempt)
 	}
 }
 
-bool attempt_may_be_finally(struct attempt *attempt)
+bool attempt_may_be_finally(struct try_plan *attempt)
 {
 	struct graph *graph = attempt->graph;
 	bool is_rethrown = false;

@@ -6,7 +6,7 @@
 #include "code/decompile/handlers/private.h"
 
 struct encloser {
-	struct attempt *attempt;
+	struct try_plan *attempt;
 	struct graph *graph;
 	struct workshop *shop;
 	struct part *parts; /* the body first */
@@ -99,7 +99,7 @@ static void add_finally(struct encloser *e)
 static void cut_out(struct encloser *e, struct part *part)
 {
 	struct graph *graph = e->graph;
-	const struct attempt *attempt = e->attempt;
+	const struct try_plan *attempt = e->attempt;
 
 	if (!zone_has(&part->zone, part->zone.entry))
 		ways_add(&e->ways, part, attempt->handler, &part->start->successors[0]);
@@ -184,7 +184,7 @@ static void declare_caught(struct encloser *e, struct part *part)
 }
 
 /* What the handler sees must be set in its turn among the statements that may throw. */
-static void watch_variables(struct attempt *attempt)
+static void watch_variables(struct try_plan *attempt)
 {
 	for (uint32_t i = 0; i < attempt->body.count; i++) {
 		struct variable *variable =
@@ -217,7 +217,7 @@ static struct syntax *finish_part(struct encloser *e, struct part *part, graph_f
 	return part->clause;
 }
 
-static void enclose(struct attempt *attempt, graph_finisher *finish)
+static void enclose(struct try_plan *attempt, graph_finisher *finish)
 {
 	struct graph *graph = attempt->graph;
 	struct encloser e = { attempt, graph, attempt->shop, .ways.attempt = attempt };
@@ -268,7 +268,7 @@ static void replace_stand_ins(struct workshop *shop, struct syntax *node)
 
 struct syntax *handlers_structure(struct graph *graph, graph_finisher *finish)
 {
-	struct attempt attempt;
+	struct try_plan attempt;
 	bool has_guards = graph_has_guards(graph);
 
 	workshop_enter(graph->shop);

@@ -4,7 +4,7 @@
  */
 #include "code/decompile/handlers/private.h"
 
-static bool is_plain_return(const struct attempt *attempt, const struct graph_block *atom)
+static bool is_plain_return(const struct try_plan *attempt, const struct graph_block *atom)
 {
 	const struct syntax *ending = statement_of(atom);
 
@@ -44,7 +44,7 @@ static struct way_out *way_to(struct ways *ways, struct graph_block *target)
 void ways_add(struct ways *ways, struct part *part, const struct graph_block *from,
               struct graph_block **edge)
 {
-	struct attempt *attempt = ways->attempt;
+	struct try_plan *attempt = ways->attempt;
 	struct graph *graph = attempt->graph;
 	const struct finally_copy *copy = attempt_copy_at(attempt, *edge);
 	struct graph_block *target = *edge;

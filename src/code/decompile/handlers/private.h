@@ -135,7 +135,7 @@ enum variable_use {
 };
 
 /* One `try`. */
-struct attempt {
+struct try_plan {
 	struct graph *graph;
 	struct workshop *shop;
 	struct graph_block *handler;
@@ -156,9 +156,9 @@ struct attempt {
 /* zones.c */
 struct zone zone_new(struct graph *graph, struct graph_block *entry);
 /* The first handler that lies in no other's `try`, and has not been given up. False if none. */
-bool attempt_next(struct graph *graph, struct attempt *ret);
-bool attempt_find_body(struct attempt *attempt);
-struct finally_copy *attempt_copy_at(const struct attempt *attempt,
+bool attempt_next(struct graph *graph, struct try_plan *ret);
+bool attempt_find_body(struct try_plan *attempt);
+struct finally_copy *attempt_copy_at(const struct try_plan *attempt,
                                      const struct graph_block *start);
 
 /* hoisting.c: an assignment that cannot be made before the throw stays on its edge. */
@@ -166,26 +166,26 @@ void guards_hoist(struct graph *graph);
 
 /* copies.c */
 /* Whether the handler always throws the exception again, and does not look at it. */
-bool attempt_may_be_finally(struct attempt *attempt);
+bool attempt_may_be_finally(struct try_plan *attempt);
 /* After that: NULL unless the code of the handler starts here. */
-struct finally_copy *copy_find(struct attempt *attempt, struct graph_block *start);
+struct finally_copy *copy_find(struct try_plan *attempt, struct graph_block *start);
 
 /* Whether the `finally` does nothing. */
-bool attempt_is_idle(const struct attempt *attempt);
+bool attempt_is_idle(const struct try_plan *attempt);
 
 /* sequels.c. `from` is the atom of the `try` that is left last, or NULL. */
 /* Whether the `finally` sets one of the variables in a tree, or perhaps only reads it. */
-bool finally_touches(const struct attempt *attempt, const struct syntax *node, bool is_read_too);
+bool finally_touches(const struct try_plan *attempt, const struct syntax *node, bool is_read_too);
 /* Whether it is an assignment that may come before the `finally` as well as after it. */
-bool may_precede_finally(const struct attempt *attempt, const struct syntax *statement);
+bool may_precede_finally(const struct try_plan *attempt, const struct syntax *statement);
 const struct carried *carried_add(struct workshop *shop, const struct carried *earlier,
                                   const struct syntax *assignment);
 void carried_write(struct workshop *shop, const struct carried *carried, struct syntax *block);
 /* Past the tests that this way out decides. */
-struct sequel sequel_advance(const struct attempt *attempt, const struct graph_block *from,
+struct sequel sequel_advance(const struct try_plan *attempt, const struct graph_block *from,
                              struct sequel sequel);
-bool sequels_agree(const struct attempt *attempt, const struct graph_block *from, struct sequel one,
-                   struct sequel other);
+bool sequels_agree(const struct try_plan *attempt, const struct graph_block *from,
+                   struct sequel one, struct sequel other);
 
 /* The body or a clause. */
 struct part {
@@ -214,7 +214,7 @@ struct way_out {
 };
 
 struct ways {
-	struct attempt *attempt;
+	struct try_plan *attempt;
 	struct way_out *first;
 };
 

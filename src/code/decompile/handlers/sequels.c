@@ -11,12 +11,12 @@ enum {
 };
 
 struct outlook {
-	const struct attempt *attempt;
+	const struct try_plan *attempt;
 	const struct graph_block *from; /* the last atom of the `try`, or NULL */
 	const struct carried *carried;
 };
 
-bool finally_touches(const struct attempt *attempt, const struct syntax *node, bool is_read_too)
+bool finally_touches(const struct try_plan *attempt, const struct syntax *node, bool is_read_too)
 {
 	bool is_so = false;
 
@@ -30,7 +30,7 @@ bool finally_touches(const struct attempt *attempt, const struct syntax *node, b
 	return is_so;
 }
 
-bool may_precede_finally(const struct attempt *attempt, const struct syntax *statement)
+bool may_precede_finally(const struct try_plan *attempt, const struct syntax *statement)
 {
 	const struct variable *variable = syntax_assigned(statement);
 
@@ -178,7 +178,7 @@ static struct graph_block *known_return(const struct outlook *outlook,
 }
 
 /* Gives the sequel after the last test that is decided, and in `ret_end` after all assignments. */
-static struct sequel advance(const struct attempt *attempt, const struct graph_block *from,
+static struct sequel advance(const struct try_plan *attempt, const struct graph_block *from,
                              struct sequel sequel, struct sequel *ret_end)
 {
 	*ret_end = sequel;
@@ -203,7 +203,7 @@ static struct sequel advance(const struct attempt *attempt, const struct graph_b
 	return sequel;
 }
 
-struct sequel sequel_advance(const struct attempt *attempt, const struct graph_block *from,
+struct sequel sequel_advance(const struct try_plan *attempt, const struct graph_block *from,
                              struct sequel sequel)
 {
 	struct sequel end;
@@ -214,7 +214,7 @@ struct sequel sequel_advance(const struct attempt *attempt, const struct graph_b
 static bool sets_the_same(const struct outlook *one, const struct outlook *other,
                           struct graph_block *atom)
 {
-	const struct attempt *attempt = one->attempt;
+	const struct try_plan *attempt = one->attempt;
 
 	for (const struct carried *each = one->carried; each; each = each->earlier) {
 		const struct syntax *variable = each->assignment->first;
@@ -227,8 +227,8 @@ static bool sets_the_same(const struct outlook *one, const struct outlook *other
 	return true;
 }
 
-bool sequels_agree(const struct attempt *attempt, const struct graph_block *from, struct sequel one,
-                   struct sequel other)
+bool sequels_agree(const struct try_plan *attempt, const struct graph_block *from,
+                   struct sequel one, struct sequel other)
 {
 	advance(attempt, from, one, &one);
 	advance(attempt, from, other, &other);

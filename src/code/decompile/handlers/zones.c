@@ -77,11 +77,11 @@ static struct graph_block **find_outermost(struct graph *graph)
 }
 
 /* A handler's statement has a `mark` once it has been tried. */
-bool attempt_next(struct graph *graph, struct attempt *ret)
+bool attempt_next(struct graph *graph, struct try_plan *ret)
 {
 	struct graph_block **outermost = find_outermost(graph);
 
-	*ret = (struct attempt){ .graph = graph, .shop = graph->shop };
+	*ret = (struct try_plan){ .graph = graph, .shop = graph->shop };
 	for (uint32_t i = 0; i < graph->count && !ret->handler; i++)
 		if (outermost[i] && !statement_of(outermost[i])->mark)
 			ret->handler = outermost[i];
@@ -117,7 +117,7 @@ static void close_backwards(struct graph *graph, struct zone *zone)
 }
 
 /* Whether a boundary stands before something whose exceptions do not come to the handler. */
-static bool is_foreign(const struct attempt *attempt, const struct graph_block *atom)
+static bool is_foreign(const struct try_plan *attempt, const struct graph_block *atom)
 {
 	if (!is_boundary(statement_of(atom)))
 		return atom->exit == GRAPH_GUARD && !attempt->is_site[atom->order];
@@ -136,7 +136,7 @@ static bool is_foreign(const struct attempt *attempt, const struct graph_block *
  * A call without a handler that lies between two with one is to a function that the compiler knew
  * not to throw. Anywhere else it may lie outside the `try`.
  */
-static bool is_sound(const struct attempt *attempt, const struct zone *zone)
+static bool is_sound(const struct try_plan *attempt, const struct zone *zone)
 {
 	struct graph *graph = attempt->graph;
 	struct zone early = zone_new(graph, NULL); /* reached before any site */
@@ -159,7 +159,7 @@ static bool is_sound(const struct attempt *attempt, const struct zone *zone)
 }
 
 /* A guard may have come loose from its call. */
-static void take_throwers(const struct attempt *attempt, struct zone *zone,
+static void take_throwers(const struct try_plan *attempt, struct zone *zone,
                           const struct graph_block *site)
 {
 	while (site->entry_count == 1 && site->sources[0]->exit == GRAPH_JUMP &&
@@ -177,7 +177,7 @@ static void take_throwers(const struct attempt *attempt, struct zone *zone,
 	}
 }
 
-static bool find_core(struct attempt *attempt)
+static bool find_core(struct try_plan *attempt)
 {
 	struct graph *graph = attempt->graph;
 	struct graph_block **outermost = find_outermost(graph);
@@ -197,7 +197,8 @@ static bool find_core(struct attempt *attempt)
 	return is_sound(attempt, &attempt->body);
 }
 
-struct finally_copy *attempt_copy_at(const struct attempt *attempt, const struct graph_block *start)
+struct finally_copy *attempt_copy_at(const struct try_plan *attempt,
+                                     const struct graph_block *start)
 {
 	struct finally_copy *copy = attempt->copies;
 
@@ -207,7 +208,7 @@ struct finally_copy *attempt_copy_at(const struct attempt *attempt, const struct
 }
 
 /* Adds all that follows, up to the copies. False if a way out has none. */
-static bool reach_copies(struct attempt *attempt, struct zone *zone, bool *ret_has_grown)
+static bool reach_copies(struct try_plan *attempt, struct zone *zone, bool *ret_has_grown)
 {
 	struct graph *graph = attempt->graph;
 
@@ -241,7 +242,7 @@ static bool reach_copies(struct attempt *attempt, struct zone *zone, bool *ret_h
 	return true;
 }
 
-static bool grow_to_copies(struct attempt *attempt, struct zone *zone)
+static bool grow_to_copies(struct try_plan *attempt, struct zone *zone)
 {
 	for (unsigned round = 0; round < GROWTH_ROUND_LIMIT; round++) {
 		bool has_grown = !round;
@@ -265,7 +266,7 @@ static bool grow_to_copies(struct attempt *attempt, struct zone *zone)
 }
 
 /* A way through the `try` on which nothing can throw comes to a copy from outside. */
-static bool find_finally(struct attempt *attempt)
+static bool find_finally(struct try_plan *attempt)
 {
 	struct zone zone = zone_copy(attempt->graph, &attempt->body);
 
@@ -286,7 +287,7 @@ static bool find_finally(struct attempt *attempt)
 }
 
 /* Takes in the loops around the body that the handler does not lead back into. */
-static void take_loops(struct attempt *attempt)
+static void take_loops(struct try_plan *attempt)
 {
 	struct graph *graph = attempt->graph;
 
@@ -325,7 +326,7 @@ static bool follows_only(const struct zone *zone, const struct graph_block *atom
 }
 
 /* Whether it is the test of a value that a check has just been made for. */
-static bool is_checked_test(const struct attempt *attempt, const struct graph_block *test)
+static bool is_checked_test(const struct try_plan *attempt, const struct graph_block *test)
 {
 	const struct graph_block *atom = test;
 
@@ -339,7 +340,7 @@ static bool is_checked_test(const struct attempt *attempt, const struct graph_bl
 	return false;
 }
 
-static struct zone with_quiet_atoms(const struct attempt *attempt, bool takes_tests)
+static struct zone with_quiet_atoms(const struct try_plan *attempt, bool takes_tests)
 {
 	struct graph *graph = attempt->graph;
 	struct zone zone = zone_copy(graph, &attempt->body);
@@ -356,7 +357,7 @@ static struct zone with_quiet_atoms(const struct attempt *attempt, bool takes_te
 	return zone;
 }
 
-static uint32_t count_exits(const struct attempt *attempt, const struct zone *zone)
+static uint32_t count_exits(const struct try_plan *attempt, const struct zone *zone)
 {
 	struct graph *graph = attempt->graph;
 	struct zone exits = zone_copy(graph, zone);
@@ -373,7 +374,7 @@ static uint32_t count_exits(const struct attempt *attempt, const struct zone *zo
 	return count;
 }
 
-bool attempt_find_body(struct attempt *attempt)
+bool attempt_find_body(struct try_plan *attempt)
 {
 	if (!find_core(attempt))
 		return false;

@@ -105,7 +105,7 @@ static bool restore_euler(struct restorer *r, struct syntax *call, struct spot s
 	const struct managed_type *real = shop->primitives[TYPE_FLOAT];
 	const struct syntax *angles[LANE_LIMIT] = { 0 };
 	const struct syntax *radians = value_behind(&r->values, call->first);
-	struct lanes lanes;
+	struct struct_lanes lanes;
 
 	for (unsigned i = 0; i < 3; i++) {
 		if (syntax_is_number(radians, 0))
@@ -142,7 +142,7 @@ static bool restore_euler_angles(struct restorer *r, struct syntax *call, struct
 	struct workshop *shop = r->shop;
 	const struct syntax *degrees = value_behind(&r->values, call->first);
 	const struct syntax *angles[LANE_LIMIT] = { 0 };
-	struct lanes lanes;
+	struct struct_lanes lanes;
 	struct whole whole;
 
 	for (unsigned i = 0; i < 3 && degrees->kind == SYNTAX_COMPOSE && syntax_child(degrees, i);

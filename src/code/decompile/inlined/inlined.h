@@ -6,6 +6,7 @@
  *   gates.c      branches as the expression that they work out
  *   patterns.c   a small method as a pattern; catalog.c keeps them, and lists those of a type
  *   match.c      whether some code is a pattern, and with which arguments
+ *   gather.c     whether the statements that matched can become one call
  *   lanes.c      the fields of a struct, which the compiler has worked on one by one
  *   structs.c    puts those together again
  *   restore.c    goes through a body, and decides which patterns to try

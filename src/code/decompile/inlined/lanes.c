@@ -45,8 +45,8 @@ bool struct_is_vector(const struct workshop *shop, const struct managed_type *ty
 	       fields.items[0]->type->code <= TYPE_DOUBLE;
 }
 
-void lanes_set(const struct workshop *shop, struct lanes *ret, const struct managed_type *type,
-               const struct syntax *const *items)
+void lanes_set(const struct workshop *shop, struct struct_lanes *ret,
+               const struct managed_type *type, const struct syntax *const *items)
 {
 	ret->type = type;
 	fields_list(shop, type, &ret->fields);
@@ -54,7 +54,7 @@ void lanes_set(const struct workshop *shop, struct lanes *ret, const struct mana
 		ret->items[i] = i < LANE_LIMIT ? items[i] : NULL;
 }
 
-void lanes_of_composed(const struct workshop *shop, struct lanes *ret,
+void lanes_of_composed(const struct workshop *shop, struct struct_lanes *ret,
                        const struct syntax *composed)
 {
 	const struct syntax *member = composed->first;
@@ -71,7 +71,7 @@ void lanes_of_composed(const struct workshop *shop, struct lanes *ret,
 		ret->fields.count = 0;
 }
 
-bool lanes_are_complete(const struct lanes *lanes)
+bool lanes_are_complete(const struct struct_lanes *lanes)
 {
 	for (uint32_t i = 0; i < lanes->fields.count; i++)
 		if (!lanes->items[i])
@@ -79,7 +79,7 @@ bool lanes_are_complete(const struct lanes *lanes)
 	return lanes->fields.count;
 }
 
-struct syntax *lanes_compose(struct workshop *shop, const struct lanes *lanes)
+struct syntax *lanes_compose(struct workshop *shop, const struct struct_lanes *lanes)
 {
 	struct syntax *composed = syntax_new(shop, SYNTAX_COMPOSE, lanes->type, NULL, NULL);
 
@@ -154,7 +154,7 @@ static bool is_undisturbed(struct workshop *shop, const struct whole *whole)
 	return true;
 }
 
-bool whole_find(struct values *values, const struct lanes *lanes, struct spot spot,
+bool whole_find(struct values *values, const struct struct_lanes *lanes, struct spot spot,
                 struct whole *ret)
 {
 	*ret = (struct whole){ 0 };

@@ -12,8 +12,6 @@
 enum {
 	STEPS_PER_FORM = 12,
 	SPARE_STEPS = 64,
-	LIKENESS_DEPTH = 3,
-	WINDOW = 4 * PATTERN_EFFECT_LIMIT, /* statements that are searched for an effect */
 	CHILD_LIMIT = 16,
 	ROUND_DIGITS = 7,
 };
@@ -88,73 +86,6 @@ static bool solve_slot(struct match *m, const struct goal *goal)
 	return false;
 }
 
-/* What a variable stands for, even if it is loaded. */
-static const struct syntax *source_of(struct values *values, const struct syntax *node)
-{
-	const struct definition *load;
-
-	node = value_behind(values, node);
-	load = definition_with(values, node, ORIGIN_LOAD);
-	return load && !statement_is_erased(load->home.statement) ? spot_value(load->home) : node;
-}
-
-/* How much two values look like the same work on two fields of one struct. */
-static int likeness(struct values *values, const struct syntax *a, const struct syntax *b,
-                    unsigned depth)
-{
-	a = source_of(values, a);
-	b = source_of(values, b);
-	if (a->kind != b->kind || a->op != b->op)
-		return 0;
-	if (a->kind == SYNTAX_VARIABLE)
-		return 4 * (definition_of(values, a->variable)->home.block ==
-		            definition_of(values, b->variable)->home.block);
-	if (a->kind == SYNTAX_FIELD)
-		return a->first && b->first && values_same(values, a->first, b->first) ? 8 : 0;
-	if (a->kind != SYNTAX_BINARY || !depth)
-		return 1;
-	a = a->first;
-	b = b->first;
-	int straight =
-		likeness(values, a, b, depth - 1) + likeness(values, a->next, b->next, depth - 1);
-	int crossed =
-		likeness(values, a, b->next, depth - 1) + likeness(values, a->next, b, depth - 1);
-
-	return 1 + MAXIMUM(straight, crossed) / 2;
-}
-
-static int affinity(struct match *m, const struct form *form, const struct syntax *node)
-{
-	int score = form->lanes == value_summary(m->values, node).lanes;
-
-	for (unsigned i = 0; form->kind == SYNTAX_VARIABLE && form->field && i < LANE_LIMIT; i++)
-		if (m->slots[form->slot].lanes[i])
-			return score + 2 * likeness(m->values, m->slots[form->slot].lanes[i], node,
-			                            LIKENESS_DEPTH);
-	return score;
-}
-
-/* All else being equal, the first argument is what was worked out first. */
-static bool prefers_swapped(struct match *m, const struct form *form, const struct syntax *node)
-{
-	int straight = affinity(m, form, node) + affinity(m, form->next, node->next);
-	int crossed = affinity(m, form, node->next) + affinity(m, form->next, node);
-
-	if (straight != crossed)
-		return crossed > straight;
-	uint64_t first = value_summary(m->values, node).age;
-	uint64_t second = value_summary(m->values, node->next).age;
-
-	if (first == second || form->slot == form->next->slot)
-		return false;
-	/* Parameters come after what is loaded or called, and constants last. */
-	bool is_timed = first > UINT32_MAX && second > UINT32_MAX;
-	bool are_given = first && first <= UINT32_MAX && second && second <= UINT32_MAX;
-
-	return (is_timed || are_given ? first < second : first > second) !=
-	       (form->slot < form->next->slot);
-}
-
 static bool commutes(enum syntax_operator op)
 {
 	return op <= OPERATOR_NOT_EQUAL || op == OPERATOR_ADD || op == OPERATOR_MULTIPLY ||
@@ -183,7 +114,7 @@ static bool solve_operands(struct match *m, const struct form *form, enum syntax
 		return mirrored(op) == form->op && solve_pair(m, form->first, b, a, rest);
 	if (!commutes(op) || values_same(m->values, a, b))
 		return solve_pair(m, form->first, a, b, rest);
-	if (prefers_swapped(m, form->first, a)) {
+	if (match_prefers_swapped(m, form->first, a)) {
 		b = a;
 		a = a->next;
 	}
@@ -435,13 +366,6 @@ static bool solve_taking(struct match *m, struct taken taken, const struct form 
 	return false;
 }
 
-static bool stores_other_fields(const struct syntax *one, const struct syntax *other)
-{
-	return one->kind == SYNTAX_ASSIGN && other->kind == SYNTAX_ASSIGN &&
-	       one->first->kind == SYNTAX_FIELD && other->first->kind == SYNTAX_FIELD &&
-	       one->first->field->row != other->first->field->row;
-}
-
 /* Only stores to different fields may have changed places. */
 static bool may_come_next(const struct match *m, const struct syntax *statement)
 {
@@ -460,7 +384,7 @@ static bool solve_effect(struct match *m, const struct form *form)
 	const struct goal *rest = form->next ? &(struct goal){ form->next, NULL, NULL } : NULL;
 	struct spot spot = m->start;
 
-	for (unsigned i = 0; spot.statement && i < WINDOW;
+	for (unsigned i = 0; spot.statement && i < MATCH_WINDOW;
 	     i++, spot.statement = spot.statement->next) {
 		workshop_spend(m->values->shop, 1);
 		if (spot.statement->kind == form->kind && may_come_next(m, spot.statement) &&
@@ -502,135 +426,6 @@ static bool solve(struct match *m, const struct goal *goal)
 	                    spot_value(load->home), goal->rest);
 }
 
-static const struct taken *taken_at(const struct match *m, const struct syntax *statement)
-{
-	const struct taken *found = NULL;
-
-	for (uint32_t i = 0; i < m->taken_count; i++)
-		if (m->taken[i].spot.statement == statement) {
-			if (found && found->epoch != m->taken[i].epoch)
-				return NULL;
-			found = &m->taken[i];
-		}
-	return found;
-}
-
-static bool makes_object(const struct match *m)
-{
-	return m->pattern->is_constructor && m->pattern->effects &&
-	       !syntax_is_this(m->slots[0].whole);
-}
-
-/* A store of an object initialiser, which the compiler has sorted among the constructor's. */
-static bool can_wait(const struct match *m, const struct syntax *statement)
-{
-	if (!m->pattern->is_constructor || !m->pattern->effects ||
-	    statement->kind != SYNTAX_ASSIGN || statement->first->kind != SYNTAX_FIELD ||
-	    !syntax_is_variable(statement->first->first, m->slots[0].whole->variable))
-		return false;
-	for (uint32_t i = 0; i < m->taken_count; i++) {
-		const struct syntax *taken = m->taken[i].spot.statement;
-
-		if (taken == statement ||
-		    (taken->mark > statement->mark && !stores_other_fields(taken, statement)))
-			return false;
-	}
-	return true;
-}
-
-/* Whether all that is taken can happen at the last one's spot, in the pattern's order. */
-static bool can_gather(struct match *m)
-{
-	struct workshop *shop = m->values->shop;
-	struct spot first = m->taken[0].spot;
-	struct effects moved = { 0 }, waiting = { 0 };
-	uint64_t stored = 0;
-	uint8_t epoch = 1;
-	unsigned count = 0;
-
-	m->last = first;
-	for (uint32_t i = 0; i < m->taken_count; i++) {
-		struct spot spot = m->taken[i].spot;
-
-		if (spot.block != first.block)
-			return false;
-		first = spot_precedes(spot, first) ? spot : first;
-		m->last = spot_precedes(m->last, spot) ? spot : m->last;
-	}
-	if (makes_object(m) && spot_precedes(m->start, first))
-		first = spot_after(m->start);
-	for (struct syntax *statement = first.statement; statement != m->last.statement->next;
-	     statement = statement->next) {
-		const struct taken *taken = taken_at(m, statement);
-		struct effects effects = effects_of(shop, statement);
-
-		/* The variables hold still, except those that the effects set: see is_private(). */
-		effects.variables_read = effects.variables_written = 0;
-		if (++count <= WINDOW && m->waiting_count < PATTERN_EFFECT_LIMIT &&
-		    can_wait(m, statement) &&
-		    (makes_object(m) || !effects_commute(moved, effects))) {
-			m->waiting[m->waiting_count++] = statement;
-			waiting.writes |= effects.writes;
-			continue;
-		}
-		if (!taken && !effects_commute(waiting, effects))
-			return false;
-		if (count > 2 * WINDOW || (!taken && !effects_commute(moved, effects)))
-			return false;
-		if (!taken)
-			continue;
-		if (taken->epoch != epoch || (!taken->is_effect && effects.reads & stored))
-			return false;
-		epoch += effects.acts;
-		stored = effects.acts ? 0 : stored | effects.writes;
-		moved.reads |= effects.reads;
-		moved.writes |= effects.writes;
-		moved.acts |= effects.acts;
-	}
-	return true;
-}
-
-static bool binding_mentions(struct workshop *shop, const struct binding *binding,
-                             const struct variable *variable)
-{
-	bool mentions = binding->whole && syntax_mentions(shop, binding->whole, variable);
-
-	for (unsigned i = 0; i < LANE_LIMIT; i++)
-		mentions |= binding->lanes[i] && syntax_mentions(shop, binding->lanes[i], variable);
-	return mentions;
-}
-
-/* Whether no other code uses what the callee kept in a local; or its result, before that is made.
- */
-static bool is_private(struct match *m, unsigned slot, bool is_result)
-{
-	struct workshop *shop = m->values->shop;
-	const struct syntax *local = m->slots[slot].whole;
-	unsigned inside = 0;
-
-	if (!syntax_is(local, SYNTAX_VARIABLE) || local->variable->role != VARIABLE_LOCAL)
-		return false;
-	struct variable *variable = local->variable;
-
-	for (unsigned i = 0; i < m->pattern->argument_count; i++)
-		if (i != slot && binding_mentions(shop, &m->slots[i], variable))
-			return false;
-	for (const struct syntax *statement = m->start.statement;
-	     statement != m->last.statement->next; statement = statement->next) {
-		const struct taken *taken = taken_at(m, statement);
-		unsigned mentions = syntax_mentions(shop, statement, variable);
-		bool allocates = statement == m->start.statement && makes_object(m);
-
-		for (uint32_t i = 0; i < m->waiting_count; i++)
-			mentions = m->waiting[i] == statement && !slot ? 0 : mentions;
-		if (mentions && !allocates &&
-		    !(taken && (taken->is_effect || statement->first->variable->reads == 1)))
-			return false;
-		inside += mentions - (syntax_assigned(statement) == variable);
-	}
-	return is_result || inside == variable->reads;
-}
-
 static void begin(struct match *m, struct values *values, const struct pattern *pattern,
                   struct spot start)
 {
@@ -663,7 +458,8 @@ bool match_value(struct match *m, struct values *values, const struct pattern *p
 	if (result->epoch)
 		m->taken[m->taken_count++] = (struct taken){ spot, result->epoch, false };
 	return (!result->epoch || (syntax_assigned(spot.statement) && spot_value(spot) == node)) &&
-	       solve(m, &(struct goal){ result, node, NULL }) && (!m->taken_count || can_gather(m));
+	       solve(m, &(struct goal){ result, node, NULL }) &&
+	       (!m->taken_count || match_can_gather(m));
 }
 
 bool match_effects(struct match *m, struct values *values, const struct pattern *pattern,
@@ -675,13 +471,8 @@ bool match_effects(struct match *m, struct values *values, const struct pattern 
 		m->owner = syntax_is_this(object) ? managed_base(values->shop->game, object->type)
 		                                  : object->type;
 	}
-	if (!solve(m, &(struct goal){ pattern->effects, NULL, NULL }) || !can_gather(m) ||
-	    (makes_object(m) && !is_private(m, 0, true)))
-		return false;
-	for (unsigned slot = pattern->argument_count; slot < pattern->slot_count; slot++)
-		if (!is_private(m, slot, pattern->result && pattern->result->slot == slot))
-			return false;
-	return true;
+	return solve(m, &(struct goal){ pattern->effects, NULL, NULL }) && match_can_gather(m) &&
+	       match_hides_its_locals(m);
 }
 
 const struct managed_method *match_method(const struct match *m)

@@ -46,6 +46,19 @@ bool match_value(struct match *match, struct values *values, const struct patter
 bool match_effects(struct match *match, struct values *values, const struct pattern *pattern,
                    struct spot start, const struct syntax *object);
 
+/* likeness.c */
+bool match_prefers_swapped(struct match *m, const struct form *form, const struct syntax *node);
+
+/* gather.c */
+enum {
+	MATCH_WINDOW = 4 * PATTERN_EFFECT_LIMIT /* statements that are searched for an effect */
+};
+
+bool stores_other_fields(const struct syntax *one, const struct syntax *other);
+bool match_can_gather(struct match *m);
+/* Whether no other code uses what the callee kept to itself. */
+bool match_hides_its_locals(struct match *m);
+
 /* The shortest float that a compiler may have multiplied by `factor` to get this one; or NULL. */
 struct syntax *match_quotient(struct workshop *shop, const struct syntax *product, uint64_t factor);
 

@@ -154,7 +154,7 @@ static bool is_on_every_path(const struct graph *graph, const struct graph_block
 }
 
 /* Notes what a statement of a struct's constructor stores. False if it does anything else. */
-static bool note_store(struct maker *m, const struct syntax *statement, struct lanes *lanes)
+static bool note_store(struct maker *m, const struct syntax *statement, struct struct_lanes *lanes)
 {
 	const struct syntax *place = statement->kind == SYNTAX_ASSIGN ? statement->first : NULL;
 
@@ -178,7 +178,7 @@ static bool note_store(struct maker *m, const struct syntax *statement, struct l
 
 static struct syntax *constructed_value(struct maker *m)
 {
-	struct lanes lanes = { m->shop->method->owner, .items = { 0 } };
+	struct struct_lanes lanes = { m->shop->method->owner, .items = { 0 } };
 
 	fields_list(m->shop, lanes.type, &lanes.fields);
 	for (uint32_t i = 0; i < m->values.graph->count; i++) {

@@ -69,7 +69,7 @@ static void find_sources(struct restorer *r, const struct syntax *node, bool is_
 }
 
 static void lanes_of(const struct match *match, const struct managed_method *method, unsigned slot,
-                     struct lanes *ret)
+                     struct struct_lanes *ret)
 {
 	lanes_set(match->values->shop, ret, slot_type(match->pattern, method, slot),
 	          match->slots[slot].lanes);
@@ -78,7 +78,7 @@ static void lanes_of(const struct match *match, const struct managed_method *met
 static bool slot_is_together(struct restorer *r, const struct match *match, unsigned slot,
                              struct spot spot)
 {
-	struct lanes lanes;
+	struct struct_lanes lanes;
 
 	lanes_of(match, match_method(match), slot, &lanes);
 	return lanes_belong_together(r, &lanes, spot);
@@ -92,7 +92,7 @@ bool restore_arguments_fit(struct restorer *r, const struct match *match, struct
 
 	for (unsigned slot = makes_object; method && slot < pattern->argument_count; slot++) {
 		const struct syntax *whole = match->slots[slot].whole;
-		struct lanes lanes;
+		struct struct_lanes lanes;
 
 		lanes_of(match, method, slot, &lanes);
 		for (unsigned i = 0; i < lanes.fields.count; i++)
@@ -126,7 +126,7 @@ struct syntax *restore_call(struct restorer *r, const struct match *match, struc
 	for (unsigned slot = pattern->is_constructor && pattern->effects;
 	     slot < pattern->argument_count; slot++) {
 		const struct syntax *whole = match->slots[slot].whole;
-		struct lanes lanes;
+		struct struct_lanes lanes;
 
 		lanes_of(match, method, slot, &lanes);
 		struct syntax *argument =
@@ -201,8 +201,8 @@ bool restore_find(struct restorer *r, struct match *ret, const struct syntax *no
 	node = node->type ? lanes_of_choice(&r->values, node) : node;
 	if (!r->probe_depth)
 		r->probes_left = PROBE_LIMIT;
-	for (const struct source *source = r->sources; source < r->sources + r->source_count;
-	     source++) {
+	for (const struct pattern_source *source = r->sources;
+	     source < r->sources + r->source_count; source++) {
 		workshop_spend(r->shop, 1 + source->patterns->count / 8);
 		for (uint32_t i = 0; i < source->patterns->count; i++) {
 			const struct pattern *pattern = source->patterns->items[i];

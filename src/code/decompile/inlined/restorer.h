@@ -9,7 +9,7 @@ enum {
 };
 
 /* A type whose methods may have been copied into the body. */
-struct source {
+struct pattern_source {
 	uint32_t definition;
 	const struct pattern_list *patterns;
 	/* Its work is known by its arithmetic. That of any other shows in a hidden member. */
@@ -19,7 +19,7 @@ struct source {
 struct restorer {
 	struct workshop *shop;
 	struct values values;
-	struct source sources[SOURCE_LIMIT];
+	struct pattern_source sources[SOURCE_LIMIT];
 	unsigned source_count;
 	bool has_mathf;
 	unsigned probe_depth;
@@ -45,8 +45,9 @@ bool engine_restore_angles(struct restorer *r, struct spot spot);
 
 /* structs.c */
 /* Whether the lanes are one value of their type: a variable, a field, the result of a pattern. */
-bool lanes_belong_together(struct restorer *r, const struct lanes *lanes, struct spot spot);
+bool lanes_belong_together(struct restorer *r, const struct struct_lanes *lanes, struct spot spot);
 /* Only for lanes that are complete or belong together. */
-struct syntax *lanes_as_struct(struct restorer *r, const struct lanes *lanes, struct spot spot);
+struct syntax *lanes_as_struct(struct restorer *r, const struct struct_lanes *lanes,
+                               struct spot spot);
 /* Restores its parts too. */
 void struct_restore(struct restorer *r, struct syntax *composed, struct spot spot);

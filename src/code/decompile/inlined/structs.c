@@ -21,7 +21,8 @@ struct variables {
 	struct spot home; /* the latest */
 };
 
-static bool find_variables(struct restorer *r, const struct lanes *lanes, struct variables *ret)
+static bool find_variables(struct restorer *r, const struct struct_lanes *lanes,
+                           struct variables *ret)
 {
 	*ret = (struct variables){ .count = lanes->fields.count, .fields = &lanes->fields };
 	if (!ret->count || ret->count > LANE_LIMIT)
@@ -124,7 +125,7 @@ static bool next_edge(const struct variables *variables, struct edge *edge)
 static struct syntax *compose_items(struct workshop *shop, const struct managed_type *type,
                                     const struct syntax *const *items)
 {
-	struct lanes lanes;
+	struct struct_lanes lanes;
 
 	lanes_set(shop, &lanes, type, items);
 	return lanes_compose(shop, &lanes);
@@ -157,7 +158,7 @@ struct choice {
 	const struct syntax *arms[2][LANE_LIMIT];
 };
 
-static bool find_choice(struct restorer *r, const struct lanes *lanes, struct spot spot,
+static bool find_choice(struct restorer *r, const struct struct_lanes *lanes, struct spot spot,
                         struct choice *ret)
 {
 	*ret = (struct choice){ 0 };
@@ -179,13 +180,14 @@ static bool find_choice(struct restorer *r, const struct lanes *lanes, struct sp
 static bool items_belong_together(struct restorer *r, const struct managed_type *type,
                                   const struct syntax *const *items, struct spot spot)
 {
-	struct lanes lanes;
+	struct struct_lanes lanes;
 
 	lanes_set(r->shop, &lanes, type, items);
 	return lanes_belong_together(r, &lanes, spot);
 }
 
-static bool are_computed_together(struct restorer *r, const struct lanes *lanes, struct spot spot)
+static bool are_computed_together(struct restorer *r, const struct struct_lanes *lanes,
+                                  struct spot spot)
 {
 	struct variables variables;
 	struct choice choice;
@@ -218,7 +220,7 @@ static bool are_computed_together(struct restorer *r, const struct lanes *lanes,
 	return false;
 }
 
-bool lanes_belong_together(struct restorer *r, const struct lanes *lanes, struct spot spot)
+bool lanes_belong_together(struct restorer *r, const struct struct_lanes *lanes, struct spot spot)
 {
 	struct whole whole;
 
@@ -234,7 +236,8 @@ bool lanes_belong_together(struct restorer *r, const struct lanes *lanes, struct
 	return belong;
 }
 
-struct syntax *lanes_as_struct(struct restorer *r, const struct lanes *lanes, struct spot spot)
+struct syntax *lanes_as_struct(struct restorer *r, const struct struct_lanes *lanes,
+                               struct spot spot)
 {
 	struct whole whole;
 
@@ -298,7 +301,7 @@ static bool are_all_shared(const struct variables *variables)
 
 /* Lanes that have variables may be used again, so their struct gets one too. */
 static struct variable *pack_variables(struct restorer *r, const struct syntax *composed,
-                                       const struct lanes *lanes)
+                                       const struct struct_lanes *lanes)
 {
 	struct variables variables;
 
@@ -331,7 +334,7 @@ static struct syntax *as_one_value(struct restorer *r, const struct syntax *comp
                                    struct spot spot)
 {
 	struct workshop *shop = r->shop;
-	struct lanes lanes;
+	struct struct_lanes lanes;
 	struct whole whole;
 	struct choice choice;
 
@@ -352,7 +355,7 @@ static struct syntax *as_one_value(struct restorer *r, const struct syntax *comp
 }
 
 /* Keeps the lanes that come from the struct that most do. False if those are too few. */
-static bool keep_copied_lanes(struct restorer *r, struct lanes *lanes)
+static bool keep_copied_lanes(struct restorer *r, struct struct_lanes *lanes)
 {
 	const struct syntax *sources[FIELD_LIMIT];
 	const struct syntax *best = NULL;
@@ -379,7 +382,7 @@ static struct syntax *as_changed_copy(struct restorer *r, const struct syntax *c
                                       struct spot spot)
 {
 	struct workshop *shop = r->shop;
-	struct lanes lanes;
+	struct struct_lanes lanes;
 	struct whole whole;
 	uint32_t at = 0;
 

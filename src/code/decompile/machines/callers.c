@@ -35,7 +35,7 @@ static const struct managed_method *origin_of(struct workshop *shop,
 {
 	const struct game *game = shop->game;
 	uint32_t outer = definition_outer(game, machine->row);
-	struct frame frame = frame_of(shop);
+	struct method_frame frame = frame_of(shop);
 	uint32_t found = NONE;
 	unsigned tried = 0;
 

@@ -43,7 +43,7 @@ static struct graph_block *copy_in(struct machine *machine, uint32_t method,
                                    struct graph_block *next)
 {
 	struct workshop *shop = machine->shop;
-	struct frame frame = frame_of(shop);
+	struct method_frame frame = frame_of(shop);
 	int64_t steps_left = shop->steps_left;
 	struct method_graph copy;
 

@@ -13,8 +13,8 @@ struct hoisted {
 
 struct machine {
 	struct workshop *shop;
-	struct frame outer; /* of the method that the programmer wrote */
-	uint32_t row;       /* of the type */
+	struct method_frame outer; /* of the method that the programmer wrote */
+	uint32_t row;              /* of the type */
 	uint32_t move_next;
 	struct graph graph; /* of MoveNext */
 	struct hoisted *hoisted;
