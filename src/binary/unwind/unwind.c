@@ -29,14 +29,21 @@ bool unwind_add_step(struct unwind_map *map, struct unwind_step step)
 	return !map->is_cut;
 }
 
+bool unwind_is_readable(const struct binary *binary)
+{
+	if (binary->format == BINARY_PE)
+		return binary->cpu == CPU_X86_64;
+	return binary->format != BINARY_MACHO || binary->cpu != CPU_ARM;
+}
+
 void unwind_map_read(struct unwind_map *map, const struct binary *binary, uint64_t va)
 {
 	bool is_read;
 
-	if (!binary->details)
+	if (!binary->details || !unwind_is_readable(binary))
 		return;
 	if (binary->format == BINARY_PE)
-		is_read = binary->cpu == CPU_X86_64 && msvc_read(map, binary, va);
+		is_read = msvc_read(map, binary, va);
 	else
 		is_read = itanium_read(map, binary, va);
 	if (!is_read)

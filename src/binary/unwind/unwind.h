@@ -63,3 +63,6 @@ void unwind_map_deinit(struct unwind_map *map);
 /* The first step for the call that ends before `next`, or UNWIND_NONE. */
 uint32_t unwind_map_find(const struct unwind_map *map, uint64_t next);
 uint32_t unwind_map_pushed(const struct unwind_map *map, uint64_t next);
+
+/* False where handlers are found in other ways: 32-bit Windows and iOS, and Windows on ARM. */
+bool unwind_is_readable(const struct binary *binary);

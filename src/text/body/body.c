@@ -1,5 +1,6 @@
 #include "text/body/body.h"
 
+#include "binary/unwind/unwind.h"
 #include "text/body/printer.h"
 #include "text/csharp/declaration.h"
 
@@ -33,6 +34,8 @@ void body_print(struct source_writer *source, uint32_t method, const struct deco
 	if (body->status == BODY_MADE) {
 		comment_on_instance(&p, body->shop.method->owner->arguments);
 		comment_on_instance(&p, body->shop.method->arguments);
+		if (body->block->first && !unwind_is_readable(source->view->game->binary))
+			source_comment(source, "handlers not read");
 	}
 	source_end(source, notes);
 	if (body->status == BODY_MADE) {
