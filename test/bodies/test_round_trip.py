@@ -17,7 +17,8 @@ from harness import TIMEOUT, lines, skip_outside_ci
 from programs import FIELDS, as_csharp, as_native, random_method
 
 FIRST, _, COUNT = os.environ.get("IL2CPPFS_RANDOM_BODIES", "24").rpartition("+")
-SEEDS = range(int(FIRST or 0), int(FIRST or 0) + int(COUNT))
+WRAPPING_BOUND = 551  # an unsigned loop whose counter the compiler starts below zero
+SEEDS = sorted({*range(int(FIRST or 0), int(FIRST or 0) + int(COUNT)), WRAPPING_BOUND})
 LEAST_SHARE_RECOVERED = 0.7
 MEMBERS = [*(f"public {kind} {name}" for name, kind in FIELDS.items()),
            "public int[] items", "public int noted"]

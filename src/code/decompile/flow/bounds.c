@@ -74,7 +74,9 @@ static struct syntax *test_of(struct workshop *shop, const struct relation *rela
 		op = OPERATOR_GREATER;
 	if (op == OPERATOR_LESS || op == OPERATOR_GREATER)
 		sum_add_constant(&rest, factor, -1);
-	if (rest.is_too_long)
+	/* Taking from an unsigned bound may wrap it round. */
+	if (rest.is_too_long || (op > OPERATOR_NOT_EQUAL && type_is_unsigned(relation->type) &&
+	                         rest.count && rest.constant < 0))
 		return NULL;
 	return syntax_operation(
 		shop, op, syntax_convert(shop, syntax_variable(shop, counter), relation->type),
