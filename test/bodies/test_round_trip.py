@@ -18,7 +18,9 @@ from programs import FIELDS, as_csharp, as_native, random_method
 
 FIRST, _, COUNT = os.environ.get("IL2CPPFS_RANDOM_BODIES", "24").rpartition("+")
 WRAPPING_BOUND = 551  # an unsigned loop whose counter the compiler starts below zero
-SEEDS = sorted({*range(int(FIRST or 0), int(FIRST or 0) + int(COUNT)), WRAPPING_BOUND})
+SHARED_CHOICE = 521  # on ARM, two expressions hold the arms of one `?:`
+SEEDS = sorted({*range(int(FIRST or 0), int(FIRST or 0) + int(COUNT)),
+                WRAPPING_BOUND, SHARED_CHOICE})
 LEAST_SHARE_RECOVERED = 0.7
 MEMBERS = [*(f"public {kind} {name}" for name, kind in FIELDS.items()),
            "public int[] items", "public int noted"]

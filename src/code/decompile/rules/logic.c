@@ -33,9 +33,11 @@ static struct syntax *plainer_choice(struct workshop *shop, struct syntax *node)
 
 	if (syntax_equal(shop, then, otherwise) && syntax_is_harmless(shop, condition))
 		return then;
+	/* Another node may have the same children, so their links must stay. */
 	if (condition_appeal(shop, condition) < 0 &&
 	    (otherwise->kind != SYNTAX_CONDITIONAL || then->kind == SYNTAX_CONDITIONAL))
-		return syntax_conditional(shop, syntax_not(shop, condition), otherwise, then);
+		return syntax_conditional(shop, syntax_not(shop, syntax_copy(shop, condition)),
+		                          syntax_take(shop, otherwise), syntax_take(shop, then));
 	if (!syntax_is_comparison(condition) || condition->op > OPERATOR_NOT_EQUAL ||
 	    node->type->form != HELD_OBJECT || !syntax_is_number(condition->first->next, 0))
 		return NULL;
